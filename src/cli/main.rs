@@ -1,0 +1,3 @@
+//! The `lifejump` command.
+
+fn main() {}

@@ -1,0 +1,63 @@
+//! Places on the plane. x grows to the right and y downwards, and no coordinate can overflow.
+
+use num_bigint::{BigInt, BigUint};
+use num_traits::Zero;
+
+/// No count may have more bits than this, which allows a little over 10^19728.
+pub(crate) const MAX_BITS: u64 = 1 << 16;
+
+/// A cell's position, or the offset between two cells.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Point {
+    /// The column, growing to the right.
+    pub x: BigInt,
+    /// The row, growing downwards.
+    pub y: BigInt,
+}
+
+impl Point {
+    /// The point in column `x` and row `y`.
+    pub fn new(x: impl Into<BigInt>, y: impl Into<BigInt>) -> Self {
+        Self { x: x.into(), y: y.into() }
+    }
+}
+
+/// A rectangle of cells.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Rect {
+    /// The left-most column.
+    pub x: BigInt,
+    /// The top-most row.
+    pub y: BigInt,
+    /// The number of columns.
+    pub width: BigUint,
+    /// The number of rows.
+    pub height: BigUint,
+}
+
+impl Rect {
+    /// The rectangle with its top-left cell at (`x`, `y`). A negative size counts as zero.
+    pub fn new(
+        x: impl Into<BigInt>,
+        y: impl Into<BigInt>,
+        width: impl Into<BigInt>,
+        height: impl Into<BigInt>,
+    ) -> Self {
+        let size = |size: BigInt| size.try_into().unwrap_or_default();
+        Self { x: x.into(), y: y.into(), width: size(width.into()), height: size(height.into()) }
+    }
+
+    /// The first column to the right of the rectangle.
+    pub(crate) fn right(&self) -> BigInt {
+        &self.x + BigInt::from(self.width.clone())
+    }
+
+    /// The first row below the rectangle.
+    pub(crate) fn bottom(&self) -> BigInt {
+        &self.y + BigInt::from(self.height.clone())
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.width.is_zero() || self.height.is_zero()
+    }
+}

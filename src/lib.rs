@@ -1,0 +1,19 @@
+//! A fast, exact HashLife engine for the Game of Life and other cellular automata.
+
+mod error;
+mod geometry;
+
+mod rule;
+
+mod tree;
+
+mod pattern;
+
+pub use num_bigint::{BigInt, BigUint};
+
+pub use error::{Error, ErrorKind, Result, SyntaxError};
+pub use geometry::{Point, Rect};
+
+pub use rule::Rule;
+
+pub use pattern::Pattern;

@@ -1,0 +1,42 @@
+//! Immutable quadtrees of cells, with shared subtrees.
+//!
+//! A node of level k is a square of side 2^k. The leaves are 16x16, one bit plane for each bit of
+//! the state. Each level numbers its own nodes, and at every level id 0, and only id 0, is the
+//! empty square. A tree can be tens of thousands of levels deep, so nothing here may recurse on
+//! levels: walks go a level at a time or keep a stack of their own.
+
+mod forest;
+mod nodes;
+
+use std::sync::Arc;
+
+pub use forest::Forest;
+pub use nodes::{LEAF_SIDE, Level, NodeId, Nodes, Plane, Quad};
+
+use crate::geometry::Point;
+
+/// A finite set of cells, placed on the plane. Cloning and moving it share the nodes.
+#[derive(Clone, Debug)]
+pub struct Tree {
+    /// Holds every node under `root`, and may hold others.
+    pub nodes: Arc<Nodes>,
+    /// The level of `root`.
+    pub level: Level,
+    /// The square that holds all the cells.
+    pub root: NodeId,
+    /// The top-left cell of `root`. It need not be aligned to anything.
+    pub origin: Point,
+}
+
+impl Tree {
+    /// The tree without cells.
+    pub fn empty(planes: usize) -> Self {
+        let nodes = Arc::new(Nodes::new(planes));
+        Self { nodes, level: Level::LEAF, root: NodeId::EMPTY, origin: Point::default() }
+    }
+
+    /// Whether it has no cells.
+    pub fn is_empty(&self) -> bool {
+        self.root.is_empty()
+    }
+}
