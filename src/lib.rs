@@ -9,11 +9,16 @@ mod tree;
 
 mod pattern;
 
+#[cfg(test)]
+mod testing;
+
 pub use num_bigint::{BigInt, BigUint};
 
 pub use error::{Error, ErrorKind, Result, SyntaxError};
 pub use geometry::{Point, Rect};
 
 pub use rule::Rule;
+
+pub use tree::{Digest, Transform};
 
 pub use pattern::Pattern;

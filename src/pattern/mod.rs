@@ -1,24 +1,190 @@
 //! A pattern: cells, with the rule that they follow and what their file said about them.
 
-use num_bigint::BigUint;
+mod cells;
 
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use num_bigint::{BigInt, BigUint};
+
+use crate::error::{Error, Result};
+use crate::geometry::Rect;
 use crate::rule::Rule;
-use crate::tree::Tree;
+use crate::tree::{Digest, Tree};
 
 /// Cells on the plane at one generation of a rule.
-#[derive(Clone, Debug)]
+///
+/// The cells are kept as a tree in which equal parts are shared, so a pattern can be far larger
+/// than memory, and a clone costs next to nothing.
+///
+/// Two patterns are equal if they have the same rule, the same background and the same cells in the
+/// same places. The generation, the name and the comments do not count.
+///
+/// ```
+/// use lifejump::{Pattern, Rect};
+///
+/// // Richard Guy's glider.
+/// let glider: Pattern = "bo$2bo$3o!".parse()?;
+/// assert_eq!(glider.population(), 5u8.into());
+/// assert_eq!(glider.bounds(), Some(Rect::new(0, 0, 3, 3)));
+/// assert_eq!(glider.advanced(4_000_000)?, glider.shifted(1_000_000, 1_000_000));
+/// # Ok::<(), lifejump::Error>(())
+/// ```
+#[derive(Clone)]
 pub struct Pattern {
     /// Has `rule.planes()` planes, and only states that the rule has.
     pub(crate) tree: Tree,
     pub(crate) rule: Rule,
     pub(crate) generation: BigUint,
     pub(crate) name: Option<String>,
-    pub(crate) comments: std::sync::Arc<[String]>,
+    pub(crate) comments: Arc<[String]>,
 }
 
 impl Pattern {
+    /// The pattern without cells, at generation 0.
+    pub fn new(rule: Rule) -> Self {
+        Self::from_tree(Tree::empty(rule.planes()), rule)
+    }
+
     /// The pattern of `tree` at generation 0, without a name or comments.
     pub(crate) fn from_tree(tree: Tree, rule: Rule) -> Self {
         Self { tree, rule, generation: BigUint::ZERO, name: None, comments: [].into() }
+    }
+
+    /// This pattern with other cells.
+    pub(crate) fn with_tree(&self, tree: Tree) -> Self {
+        Self { tree, ..self.clone() }
+    }
+
+    /// The rule that the cells follow.
+    pub fn rule(&self) -> &Rule {
+        &self.rule
+    }
+
+    /// The generation that the cells are at.
+    pub fn generation(&self) -> &BigUint {
+        &self.generation
+    }
+
+    /// The name, if it has one.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// The comments, one for each line.
+    pub fn comments(&self) -> &[String] {
+        &self.comments
+    }
+
+    /// The same cells under another rule.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if a cell has a state that `rule` lacks.
+    pub fn with_rule(mut self, rule: Rule) -> Result<Self> {
+        self.check_states_fit(&rule)?;
+        if rule.planes() != self.rule.planes() {
+            self.tree = self.tree.map_states(rule.planes(), |state| state)?;
+        }
+        Ok(Self { rule, ..self })
+    }
+
+    /// The same cells, said to be at another generation.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if `generation` is negative.
+    pub fn with_generation(self, generation: impl Into<BigInt>) -> Result<Self> {
+        let negative = |_| Error::Invalid("a generation cannot be negative".into());
+        Ok(Self { generation: generation.into().try_into().map_err(negative)?, ..self })
+    }
+
+    /// The same pattern under this name.
+    #[must_use]
+    pub fn with_name(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// The same pattern with these lines as its comments.
+    #[must_use]
+    pub fn with_comments(self, comments: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { comments: comments.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Whether every cell has state 0.
+    pub fn is_empty(&self) -> bool {
+        self.tree.is_empty()
+    }
+
+    /// The number of cells whose state is not 0.
+    pub fn population(&self) -> BigUint {
+        self.tree.population()
+    }
+
+    /// The smallest rectangle that holds every cell, or `None` if there are no cells.
+    pub fn bounds(&self) -> Option<Rect> {
+        self.tree.bounds()
+    }
+
+    /// A fingerprint of the cells that does not depend on where the pattern lies.
+    pub fn digest(&self) -> Digest {
+        self.tree.digest()
+    }
+
+    /// Whether the empty plane is alive at this generation, as it can be under a rule with B0. The
+    /// pattern's cells are always those that differ from the background.
+    pub fn background_is_alive(&self) -> bool {
+        false
+    }
+
+    fn check_states_fit(&self, rule: &Rule) -> Result<()> {
+        if self.rule.states() <= rule.states() {
+            return Ok(());
+        }
+        self.tree.states_used().last().map_or(Ok(()), |&state| check_state(state, rule))
+    }
+}
+
+fn check_state(state: u8, rule: &Rule) -> Result<()> {
+    let last = rule.states() - 1;
+    if u16::from(state) > last {
+        let cause = format!("a cell has state {state}, but {rule} has only states 0 to {last}");
+        return Err(Error::Invalid(cause));
+    }
+    Ok(())
+}
+
+impl Default for Pattern {
+    /// The empty pattern of Conway's Life.
+    fn default() -> Self {
+        Self::new(Rule::life())
+    }
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.rule == other.rule
+            && self.background_is_alive() == other.background_is_alive()
+            && self.tree.same_cells(&other.tree)
+    }
+}
+
+impl Eq for Pattern {}
+
+impl Hash for Pattern {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.rule, self.bounds(), self.digest()).hash(state);
+    }
+}
+
+impl fmt::Debug for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pattern")
+            .field("name", &self.name)
+            .field("rule", &format_args!("{}", self.rule))
+            .field("generation", &self.generation)
+            .field("population", &self.population())
+            .field("bounds", &self.bounds())
+            .field("digest", &self.digest())
+            .finish_non_exhaustive()
     }
 }

@@ -5,13 +5,27 @@
 //! empty square. A tree can be tens of thousands of levels deep, so nothing here may recurse on
 //! levels: walks go a level at a time or keep a stack of their own.
 
+mod combine;
+mod digest;
+mod edit;
 mod forest;
+pub(crate) mod leaf;
+mod measure;
 mod nodes;
+mod realign;
+mod rebuild;
+mod transform;
+mod window;
 
 use std::sync::Arc;
 
+use num_bigint::BigInt;
+
+pub use combine::Combine;
+pub use digest::Digest;
 pub use forest::Forest;
 pub use nodes::{LEAF_SIDE, Level, NodeId, Nodes, Plane, Quad};
+pub use transform::Transform;
 
 use crate::geometry::Point;
 
@@ -39,4 +53,23 @@ impl Tree {
     pub fn is_empty(&self) -> bool {
         self.root.is_empty()
     }
+
+    /// The same cells, moved by `offset`.
+    pub fn shifted(&self, offset: &Point) -> Self {
+        let origin = Point { x: &self.origin.x + &offset.x, y: &self.origin.y + &offset.y };
+        Self { nodes: Arc::clone(&self.nodes), level: self.level, root: self.root, origin }
+    }
+
+    /// The side of the root, in cells.
+    pub fn side(&self) -> BigInt {
+        BigInt::from(1) << self.level.0
+    }
+
+    /// The levels from the first above the leaves up to the root's.
+    fn levels(&self) -> impl DoubleEndedIterator<Item = Level> + use<> {
+        (Level::LEAF.up().0..=self.level.0).map(Level)
+    }
 }
+
+#[cfg(test)]
+mod tests;

@@ -41,6 +41,11 @@ impl Level {
     /// The deepest tree: room for the longest jump at the speed of light, and its margins.
     pub const MAX: Self = Self(MAX_BITS as u32 + 64);
 
+    /// The lowest level whose side is at least 2^`bits`, or else the first past [`Level::MAX`].
+    pub fn with_bits(bits: u64) -> Self {
+        Self(bits.clamp(Self::LEAF.0.into(), Self::MAX.up().0.into()) as u32)
+    }
+
     /// The level of a parent.
     pub fn up(self) -> Self {
         Self(self.0 + 1)
@@ -76,12 +81,14 @@ pub struct Nodes {
     leaves: Vec<Plane>,
     /// The levels above the leaves, lowest first. Each starts with the empty node.
     storeys: Vec<Vec<Quad>>,
+    /// At most this many bytes were left behind by edits.
+    pub(super) stale_bytes: u64,
 }
 
 impl Nodes {
     /// Only the empty nodes, for states of `planes` bits.
     pub fn new(planes: usize) -> Self {
-        Self { planes, leaves: vec![[0; LEAF_SIDE]; planes], storeys: Vec::new() }
+        Self { planes, leaves: vec![[0; LEAF_SIDE]; planes], storeys: Vec::new(), stale_bytes: 0 }
     }
 
     /// The number of bits in a state.

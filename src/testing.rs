@@ -1,0 +1,55 @@
+//! Fixtures shared by the unit tests.
+
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::geometry::Point;
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+use crate::tree::Tree;
+
+/// The state of each cell that is not 0, by (x, y).
+pub type Cells = std::collections::BTreeMap<(i64, i64), u8>;
+
+/// Settings under which a property test tries the same `cases` cases on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1970), failure_persistence: None, ..Config::default() }
+}
+
+pub fn tree_of(cells: &Cells, planes: usize) -> Tree {
+    let mut tree = Tree::empty(planes);
+    for (&(x, y), &state) in cells {
+        tree.set(&Point::new(x, y), state).unwrap();
+    }
+    tree
+}
+
+pub fn pattern_of(cells: &Cells, rule: &Rule) -> Pattern {
+    Pattern::from_tree(tree_of(cells, rule.planes()), rule.clone())
+}
+
+pub fn cells_of(tree: &Tree) -> Cells {
+    let small = |Point { x, y }| (x.try_into().unwrap(), y.try_into().unwrap());
+    tree.cells_in(&tree.extent()).map(|(point, state)| (small(point), state)).collect()
+}
+
+/// The Life pattern drawn in `rows` from (0, 0), where a space or a dot is dead.
+pub fn picture<const N: usize>(rows: [&str; N]) -> Pattern {
+    let mut cells = Cells::new();
+    for (y, row) in (0..).zip(rows) {
+        let alive = (0..).zip(row.chars()).filter(|(_, cell)| !" .".contains(*cell));
+        cells.extend(alive.map(|(x, _)| ((x, y), 1)));
+    }
+    pattern_of(&cells, &Rule::life())
+}
+
+/// A rectangle from (0, 0) in which half of the cells have a random state from 1 to `states - 1`.
+pub fn soup(mut seed: u64, width: i64, height: i64, states: u16) -> Cells {
+    let mut random = move || {
+        seed = seed.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (seed ^ seed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb) >> 32
+    };
+    let places = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
+    let state = |bits: u64| (bits & 1 == 1).then(|| (bits / 2 % u64::from(states - 1) + 1) as u8);
+    places.filter_map(|place| Some((place, state(random())?))).collect()
+}

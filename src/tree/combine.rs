@@ -1,0 +1,104 @@
+//! Two trees, cell by cell. They need not line up: both are read through one frame.
+
+use std::sync::Arc;
+
+use super::leaf::{self, MAX_PLANES};
+use super::realign::View;
+use super::{Plane, Quad, Tree};
+use crate::error::Result;
+
+/// Which cells of two trees to keep. A cell that is in both keeps its state from the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Combine {
+    /// Those in either.
+    Union,
+    /// Those in both.
+    Intersection,
+    /// Those in the first only.
+    Difference,
+    /// Those in exactly one.
+    Xor,
+}
+
+/// The memory that combining may use where the caller names no limit.
+fn budget() -> u64 {
+    4 << 30
+}
+
+impl Tree {
+    /// The cells that `how` keeps, in the planes of `self`, which must fit any that come from `other`.
+    pub fn combine(&self, other: &Self, how: Combine) -> Result<Self> {
+        self.combine_within(other, how, budget())
+    }
+
+    /// [`Tree::combine`] in at most about `limit` bytes.
+    pub fn combine_within(&self, other: &Self, how: Combine, limit: u64) -> Result<Self> {
+        let needs = [
+            matches!(how, Combine::Intersection | Combine::Difference),
+            how == Combine::Intersection,
+        ];
+        self.zip(other, needs, limit, |first, second, leaf| {
+            let (in_first, in_second) = (leaf::occupied(first), leaf::occupied(second));
+            for ((plane, first), second) in leaf.iter_mut().zip(first).zip(second) {
+                *plane = std::array::from_fn(|y| match how {
+                    Combine::Union => first[y] | second[y] & !in_first[y],
+                    Combine::Intersection => first[y] & in_second[y],
+                    Combine::Difference => first[y] & !in_second[y],
+                    Combine::Xor => first[y] & !in_second[y] | second[y] & !in_first[y],
+                });
+            }
+        })
+    }
+
+    /// Whether both have the same states in the same places. Trees too large to line up in memory
+    /// are judged by their bounds and digests alone.
+    pub fn same_cells(&self, other: &Self) -> bool {
+        let place = |tree: &Self| (tree.level, tree.root, tree.origin.clone());
+        if Arc::ptr_eq(&self.nodes, &other.nodes) && place(self) == place(other) {
+            return true;
+        }
+        if self.bounds() != other.bounds() || self.digest() != other.digest() {
+            return false;
+        }
+        let mark = |first: &[Plane], second: &[Plane], leaf: &mut [Plane]| {
+            leaf[0][0] = u16::from(first != second);
+        };
+        self.zip(other, [false; 2], budget(), mark).ok().is_none_or(|marks| marks.is_empty())
+    }
+
+    /// The tree whose leaves `merge` makes from those of both. `needs` says for each of the two
+    /// whether the result is empty wherever that one is.
+    fn zip(
+        &self,
+        other: &Self,
+        needs: [bool; 2],
+        limit: u64,
+        merge: impl Fn(&[Plane], &[Plane], &mut [Plane]),
+    ) -> Result<Self> {
+        // The frame lines up with the larger tree, which then costs one key a node.
+        let larger = if self.nodes.bytes() >= other.nodes.bytes() { self } else { other };
+        let centre = if larger.is_empty() || needs[0] { &self.origin } else { &larger.origin };
+        let mut level = self.level_around(centre);
+        if !needs[0] {
+            level = level.max(other.level_around(centre));
+        }
+        let frame = self.frame_around(centre, level);
+        let views = [self, other].map(|tree| View::new(tree, &frame));
+        let planes = self.nodes.planes().max(other.nodes.planes());
+        let split = |level, [first, second]: [Quad; 2]| {
+            let (first, second) = (views[0].split(level, first), views[1].split(level, second));
+            std::array::from_fn(|quarter| {
+                let pair = [first[quarter], second[quarter]];
+                let lacking = (0..2).any(|i| needs[i] && pair[i] == Quad::default());
+                if lacking { Default::default() } else { pair }
+            })
+        };
+        let draw = |[first, second]: [Quad; 2], leaf: &mut [Plane]| {
+            let mut leaves = [[Plane::default(); MAX_PLANES]; 2];
+            views[0].draw(first, &mut leaves[0]);
+            views[1].draw(second, &mut leaves[1]);
+            merge(&leaves[0][..planes], &leaves[1][..planes], leaf);
+        };
+        frame.build(limit, [views[0].root, views[1].root], split, draw).map(Self::trimmed)
+    }
+}

@@ -1,0 +1,144 @@
+//! Reads a tree through squares that need not line up with its own.
+//!
+//! Any square of level k lies within a 2x2 block of the tree's nodes of level k, and all the squares
+//! of one level lie at the same offset within their blocks. So a block of four ids names a square.
+
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+use num_traits::{Signed, Zero};
+
+use super::rebuild::Frame;
+use super::{LEAF_SIDE, Level, NodeId, Plane, Quad, Tree};
+use crate::error::Result;
+use crate::geometry::Point;
+
+/// A tree as seen from a [`Frame`].
+pub(super) struct View<'a> {
+    tree: &'a Tree,
+    /// The block that holds the frame.
+    pub root: Quad,
+    x: Offset,
+    y: Offset,
+}
+
+/// How far the frame lies from the corner of its block, along one axis.
+struct Offset {
+    cells: BigUint,
+    /// Squares up to this level line up with the tree's.
+    aligned: u64,
+    within_leaf: usize,
+}
+
+impl Offset {
+    fn new(cells: BigInt) -> Self {
+        let cells = cells.into_parts().1;
+        let within_leaf = cells.iter_u32_digits().next().unwrap_or(0) as usize % LEAF_SIDE;
+        Self { aligned: cells.trailing_zeros().unwrap_or(u64::MAX), within_leaf, cells }
+    }
+
+    /// Whether squares of `level` reach into the second half of their blocks.
+    fn straddles(&self, level: Level) -> bool {
+        u64::from(level.0) > self.aligned
+    }
+}
+
+impl<'a> View<'a> {
+    pub fn new(tree: &'a Tree, frame: &Frame) -> Self {
+        let side = BigInt::from(1) << frame.level.0;
+        let (column, x) = (&frame.origin.x - &tree.origin.x).div_mod_floor(&side);
+        let (row, y) = (&frame.origin.y - &tree.origin.y).div_mod_floor(&side);
+        let root =
+            [0, 1, 2, 3].map(|i| tree.node_at(frame.level, &(&column + i % 2), &(&row + i / 2)));
+        Self { tree, root, x: Offset::new(x), y: Offset::new(y) }
+    }
+
+    /// The blocks of the quarters of the square of `level` in `block`.
+    pub fn split(&self, level: Level, block: Quad) -> [Quad; 4] {
+        // Above the root, the root's id stands for the square with the root in its corner.
+        let children = block.map(|id| match level > self.tree.level {
+            true => [id, NodeId::EMPTY, NodeId::EMPTY, NodeId::EMPTY],
+            false => self.tree.nodes.children(level, id),
+        });
+        let level = level.down();
+        let [left, top] = [&self.x, &self.y].map(|at| usize::from(at.cells.bit(level.0.into())));
+        // Leaving out the nodes that a square does not touch lets equal squares share a name.
+        let untouched =
+            usize::from(!self.x.straddles(level)) | usize::from(!self.y.straddles(level)) << 1;
+        std::array::from_fn(|quarter| {
+            std::array::from_fn(|i| {
+                let (x, y) = (left + quarter % 2 + i % 2, top + quarter / 2 + i / 2);
+                match i & untouched {
+                    0 => children[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2],
+                    _ => NodeId::EMPTY,
+                }
+            })
+        })
+    }
+
+    /// Copies out the square in a block of leaves.
+    pub fn draw(&self, block: Quad, leaf: &mut [Plane]) {
+        let [nw, ne, sw, se] = block.map(|id| self.tree.nodes.leaf(id));
+        for (bit, plane) in leaf.iter_mut().enumerate().take(nw.len()) {
+            let joined = |west: &[Plane], east: &[Plane]| -> Plane {
+                let row = |y: usize| u32::from(east[bit][y]) << LEAF_SIDE | u32::from(west[bit][y]);
+                std::array::from_fn(|y| (row(y) >> self.x.within_leaf) as u16)
+            };
+            let rows = [joined(nw, ne), joined(sw, se)];
+            plane.copy_from_slice(&rows.as_flattened()[self.y.within_leaf..][..LEAF_SIDE]);
+        }
+    }
+}
+
+impl Tree {
+    /// The same cells in nodes of their own, under the smallest root above the leaves whose
+    /// south-east child starts at `centre`. It uses at most about `limit` bytes.
+    pub fn centred_on(&self, centre: &Point, limit: u64) -> Result<Self> {
+        self.in_frame(self.frame_around(centre, self.level_around(centre)), limit)
+    }
+
+    /// The cells of the square of `level` at `origin`, with that square as their root.
+    pub fn square(&self, origin: Point, level: Level, limit: u64) -> Result<Self> {
+        self.in_frame(Frame { level, origin, planes: self.nodes.planes() }, limit)
+    }
+
+    fn in_frame(&self, frame: Frame, limit: u64) -> Result<Self> {
+        let view = View::new(self, &frame);
+        let split = |level, block| view.split(level, block);
+        frame.build(limit, view.root, split, |block, leaf| view.draw(block, leaf))
+    }
+
+    /// The level of the smallest square above the leaves that has this centre and all the cells.
+    pub(super) fn level_around(&self, centre: &Point) -> Level {
+        let reach = self.bounds().map_or(0, |bounds| {
+            let gaps = [
+                &centre.x - &bounds.x,
+                &centre.y - &bounds.y,
+                bounds.right() - &centre.x,
+                bounds.bottom() - &centre.y,
+            ];
+            let positive = gaps.into_iter().filter(BigInt::is_positive);
+            positive.map(|gap| (gap - 1u8).bits()).max().unwrap_or(0)
+        });
+        Level::with_bits(reach + 1).max(Level::LEAF.up())
+    }
+
+    pub(super) fn frame_around(&self, centre: &Point, level: Level) -> Frame {
+        let half = BigInt::from(1) << level.down().0;
+        let origin = Point { x: &centre.x - &half, y: &centre.y - &half };
+        Frame { level, origin, planes: self.nodes.planes() }
+    }
+
+    /// The node in this column and row of the squares of `level`, counted from the origin.
+    pub(super) fn node_at(&self, level: Level, column: &BigInt, row: &BigInt) -> NodeId {
+        let depth = self.level.0.saturating_sub(level.0);
+        let inside = |i: &BigInt| i.is_zero() || i.is_positive() && i.bits() <= depth.into();
+        if !inside(column) || !inside(row) {
+            return NodeId::EMPTY;
+        }
+        (0..depth).rev().fold(self.root, |id, bit| {
+            let quarter =
+                usize::from(row.bit(bit.into())) * 2 + usize::from(column.bit(bit.into()));
+            self.nodes.children(Level(level.0 + bit + 1), id)[quarter]
+        })
+    }
+}

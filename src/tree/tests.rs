@@ -1,0 +1,149 @@
+//! Every tree operation against the same one on a plain map of cells.
+
+use num_bigint::{BigInt, BigUint};
+use proptest::prelude::*;
+
+use super::*;
+use crate::error::Error;
+use crate::geometry::Rect;
+use crate::testing::{Cells, cells_of, seeded, tree_of};
+
+/// Cells of states 1 to 3, and their tree at some alignment.
+fn sample() -> impl Strategy<Value = (Cells, Tree)> {
+    let cells = prop_oneof![Just(6i64), Just(20), Just(150)].prop_flat_map(|reach| {
+        prop::collection::btree_map((-reach..reach, -reach..reach), 1..4u8, 0..60)
+    });
+    (cells, -40..40i64, -40..40i64).prop_map(|(cells, dx, dy)| {
+        let moved = cells.iter().map(|(&(x, y), &state)| ((x - dx, y - dy), state)).collect();
+        (cells, tree_of(&moved, 2).shifted(&Point::new(dx, dy)))
+    })
+}
+
+/// The full square of `level`, which has one node a level.
+fn full(level: u32) -> Tree {
+    let mut forest = Forest::new(1, u64::MAX);
+    let mut root = forest.leaf(&[[u16::MAX; LEAF_SIDE]]).unwrap();
+    for level in 5..=level {
+        root = forest.join(Level(level), [root; 4]).unwrap();
+    }
+    forest.into_tree(Level(level), root, Point::default())
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn measures_match_the_cells((cells, tree) in sample()) {
+        prop_assert_eq!(&cells_of(&tree), &cells);
+        prop_assert_eq!(tree.population(), cells.len().into());
+        prop_assert_eq!(tree.states_used(), cells.values().copied().collect());
+        let (xs, ys): (Vec<i64>, Vec<i64>) = cells.keys().copied().unzip();
+        let span = |all: &[i64]| Some((*all.iter().min()?, *all.iter().max()?));
+        let bounds = span(&xs).zip(span(&ys));
+        let bounds = bounds.map(|((x, r), (y, b))| Rect::new(x, y, r - x + 1, b - y + 1));
+        prop_assert_eq!(tree.bounds(), bounds);
+    }
+
+    #[test]
+    fn a_crop_keeps_the_cells_inside(
+        (mut cells, tree) in sample(), x in -70..20i64, y in -70..20i64, w in 0..140i64, h in 0..140i64,
+    ) {
+        cells.retain(|(cx, cy), _| (x..x + w).contains(cx) && (y..y + h).contains(cy));
+        let rect = Rect::new(x, y, w, h);
+        prop_assert_eq!(tree.cells_in(&rect).count(), cells.len());
+        prop_assert_eq!(cells_of(&tree.crop(&rect).unwrap()), cells);
+    }
+
+    #[test]
+    fn centring_keeps_the_cells_under_the_smallest_root(
+        (cells, tree) in sample(), x in -70..70i64, y in -70..70i64,
+    ) {
+        let centred = tree.centred_on(&Point::new(x, y), u64::MAX).unwrap();
+        let fits = |half: &i64| {
+            cells.keys().all(|(cx, cy)| [cx - x, cy - y].iter().all(|d| (-half..*half).contains(d)))
+        };
+        let half = (4..).map(|bits| 1 << bits).find(fits).unwrap();
+        prop_assert_eq!(centred.extent(), Rect::new(x - half, y - half, 2 * half, 2 * half));
+        prop_assert!(centred.same_cells(&tree));
+        prop_assert_eq!(cells_of(&centred), cells);
+    }
+
+    #[test]
+    fn transforms_move_each_cell_as_documented((cells, tree) in sample()) {
+        for (i, transform) in Transform::ALL.into_iter().enumerate() {
+            let image = |x: i64, y: i64| {
+                [(x, y), (-y, x), (-x, -y), (y, -x), (-x, y), (x, -y), (y, x), (-y, -x)][i]
+            };
+            let expected: Cells = cells.iter().map(|(&(x, y), &s)| (image(x, y), s)).collect();
+            prop_assert_eq!(cells_of(&tree.transformed(transform).unwrap()), expected);
+        }
+    }
+
+    #[test]
+    fn combining_acts_cell_by_cell((a, first) in sample(), (b, second) in sample()) {
+        for how in [Combine::Union, Combine::Intersection, Combine::Difference, Combine::Xor] {
+            let mut expected: Cells = b.clone().into_iter().chain(a.clone()).collect();
+            expected.retain(|at, _| match how {
+                Combine::Union => true,
+                Combine::Intersection => a.contains_key(at) && b.contains_key(at),
+                Combine::Difference => !b.contains_key(at),
+                Combine::Xor => a.contains_key(at) != b.contains_key(at),
+            });
+            prop_assert_eq!(cells_of(&first.combine(&second, how).unwrap()), expected);
+        }
+        prop_assert_eq!(first.same_cells(&second), a == b);
+    }
+
+    #[test]
+    fn mapping_states_can_drop_cells_and_planes((mut cells, tree) in sample()) {
+        cells.retain(|_, state| { *state &= 1; *state == 1 });
+        prop_assert_eq!(cells_of(&tree.map_states(1, |state| state & 1).unwrap()), cells);
+    }
+}
+
+#[test]
+fn edits_leave_clones_alone_and_do_not_pile_up() {
+    let mut tree = tree_of(&Cells::from([((3, 4), 1)]), 1);
+    let clone = tree.clone();
+    for i in 0..10_000 {
+        tree.set(&Point::new(i, -i), 1).unwrap();
+        tree.set(&Point::new(i - 1, 1 - i), 0).unwrap();
+    }
+    assert_eq!(cells_of(&tree), Cells::from([((3, 4), 1), ((9999, -9999), 1)]));
+    assert!(tree.nodes.bytes() < 1 << 18);
+    assert_eq!(clone.population(), 1u8.into());
+}
+
+#[test]
+fn a_population_outgrows_machine_integers() {
+    for level in [30, 31, 32, 33, 63, 64, 65, 1000] {
+        assert_eq!(full(level).population(), BigUint::from(1u8) << (2 * level));
+    }
+}
+
+#[test]
+fn huge_squares_are_cut_and_combined_without_visiting_their_cells() {
+    let (square, side) = (full(300), BigInt::from(10).pow(80));
+    let inner = square.crop(&Rect::new(12_345, 77, side.clone(), side.clone())).unwrap();
+    assert_eq!(BigInt::from(inner.population()), &side * &side);
+    let rims = inner.combine(&inner.shifted(&Point::new(1, 0)), Combine::Xor).unwrap();
+    assert_eq!(BigInt::from(rims.population()), side * 2);
+}
+
+#[test]
+fn the_deepest_trees_need_no_stack() {
+    let far = Point::new(BigInt::from(-1) << 65_000, 5);
+    let mut tree = tree_of(&Cells::from([((0, 0), 1)]), 1);
+    tree.set(&far, 1).unwrap();
+    assert_eq!(tree.get(&far), 1);
+    assert_eq!(tree.cells_in(&tree.extent()).count(), 2);
+    assert!(tree.centred_on(&Point::new(3, 3), u64::MAX).unwrap().same_cells(&tree));
+    let too_far = Point::new(BigInt::from(1) << 70_000, 0);
+    assert!(matches!(tree.set(&too_far, 1), Err(Error::Limit(_))));
+}
+
+#[test]
+fn realigning_keeps_to_its_memory_limit() {
+    let result = full(300).centred_on(&Point::new(1, 1), 1000);
+    assert!(matches!(result, Err(Error::Memory { .. })));
+}
