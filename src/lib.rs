@@ -5,6 +5,9 @@ mod geometry;
 
 mod rule;
 
+#[cfg(test)]
+mod naive;
+
 mod tree;
 
 mod pattern;
@@ -17,7 +20,7 @@ pub use num_bigint::{BigInt, BigUint};
 pub use error::{Error, ErrorKind, Result, SyntaxError};
 pub use geometry::{Point, Rect};
 
-pub use rule::Rule;
+pub use rule::{Rule, RuleSearch};
 
 pub use tree::{Digest, Transform};
 

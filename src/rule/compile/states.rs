@@ -1,0 +1,170 @@
+//! The second stage of a circuit with more than two states.
+//!
+//! The first stage answers a few questions about the block's live cells. From there on a wire is a
+//! function of the centre's state, in the low bits of its argument, and of those answers above it.
+
+use super::net::{Goal, Net, Signal};
+use super::{block, formula, split};
+use crate::rule::program::{Circuit, DecisionTree, Gate};
+use crate::rule::truth::{CENTRE, Truth};
+
+/// A table whose circuit would cost more than this many gates is looked up instead.
+const MAX_COST: usize = 200;
+
+/// The states of a block whose live cells are given.
+pub fn cells(block: usize) -> [u8; 9] {
+    std::array::from_fn(|cell| (block >> cell & 1) as u8)
+}
+
+fn planes(states: u16) -> u8 {
+    states.next_power_of_two().ilog2() as u8
+}
+
+/// Starts the second stage. Returns the bits of the centre's state, then `answers`.
+fn second_stage(net: &mut Net, planes: u8, answers: &[Signal]) -> Vec<Signal> {
+    let renamed = |(bit, answer): (u8, &Signal)| Signal { truth: Truth::bit(bit), ..*answer };
+    let answers: Vec<_> = (planes..).zip(answers).map(renamed).collect();
+    net.signals.clone_from(&answers);
+    // The kernel has this at hand, so it is the first choice where it serves.
+    net.add(Gate::Alive(CENTRE), Truth::from_fn(|point| point % (1 << planes) == 1));
+    let bits = (0..planes).map(|bit| net.add(Gate::State(bit), Truth::bit(bit)));
+    bits.collect::<Vec<_>>().into_iter().chain(answers).collect()
+}
+
+/// The cheapest circuit found for the bits of `next`, which takes a state and the answers.
+fn search(
+    net: &Net,
+    inputs: &[Signal],
+    states: u16,
+    next: impl Fn(u8, usize) -> u8,
+) -> (usize, Circuit) {
+    let planes = planes(states);
+    let state = |point: usize| point % (1 << planes);
+    let care = Truth::from_fn(|point| state(point) < states.into() && point >> inputs.len() == 0);
+    let goal = |bit: u8| {
+        let value =
+            |point| care.get(point) && next(state(point) as u8, point >> planes) >> bit & 1 == 1;
+        Goal { truth: Truth::from_fn(value), care }
+    };
+    let goals: Vec<_> = (0..planes).map(goal).collect();
+    let attempt = |way: u8| {
+        let (mut net, mut pivots, mut goals) = (net.clone(), inputs.to_vec(), goals.clone());
+        let (high_pivots_first, high_bits_first) = (way & 1 != 0, way & 2 != 0);
+        if high_pivots_first {
+            pivots.reverse();
+        }
+        if high_bits_first {
+            goals.reverse();
+        }
+        let by_formula = way == 4 && inputs.len() <= formula::MAX_INPUTS;
+        let build = |goal| {
+            let formula = by_formula.then(|| formula::build(&mut net, inputs, goal)).flatten();
+            formula.unwrap_or_else(|| split::build(&mut net, &pivots, goal))
+        };
+        let mut outputs: Vec<_> = goals.iter().map(build).collect();
+        if high_bits_first {
+            outputs.reverse();
+        }
+        (net.cost(&outputs), net.finish(&outputs))
+    };
+    (1..5).map(attempt).fold(attempt(0), |best, other| if other.0 < best.0 { other } else { best })
+}
+
+/// The circuit of a Generations rule.
+pub fn generations(lives: Truth, states: u16) -> Circuit {
+    let mut net = Net::default();
+    let answer = block::build(&mut net, &Goal::exactly(lives));
+    let inputs = second_stage(&mut net, planes(states), &[answer]);
+    let searched = (states <= 16).then(|| {
+        search(&net, &inputs, states, |state, lives| match (state, lives) {
+            (0 | 1, 1) => 1,
+            (0, _) => 0,
+            _ => (state + 1) % states as u8,
+        })
+    });
+    let outputs = counter(&mut net, &inputs, states);
+    match searched {
+        Some((cost, circuit)) if cost < net.cost(&outputs) => circuit,
+        _ => net.finish(&outputs),
+    }
+}
+
+/// Generations by a ripple counter. `inputs` are the state's bits, then whether the centre lives.
+fn counter(net: &mut Net, inputs: &[Signal], states: u16) -> Vec<Signal> {
+    let (bits, lives) = (&inputs[..inputs.len() - 1], inputs[inputs.len() - 1]);
+    let mut sums = vec![net.not(bits[0])];
+    let mut carry = bits[0];
+    for &bit in &bits[1..] {
+        sums.push(net.xor(bit, carry));
+        carry = net.and(bit, carry);
+    }
+    // The last state is the only one with all of its bits, and the sum there is `states`.
+    let of_last = (0..bits.len()).filter(|bit| (states - 1) >> bit & 1 == 1).map(|bit| bits[bit]);
+    let is_last = of_last.fold(bits[bits.len() - 1], |all, bit| net.and(all, bit));
+    for bit in (0..bits.len()).filter(|bit| states >> bit & 1 == 1) {
+        sums[bit] = net.and_not(sums[bit], is_last);
+    }
+    let is_dying = bits[2..].iter().fold(bits[1], |any, &bit| net.or(any, bit));
+    let starts_dying = net.and_not(bits[0], lives);
+    sums[0] = net.select(is_dying, sums[0], lives);
+    sums[1] = net.select(is_dying, sums[1], starts_dying);
+    sums
+}
+
+/// Each bit of the state that follows `state`, as a function of the live neighbours.
+pub fn next_bits(diagram: &DecisionTree, state: u8) -> Vec<Truth> {
+    let next: [u8; 512] = std::array::from_fn(|block| {
+        let mut cells = cells(block);
+        cells[usize::from(CENTRE)] = state;
+        diagram.next(&cells)
+    });
+    let bit = |bit| Truth::from_fn(|block| next[block] >> bit & 1 == 1);
+    (0..planes(diagram.states)).map(bit).collect()
+}
+
+/// A small circuit for a table, if it sees only which neighbours are alive and asks little of them.
+pub fn table(diagram: &DecisionTree) -> Option<Circuit> {
+    if !diagram.sees_only_live_neighbours() {
+        return None;
+    }
+    let planes = planes(diagram.states);
+    // The questions that dead centres ask, and those that live ones do. One wire answers the nth of
+    // each. A question is put so that the answer is no when there are no neighbours.
+    let mut questions: [Vec<Truth>; 2] = Default::default();
+    // For each state and bit: its value with no neighbours, and the question that flips it.
+    let mut recipes = Vec::new();
+    for state in 0..diagram.states {
+        let asked = &mut questions[usize::from(state == 1)];
+        let recipe = |bit: Truth| {
+            let question = if bit.get(0) { !bit } else { bit };
+            if question != Truth::NEVER && !asked.contains(&question) {
+                asked.push(question);
+            }
+            (bit.get(0), asked.iter().position(|known| *known == question))
+        };
+        recipes.push(next_bits(diagram, state as u8).into_iter().map(recipe).collect::<Vec<_>>());
+    }
+    let count = questions[0].len().max(questions[1].len());
+    if usize::from(planes) + count > 9 {
+        return None;
+    }
+
+    let mut net = Net::default();
+    let answer = |i: usize| {
+        let mut goal = Goal { truth: Truth::NEVER, care: Truth::NEVER };
+        for (asked, centre) in questions.iter().zip([!Truth::bit(CENTRE), Truth::bit(CENTRE)]) {
+            if let Some(&question) = asked.get(i) {
+                goal = Goal { truth: goal.truth | question & centre, care: goal.care | centre };
+            }
+        }
+        block::build(&mut net, &goal)
+    };
+    let answers: Vec<_> = (0..count).map(answer).collect();
+    let inputs = second_stage(&mut net, planes, &answers);
+    let (cost, circuit) = search(&net, &inputs, diagram.states, |state, answers| {
+        recipes[usize::from(state)].iter().rev().fold(0, |next, &(alone, question)| {
+            next << 1 | u8::from(alone ^ question.is_some_and(|i| answers >> i & 1 == 1))
+        })
+    });
+    (cost <= MAX_COST).then_some(circuit)
+}

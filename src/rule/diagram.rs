@@ -1,0 +1,99 @@
+//! Building and inspecting decision diagrams.
+//!
+//! A diagram from [`Nodes`] is reduced: two nodes of one depth that decide alike are one node.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::program::DecisionTree;
+use super::truth::CENTRE;
+
+/// The nodes of a diagram under construction.
+#[derive(Default)]
+pub struct Nodes {
+    branches: Vec<u32>,
+    /// A node's meaning depends on its depth, but nodes of any depth can share their storage.
+    known: HashMap<Vec<u32>, u32>,
+}
+
+impl Nodes {
+    /// Where the node with these branches starts.
+    pub fn add(&mut self, branches: &[u32]) -> u32 {
+        *self.known.entry_ref(branches).or_insert_with(|| {
+            self.branches.extend_from_slice(branches);
+            (self.branches.len() - branches.len()) as u32
+        })
+    }
+
+    pub fn finish(self, states: u16, order: Vec<u8>, root: u32) -> DecisionTree {
+        DecisionTree { states, order, root, branches: self.branches }
+    }
+}
+
+/// The diagram of a function that sorts states into a few classes as it goes: `absorb` folds a
+/// cell's place and state into a summary, and `decide` gives the next state of a whole block's.
+pub fn tabulate<S: Copy + Default + Eq + std::hash::Hash>(
+    states: u16,
+    ring: &[u8],
+    absorb: impl Fn(S, u8, u8) -> S,
+    decide: impl Fn(S) -> u8,
+) -> DecisionTree {
+    let order = [&[CENTRE], ring].concat();
+    let successors = |summary, cell| (0..states).map(move |state| (summary, cell, state as u8));
+    let absorb = |(summary, cell, state)| absorb(summary, cell, state);
+    let mut layers = vec![vec![S::default()]];
+    for (depth, &cell) in order.iter().enumerate() {
+        let mut seen = HashSet::new();
+        let next = layers[depth].iter().flat_map(|&summary| successors(summary, cell)).map(absorb);
+        layers.push(next.filter(|&summary| seen.insert(summary)).collect());
+    }
+    let mut nodes = Nodes::default();
+    let mut below: HashMap<S, u32> =
+        layers[order.len()].iter().map(|&summary| (summary, decide(summary).into())).collect();
+    for (layer, &cell) in layers.iter().zip(&order).rev() {
+        let node = |&summary: &S| {
+            let branches: Vec<_> = successors(summary, cell).map(|s| below[&absorb(s)]).collect();
+            (summary, nodes.add(&branches))
+        };
+        below = layer.iter().map(node).collect();
+    }
+    nodes.finish(states, order, below[&S::default()])
+}
+
+impl DecisionTree {
+    fn node(&self, start: u32) -> &[u32] {
+        &self.branches[start as usize..][..usize::from(self.states)]
+    }
+
+    /// Whether all that matters about a neighbour is whether it is in state 1.
+    pub(super) fn sees_only_live_neighbours(&self) -> bool {
+        let mut layer = vec![self.root];
+        self.order.iter().all(|&cell| {
+            let alike = |node: &[u32]| node[2..].iter().all(|&branch| branch == node[0]);
+            let blind = cell == CENTRE || layer.iter().all(|&start| alike(self.node(start)));
+            layer = layer.iter().flat_map(|&start| self.node(start)).copied().collect();
+            layer.sort_unstable();
+            layer.dedup();
+            blind
+        })
+    }
+
+    /// Whether the two ask the same questions and reach the same answers.
+    pub(super) fn decides_like(&self, other: &Self) -> bool {
+        if (self.states, &self.order) != (other.states, &other.order) {
+            return false;
+        }
+        // Equal reduced diagrams pair their nodes one to one.
+        let mut pairs = HashMap::from([(self.root, other.root)]);
+        for _ in &self.order {
+            let mut next = HashMap::new();
+            for (ours, theirs) in pairs {
+                let mut branches = self.node(ours).iter().zip(other.node(theirs));
+                if branches.any(|(&a, &b)| *next.entry(a).or_insert(b) != b) {
+                    return false;
+                }
+            }
+            pairs = next;
+        }
+        pairs.iter().all(|(ours, theirs)| ours == theirs)
+    }
+}

@@ -1,0 +1,73 @@
+//! From the text of a rule to a [`Rule`]: as notation if it is that, and else as a name.
+
+use super::cursor::Cursor;
+use super::{Definition, Grid, Marks, Rule, RuleSearch, names, notation};
+use crate::error::{Error, Result, printable};
+
+pub fn parse(text: &str, search: &RuleSearch) -> Result<Rule> {
+    let text = text.trim();
+    let colon = text.find(':');
+    let name = text[..colon.unwrap_or(text.len())].trim_end();
+    let rule = match with_marks(text, name, spelled) {
+        Ok(rule) => rule,
+        Err(fault) => named(text, name, search, fault)?,
+    };
+    let grid = colon.map(|colon| Grid::parse(Cursor::new(text, colon + 1..text.len())));
+    Ok(Rule { grid: grid.transpose()?.flatten(), ..rule })
+}
+
+/// The rule that `name`, the start of `text`, spells out.
+pub fn spelled(text: &str, name: &str) -> Result<Rule> {
+    let (counting, spelling) = notation::parse(Cursor::new(text, 0..name.len()))?;
+    Ok(Rule::new(spelling, Definition::Counting(counting)))
+}
+
+/// The rule that `name`, the start of `text`, spells out or is a well-known name for.
+fn well_known(text: &str, name: &str) -> Result<Rule> {
+    match names::notation(name) {
+        Some(notation) => spelled(notation, notation),
+        None => spelled(text, name),
+    }
+}
+
+/// Reads `name` with `read`, or else as something that `read` accepts and then History or Super.
+fn with_marks(text: &str, name: &str, read: fn(&str, &str) -> Result<Rule>) -> Result<Rule> {
+    read(text, name).or_else(|fault| {
+        let (base, marks) = split_marks(name).ok_or(fault)?;
+        let base_rule = read(text, base)?;
+        let spelling = &base_rule.family.name;
+        let is_generations = base_rule.states() > 2 || spelling.ends_with("/2");
+        if is_generations || spelling.starts_with('W') || base_rule.births_from_nothing() {
+            let cause = format!("a B0, Generations or Wolfram rule has no {} form", marks.suffix());
+            return Err(Cursor::new(text, base.len()..name.len()).error(cause));
+        }
+        Ok(Rule { marks: Some(marks), ..base_rule })
+    })
+}
+
+fn split_marks(name: &str) -> Option<(&str, Marks)> {
+    [Marks::History, Marks::Super].into_iter().find_map(|marks| {
+        let (base, suffix) =
+            name.split_at_checked(name.len().checked_sub(marks.suffix().len())?)?;
+        suffix.eq_ignore_ascii_case(marks.suffix()).then_some((base, marks))
+    })
+}
+
+/// The rule called `name`. `fault` is why the name is not notation.
+fn named(text: &str, name: &str, _search: &RuleSearch, fault: Error) -> Result<Rule> {
+    let built_in = match names::table(name) {
+        Some((table, name)) => Some(Rule::new(name.into(), Definition::Table(table))),
+        None => with_marks(text, name, well_known).ok(),
+    };
+    if let Some(rule) = built_in {
+        return Ok(rule);
+    }
+    let shown = printable(name);
+    if let Some(family) = names::unsupported_family(name) {
+        return Err(Error::Invalid(format!("{shown}: {family} rules are not supported")));
+    }
+    if notation::is_attempt(name) {
+        return Err(fault);
+    }
+    Err(Error::Invalid(format!("unknown rule {shown}")))
+}
