@@ -133,7 +133,7 @@ impl Pattern {
     /// Whether the empty plane is alive at this generation, as it can be under a rule with B0. The
     /// pattern's cells are always those that differ from the background.
     pub fn background_is_alive(&self) -> bool {
-        false
+        self.rule.background_is_alive(&self.generation)
     }
 
     fn check_states_fit(&self, rule: &Rule) -> Result<()> {
