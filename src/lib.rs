@@ -12,6 +12,9 @@ mod tree;
 
 mod pattern;
 
+#[cfg(feature = "render")]
+pub mod render;
+
 #[cfg(test)]
 mod testing;
 

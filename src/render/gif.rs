@@ -1,0 +1,132 @@
+//! Animated GIF, written a frame at a time. A frame holds only the rectangle that changed.
+
+use std::fmt;
+use std::io::Write;
+use std::ops::Range;
+use std::time::Duration;
+
+use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
+
+use super::image::Image;
+use super::palette::Rgb;
+use crate::error::{Error, Result};
+
+/// Browsers slow down any frame shorter than this many hundredths of a second.
+const SHORTEST_DELAY: u128 = 2;
+
+/// A GIF that loops for ever. It keeps only the last frame in memory.
+///
+/// ```
+/// use std::time::Duration;
+/// use lifejump::render::{Animation, Framing, Painter, Style};
+/// use lifejump::{Pattern, Rect};
+///
+/// let viewport = Framing::default().around(&Rect::new(0, -1, 3, 3))?;
+/// let frame = |pattern| Painter::new(pattern).paint(&viewport, &Style::default());
+/// let blinker: Pattern = "3o!".parse()?;
+/// let turned = blinker.advanced(1)?;
+///
+/// let mut animation = Animation::new(Vec::new(), &frame(&blinker), Duration::from_millis(250))?;
+/// animation.push(&frame(&turned))?;
+/// assert!(animation.finish()?.starts_with(b"GIF89a"));
+/// # Ok::<(), lifejump::Error>(())
+/// ```
+pub struct Animation<W: Write> {
+    encoder: Encoder<W>,
+    size: (u32, u32),
+    /// In hundredths of a second.
+    delay: u16,
+    /// The palette of the first frame, which later frames need not repeat.
+    shared_colors: Vec<Rgb>,
+    shown_colors: Vec<Rgb>,
+    shown_pixels: Vec<u8>,
+}
+
+impl<W: Write> Animation<W> {
+    /// Starts with the frame `first`. Each frame shows for `delay`, which is rounded to hundredths
+    /// of a second and is at least two of them.
+    ///
+    /// # Errors
+    /// [`Error::Io`] if writing fails.
+    pub fn new(out: W, first: &Image, delay: Duration) -> Result<Self> {
+        let colors = &first.palette.colors;
+        let mut encoder =
+            Encoder::new(out, first.width as u16, first.height as u16, colors.as_flattened())
+                .map_err(failure)?;
+        encoder.set_repeat(Repeat::Infinite).map_err(failure)?;
+        let mut animation = Self {
+            encoder,
+            size: (first.width, first.height),
+            delay: ((delay.as_millis() + 5) / 10).clamp(SHORTEST_DELAY, u16::MAX.into()) as u16,
+            shared_colors: colors.clone(),
+            shown_colors: Vec::new(),
+            shown_pixels: Vec::new(),
+        };
+        animation.push(first)?;
+        Ok(animation)
+    }
+
+    /// Writes the next frame.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if its size is not that of the first, and [`Error::Io`] if writing fails.
+    pub fn push(&mut self, image: &Image) -> Result<()> {
+        if (image.width, image.height) != self.size {
+            return Err(Error::Invalid("the frames of an animation must have one size".into()));
+        }
+        let (width, colors, pixels) = (image.width as usize, &image.palette.colors, image.pixels());
+        let (columns, rows) = if *colors == self.shown_colors {
+            changed(&self.shown_pixels, &pixels, width)
+        } else {
+            (0..width, 0..image.height as usize)
+        };
+        let patch: Vec<_> = rows.clone().map(|y| &pixels[y * width..][columns.clone()]).collect();
+        let frame = Frame {
+            delay: self.delay,
+            dispose: DisposalMethod::Keep,
+            left: columns.start as u16,
+            top: rows.start as u16,
+            width: columns.len() as u16,
+            height: rows.len() as u16,
+            palette: (*colors != self.shared_colors).then(|| colors.concat()),
+            buffer: patch.concat().into(),
+            ..Frame::default()
+        };
+        self.encoder.write_frame(&frame).map_err(failure)?;
+        self.shown_colors.clone_from(colors);
+        self.shown_pixels = pixels;
+        Ok(())
+    }
+
+    /// Ends the file and gives the writer back.
+    ///
+    /// # Errors
+    /// [`Error::Io`] if writing fails.
+    pub fn finish(self) -> Result<W> {
+        self.encoder.into_inner().map_err(failure)
+    }
+}
+
+impl<W: Write> fmt::Debug for Animation<W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Animation").field("size", &self.size).finish_non_exhaustive()
+    }
+}
+
+/// The columns and rows in which two frames differ, or one pixel: a frame cannot be empty.
+fn changed(old: &[u8], new: &[u8], width: usize) -> (Range<usize>, Range<usize>) {
+    let differences = old.chunks(width).zip(new.chunks(width)).enumerate();
+    let spans = differences.filter(|(_, (old, new))| old != new).filter_map(|(y, (old, new))| {
+        let differs = |x: &usize| old[*x] != new[*x];
+        Some(((0..width).find(differs)?..(0..width).rfind(differs)? + 1, y..y + 1))
+    });
+    let hull = |a: Range<usize>, b: Range<usize>| a.start.min(b.start)..a.end.max(b.end);
+    spans.reduce(|a, b| (hull(a.0, b.0), hull(a.1, b.1))).unwrap_or((0..1, 0..1))
+}
+
+fn failure(error: EncodingError) -> Error {
+    match error {
+        EncodingError::Io(error) => Error::Io(error),
+        other => Error::Invalid(other.to_string()),
+    }
+}
