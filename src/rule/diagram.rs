@@ -5,7 +5,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::program::DecisionTree;
-use super::truth::CENTRE;
+use super::truth::{CENTRE, Truth, cells};
 
 /// The nodes of a diagram under construction.
 #[derive(Default)]
@@ -22,6 +22,11 @@ impl Nodes {
             self.branches.extend_from_slice(branches);
             (self.branches.len() - branches.len()) as u32
         })
+    }
+
+    /// The number of branches in all.
+    pub fn size(&self) -> usize {
+        self.branches.len()
     }
 
     pub fn finish(self, states: u16, order: Vec<u8>, root: u32) -> DecisionTree {
@@ -62,6 +67,11 @@ pub fn tabulate<S: Copy + Default + Eq + std::hash::Hash>(
 impl DecisionTree {
     fn node(&self, start: u32) -> &[u32] {
         &self.branches[start as usize..][..usize::from(self.states)]
+    }
+
+    /// Whether the centre comes to state 1, for the blocks of states 0 and 1.
+    pub(super) fn two_state_truth(&self) -> Truth {
+        Truth::from_fn(|block| self.next(&cells(block)) == 1)
     }
 
     /// Whether all that matters about a neighbour is whether it is in state 1.

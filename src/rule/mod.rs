@@ -17,6 +17,9 @@ pub(crate) mod program;
 mod search;
 mod truth;
 
+#[cfg(test)]
+mod tests;
+
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::str::FromStr;

@@ -1,8 +1,11 @@
 //! From the text of a rule to a [`Rule`]: as notation if it is that, and else as a name.
 
+use std::path::PathBuf;
+
 use super::cursor::Cursor;
-use super::{Definition, Grid, Marks, Rule, RuleSearch, names, notation};
-use crate::error::{Error, Result, printable};
+use super::program::DecisionTree;
+use super::{Definition, Grid, Marks, Rule, RuleSearch, names, notation, search};
+use crate::error::{Error, Result};
 
 pub fn parse(text: &str, search: &RuleSearch) -> Result<Rule> {
     let text = text.trim();
@@ -54,20 +57,54 @@ fn split_marks(name: &str) -> Option<(&str, Marks)> {
 }
 
 /// The rule called `name`. `fault` is why the name is not notation.
-fn named(text: &str, name: &str, _search: &RuleSearch, fault: Error) -> Result<Rule> {
+fn named(text: &str, name: &str, search: &RuleSearch, fault: Error) -> Result<Rule> {
     let built_in = match names::table(name) {
         Some((table, name)) => Some(Rule::new(name.into(), Definition::Table(table))),
         None => with_marks(text, name, well_known).ok(),
     };
-    if let Some(rule) = built_in {
-        return Ok(rule);
+    // Golly's own Life, LifeHistory and WireWorld are the built-in rules. Its files for Generations
+    // rules are too, but a pattern that names one should keep that name.
+    let is_generations = |rule: &Rule| rule.counting().is_some_and(|rule| rule.states > 2);
+    let folders = search.folders(built_in.as_ref().is_none_or(is_generations));
+    match (search.find(name, &folders)?, built_in) {
+        (Some(table), Some(rule)) if restates(&table.diagram, &rule) => Ok(rule),
+        (Some(table), _) => Ok(Rule::new(name.into(), Definition::Table(table))),
+        (None, Some(rule)) => Ok(rule),
+        (None, None) => Err(match names::unsupported_family(name) {
+            Some(family) => {
+                Cursor::new(text, 0..name.len()).error(format!("{family} rules are not supported"))
+            }
+            None if notation::is_attempt(name) => fault,
+            None => unknown(text, name, &folders),
+        }),
     }
-    let shown = printable(name);
-    if let Some(family) = names::unsupported_family(name) {
-        return Err(Error::Invalid(format!("{shown}: {family} rules are not supported")));
+}
+
+/// Whether a file's diagram is just this two-state rule, or this History form of one.
+fn restates(diagram: &DecisionTree, rule: &Rule) -> bool {
+    match (rule.counting(), rule.marks) {
+        (Some(base), Some(marks)) => marks.diagram(base).decides_like(diagram),
+        (Some(base), None) if base.states == 2 && diagram.states == 2 => {
+            diagram.two_state_truth() == base.lives
+        }
+        _ => false,
     }
-    if notation::is_attempt(name) {
-        return Err(fault);
-    }
-    Err(Error::Invalid(format!("unknown rule {shown}")))
+}
+
+fn unknown(text: &str, name: &str, folders: &[PathBuf]) -> Error {
+    let shown = |folder: &PathBuf| match folder.to_string_lossy() {
+        path if path.is_empty() => ".".into(),
+        path => path.into_owned(),
+    };
+    let folders = folders.iter().map(shown).collect::<Vec<_>>().join(", ");
+    let cause = if !search::is_file_name(name) {
+        "unknown rule: it is neither notation, such as B3/S23, nor a plain name".into()
+    } else if folders.is_empty() {
+        format!(
+            "unknown rule: it is not built in, and there is no folder to look for {name}.rule in"
+        )
+    } else {
+        format!("unknown rule: there is no {name}.rule in {folders}; put it in one of them")
+    };
+    Cursor::new(text, 0..name.len()).error(cause)
 }

@@ -52,6 +52,11 @@ impl Truth {
     }
 }
 
+/// The states of a block whose live cells are given.
+pub fn cells(block: usize) -> [u8; 9] {
+    std::array::from_fn(|cell| (block >> cell & 1) as u8)
+}
+
 /// The number whose bit i is bit `places[i]` of `block`.
 pub fn gather(block: usize, places: &[u8]) -> usize {
     places.iter().rev().fold(0, |bits, &place| bits << 1 | block >> place & 1)

@@ -11,7 +11,7 @@ mod split;
 mod states;
 
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 use std::sync::Arc;
 
@@ -32,7 +32,7 @@ pub fn counting(rule: &Counting) -> Program {
 /// The program of a table: a circuit if there is a small one.
 pub fn table(diagram: &Arc<DecisionTree>) -> Program {
     if diagram.states == 2 {
-        return two_state(Truth::from_fn(|block| diagram.next(&states::cells(block)) == 1));
+        return two_state(diagram.two_state_truth());
     }
     match states::table(diagram) {
         Some(circuit) => Program::Circuits([circuit].into()),

@@ -6,15 +6,10 @@
 use super::net::{Goal, Net, Signal};
 use super::{block, formula, split};
 use crate::rule::program::{Circuit, DecisionTree, Gate};
-use crate::rule::truth::{CENTRE, Truth};
+use crate::rule::truth::{CENTRE, Truth, cells};
 
 /// A table whose circuit would cost more than this many gates is looked up instead.
 const MAX_COST: usize = 200;
-
-/// The states of a block whose live cells are given.
-pub fn cells(block: usize) -> [u8; 9] {
-    std::array::from_fn(|cell| (block >> cell & 1) as u8)
-}
 
 fn planes(states: u16) -> u8 {
     states.next_power_of_two().ilog2() as u8

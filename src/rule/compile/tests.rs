@@ -1,12 +1,8 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::rule::hensel;
-
-fn seeded(cases: u32) -> ProptestConfig {
-    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
-    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
-}
+use crate::rule::{hensel, truth};
+use crate::testing::seeded;
 
 fn rule(text: &str) -> Rule {
     text.parse().unwrap()
@@ -45,7 +41,7 @@ fn evaluate(circuit: &Circuit, block: &[u8; 9]) -> u8 {
 fn blocks(states: u16) -> impl Iterator<Item = [u8; 9]> {
     (0..states).flat_map(|centre| {
         (0..512).filter(|block| block & 16 == 0).map(move |block| {
-            let mut cells = states::cells(block);
+            let mut cells = truth::cells(block);
             cells[4] = centre as u8;
             cells
         })
