@@ -3,8 +3,18 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::Zero;
 
+use crate::error::{Error, Result};
+
 /// No count may have more bits than this, which allows a little over 10^19728.
 pub(crate) const MAX_BITS: u64 = 1 << 16;
+
+/// `count` as a number of generations, unless it is negative or past the limit.
+pub(crate) fn checked_count(count: BigInt) -> Result<BigUint> {
+    if count.bits() > MAX_BITS {
+        return Err(Error::Limit(format!("the generation is past the limit of 2^{MAX_BITS}")));
+    }
+    count.try_into().map_err(|_| Error::Invalid("a generation count cannot be negative".into()))
+}
 
 /// A cell's position, or the offset between two cells.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

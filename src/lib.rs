@@ -1,5 +1,6 @@
 //! A fast, exact HashLife engine for the Game of Life and other cellular automata.
 
+mod crew;
 mod error;
 mod geometry;
 
@@ -8,12 +9,18 @@ mod rule;
 #[cfg(test)]
 mod naive;
 
+mod kernel;
+
 mod tree;
+
+mod store;
 
 mod pattern;
 
 #[cfg(feature = "render")]
 pub mod render;
+
+mod engine;
 
 #[cfg(test)]
 mod testing;
@@ -28,3 +35,6 @@ pub use rule::{Rule, RuleSearch};
 pub use tree::{Digest, Transform};
 
 pub use pattern::Pattern;
+
+pub use engine::{CancelHandle, Control, Limits, Progress, Universe};
+pub use store::default_memory;

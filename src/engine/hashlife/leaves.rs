@@ -1,0 +1,143 @@
+//! The base case, and all that differs between kinds of leaf.
+//!
+//! A rule with a circuit has 16x16 leaves of bit planes, like a [`Tree`](crate::tree::Tree). A rule
+//! table costs far more a cell, so it has 4x4 leaves of bytes and is memoized two levels further.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::kernel::{self, Kernel, table};
+use crate::rule::program::{DecisionTree, Program};
+use crate::store::{Arena, Key};
+use crate::tree::{LEAF_SIDE, Level, Plane};
+
+/// The words in one bit plane of a leaf.
+const PLANE_WORDS: usize = 4;
+/// The words in a leaf of bytes.
+const BYTE_WORDS: usize = 2;
+
+/// A kind of leaf, with the rule that steps it.
+#[derive(Clone)]
+pub enum Leaves {
+    Bits(Kernel),
+    Bytes(Arc<DecisionTree>),
+}
+
+/// Working memory for one thread.
+#[derive(Default)]
+pub struct Scratch {
+    pub kernel: kernel::Scratch,
+    blocks: Vec<[u32; 32]>,
+}
+
+impl Leaves {
+    pub fn new(program: &Program) -> Self {
+        match program {
+            Program::Table(table) => Self::Bytes(Arc::clone(table)),
+            _ => Self::Bits(Kernel::new(program).unwrap_or_default()),
+        }
+    }
+
+    /// The level of a leaf.
+    pub fn level(&self) -> Level {
+        match self {
+            Self::Bits(_) => Level::LEAF,
+            Self::Bytes(_) => Level(2),
+        }
+    }
+
+    /// The words in a leaf.
+    pub fn words(&self) -> usize {
+        match self {
+            Self::Bits(kernel) => PLANE_WORDS * kernel.planes(),
+            Self::Bytes(_) => BYTE_WORDS,
+        }
+    }
+
+    /// Fills `results` with the centre of each square of four leaves, `generations` later. That
+    /// may be 0, and at most half the side of a leaf.
+    pub fn step(
+        &self,
+        scratch: &mut Scratch,
+        (arena, squares): (&Arena, &[Key]),
+        (generations, odd_start): (usize, bool),
+        results: &mut Vec<u64>,
+    ) {
+        results.clear();
+        let leaves = |square: &Key| square.quad().map(|id| arena.words(id));
+        match self {
+            Self::Bits(kernel) => {
+                let planes = kernel.planes();
+                if scratch.blocks.len() < squares.len() * planes {
+                    scratch.blocks.resize(squares.len() * planes, [0; 32]);
+                }
+                let blocks = &mut scratch.blocks[..squares.len() * planes];
+                for (square, blocks) in squares.iter().zip(blocks.chunks_exact_mut(planes)) {
+                    let leaves = leaves(square);
+                    for (plane, block) in blocks.iter_mut().enumerate() {
+                        join_bits(leaves.map(|leaf| load(&leaf[plane * PLANE_WORDS..])), block);
+                    }
+                }
+                if generations > 0 {
+                    kernel.step_small_blocks(&mut scratch.kernel, blocks, generations, odd_start);
+                }
+                for block in blocks {
+                    results.extend(pack_bits(&std::array::from_fn(|y| (block[8 + y] >> 8) as u16)));
+                }
+            }
+            Self::Bytes(rule) => {
+                for square in squares {
+                    let mut block = join_bytes(leaves(square).map(load));
+                    if generations > 0 {
+                        table::step(rule, &mut block, generations);
+                    }
+                    results.extend(pack_bytes(|x, y| block[(2 + y) * 8 + 2 + x]));
+                }
+            }
+        }
+    }
+}
+
+/// The first words of a leaf.
+#[inline(always)]
+pub fn load<const N: usize>(words: &[AtomicU64]) -> [u64; N] {
+    let words = &words[..N];
+    std::array::from_fn(|index| words[index].load(Relaxed))
+}
+
+#[inline(always)]
+pub fn pack_bits(plane: &Plane) -> [u64; PLANE_WORDS] {
+    bytemuck::cast(*plane)
+}
+
+#[inline(always)]
+pub fn unpack_bits(words: [u64; PLANE_WORDS]) -> Plane {
+    bytemuck::cast(words)
+}
+
+#[inline(always)]
+pub fn pack_bytes(cell: impl Fn(usize, usize) -> u8) -> [u64; BYTE_WORDS] {
+    bytemuck::cast(std::array::from_fn::<u8, 16, _>(|index| cell(index % 4, index / 4)))
+}
+
+#[inline(always)]
+pub fn unpack_bytes(words: [u64; BYTE_WORDS]) -> [[u8; 4]; 4] {
+    bytemuck::cast(words)
+}
+
+#[inline(always)]
+pub fn join_bits(leaves: [[u64; PLANE_WORDS]; 4], block: &mut [u32; 32]) {
+    let [nw, ne, sw, se] = leaves.map(unpack_bits);
+    for y in 0..LEAF_SIDE {
+        block[y] = u32::from(nw[y]) | u32::from(ne[y]) << 16;
+        block[LEAF_SIDE + y] = u32::from(sw[y]) | u32::from(se[y]) << 16;
+    }
+}
+
+#[inline(always)]
+fn join_bytes(leaves: [[u64; BYTE_WORDS]; 4]) -> table::Block {
+    let [nw, ne, sw, se] = leaves.map(unpack_bytes);
+    let row = |y: usize| if y < 4 { [nw[y], ne[y]] } else { [sw[y - 4], se[y - 4]] };
+    bytemuck::cast(std::array::from_fn::<_, 8, _>(row))
+}

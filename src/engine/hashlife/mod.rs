@@ -1,0 +1,379 @@
+//! HashLife: the memoized RESULT function on a hash-consed quadtree.
+//!
+//! Take a square of four nodes of side s. No signal is faster than a cell a generation, so the
+//! square alone decides its central s x s cells for the next s/2 generations. That centre is the
+//! square's *result*. It is found from half-size results in two stages of s/4 generations: nine
+//! overlapping squares first, then the four squares that those nine results make. Equal nodes have
+//! equal ids, so a square that was met before, anywhere and at any time, costs one look-up.
+//!
+//! A jump of N generations is one pass. At each level a square goes either its full span or
+//! N mod s/2, the *partial* span, and bit s/4 of N decides how that divides between the stages.
+//!
+//! The recursion is depth first in time and breadth first in space: see [`wave`]. Its stack is an
+//! array of [`frame`]s, so depth costs no call stack, and the frames are the collector's roots.
+
+mod frame;
+mod leaves;
+mod root;
+mod transfer;
+mod wave;
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use num_bigint::BigUint;
+
+pub use wave::Worker;
+
+use super::Limits;
+use crate::crew::Crew;
+use crate::error::Error;
+use crate::geometry::Point;
+use crate::kernel::Kernel;
+use crate::rule::program::Program;
+use crate::store::{Budget, Keep, Key, NoRoom, Roots, Span, Store};
+use crate::tree::{Level, NodeId};
+use frame::{Frame, Miss, Stage, make_room};
+use leaves::Leaves;
+
+/// The most misses in a wave, for each thread. Wider waves fall out of the cache.
+const WAVE: usize = 2048;
+/// The results between two calls to the supervisor.
+const POLL: u64 = if cfg!(test) { 16 } else { 2048 };
+
+/// The cells: a square of four nodes.
+#[derive(Clone, Debug, Default)]
+struct Root {
+    tier: usize,
+    square: Key,
+    /// The top-left cell of the south-east node. Growing and shrinking keep it.
+    centre: Point,
+}
+
+/// The jump that the partial memos are for.
+#[derive(Debug, Default)]
+struct Count {
+    generations: BigUint,
+    /// Whether it starts with the second of two alternating circuits.
+    odd_start: bool,
+    /// The partial span of the leaves.
+    leaf_remainder: usize,
+    /// The place of the lowest set bit of `generations`.
+    lowest_bit: u64,
+}
+
+/// How much has been computed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Work {
+    /// Results at all levels.
+    pub results: u64,
+    /// Those of them that came from the kernel.
+    pub leaves: u64,
+    pub collections: u64,
+}
+
+/// Why a jump ended early. The cells are then as they were before it.
+#[derive(Debug)]
+pub enum Halt {
+    /// The supervisor said so, when this many generations had been reached.
+    Interrupted(BigUint),
+    /// Even the bare work in hand does not fit. A shorter jump may.
+    NoRoom(Error),
+    /// The tree would be too deep.
+    Failed(Error),
+}
+
+/// See the module.
+pub struct HashLife {
+    store: Store,
+    pub crew: Crew<Worker>,
+    leaves: Leaves,
+    planes: usize,
+    root: Root,
+    count: Count,
+    /// One for each tier, and one above the top to take the final result.
+    frames: Vec<Frame>,
+    /// The tiers whose frames are in use.
+    active: std::ops::Range<usize>,
+    work: Work,
+    /// Collect whenever this many results have been computed, needed or not.
+    #[cfg(test)]
+    pub collect_every: Option<u64>,
+}
+
+impl HashLife {
+    /// An engine without cells.
+    pub fn new(program: &Program, planes: usize, limits: &Limits) -> Self {
+        let leaves = Leaves::new(program);
+        Self {
+            store: Store::new(leaves.words(), Budget(limits.memory)),
+            crew: Crew::new(limits.threads),
+            leaves,
+            planes,
+            root: Root::default(),
+            count: Count::default(),
+            frames: Vec::new(),
+            active: 0..0,
+            work: Work::default(),
+            #[cfg(test)]
+            collect_every: None,
+        }
+    }
+
+    /// The rule's vector kernel, if it has one.
+    pub fn kernel(&self) -> Option<&Kernel> {
+        match &self.leaves {
+            Leaves::Bits(kernel) => Some(kernel),
+            Leaves::Bytes(_) => None,
+        }
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub fn store_mut(&mut self) -> &mut Store {
+        &mut self.store
+    }
+
+    pub fn work(&self) -> Work {
+        self.work
+    }
+
+    /// Advances the cells by `generations`, which is not 0, and is 1 if `odd_start`. Every so often
+    /// it asks `go_on` whether to continue.
+    pub fn jump(
+        &mut self,
+        generations: &BigUint,
+        odd_start: bool,
+        go_on: &mut dyn FnMut(&Self) -> bool,
+    ) -> Result<(), Halt> {
+        if self.root.square.is_empty() {
+            return Ok(());
+        }
+        self.set_count(generations, odd_start);
+        // The cells fill the middle half of the result, which leaves a quarter for them to grow.
+        let top = (self.root.tier + 2).max(self.tier_of_level(generations.bits() + 2));
+        Level(top as u32 + self.leaves.level().0).check().map_err(Halt::Failed)?;
+        self.retrying(|life| life.pose_root(top)).map_err(Halt::NoRoom)?;
+        let outcome = self.solve(top, go_on);
+        self.abandon();
+        outcome?;
+        self.adopt(top, NodeId(self.frames[top + 1].answers[0].load(Relaxed)));
+        Ok(())
+    }
+
+    /// How many generations the jump in progress has reached everywhere.
+    pub fn reached(&self) -> BigUint {
+        let mut reached = BigUint::ZERO;
+        for tier in self.active.clone().rev().take_while(|&tier| tier > 0) {
+            let frame = &self.frames[tier];
+            if frame.wave.end < frame.misses.len() {
+                break;
+            }
+            let second_stage_begun = frame.stage == Stage::Join;
+            if second_stage_begun && self.stages(tier).0 == Span::Full {
+                reached.set_bit(self.stage_bit(tier), true);
+            }
+        }
+        reached
+    }
+
+    /// Runs the frames until the one at `top` is finished.
+    fn solve(&mut self, top: usize, go_on: &mut dyn FnMut(&Self) -> bool) -> Result<(), Halt> {
+        let mut next_poll = self.work.results + POLL;
+        self.active = top..top + 1;
+        while !self.active.is_empty() {
+            self.retrying(Self::work_on_lowest).map_err(Halt::NoRoom)?;
+            if self.work.results >= next_poll && !self.active.is_empty() {
+                next_poll = self.work.results + POLL;
+                if !go_on(self) {
+                    return Err(Halt::Interrupted(self.reached()));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the lowest frame in use one stage further.
+    #[inline]
+    fn work_on_lowest(&mut self) -> Result<(), NoRoom> {
+        let tier = self.active.start;
+        if self.frames[tier].wave.is_empty() {
+            // A frame takes about 400 bytes for each miss of its wave, and there are many frames.
+            let widest = (WAVE * self.crew.size()).min((self.store.limit() >> 16) as usize).max(16);
+            let frame = &mut self.frames[tier];
+            frame.wave.end = frame.misses.len().min(frame.wave.start + widest);
+        }
+        match (tier, self.frames[tier].stage) {
+            (0, _) | (_, Stage::Join) => return self.finish_wave(tier),
+            (_, Stage::First) => self.ask::<9>(tier, self.stages(tier).0)?,
+            (_, Stage::Second) => match self.stages(tier).1 {
+                Some(span) => self.ask::<4>(tier, span)?,
+                None => return self.take_centres(tier),
+            },
+        }
+        if self.frames[tier - 1].misses.len() > 0 {
+            self.active.start -= 1;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn finish_wave(&mut self, tier: usize) -> Result<(), NoRoom> {
+        self.finish(tier)?;
+        let frame = &mut self.frames[tier];
+        let results = frame.wave.len() as u64;
+        self.work.results += results;
+        self.work.leaves += if tier == 0 { results } else { 0 };
+        (frame.wave.start, frame.stage) = (frame.wave.end, Stage::First);
+        if frame.unfinished().is_empty() {
+            self.active.start += 1;
+        }
+        #[cfg(test)]
+        if let Some(every) = self.collect_every
+            && self.work.results % every < results
+            && !self.active.is_empty()
+        {
+            self.collect(if self.work.collections % 3 == 2 { Keep::Within(0) } else { Keep::Best });
+        }
+        Ok(())
+    }
+
+    /// The spans of the two stages of the frame at `tier`. The second may have no generations.
+    #[inline]
+    fn stages(&self, tier: usize) -> (Span, Option<Span>) {
+        let bit = self.stage_bit(tier);
+        match self.frames[tier].span {
+            Span::Full => (Span::Full, Some(Span::Full)),
+            Span::Partial if self.count.generations.bit(bit) => {
+                (Span::Full, (self.count.lowest_bit < bit).then_some(Span::Partial))
+            }
+            Span::Partial => (Span::Partial, None),
+        }
+    }
+
+    /// The base-2 logarithm of the generations in a full stage at `tier`.
+    #[inline]
+    fn stage_bit(&self, tier: usize) -> u64 {
+        tier as u64 + u64::from(self.leaves.level().0) - 2
+    }
+
+    fn tier_of_level(&self, level: u64) -> usize {
+        level.saturating_sub(self.leaves.level().0.into()) as usize
+    }
+
+    /// Forgets the partial results that do not hold for the new jump: a tier's depend only on the
+    /// bits of the count that lie within its span.
+    fn set_count(&mut self, generations: &BigUint, odd_start: bool) {
+        let same_bits = (generations ^ &self.count.generations).trailing_zeros();
+        match same_bits {
+            _ if odd_start != self.count.odd_start => self.store.forget_partial(0),
+            Some(bits) => self.store.forget_partial(self.tier_of_level(bits + 2)),
+            None => return,
+        }
+        let low_bits = generations.iter_u32_digits().next().unwrap_or(0) as usize;
+        self.count = Count {
+            generations: generations.clone(),
+            odd_start,
+            leaf_remainder: low_bits % (1 << (self.leaves.level().0 - 1)),
+            lowest_bit: generations.trailing_zeros().unwrap_or(0),
+        };
+    }
+
+    /// Makes the padded root the only miss of the frame at `top`.
+    fn pose_root(&mut self, top: usize) -> Result<(), NoRoom> {
+        let key = self.padded(top)?;
+        if self.frames.len() < top + 2 {
+            self.store.charge(((top + 2 - self.frames.len()) * size_of::<Frame>()) as u64)?;
+            self.frames.resize_with(top + 2, Frame::default);
+        }
+        make_room(&mut self.frames[top + 1].answers, 1, &mut self.store)?;
+        let frame = &mut self.frames[top];
+        frame.misses.reset(&mut self.store, self.crew.split(1, 1, 1), 1)?;
+        frame.misses.append::<false>(0, &[Miss { key, ..Miss::default() }]);
+        frame.begin(Span::Partial, false);
+        Ok(())
+    }
+
+    /// Drops the work in hand.
+    fn abandon(&mut self) {
+        for tier in std::mem::take(&mut self.active) {
+            let frame = &self.frames[tier];
+            let memo = self.store.tiers()[tier].memo(frame.span);
+            if frame.pending {
+                frame.misses.for_each(frame.unfinished(), |miss| memo.abandon(miss.slot));
+            }
+        }
+    }
+
+    /// Runs `step`, which changes nothing if it fails, collecting harder and harder until it fits.
+    #[inline(always)]
+    fn retrying<T>(
+        &mut self,
+        mut step: impl FnMut(&mut Self) -> Result<T, NoRoom>,
+    ) -> Result<T, Error> {
+        let mut attempt = 0;
+        loop {
+            match step(self) {
+                Ok(value) => return Ok(value),
+                Err(lack) => self.find_room(attempt, lack)?,
+            }
+            attempt += 1;
+        }
+    }
+
+    #[cold]
+    fn find_room(&mut self, attempt: u32, lack: NoRoom) -> Result<(), Error> {
+        let limit = self.store.limit();
+        let bare = match attempt {
+            0 => self.collect(Keep::Best),
+            1 => self.collect(Keep::Within(limit / 3)),
+            2 => self.collect(Keep::Within(0)),
+            _ => {
+                return Err(match lack {
+                    NoRoom::Bytes(needed) => Error::Memory { needed: needed.max(limit + 1), limit },
+                    NoRoom::Ids => Error::Limit(format!(
+                        "the pattern needs more than the limit of {} nodes in one level",
+                        self.store.max_nodes
+                    )),
+                });
+            }
+        };
+        // With less room than this, nearly all the time would go into collecting.
+        let needed = bare / 2 * 3;
+        if needed > limit { Err(Error::Memory { needed, limit }) } else { Ok(()) }
+    }
+
+    /// Collects, and returns the memory that the survivors need.
+    pub fn collect(&mut self, keep: Keep) -> u64 {
+        self.work.collections += 1;
+        for (tier, frame) in self.frames.iter_mut().enumerate() {
+            // The frame above the top holds only the result, and the one below the lowest is next.
+            if !(self.active.start.saturating_sub(1)..=self.active.end).contains(&tier) {
+                self.store.refund(std::mem::take(frame).bytes());
+            }
+        }
+        let Self { root, frames, active, .. } = self;
+        let mut roots = Held { root, frames: &mut frames[active.clone()], lowest: active.start };
+        self.store.collect(&mut roots, keep)
+    }
+}
+
+/// Every id that the engine holds.
+struct Held<'a> {
+    root: &'a mut Root,
+    frames: &'a mut [Frame],
+    lowest: usize,
+}
+
+impl Roots for Held<'_> {
+    fn update(&mut self, visit: &mut dyn FnMut(usize, NodeId) -> NodeId) {
+        let Root { tier, square, .. } = self.root;
+        if !square.is_empty() {
+            *square = Key::new(square.quad().map(|id| visit(*tier, id)));
+        }
+        for (frame, tier) in self.frames.iter_mut().zip(self.lowest..) {
+            frame.update(|below, id| visit(tier - below, id));
+        }
+    }
+}

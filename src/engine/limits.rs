@@ -1,0 +1,27 @@
+//! What a run may use.
+
+/// The threads and the memory that a [`Universe`](crate::Universe) may use. Neither changes a result.
+///
+/// ```
+/// let limits = lifejump::Limits::default().threads(4).memory(512 << 20);
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Limits {
+    pub(crate) threads: Option<usize>,
+    pub(crate) memory: Option<u64>,
+}
+
+impl Limits {
+    /// At most this many threads, and at least one. The default is one for each core.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads.max(1)), ..self }
+    }
+
+    /// At most this many bytes, taken only as needed. The default is
+    /// [`default_memory`](crate::default_memory).
+    #[must_use]
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { memory: Some(bytes), ..self }
+    }
+}

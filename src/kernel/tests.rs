@@ -1,0 +1,67 @@
+use super::*;
+use crate::naive;
+use crate::rule::Rule;
+use crate::testing::{Cells, soup};
+
+const RULES: [&str; 7] =
+    ["B3/S23", "B36/S23", "B3/S2-i34q", "B2/S34H", "B013568/S01", "345/2/4", "12/34/48"];
+
+/// Checks a batch of soups, enough to fill every lane and to leave some over.
+fn check<W: Word + TryFrom<u64> + Into<u64>, const SIDE: usize>(
+    step: impl Fn(&Kernel, &mut [[W; SIDE]], usize, bool),
+) {
+    let side = SIDE as i64;
+    for (rule, generations) in RULES.into_iter().zip([8, 3, 8, 1, 5, 8, 2]) {
+        let rule: Rule = rule.parse().unwrap();
+        let blocks_of = |cells: &Cells, margin: i64| {
+            let inside = move |at: &i64| (margin..side - margin).contains(at);
+            let row = |plane: usize, y: i64| {
+                let bit =
+                    |x| u64::from(cells.get(&(x, y)).map_or(0, |state| state >> plane & 1)) << x;
+                (0..side).filter(inside).filter(|_| inside(&y)).map(bit).sum::<u64>()
+            };
+            let block =
+                |plane| std::array::from_fn(|y| W::try_from(row(plane, y as i64)).ok().unwrap());
+            (0..rule.planes()).map(block).collect::<Vec<[W; SIDE]>>()
+        };
+        let soups: Vec<_> = (0..3).map(|seed| soup(seed, side, side, rule.states())).collect();
+        let later = |cells| naive::advance(cells, &rule, 1, generations as u64);
+        let before: Vec<_> = soups.iter().flat_map(|cells| blocks_of(cells, 0)).collect();
+        let after: Vec<_> = soups.iter().flat_map(|s| blocks_of(&later(s), generations)).collect();
+        let margin = generations as usize;
+        let valid = (u64::MAX >> (64 - SIDE + 2 * margin)) << margin;
+        for cpu in Cpu::available() {
+            let mut blocks = before.repeat(7);
+            step(&Kernel::on(cpu, &rule.program()).unwrap(), &mut blocks, margin, true);
+            for (got, want) in blocks.iter().zip(after.iter().cycle()) {
+                for y in margin..SIDE - margin {
+                    assert_eq!(got[y].into() & valid, want[y].into(), "{rule} on {}", cpu.name());
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn every_instruction_set_steps_small_blocks_as_the_naive_stepper_does() {
+    check(|kernel, blocks, generations, odd_start| {
+        kernel.step_small_blocks(&mut Scratch::default(), blocks, generations, odd_start);
+    });
+}
+
+#[test]
+fn every_instruction_set_steps_large_blocks_as_the_naive_stepper_does() {
+    check(|kernel, blocks, generations, odd_start| {
+        kernel.step_blocks(&mut Scratch::default(), blocks, generations, odd_start);
+    });
+}
+
+#[test]
+fn the_widest_lanes_are_right_even_on_a_processor_without_them() {
+    check(|kernel, blocks, generations, odd_start| {
+        kernel.run::<u32, 32, 16>(&mut Scratch::default(), Job { blocks, generations, odd_start });
+    });
+    check(|kernel, blocks, generations, odd_start| {
+        kernel.run::<u64, 64, 8>(&mut Scratch::default(), Job { blocks, generations, odd_start });
+    });
+}

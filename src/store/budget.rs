@@ -1,0 +1,97 @@
+//! How much memory a store may fill.
+
+use std::sync::OnceLock;
+
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+
+/// Any machine has this much, so a job that stays below it need not ask the system.
+const SURELY_AVAILABLE: u64 = 16 << 20;
+
+/// The memory limit that applies unless another is given: three quarters of what was available to
+/// this process, within its control group, when first asked.
+pub fn default_memory() -> u64 {
+    static BYTES: OnceLock<u64> = OnceLock::new();
+    *BYTES.get_or_init(|| {
+        let ram = MemoryRefreshKind::nothing().with_ram();
+        let system = System::new_with_specifics(RefreshKind::nothing().with_memory(ram));
+        let available = match system.available_memory() {
+            0 => 4 << 30,
+            bytes => bytes,
+        };
+        (available.min(control_group_room().unwrap_or(u64::MAX)) / 4 * 3).max(SURELY_AVAILABLE)
+    })
+}
+
+/// The least room under the limit of this process's control group or of any group above it.
+/// `sysinfo` sees only the root group, which misses the limits that systemd and Slurm set.
+fn control_group_room() -> Option<u64> {
+    let groups = std::fs::read_to_string("/proc/self/cgroup").ok()?;
+    room_in(&groups, |path| std::fs::read_to_string(path).ok())
+}
+
+fn room_in(groups: &str, read: impl Fn(&str) -> Option<String>) -> Option<u64> {
+    let read = &read;
+    let rooms = groups.lines().filter_map(|line| {
+        let (_, line) = line.split_once(':')?;
+        let (controllers, group) = line.split_once(':')?;
+        let (root, limit, used) = match controllers {
+            "" => ("", "memory.max", "anon "),
+            "memory" => ("/memory", "memory.limit_in_bytes", "total_rss "),
+            _ => return None,
+        };
+        let folders = std::path::Path::new(group).ancestors().filter_map(|folder| folder.to_str());
+        let room = |folder: &str| {
+            let file = |name| {
+                read(&format!("/sys/fs/cgroup{root}{}/{name}", folder.trim_end_matches('/')))
+            };
+            let limit: u64 = file(limit)?.trim().parse().ok()?;
+            // The page cache does not count, since the system gives it up on demand.
+            let stat = file("memory.stat").unwrap_or_default();
+            let used = stat.lines().find_map(|line| line.strip_prefix(used)?.parse().ok());
+            Some(limit.saturating_sub(used.unwrap_or(0)))
+        };
+        folders.filter_map(room).min()
+    });
+    rooms.min()
+}
+
+/// A limit in bytes, which is looked up only when it could matter.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Budget(pub Option<u64>);
+
+impl Budget {
+    /// The limit.
+    pub fn limit(self) -> u64 {
+        self.0.unwrap_or_else(default_memory)
+    }
+
+    /// The limit, or any figure that is as good for a job that is about to fill `bytes`.
+    #[inline]
+    pub fn limit_near(self, bytes: u64) -> u64 {
+        if self.0.is_none() && bytes < SURELY_AVAILABLE { 1 << 30 } else { self.limit() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tightest_group_above_the_process_sets_the_room() {
+        let read = |path: &str| {
+            let text = match path {
+                "/sys/fs/cgroup/job/step/memory.max" => "max\n",
+                "/sys/fs/cgroup/job/memory.max" => "1000\n",
+                "/sys/fs/cgroup/job/memory.stat" => "anon 300\nfile 600\n",
+                "/sys/fs/cgroup/memory.max" => "5000\n",
+                "/sys/fs/cgroup/memory/old/memory.limit_in_bytes" => "80\n",
+                _ => return None,
+            };
+            Some(text.to_owned())
+        };
+        assert_eq!(room_in("0::/job/step\n", read), Some(700));
+        assert_eq!(room_in("0::/\n", read), Some(5000));
+        assert_eq!(room_in("5:cpu:/job\n4:memory:/old\n", read), Some(80));
+        assert_eq!(room_in("4:memory:/free\n", read), None);
+    }
+}

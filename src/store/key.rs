@@ -1,0 +1,79 @@
+//! Four node ids packed for hashing and comparing.
+
+use crate::tree::{NodeId, Quad};
+
+/// A 2x2 square of nodes: the northern pair, then the southern, the western id in the low half.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub struct Key(pub [u64; 2]);
+
+impl Key {
+    /// The square of these nodes.
+    #[inline(always)]
+    pub fn new([nw, ne, sw, se]: Quad) -> Self {
+        let pair = |west: NodeId, east: NodeId| u64::from(west.0) | u64::from(east.0) << 32;
+        Self([pair(nw, ne), pair(sw, se)])
+    }
+
+    /// Its nodes.
+    #[inline(always)]
+    pub fn quad(self) -> Quad {
+        let [north, south] = self.0;
+        [north, north >> 32, south, south >> 32].map(|id| NodeId(id as u32))
+    }
+
+    /// Whether all four nodes are empty.
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.0[0] | self.0[1] == 0
+    }
+
+    /// The square that straddles this one and its neighbour to the east.
+    #[inline(always)]
+    pub fn beside(self, east: Self) -> Self {
+        Self([self.0[0] >> 32 | east.0[0] << 32, self.0[1] >> 32 | east.0[1] << 32])
+    }
+
+    /// The square that straddles this one and its neighbour to the south.
+    #[inline(always)]
+    pub fn above(self, south: Self) -> Self {
+        Self([self.0[1], south.0[0]])
+    }
+
+    /// The nine overlapping squares in a 2x2 arrangement of squares, in reading order.
+    #[inline(always)]
+    pub fn nine([nw, ne, sw, se]: [Self; 4]) -> [Self; 9] {
+        let (n, s) = (nw.beside(ne), sw.beside(se));
+        [nw, n, ne, nw.above(sw), n.above(s), ne.above(se), sw, s, se]
+    }
+
+    /// The middle one of [`Key::nine`].
+    #[inline(always)]
+    pub fn centre(squares: [Self; 4]) -> Self {
+        Self::nine(squares)[4]
+    }
+
+    /// Its hash.
+    #[inline(always)]
+    pub fn hashed(self) -> u32 {
+        hash(&self.0)
+    }
+}
+
+/// The hash of an even number of words.
+#[inline(always)]
+pub fn hash(words: &[u64]) -> u32 {
+    let fold = |hash: u64, &[a, b]: &[u64; 2]| {
+        let product =
+            u128::from(a ^ hash ^ 0x9e37_79b9_7f4a_7c15) * u128::from(b ^ 0xd1b5_4a32_d192_ed03);
+        product as u64 ^ (product >> 64) as u64
+    };
+    (words.as_chunks().0.iter().fold(0, fold) >> 32) as u32
+}
+
+/// Where `hash` belongs in a table of `len` places. It rises with the hash, so that copying into a
+/// larger table reads and writes in order.
+#[inline(always)]
+pub fn home(hash: u32, len: usize) -> usize {
+    ((u64::from(hash) * len as u64) >> 32) as usize
+}

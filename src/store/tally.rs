@@ -1,0 +1,40 @@
+//! A counter that threads add to.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// It fills a cache line, so that adding to it does not slow the readers of what lies beside it.
+#[derive(Debug, Default)]
+#[repr(align(64))]
+pub struct Tally(AtomicUsize);
+
+impl Tally {
+    /// Its value.
+    #[inline(always)]
+    pub fn get(&self) -> usize {
+        self.0.load(Relaxed)
+    }
+
+    /// Sets it, while no other thread uses it.
+    #[inline(always)]
+    pub fn set(&self, value: usize) {
+        self.0.store(value, Relaxed);
+    }
+
+    /// Adds to it and returns the value before. `SHARED` says whether other threads may add too.
+    #[inline(always)]
+    pub fn add<const SHARED: bool>(&self, amount: usize) -> usize {
+        if SHARED {
+            return self.0.fetch_add(amount, Relaxed);
+        }
+        let before = self.get();
+        self.set(before + amount);
+        before
+    }
+
+    /// Moves it from `from` back to `to`, unless another thread has moved it on.
+    #[inline(always)]
+    pub fn rewind(&self, from: usize, to: usize) {
+        let _ = self.0.compare_exchange(from, to, Relaxed, Relaxed);
+    }
+}
