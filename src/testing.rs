@@ -7,8 +7,7 @@ use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::tree::Tree;
 
-/// The state of each cell that is not 0, by (x, y).
-pub type Cells = std::collections::BTreeMap<(i64, i64), u8>;
+pub use crate::naive::Cells;
 
 /// Settings under which a property test tries the same `cases` cases on every run.
 pub fn seeded(cases: u32) -> Config {

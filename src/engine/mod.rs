@@ -1,8 +1,9 @@
 //! Advances patterns.
 //!
-//! A [`Universe`] runs a rule on a bounded grid or on the infinite [`plane`]. The plane jumps with
+//! A [`Universe`] runs a rule on a bounded [`grid`] or on the infinite [`plane`]. The plane jumps with
 //! [`hashlife`] and, while that does not pay, steps [`tiles`] directly.
 
+mod grid;
 mod hashlife;
 mod limits;
 mod plane;

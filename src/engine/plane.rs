@@ -42,6 +42,11 @@ impl Plane {
         self.life.load(tree)
     }
 
+    /// The bytes in use.
+    pub fn bytes(&self) -> u64 {
+        self.life.store().bytes()
+    }
+
     /// A copy of the cells.
     pub fn tree(&mut self) -> Result<Tree> {
         Ok(self.life.tree())

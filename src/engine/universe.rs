@@ -6,7 +6,8 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::Zero;
 
 use super::Limits;
-use super::plane::Plane;
+use super::grid::Bounded;
+use super::plane::{Advance, Plane};
 use super::watch::{CancelHandle, Control, Progress, Watch};
 use crate::error::{Error, Result};
 use crate::geometry::{Rect, checked_count};
@@ -34,7 +35,7 @@ pub struct Universe {
     pattern: Pattern,
     held: Held,
     /// Made by the first advance under a rule.
-    engine: Option<Box<Plane>>,
+    engine: Option<Engine>,
     limits: Limits,
     cancel: CancelHandle,
 }
@@ -45,6 +46,42 @@ enum Held {
     Pattern,
     Engine,
     Both,
+}
+
+/// What runs a rule.
+enum Engine {
+    Plane(Box<Plane>),
+    Grid(Box<Bounded>),
+}
+
+impl Engine {
+    fn new(rule: &Rule, limits: &Limits) -> Self {
+        match rule.grid() {
+            None => Self::Plane(Box::new(Plane::new(rule.program(), rule.planes(), limits))),
+            Some(grid) => Self::Grid(Box::new(Bounded::new(rule, grid, limits))),
+        }
+    }
+
+    fn load(&mut self, tree: &Tree) -> Result<()> {
+        match self {
+            Self::Plane(plane) => plane.load(tree),
+            Self::Grid(grid) => grid.load(tree),
+        }
+    }
+
+    fn tree(&mut self) -> Result<Tree> {
+        match self {
+            Self::Plane(plane) => plane.tree(),
+            Self::Grid(grid) => grid.tree(),
+        }
+    }
+
+    fn advance(&mut self, count: &BigUint, odd_start: bool, watch: &mut Watch) -> Advance {
+        match self {
+            Self::Plane(plane) => plane.advance(count, odd_start, watch),
+            Self::Grid(grid) => grid.advance(count, odd_start, watch),
+        }
+    }
 }
 
 impl Universe {
@@ -101,8 +138,7 @@ impl Universe {
             return Ok(());
         }
         let Pattern { rule, tree, generation, .. } = &mut self.pattern;
-        let make = || Box::new(Plane::new(rule.program(), rule.planes(), &self.limits));
-        let engine = self.engine.get_or_insert_with(make);
+        let engine = self.engine.get_or_insert_with(|| Engine::new(rule, &self.limits));
         if self.held == Held::Pattern {
             engine.load(tree)?;
         }

@@ -6,6 +6,7 @@ use super::{Pattern, check_state};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::rule::Rule;
+use crate::store::default_memory;
 use crate::tree::{Combine, Transform};
 
 impl Pattern {
@@ -145,6 +146,6 @@ impl Pattern {
     }
 
     fn combine(&self, other: &Self, how: Combine) -> Result<Self> {
-        Ok(self.with_tree(self.tree.combine(&other.tree, how)?))
+        Ok(self.with_tree(self.tree.combine_within(&other.tree, how, default_memory())?))
     }
 }

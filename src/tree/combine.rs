@@ -21,14 +21,12 @@ pub enum Combine {
 }
 
 /// The memory that combining may use where the caller names no limit.
-fn budget() -> u64 {
-    4 << 30
-}
+const DEFAULT_LIMIT: u64 = 4 << 30;
 
 impl Tree {
     /// The cells that `how` keeps, in the planes of `self`, which must fit any that come from `other`.
     pub fn combine(&self, other: &Self, how: Combine) -> Result<Self> {
-        self.combine_within(other, how, budget())
+        self.combine_within(other, how, DEFAULT_LIMIT)
     }
 
     /// [`Tree::combine`] in at most about `limit` bytes.
@@ -63,7 +61,7 @@ impl Tree {
         let mark = |first: &[Plane], second: &[Plane], leaf: &mut [Plane]| {
             leaf[0][0] = u16::from(first != second);
         };
-        self.zip(other, [false; 2], budget(), mark).ok().is_none_or(|marks| marks.is_empty())
+        self.zip(other, [false; 2], DEFAULT_LIMIT, mark).ok().is_none_or(|marks| marks.is_empty())
     }
 
     /// The tree whose leaves `merge` makes from those of both. `needs` says for each of the two
