@@ -2,7 +2,7 @@
 
 use super::HashLife;
 use crate::store::{Key, NoRoom};
-use crate::tree::NodeId;
+use crate::tree::{Level, NodeId};
 
 impl HashLife {
     /// The root with empty space around it, as a square of nodes of `top`.
@@ -27,7 +27,8 @@ impl HashLife {
     pub(super) fn adopt(&mut self, tier: usize, node: NodeId) {
         let tiers = self.store.tiers();
         let (mut tier, mut square) = (tier - 1, tiers[tier].nodes.children(node));
-        while tier > 0 {
+        // A tree has no node smaller than its leaves, though the store of a table does.
+        while tier > self.tier_of_level(Level::LEAF.0.into()) {
             let children = square.quad().map(|id| tiers[tier].nodes.children(id));
             let only_inner = |(corner, children): (usize, &Key)| {
                 children.quad().iter().enumerate().all(|(at, id)| at == 3 - corner || id.is_empty())
