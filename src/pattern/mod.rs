@@ -77,7 +77,8 @@ impl Pattern {
         &self.comments
     }
 
-    /// The same cells under another rule.
+    /// The same cells under another rule. Cells outside its grid, if it has one, vanish at the next
+    /// generation.
     ///
     /// # Errors
     /// [`Error::Invalid`] if a cell has a state that `rule` lacks.
@@ -186,5 +187,53 @@ impl fmt::Debug for Pattern {
             .field("bounds", &self.bounds())
             .field("digest", &self.digest())
             .finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+    use crate::geometry::Point;
+    use crate::testing::picture;
+
+    fn rule(text: &str) -> Rule {
+        text.parse().unwrap()
+    }
+
+    #[test]
+    #[expect(clippy::mutable_key_type, reason = "a rule only caches what it has compiled")]
+    fn equality_and_hashing_go_by_rule_cells_and_background() {
+        let glider = picture([" o ", "  o", "ooo"]);
+        let rebuilt = Pattern::from_cells(Rule::life(), glider.shifted(-9, 5).cells()).unwrap();
+        let flashing = glider.clone().with_rule(rule("B0/S2")).unwrap();
+        let patterns = HashSet::from([
+            glider.shifted(1, 0),
+            glider,
+            rebuilt.shifted(9, -5).with_name("Glider").with_generation(7).unwrap(),
+            flashing.clone().with_generation(1).unwrap(),
+            flashing.clone().with_generation(2).unwrap(),
+            flashing,
+        ]);
+        assert_eq!(patterns.len(), 4);
+    }
+
+    #[test]
+    fn a_state_that_the_rule_lacks_is_refused() {
+        let mut life = picture(["o"]);
+        let brain = Pattern::from_cells(rule("/2/3"), [(Point::new(0, 0), 2)]).unwrap();
+        assert!(matches!(life.set(0, 0, 2), Err(Error::Invalid(_))));
+        assert!(matches!(life.union(&brain), Err(Error::Invalid(_))));
+        assert!(matches!(brain.clone().with_rule(Rule::life()), Err(Error::Invalid(_))));
+        assert_eq!(life.intersection(&brain).unwrap(), life);
+        assert_eq!(brain.union(&life.shifted(1, 0)).unwrap().get(1, 0), 1);
+    }
+
+    #[test]
+    fn patterns_can_be_shared_between_threads() {
+        let block = picture(["oo", "oo"]);
+        let moved = std::thread::scope(|scope| scope.spawn(|| block.shifted(1, 1)).join().unwrap());
+        assert_eq!(moved.xor(&block).unwrap().population(), 6u8.into());
     }
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::leaf::{self, MAX_PLANES};
 use super::realign::View;
-use super::{Plane, Quad, Tree};
+use super::rebuild::Key;
+use super::{NodeId, Plane, Quad, Tree};
 use crate::error::Result;
 
 /// Which cells of two trees to keep. A cell that is in both keeps its state from the first.
@@ -22,6 +23,12 @@ pub enum Combine {
 
 /// The memory that combining may use where the caller names no limit.
 const DEFAULT_LIMIT: u64 = 4 << 30;
+
+impl Key for [Quad; 2] {
+    fn node(self) -> Option<NodeId> {
+        self[0].node().filter(|_| self[1] == Quad::default())
+    }
+}
 
 impl Tree {
     /// The cells that `how` keeps, in the planes of `self`, which must fit any that come from `other`.

@@ -7,10 +7,16 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{Signed, Zero};
 
-use super::rebuild::Frame;
+use super::rebuild::{Frame, Key};
 use super::{LEAF_SIDE, Level, NodeId, Plane, Quad, Tree};
 use crate::error::Result;
 use crate::geometry::Point;
+
+impl Key for Quad {
+    fn node(self) -> Option<NodeId> {
+        (self[1..] == [NodeId::EMPTY; 3]).then_some(self[0])
+    }
+}
 
 /// A tree as seen from a [`Frame`].
 pub(super) struct View<'a> {

@@ -16,6 +16,49 @@ use crate::geometry::Point;
 /// The limit for an operation whose result is at most a few times the size of its input.
 pub(super) const UNLIMITED: u64 = u64::MAX;
 
+/// Describes one square of a result. The default stands for an empty square.
+pub(super) trait Key: Copy + Default + Eq + Hash {
+    /// The old node that says all about this key, if there is one. An array finds such keys much
+    /// faster than a hash table does.
+    fn node(self) -> Option<NodeId> {
+        None
+    }
+}
+
+impl Key for NodeId {
+    fn node(self) -> Option<NodeId> {
+        Some(self)
+    }
+}
+
+/// The distinct keys of one level, numbered from 1 as they are met. Number 0 is the empty square.
+#[derive(Default)]
+struct Numbering<K> {
+    keys: Vec<K>,
+    by_node: Vec<u32>,
+    by_hash: HashMap<K, u32>,
+}
+
+impl<K: Key> Numbering<K> {
+    fn number(&mut self, key: K) -> u32 {
+        if key == K::default() {
+            return 0;
+        }
+        let number = match key.node() {
+            Some(id) => {
+                self.by_node.resize(self.by_node.len().max(id.index() + 1), 0);
+                &mut self.by_node[id.index()]
+            }
+            None => self.by_hash.entry(key).or_default(),
+        };
+        if *number == 0 {
+            self.keys.push(key);
+            *number = self.keys.len() as u32;
+        }
+        *number
+    }
+}
+
 /// The root square of a tree that is to be made.
 pub(super) struct Frame {
     pub level: Level,
@@ -29,10 +72,9 @@ impl Frame {
         Self { level: tree.level, origin: tree.origin.clone(), planes: tree.nodes.planes() }
     }
 
-    /// Builds the tree that `root` describes, in at most `limit` bytes. The default key stands for
-    /// an empty square. `split` gives the quarters of a key of some level, and `draw` fills in a
-    /// blank leaf.
-    pub fn build<K: Copy + Default + Eq + Hash>(
+    /// Builds the tree that `root` describes, in at most `limit` bytes. `split` gives the quarters
+    /// of a key of some level, and `draw` fills in a blank leaf.
+    pub fn build<K: Key>(
         self,
         limit: u64,
         root: K,
@@ -40,34 +82,25 @@ impl Frame {
         draw: impl Fn(K, &mut [Plane]),
     ) -> Result<Tree> {
         self.level.check()?;
-        // Keys are numbered from 1 within their level, and 0 is the empty square.
         let mut keys = vec![root];
         let mut splits: Vec<Vec<[u32; 4]>> = Vec::new();
         let mut split_bytes = 0;
         let limit = limit.min(u64::from(u32::MAX) * 16);
         for level in (Level::LEAF.up().0..=self.level.0).rev().map(Level) {
-            let mut numbers = HashMap::with_capacity(keys.len());
-            let mut below = Vec::new();
+            let mut below = Numbering::default();
             let mut quads = Vec::with_capacity(keys.len());
             split_bytes += (keys.len() * size_of::<[u32; 4]>()) as u64;
             for &key in &keys {
-                quads.push(split(level, key).map(|quarter| {
-                    if quarter == K::default() {
-                        return 0;
-                    }
-                    *numbers.entry(quarter).or_insert_with(|| {
-                        below.push(quarter);
-                        below.len() as u32
-                    })
-                }));
-                let key_bytes = (keys.len() + 4 * below.len()) * (size_of::<K>() + 4);
+                quads.push(split(level, key).map(|quarter| below.number(quarter)));
+                let key_bytes = (keys.len() + 2 * below.keys.len() + 2 * below.by_hash.len())
+                    * size_of::<(K, u32)>();
                 let needed = split_bytes + key_bytes as u64;
                 if needed > limit {
                     return Err(Error::Memory { needed, limit });
                 }
             }
             splits.push(quads);
-            keys = below;
+            keys = below.keys;
         }
 
         let mut forest = Forest::new(self.planes, limit);

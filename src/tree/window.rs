@@ -6,7 +6,7 @@
 use num_bigint::{BigInt, BigUint};
 
 use super::leaf::{self, MAX_PLANES};
-use super::rebuild::{Frame, UNLIMITED};
+use super::rebuild::{Frame, Key, UNLIMITED};
 use super::{LEAF_SIDE, Level, NodeId, Plane, Tree};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
@@ -49,6 +49,8 @@ struct Part {
     x: Ends,
     y: Ends,
 }
+
+impl Key for Part {}
 
 struct Window<'a> {
     tree: &'a Tree,

@@ -119,6 +119,20 @@ fn a_glider_wakes_the_blocks_that_it_enters() {
 }
 
 #[test]
+fn the_methods_can_take_over_from_each_other_at_any_generation() {
+    for text in ["B3/S23:T20+3,17", "B026/S1:K10*,9", "B2/S34H:S12", "345/2/4:P20,15"] {
+        let rule = rule(text);
+        let mut expected = moved(&soup(7, 9, 9, rule.states()), -4, -4);
+        let mut engine = engine(&rule, &expected, Method::Dense);
+        for turn in 0..20 {
+            engine.turns = Turns::only(METHODS[turn as usize % 3 % 2]);
+            expected = naive::advance(&expected, &rule, 11 * turn, 11);
+            assert_eq!(advance(&mut engine, 11 * turn, 11), expected, "{text}");
+        }
+    }
+}
+
+#[test]
 fn copies_at_any_distance_agree_with_their_sources() {
     for suffix in ["T5,3", "T5+2,3", "T4,6-1", "K4*+1,3", "K5,3*", "C4,3", "S4"] {
         let grid = glider(suffix).rule().grid().unwrap();

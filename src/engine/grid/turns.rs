@@ -50,7 +50,7 @@ impl Turns {
     }
 
     /// The time that is left of this turn.
-    pub fn left(&self) -> Duration {
+    fn left(&self) -> Duration {
         let length = if self.to_beat.is_some() { self.length / ODDS } else { self.length };
         length.saturating_sub(self.spent)
     }
@@ -75,5 +75,23 @@ impl Turns {
             }
         }
         (self.spent, self.generations) = (Duration::ZERO, 0.);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_faster_method_gets_most_of_the_time() {
+        for faster in [Method::Dense, Method::Sparse] {
+            let mut turns = Turns::new(100, 100);
+            let ticks = (0..10_000).filter(|_| {
+                let fast = turns.method == faster;
+                turns.record(&BigUint::from(1 + u8::from(fast)), Duration::from_millis(1));
+                fast
+            });
+            assert!((8_000..10_000).contains(&ticks.count()));
+        }
     }
 }
