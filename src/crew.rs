@@ -127,11 +127,6 @@ impl<L: Default + 'static> Crew<L> {
         self.helpers.len() + 1
     }
 
-    /// The calling thread's working memory.
-    pub fn local(&mut self) -> &mut L {
-        &mut self.local
-    }
-
     /// Plans a loop over `len` items in stretches of at most `stretch`. A thread is worth its cost
     /// only for `least` items or more.
     #[inline]

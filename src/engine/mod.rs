@@ -6,7 +6,9 @@
 mod grid;
 mod hashlife;
 mod limits;
+mod pace;
 mod plane;
+mod tiles;
 mod universe;
 mod watch;
 

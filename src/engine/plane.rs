@@ -1,19 +1,27 @@
-//! The infinite plane: cuts an advance into jumps, and keeps what an interrupted jump had reached.
+//! The infinite plane: cuts an advance into jumps and runs of direct steps, and keeps what an
+//! interrupted jump had reached.
 
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
-use num_traits::{One, Zero};
+use num_traits::{One, ToPrimitive, Zero};
 
 use super::Limits;
 use super::hashlife::{Halt, HashLife};
+use super::pace::Pace;
+use super::tiles::{STEP, Tiles};
 use super::watch::{Control, Watch};
 use crate::error::{Error, Result};
 use crate::rule::program::Program;
+use crate::store::Keep;
 use crate::tree::Tree;
 
 /// How long a stopped run may spend on each try at keeping its work.
 const GRACE: Duration = Duration::from_millis(200);
+/// The tiles stepped between two looks at the clock.
+const TILES_PER_POLL: usize = if cfg!(test) { 16 } else { 1024 };
+/// Tiles may fill one part in this many of the budget. The rest is for moving them to a tree.
+const TILE_SHARE: u64 = 3;
 
 /// What came of an advance.
 #[derive(Debug)]
@@ -23,9 +31,22 @@ pub struct Advance {
     pub outcome: Result<()>,
 }
 
+/// An advance in progress.
+struct Run<'a, 'w> {
+    count: &'a BigUint,
+    done: BigUint,
+    /// The longest jump that is thought to fit in memory.
+    longest: BigUint,
+    odd_start: bool,
+    watch: &'a mut Watch<'w>,
+}
+
 /// See the module.
 pub struct Plane {
     life: HashLife,
+    /// If there are tiles then they hold the cells, and `life` has none.
+    tiles: Option<Tiles>,
+    pace: Pace,
     /// Whether even and odd generations follow different circuits.
     alternates: bool,
 }
@@ -34,11 +55,13 @@ impl Plane {
     /// A plane without cells, whose states have `planes` bits.
     pub fn new(program: Program, planes: usize, limits: &Limits) -> Self {
         let alternates = matches!(&program, Program::Circuits(circuits) if circuits.len() > 1);
-        Self { life: HashLife::new(&program, planes, limits), alternates }
+        let life = HashLife::new(&program, planes, limits);
+        Self { life, tiles: None, pace: Pace::new(), alternates }
     }
 
     /// Replaces the cells, and keeps what is remembered.
     pub fn load(&mut self, tree: &Tree) -> Result<()> {
+        (self.tiles, self.pace) = (None, Pace::new());
         self.life.load(tree)
     }
 
@@ -49,49 +72,39 @@ impl Plane {
 
     /// A copy of the cells.
     pub fn tree(&mut self) -> Result<Tree> {
-        Ok(self.life.tree())
+        match &mut self.tiles {
+            Some(tiles) => tiles.tree(&mut self.life.crew),
+            None => Ok(self.life.tree()),
+        }
+    }
+
+    /// The tiles, if they hold the cells. They can be measured without a copy.
+    pub fn tiles(&self) -> Option<&Tiles> {
+        self.tiles.as_ref()
     }
 
     /// Advances by `count` generations, the first of which is odd if `odd_start`. The watch is told
     /// of them only while they run.
     pub fn advance(&mut self, count: &BigUint, odd_start: bool, watch: &mut Watch) -> Advance {
-        let mut done = BigUint::ZERO;
-        let outcome = self.run(count, odd_start, watch, &mut done);
-        Advance { done, outcome }
+        let mut run = Run { count, done: BigUint::ZERO, longest: count.clone(), odd_start, watch };
+        self.pace.resume(roughly(count));
+        let outcome = self.run(&mut run);
+        self.pace.suspend(roughly(&run.done));
+        Advance { done: run.done, outcome }
     }
 
-    fn run(
-        &mut self,
-        count: &BigUint,
-        odd_start: bool,
-        watch: &mut Watch,
-        done: &mut BigUint,
-    ) -> Result<()> {
-        let mut longest = count.clone();
-        while *done < *count {
-            let odd = self.alternates && odd_start != done.bit(0);
-            let step = if odd { BigUint::one() } else { (count - &*done).min(longest.clone()) };
-            let mut verdict = Control::Continue;
-            let mut go_on = |life: &HashLife| {
-                verdict = watch.poll(|| &*done + life.reached(), life.store().bytes());
-                match verdict {
-                    Control::Continue => true,
-                    Control::Pause => life.reached().is_zero(),
-                    Control::Stop => false,
-                }
-            };
-            match self.life.jump(&step, odd, &mut go_on) {
-                Ok(()) => *done += step,
-                Err(Halt::Interrupted(reached)) => *done += self.salvage(&reached, watch, done),
-                Err(Halt::NoRoom(_)) if !step.is_one() => {
-                    longest = BigUint::one() << (step.bits() / 4 * 3).min(step.bits() - 2);
-                }
-                Err(Halt::NoRoom(error) | Halt::Failed(error)) => return Err(error),
+    fn run(&mut self, run: &mut Run) -> Result<()> {
+        while run.done < *run.count {
+            if self.tiles.is_some() {
+                self.step_tiles(run)?
+            } else {
+                self.jump(run)?
             }
-            if *done < *count {
-                match watch.poll(|| done.clone(), self.life.store().bytes()) {
+            if run.done < *run.count {
+                let memory = self.life.store().bytes() + self.tiles().map_or(0, Tiles::bytes);
+                match run.watch.poll(|| run.done.clone(), memory) {
                     Control::Stop => return Err(Error::Cancelled),
-                    Control::Pause if !done.is_zero() => break,
+                    Control::Pause if !run.done.is_zero() => break,
                     _ => {}
                 }
             }
@@ -99,21 +112,106 @@ impl Plane {
         Ok(())
     }
 
-    /// Advances by nearly all that an interrupted jump had `reached`, and says how far. The memo
-    /// still holds that work, so this is quick; once told to stop, it gives up if it is not.
-    fn salvage(&mut self, reached: &BigUint, watch: &mut Watch, done: &BigUint) -> BigUint {
+    fn is_odd(&self, run: &Run) -> bool {
+        self.alternates && run.odd_start != run.done.bit(0)
+    }
+
+    /// Jumps as far as it can, and changes to tiles if they promise better.
+    fn jump(&mut self, run: &mut Run) -> Result<()> {
+        let odd = self.is_odd(run);
+        let step =
+            if odd { BigUint::one() } else { (run.count - &run.done).min(run.longest.clone()) };
+        let at_once = self.pace.wants_tiles(&self.life, || roughly(&run.done));
+        let mut change = at_once;
+        let mut go_on = |life: &HashLife| {
+            let done = || &run.done + life.reached();
+            change = self.pace.wants_tiles(life, || roughly(&done()));
+            match run.watch.poll(done, life.store().bytes()) {
+                Control::Continue => !change,
+                Control::Pause => !change && life.reached().is_zero(),
+                Control::Stop => false,
+            }
+        };
+        if !at_once {
+            match self.life.jump(&step, odd, &mut go_on) {
+                Ok(()) => run.done += step,
+                Err(Halt::Interrupted(reached)) => self.salvage(&reached, run),
+                Err(Halt::NoRoom(_)) if !step.is_one() => {
+                    run.longest = BigUint::one() << (step.bits() / 4 * 3).min(step.bits() - 2);
+                }
+                Err(Halt::NoRoom(error) | Halt::Failed(error)) => return Err(error),
+            }
+        }
+        if change {
+            self.change_to_tiles();
+            self.pace.settle(roughly(&run.done), self.life.work());
+        }
+        Ok(())
+    }
+
+    /// Advances by nearly all that an interrupted jump had `reached`. The memo still holds that
+    /// work, so this is quick; once told to stop, it gives up if it is not.
+    fn salvage(&mut self, reached: &BigUint, run: &mut Run) {
         for bits in [8, 1].into_iter().filter(|_| !reached.is_zero()) {
             let dropped = reached.bits().saturating_sub(bits);
             let step = reached >> dropped << dropped;
             let start = Instant::now();
             let mut go_on = |life: &HashLife| {
-                let verdict = watch.poll(|| done + &step, life.store().bytes());
+                let verdict = run.watch.poll(|| &run.done + &step, life.store().bytes());
                 verdict != Control::Stop || start.elapsed() < GRACE
             };
             if self.life.jump(&step, false, &mut go_on).is_ok() {
-                return step;
+                return run.done += step;
             }
         }
-        BigUint::ZERO
     }
+
+    /// The memory that the tiles may fill.
+    fn tile_room(&self, bytes: u64) -> u64 {
+        self.life.store().limit_near(TILE_SHARE * bytes) / TILE_SHARE
+    }
+
+    pub(super) fn change_to_tiles(&mut self) {
+        let room = self.tile_room(u64::MAX / TILE_SHARE);
+        if self.life.store().bytes() > room / 2 {
+            self.life.collect(Keep::Within(room / 2));
+        }
+        let tree = self.life.tree();
+        self.tiles = self.life.kernel().and_then(|kernel| Tiles::of(&tree, kernel, room / 3 * 2));
+        match self.tiles {
+            Some(_) => self.life.clear(),
+            None => self.pace.reject_tiles(),
+        }
+    }
+
+    /// Steps the tiles for a moment, and changes back to the memo if it is due a turn.
+    fn step_tiles(&mut self, run: &mut Run) -> Result<()> {
+        let odd = self.is_odd(run);
+        let Some(tiles) = &mut self.tiles else { return Ok(()) };
+        let left = (run.count - &run.done).to_usize().unwrap_or(usize::MAX);
+        let (mut passed, mut stepped) = (0, 0);
+        while passed < left && stepped < TILES_PER_POLL {
+            let generations = STEP.min(left - passed);
+            stepped += 1 + tiles.step(&mut self.life.crew, generations, odd);
+            passed += generations;
+        }
+        run.done += passed;
+        let bytes = tiles.bytes();
+        let too_large = bytes > self.tile_room(bytes);
+        if too_large || self.pace.wants_memo(roughly(&run.done), self.life.work()) {
+            let tree = self.tree()?;
+            self.life.load(&tree)?;
+            self.tiles = None;
+            if too_large {
+                self.pace.reject_tiles();
+            }
+            self.pace.settle(roughly(&run.done), self.life.work());
+        }
+        Ok(())
+    }
+}
+
+/// A count for estimates. It stays finite, so that differences do too.
+fn roughly(count: &BigUint) -> f64 {
+    count.to_f64().unwrap_or(f64::MAX).min(1e300)
 }

@@ -20,7 +20,7 @@ pub use collect::{Keep, Roots};
 pub use key::Key;
 pub use marks::{Marks, Ranks};
 pub use memo::{Answer, Entry, Epoch, Memo, Slot};
-pub use pages::{Pages, Zeroed, prefetch};
+pub use pages::{Pages, Zeroed};
 pub use tally::Tally;
 
 use crate::crew::Crew;
@@ -109,6 +109,11 @@ impl Store {
     #[inline]
     pub fn limit(&self) -> u64 {
         self.budget.limit_near(self.bytes)
+    }
+
+    /// The same, for a caller that is about to fill `bytes` more.
+    pub fn limit_near(&self, bytes: u64) -> u64 {
+        self.budget.limit_near(self.bytes.saturating_add(bytes))
     }
 
     /// The time to stamp on the entries that are used now.

@@ -131,10 +131,6 @@ impl HashLife {
         &self.store
     }
 
-    pub fn store_mut(&mut self) -> &mut Store {
-        &mut self.store
-    }
-
     pub fn work(&self) -> Work {
         self.work
     }

@@ -133,10 +133,10 @@ impl HashLife {
         self.export(&live)
     }
 
-    /// About how many different nodes and how many leaves, counting repeats, the cells are made of.
-    pub fn size(&self) -> (usize, f64) {
+    /// About how many leaves have cells, counting repeats.
+    pub fn leaves(&self) -> f64 {
         if self.root.square.is_empty() {
-            return (0, 0.0);
+            return 0.0;
         }
         let live = self.live();
         let mut leaves: Vec<f32> = live[0].ids().map(|id| f32::from(!id.is_empty())).collect();
@@ -147,8 +147,7 @@ impl HashLife {
             leaves =
                 pair[1].ids().map(|id| sum(&leaves, &pair[0], tier.nodes.children(id))).collect();
         }
-        let total = sum(&leaves, &live[self.root.tier], self.root.square);
-        (live.iter().map(Ranks::len).sum(), total.into())
+        sum(&leaves, &live[self.root.tier], self.root.square).into()
     }
 
     /// The nodes under the root.
