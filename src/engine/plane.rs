@@ -171,7 +171,7 @@ impl Plane {
         self.life.store().limit_near(TILE_SHARE * bytes) / TILE_SHARE
     }
 
-    pub(super) fn change_to_tiles(&mut self) {
+    fn change_to_tiles(&mut self) {
         let room = self.tile_room(u64::MAX / TILE_SHARE);
         if self.life.store().bytes() > room / 2 {
             self.life.collect(Keep::Within(room / 2));

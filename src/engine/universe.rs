@@ -8,6 +8,7 @@ use num_traits::Zero;
 use super::Limits;
 use super::grid::Bounded;
 use super::plane::{Advance, Plane};
+use super::tiles::Tiles;
 use super::watch::{CancelHandle, Control, Progress, Watch};
 use crate::error::{Error, Result};
 use crate::geometry::{Rect, checked_count};
@@ -151,12 +152,18 @@ impl Universe {
 
     /// The number of cells whose state is not 0.
     pub fn population(&mut self) -> Result<BigUint> {
-        Ok(self.current()?.population())
+        match self.tiles() {
+            Some(tiles) => Ok(tiles.population()),
+            None => Ok(self.current()?.population()),
+        }
     }
 
     /// The smallest rectangle around the cells, if there are any.
     pub fn bounds(&mut self) -> Result<Option<Rect>> {
-        Ok(self.current()?.bounds())
+        match self.tiles() {
+            Some(tiles) => Ok(tiles.bounds()),
+            None => Ok(self.current()?.bounds()),
+        }
     }
 
     /// The pattern as it is now. Later advances do not change it.
@@ -183,6 +190,13 @@ impl Universe {
         let pattern = self.pattern()?.with_rule(rule)?;
         self.load(pattern);
         Ok(())
+    }
+
+    fn tiles(&self) -> Option<&Tiles> {
+        match &self.engine {
+            Some(Engine::Plane(plane)) if self.held == Held::Engine => plane.tiles(),
+            _ => None,
+        }
     }
 
     fn current(&mut self) -> Result<&Pattern> {

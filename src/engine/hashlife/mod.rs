@@ -373,3 +373,6 @@ impl Roots for Held<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -250,3 +250,6 @@ fn keep_middle(block: &[u64; 64], target: &Rows) -> [u64; 3] {
         changed
     })
 }
+
+#[cfg(test)]
+mod tests;
