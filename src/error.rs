@@ -114,6 +114,11 @@ impl SyntaxError {
         Self { line: Some(line), ..self }
     }
 
+    /// The same fault, where the text given was only the end of a longer line.
+    pub(crate) fn after_columns(self, columns: u64) -> Self {
+        Self { column: self.column + columns, ..self }
+    }
+
     /// What is wrong.
     pub fn cause(&self) -> &str {
         &self.cause

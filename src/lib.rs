@@ -1,5 +1,6 @@
 //! A fast, exact HashLife engine for the Game of Life and other cellular automata.
 
+mod count;
 mod crew;
 mod error;
 mod geometry;
@@ -17,6 +18,7 @@ mod store;
 
 mod pattern;
 
+mod format;
 #[cfg(feature = "render")]
 pub mod render;
 
@@ -27,6 +29,7 @@ mod testing;
 
 pub use num_bigint::{BigInt, BigUint};
 
+pub use count::parse_count;
 pub use error::{Error, ErrorKind, Result, SyntaxError};
 pub use geometry::{Point, Rect};
 
@@ -35,6 +38,8 @@ pub use rule::{Rule, RuleSearch};
 pub use tree::{Digest, Transform};
 
 pub use pattern::Pattern;
+
+pub use format::{Format, Loaded, ReadOptions, WriteOptions};
 
 pub use engine::{CancelHandle, Control, Limits, Progress, Universe};
 pub use store::default_memory;

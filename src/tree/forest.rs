@@ -42,6 +42,11 @@ impl Forest {
         &self.nodes
     }
 
+    /// The memory that the nodes and their indexes take.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
     /// The id of the leaf with these planes.
     pub fn leaf(&mut self, leaf: &[Plane]) -> Result<NodeId> {
         if leaf.iter().all(|plane| *plane == Plane::default()) {

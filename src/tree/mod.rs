@@ -5,6 +5,7 @@
 //! empty square. A tree can be tens of thousands of levels deep, so nothing here may recurse on
 //! levels: walks go a level at a time or keep a stack of their own.
 
+pub(crate) mod build;
 mod combine;
 mod digest;
 mod edit;
@@ -14,6 +15,8 @@ mod measure;
 mod nodes;
 mod realign;
 mod rebuild;
+pub(crate) mod runs;
+pub(crate) mod span;
 mod transform;
 mod window;
 

@@ -1,0 +1,200 @@
+//! Pictures with a character for each cell: the challenge's grid, cropped text and `.cells`.
+
+use super::Format;
+use super::detect::HEAD;
+use super::draft::{Draft, NAME, planes};
+use super::input::Input;
+use super::output::{Output, comment_lines, one_line};
+use super::text::{
+    decode, describe, lettered_state, no_such_state, split_while, state_letters, trim, trim_start,
+};
+use crate::count::parse_count;
+use crate::error::{Error, Result};
+use crate::pattern::Pattern;
+use crate::tree::Tree;
+use crate::tree::build::Builder;
+use crate::tree::runs::Runs;
+use crate::tree::span::Span;
+
+/// What the characters of one picture mean.
+#[derive(Default)]
+struct Style {
+    /// With more than two, RLE's letters stand for them.
+    states: u16,
+    /// Up to this many blanks at the start of a row are indentation.
+    margin: usize,
+    /// Dead cells are dots, so blanks can only pad a row.
+    dotted: bool,
+    /// It is a `.cells` file, where a line that starts with `!` is a comment.
+    cells: bool,
+}
+
+pub fn read_challenge(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
+    let Some(length) = input.line()? else {
+        let cause = "the input is empty; give a generation count on the first line, then a grid";
+        return Err(Error::Invalid(cause.into()));
+    };
+    let text = trim(&input.rest()[..length]);
+    let preface = "the first line must be the number of generations: ";
+    let count = parse_count(&decode(text));
+    draft.count = Some(count.map_err(|error| input.site_of(text).locate(error, preface))?);
+    input.skip_line()?;
+    while let Some(length) = input.line_up_to(HEAD)?
+        && length < HEAD
+        && trim(&input.rest()[..length]).is_empty()
+    {
+        input.skip_line()?;
+    }
+    let style = Style { states: draft.states()?, ..Style::default() };
+    read_rows(input, draft, &style, 0)
+}
+
+/// Reads a picture that has neither a count nor `!` comments above it.
+pub fn read_bare(input: &mut Input, draft: &mut Draft, format: Format) -> Result<Tree> {
+    let cells = format == Format::Cells;
+    let margin = split_while(input.rest(), |byte| byte == b'\t').0.len();
+    let states = if cells { 2 } else { draft.states()? };
+    read_rows(input, draft, &Style { states, margin, dotted: false, cells }, 0)
+}
+
+pub fn read_cells(input: &mut Input, draft: &mut Draft, margin: usize, top: u64) -> Result<Tree> {
+    let head = input.peek(HEAD)?;
+    let mut rows = head[..head.len().min(HEAD)].split(|&byte| byte == b'\n').map(trim);
+    let dotted = rows.any(|row| !row.starts_with(b"!") && row.contains(&b'.'));
+    read_rows(input, draft, &Style { states: 2, margin, dotted, cells: true }, top)
+}
+
+/// Reads a line that starts with `!`.
+pub fn comment(input: &mut Input, draft: &mut Draft) -> Result<()> {
+    let length = input.line()?.unwrap_or(0);
+    let text = trim_start(&input.rest()[..length]);
+    draft.name_or_comment(text.strip_prefix(b"!").unwrap_or(text))?;
+    input.skip_line()
+}
+
+fn read_rows(input: &mut Input, draft: &mut Draft, style: &Style, top: u64) -> Result<Tree> {
+    let mut builder = Builder::new(planes(style.states), draft.memory());
+    builder.down(&Span::Near(top))?;
+    while !input.peek(1)?.is_empty() {
+        if style.cells && trim_start(input.peek(256)?).starts_with(b"!") {
+            comment(input, draft)?;
+            continue;
+        }
+        if style.dotted {
+            skip_blanks(input)?;
+        } else {
+            let blank = |byte: &&u8| matches!(byte, b' ' | b'\t');
+            let indent = input.peek(style.margin)?.iter().take(style.margin).take_while(blank);
+            let indent = indent.count();
+            input.consume(indent);
+        }
+        read_row(input, style, &mut builder)?;
+        builder.down(&Span::ONE)?;
+    }
+    builder.finish()
+}
+
+fn skip_blanks(input: &mut Input) -> Result<()> {
+    loop {
+        let rest = input.peek(3)?;
+        match rest.len() - trim_start(rest).len() {
+            0 => return Ok(()),
+            blanks => input.consume(blanks),
+        }
+    }
+}
+
+/// Reads up to the end of the line and past it.
+fn read_row(input: &mut Input, style: &Style, builder: &mut Builder) -> Result<()> {
+    let (mut x, lettered) = (0, style.states > 2);
+    loop {
+        let rest = input.peek(2)?;
+        let (state, letters) = match *rest {
+            [] => return Ok(()),
+            [b'\n', ..] => {
+                input.consume(1);
+                return Ok(());
+            }
+            [b'.', ..] => (0, 1),
+            [b' ', ..] if !style.dotted => (0, 1),
+            [b'o' | b'*', ..] => (1, 1),
+            [b'O', ..] if style.states <= 15 => (1, 1),
+            [capital @ b'A'..=b'X', ..] if lettered => (lettered_state(0, capital), 1),
+            [prefix @ b'p'..=b'y', capital @ b'A'..=b'X', ..] if lettered => {
+                (lettered_state(prefix - b'o', capital), 2)
+            }
+            _ => return end_of_cells(input, style),
+        };
+        let length =
+            if letters == 1 { split_while(rest, |byte| byte == rest[0]).0.len() } else { 1 };
+        if state >= style.states {
+            return Err(input.error(0, no_such_state(state, style.states)));
+        }
+        if state != 0 {
+            builder.run(x, length as u64, state as u8)?;
+        }
+        x += length as u64;
+        input.consume(length * letters);
+    }
+}
+
+/// Passes the padding at the end of a row of a `.cells` file, and refuses anything else.
+fn end_of_cells(input: &mut Input, style: &Style) -> Result<()> {
+    let length = input.line_up_to(256)?.unwrap_or(0);
+    let rest = &input.rest()[..length];
+    if style.cells && length < 256 && trim(rest).is_empty() {
+        return input.skip_line();
+    }
+    let found = describe(rest);
+    let cause = if !style.cells {
+        format!("{found} is no cell; draw a live one as `o` and a dead one as a space or `.`")
+    } else if rest.first().is_some_and(u8::is_ascii_digit) || trim(rest).ends_with(b"@!") {
+        "counts and moves make this a dblife file, which is not read; save it as RLE in Golly"
+            .into()
+    } else {
+        format!("{found} is no cell; draw a live one as `O` and a dead one as `.`")
+    };
+    Err(input.error(0, cause))
+}
+
+/// The comments of a `.cells` file. Golly knows the format only by a first line like these.
+pub fn cells_header(pattern: &Pattern) -> String {
+    let mut header = comment_lines(pattern, |comment| format!("! {comment}"));
+    if pattern.name.is_some() || header.is_empty() {
+        let name = one_line(pattern.name.as_deref().unwrap_or_default());
+        header.insert_str(0, &format!("{}\n", format!("!{NAME}{name}").trim_end()));
+    }
+    header
+}
+
+/// Draws runs as cropped text or as the rows of a `.cells` file.
+pub struct Painter<'a, 'b> {
+    output: &'a mut Output<'b>,
+    cells: bool,
+    lettered: bool,
+}
+
+impl<'a, 'b> Painter<'a, 'b> {
+    pub fn new(output: &'a mut Output<'b>, format: Format, states: u16) -> Self {
+        let cells = format == Format::Cells;
+        Self { output, cells, lettered: states > 2 && !cells }
+    }
+}
+
+impl Runs for Painter<'_, '_> {
+    fn down(&mut self, rows: &Span) -> Result<()> {
+        self.output.push(b'\n');
+        // Some programs skip a line of a `.cells` file that has nothing on it.
+        self.output.repeat(if self.cells { b".\n" } else { b"\n" }, &(rows - &Span::ONE))
+    }
+
+    #[inline]
+    fn run(&mut self, gap: &Span, length: &Span, state: u8) -> Result<()> {
+        self.output.repeat(if self.cells { b"." } else { b" " }, gap)?;
+        match state_letters(state, b'p') {
+            _ if !self.lettered => self.output.repeat(if self.cells { b"O" } else { b"o" }, length),
+            (Some(prefix), capital) => self.output.repeat(&[prefix, capital], length),
+            (None, capital) => self.output.repeat(&[capital], length),
+        }
+    }
+}

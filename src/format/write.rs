@@ -1,0 +1,231 @@
+//! Writing a pattern in any format.
+
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use num_bigint::BigUint;
+use num_traits::Zero;
+
+use super::output::Output;
+use super::{DEFAULT_MEMORY, Format, life, macrocell, mcell, picture, rle, size};
+use crate::error::{Error, Result};
+use crate::geometry::{Point, Rect};
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+use crate::tree::Tree;
+use crate::tree::runs::Runs;
+
+const DEFAULT_MAX_BYTES: u64 = 1 << 30;
+
+/// How to write a pattern.
+///
+/// ```
+/// use lifejump::{ErrorKind, Format, Pattern, WriteOptions};
+///
+/// let row: Pattern = "1000000000000000o!".parse()?;
+/// let mut bytes = Vec::new();
+/// let refused = WriteOptions::new(Format::Text).write(&row, &mut bytes);
+/// assert_eq!(refused.unwrap_err().kind(), ErrorKind::Limit);
+/// assert!(bytes.is_empty());
+///
+/// WriteOptions::new(Format::Rle).max_bytes(100).write(&row, &mut bytes)?;
+/// assert!(bytes.ends_with(b"\n1000000000000000o!\n"));
+/// # Ok::<(), lifejump::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct WriteOptions {
+    format: Format,
+    gzip: bool,
+    max_bytes: u64,
+    memory: u64,
+}
+
+impl WriteOptions {
+    /// Writes `format`, uncompressed.
+    pub fn new(format: Format) -> Self {
+        Self { format, gzip: false, max_bytes: DEFAULT_MAX_BYTES, memory: DEFAULT_MEMORY }
+    }
+
+    /// Whether to compress the output.
+    pub fn gzip(self, gzip: bool) -> Self {
+        Self { gzip, ..self }
+    }
+
+    /// Fails with [`Error::Limit`], having written nothing, if the output is larger than `bytes`
+    /// before compression. The default is 1 GiB.
+    pub fn max_bytes(self, bytes: u64) -> Self {
+        Self { max_bytes: bytes, ..self }
+    }
+
+    /// Fails with [`Error::Memory`] before it takes more than `bytes` beside the pattern itself.
+    /// The default is 4 GiB.
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { memory: bytes, ..self }
+    }
+
+    /// Writes `pattern` to `stream`, which needs no buffer around it, and flushes it.
+    ///
+    /// [`Format::Apgcode`] is refused: an apgcode depends on the period, which takes a run to find.
+    pub fn write(&self, pattern: &Pattern, mut stream: impl Write) -> Result<()> {
+        let job = Job::new(pattern, self)?;
+        job.check_size(self.max_bytes)?;
+        if self.gzip {
+            // Higher levels take several times as long as making the text, and gain little on it.
+            let mut encoder = GzEncoder::new(&mut stream, Compression::new(3));
+            job.write(&mut Output::to(&mut encoder))?;
+            encoder.finish()?;
+        } else {
+            job.write(&mut Output::to(&mut stream))?;
+        }
+        Ok(stream.flush()?)
+    }
+
+    /// A note for the user if the format cannot hold the pattern's position, generation or rule.
+    pub fn losses(&self, pattern: &Pattern) -> Vec<String> {
+        use Format::*;
+        let format = self.format;
+        let moves = || {
+            pattern.tree.bounds().is_some_and(|bounds| {
+                let board = pattern.rule.grid().filter(|_| format == MCell);
+                let corner = board.map(|grid| mcell::corner(&bounds, grid.width, grid.height));
+                corner.unwrap_or_default() != Point { x: bounds.x, y: bounds.y }
+            })
+        };
+        let lost = [
+            ("position", matches!(format, Text | Cells | MCell | Apgcode) && moves()),
+            ("generation", !matches!(format, Rle | Macrocell) && !pattern.generation.is_zero()),
+            (
+                "rule",
+                matches!(format, Text | Cells | Life106 | Apgcode) && pattern.rule != Rule::life(),
+            ),
+        ];
+        let lost = Vec::from_iter(lost.into_iter().filter_map(|(what, lost)| lost.then_some(what)));
+        let list = match &lost[..] {
+            [] => return Vec::new(),
+            [only] => (*only).to_owned(),
+            [others @ .., last] => format!("{} and {last}", others.join(", ")),
+        };
+        vec![format!("the {format} format loses the {list}; rle and mc lose nothing")]
+    }
+}
+
+/// A pattern that is ready to be written, or to have its bytes counted.
+struct Job<'a> {
+    format: Format,
+    rule: &'a Rule,
+    header: String,
+    tree: Tree,
+    /// Of no size if there are no cells, or if the format has no use for it.
+    bounds: Rect,
+    memory: u64,
+}
+
+impl<'a> Job<'a> {
+    fn new(pattern: &'a Pattern, options: &WriteOptions) -> Result<Self> {
+        let WriteOptions { format, mut memory, .. } = *options;
+        let mut tree = pattern.tree.clone();
+        if matches!(format, Format::Cells | Format::Life105 | Format::Life106)
+            && pattern.rule.states() > 2
+            && let Some(state) = tree.states_used().into_iter().find(|&state| state > 1)
+        {
+            return Err(Error::Invalid(format!(
+                "{format} holds only two states, and the pattern uses state {state}; write rle or mc"
+            )));
+        }
+        let bounds = if format == Format::Macrocell { None } else { tree.bounds() };
+        let bounds = bounds.unwrap_or_else(|| Rect::new(0, 0, 0, 0));
+        let header = match format {
+            Format::Text => String::new(),
+            Format::Rle => rle::header(pattern, &bounds),
+            Format::Macrocell => macrocell::header(pattern),
+            Format::Cells => picture::cells_header(pattern),
+            Format::Life105 => life::header_105(pattern),
+            Format::Life106 => "#Life 1.06\n".into(),
+            Format::MCell => mcell::header(pattern)?,
+            Format::Apgcode => {
+                let cause = "an apgcode depends on the period; identify the pattern to get it";
+                return Err(Error::Invalid(cause.into()));
+            }
+        };
+        // A very long run is cheap to walk only if its equal squares have equal ids.
+        let long_runs = || bounds.width.bits() > 24 && pattern.tree.population().bits() > 24;
+        if format == Format::Macrocell || long_runs() {
+            let centre = if format == Format::Macrocell { &Point::new(0, 1) } else { &tree.origin };
+            tree = tree.centred_on(centre, memory)?;
+            memory = memory.saturating_sub(tree.nodes.bytes());
+        }
+        Ok(Self { format, rule: &pattern.rule, header, tree, bounds, memory })
+    }
+
+    fn check_size(&self, limit: u64) -> Result<()> {
+        let Self { tree, bounds, format, .. } = self;
+        let fits = |size: &BigUint| *size <= limit.into();
+        if fits(&(size::at_most(tree, bounds, *format) + self.header.len())) {
+            return Ok(());
+        }
+        let least = size::at_least(tree, bounds, *format) + self.header.len();
+        // Few cells are quick to count, however far apart, and that gives the exact size.
+        if !fits(&least) && (tree.population().bits() > 16 || least.bits() > 256) {
+            return Err(size::too_large(*format, &least, false, limit));
+        }
+        let mut counter = Output::counting(limit);
+        let outcome = self.write(&mut counter);
+        let size = counter.size().to_big().max(least);
+        if fits(&size) {
+            outcome
+        } else {
+            Err(size::too_large(*format, &size, outcome.is_ok(), limit))
+        }
+    }
+
+    fn write(&self, output: &mut Output) -> Result<()> {
+        output.extend(self.header.as_bytes());
+        let states = self.rule.states();
+        match self.format {
+            Format::Macrocell => macrocell::write(&self.tree, self.rule, self.memory, output)?,
+            Format::Rle | Format::MCell => {
+                let mut encoder = rle::Encoder::new(output, self.format, states);
+                self.walk(&mut encoder)?;
+                encoder.finish();
+            }
+            _ if self.tree.is_empty() => {}
+            Format::Life105 | Format::Life106 => {
+                self.walk(&mut life::Writer::new(output, self.format, &self.bounds))?;
+                output.push(b'\n');
+            }
+            Format::Text | Format::Cells | Format::Apgcode => {
+                self.walk(&mut picture::Painter::new(output, self.format, states))?;
+                output.push(b'\n');
+            }
+        }
+        output.flush()
+    }
+
+    fn walk(&self, runs: &mut impl Runs) -> Result<()> {
+        self.tree.runs(&self.bounds, self.memory, runs)
+    }
+}
+
+impl Pattern {
+    /// Writes the pattern to `stream`, if that takes at most 1 GiB. [`WriteOptions`] offers more.
+    pub fn write(&self, stream: impl Write, format: Format) -> Result<()> {
+        WriteOptions::new(format).write(self, stream)
+    }
+
+    /// The text that [`Pattern::write`] writes.
+    ///
+    /// ```
+    /// use lifejump::{Format, Pattern};
+    ///
+    /// let glider: Pattern = ".O\n..O\nOOO".parse()?;
+    /// assert_eq!(glider.to_text(Format::Rle)?, "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
+    /// # Ok::<(), lifejump::Error>(())
+    /// ```
+    pub fn to_text(&self, format: Format) -> Result<String> {
+        let mut bytes = Vec::new();
+        self.write(&mut bytes, format)?;
+        String::from_utf8(bytes).map_err(|error| Error::Invalid(error.to_string()))
+    }
+}
