@@ -7,6 +7,8 @@
 mod block;
 mod formula;
 mod net;
+mod shrink;
+mod shuffler;
 mod split;
 mod states;
 

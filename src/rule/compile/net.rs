@@ -34,7 +34,7 @@ impl Goal {
 
 #[derive(Clone, Debug, Default)]
 pub struct Net {
-    gates: Vec<Gate>,
+    pub gates: Vec<Gate>,
     /// The wires that new gates may read. No two carry the same function.
     pub signals: Vec<Signal>,
 }
@@ -52,64 +52,64 @@ impl Net {
     }
 
     pub fn zero(&mut self) -> Signal {
-        self.add(Gate::Zero, Truth::NEVER)
+        self.apply(Gate::Zero)
     }
 
     pub fn alive(&mut self, cell: u8) -> Signal {
-        self.add(Gate::Alive(cell), Truth::bit(cell))
+        self.apply(Gate::Alive(cell))
     }
 
     /// The centre, and the four bits of the block's total.
     pub fn totals(&mut self) -> [Signal; 5] {
-        let mut total = |bit| {
-            self.add(Gate::Total(bit), Truth::from_fn(|block| block.count_ones() >> bit & 1 == 1))
-        };
-        [total(0), total(1), total(2), total(3), self.alive(CENTRE)]
+        use Gate::{Alive, Total};
+        [Total(0), Total(1), Total(2), Total(3), Alive(CENTRE)].map(|gate| self.apply(gate))
     }
 
     pub fn not(&mut self, a: Signal) -> Signal {
-        self.add(Gate::Not(a.wire), !a.truth)
+        self.apply(Gate::Not(a.wire))
     }
 
     pub fn and(&mut self, a: Signal, b: Signal) -> Signal {
-        self.add(Gate::And(a.wire, b.wire), a.truth & b.truth)
+        self.apply(Gate::And(a.wire, b.wire))
     }
 
     pub fn and_not(&mut self, a: Signal, b: Signal) -> Signal {
-        self.add(Gate::AndNot(a.wire, b.wire), a.truth & !b.truth)
+        self.apply(Gate::AndNot(a.wire, b.wire))
     }
 
     pub fn or(&mut self, a: Signal, b: Signal) -> Signal {
-        self.add(Gate::Or(a.wire, b.wire), a.truth | b.truth)
+        self.apply(Gate::Or(a.wire, b.wire))
     }
 
     pub fn xor(&mut self, a: Signal, b: Signal) -> Signal {
-        self.add(Gate::Xor(a.wire, b.wire), a.truth ^ b.truth)
+        self.apply(Gate::Xor(a.wire, b.wire))
     }
 
     pub fn select(&mut self, a: Signal, b: Signal, c: Signal) -> Signal {
-        self.add(Gate::Select(a.wire, b.wire, c.wire), a.truth & b.truth | !a.truth & c.truth)
+        self.apply(Gate::Select(a.wire, b.wire, c.wire))
     }
 
-    /// Which gates `outputs` depend on.
-    fn used(&self, outputs: &[Signal]) -> Vec<bool> {
-        let mut used = vec![false; self.gates.len()];
-        outputs.iter().for_each(|output| used[usize::from(output.wire.0)] = true);
-        for (i, &gate) in self.gates.iter().enumerate().rev() {
-            if used[i] {
-                rewire(gate, |wire| {
-                    used[usize::from(wire.0)] = true;
-                    wire
-                });
-            }
+    /// Adds a gate on wires that new gates may read, or an input of the first stage.
+    pub fn apply(&mut self, gate: Gate) -> Signal {
+        let truth = |wire| self.signals.iter().find(|signal| signal.wire == wire).map(|s| s.truth);
+        self.add(gate, evaluate(gate, |wire| truth(wire).expect("the wire is of this stage")))
+    }
+
+    /// Copies in a circuit of the first stage.
+    pub fn splice(&mut self, gates: &[Gate], output: Wire) -> Signal {
+        let mut moved: Vec<Signal> = Vec::new();
+        for &gate in gates {
+            moved.push(self.apply(rewire(gate, |wire| moved[usize::from(wire.0)].wire)));
         }
-        used
+        moved[usize::from(output.0)]
     }
 
     /// The circuit for `outputs`, without the gates that they do not need.
     pub fn finish(&self, outputs: &[Signal]) -> Circuit {
         let (mut gates, mut moved) = (Vec::new(), Vec::new());
-        for (&gate, used) in self.gates.iter().zip(self.used(outputs)) {
+        for (&gate, used) in
+            self.gates.iter().zip(used(&self.gates, outputs.iter().map(|output| output.wire)))
+        {
             moved.push(Wire(gates.len() as u16));
             if used {
                 gates.push(rewire(gate, |wire| moved[usize::from(wire.0)]));
@@ -119,15 +119,20 @@ impl Net {
         Circuit { gates, outputs }
     }
 
-    /// About how many gates' worth of time the kernel takes for `outputs`.
+    /// About how many gates' worth of time the kernel takes for `outputs`. Cells and state bits
+    /// cost nothing, since it reads them in place.
     pub fn cost(&self, outputs: &[Signal]) -> usize {
         const COUNTING: usize = 5;
-        let used = self.gates.iter().zip(self.used(outputs)).filter(|(_, used)| *used);
+        let used = self
+            .gates
+            .iter()
+            .zip(used(&self.gates, outputs.iter().map(|output| output.wire)))
+            .filter(|(_, used)| *used);
         let (mut gates, mut counts) = (0, false);
         for (gate, _) in used {
             match gate {
                 Gate::Total(_) => counts = true,
-                Gate::Alive(CENTRE) => {}
+                Gate::Alive(_) | Gate::State(_) => {}
                 _ => gates += 1,
             }
         }
@@ -145,5 +150,35 @@ pub fn rewire(gate: Gate, mut f: impl FnMut(Wire) -> Wire) -> Gate {
         Gate::Or(a, b) => Gate::Or(f(a), f(b)),
         Gate::Xor(a, b) => Gate::Xor(f(a), f(b)),
         Gate::Select(a, b, c) => Gate::Select(f(a), f(b), f(c)),
+    }
+}
+
+/// Which gates `outputs` depend on.
+pub fn used(gates: &[Gate], outputs: impl IntoIterator<Item = Wire>) -> Vec<bool> {
+    let mut used = vec![false; gates.len()];
+    outputs.into_iter().for_each(|output| used[usize::from(output.0)] = true);
+    for (i, &gate) in gates.iter().enumerate().rev() {
+        if used[i] {
+            rewire(gate, |wire| {
+                used[usize::from(wire.0)] = true;
+                wire
+            });
+        }
+    }
+    used
+}
+
+/// The function that `gate` computes, given those of the wires.
+pub fn evaluate(gate: Gate, truth: impl Fn(Wire) -> Truth) -> Truth {
+    match gate {
+        Gate::Zero => Truth::NEVER,
+        Gate::Alive(bit) | Gate::State(bit) => Truth::bit(bit),
+        Gate::Total(bit) => Truth::from_fn(|block| block.count_ones() >> bit & 1 == 1),
+        Gate::Not(a) => !truth(a),
+        Gate::And(a, b) => truth(a) & truth(b),
+        Gate::AndNot(a, b) => truth(a) & !truth(b),
+        Gate::Or(a, b) => truth(a) | truth(b),
+        Gate::Xor(a, b) => truth(a) ^ truth(b),
+        Gate::Select(a, b, c) => truth(a) & truth(b) | !truth(a) & truth(c),
     }
 }

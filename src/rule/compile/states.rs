@@ -20,7 +20,7 @@ fn second_stage(net: &mut Net, planes: u8, answers: &[Signal]) -> Vec<Signal> {
     let renamed = |(bit, answer): (u8, &Signal)| Signal { truth: Truth::bit(bit), ..*answer };
     let answers: Vec<_> = (planes..).zip(answers).map(renamed).collect();
     net.signals.clone_from(&answers);
-    // The kernel has this at hand, so it is the first choice where it serves.
+    // The kernel has this at hand.
     net.add(Gate::Alive(CENTRE), Truth::from_fn(|point| point % (1 << planes) == 1));
     let bits = (0..planes).map(|bit| net.add(Gate::State(bit), Truth::bit(bit)));
     bits.collect::<Vec<_>>().into_iter().chain(answers).collect()

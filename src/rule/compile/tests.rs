@@ -149,3 +149,21 @@ fn walls_never_change_and_count_as_background() {
     }
     assert_eq!(rule("/2/129").walled_program(), None);
 }
+
+#[test]
+fn well_known_rules_take_few_gates() {
+    let is_input = |gate: &&Gate| matches!(gate, Gate::Alive(_) | Gate::Total(_) | Gate::State(_));
+    for (text, most) in [
+        ("HighLife", 4),
+        ("DayAndNight", 4),
+        ("B2/S34H", 15),
+        ("tlife", 17),
+        ("BriansBrain", 4),
+        ("StarWars", 7),
+        ("WireWorld", 4),
+    ] {
+        let circuit = &circuits(rule(text).program())[0];
+        let gates = circuit.gates.iter().filter(|gate| !is_input(gate)).count();
+        assert!(gates <= most, "{text} takes {gates} gates");
+    }
+}
