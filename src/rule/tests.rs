@@ -100,8 +100,9 @@ fn hensel_letters_divide_the_rings_into_their_51_shapes() {
             let rule = rule(&format!("B{count}{}/S", letters.get(i..=i).unwrap_or("")));
             assert!(rule.is_isotropic());
             let lives = rule.counting().unwrap().lives;
-            assert!((1..=8).contains(&lives.count()));
-            covered += lives.count();
+            let rings = (0..512).filter(|&block| lives.get(block)).count();
+            assert!((1..=8).contains(&rings));
+            covered += rings;
             shapes.insert(lives);
         }
         assert_eq!(covered, [1, 8, 28, 56, 70, 56, 28, 8, 1][count]);

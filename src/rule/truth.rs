@@ -34,10 +34,6 @@ impl Truth {
         self.0[point / 64] >> (point % 64) & 1 == 1
     }
 
-    pub fn count(&self) -> u32 {
-        self.0.iter().map(|word| word.count_ones()).sum()
-    }
-
     /// Whether the two functions agree wherever `care` holds.
     pub fn matches(&self, other: &Self, care: &Self) -> bool {
         (0..8).all(|i| (self.0[i] ^ other.0[i]) & care.0[i] == 0)

@@ -115,13 +115,15 @@ impl<'a> Library<'a> {
                 offer(Shape::Not(a));
                 for &b in &done[0] {
                     use Shape::{And, AndNot, Or, Xor};
-                    [And(a, b), Or(a, b), Xor(a, b), AndNot(a, b), AndNot(b, a)].map(&mut offer);
+                    let shapes = [And(a, b), Or(a, b), Xor(a, b), AndNot(a, b), AndNot(b, a)];
+                    shapes.into_iter().for_each(&mut offer);
                 }
             }
             for &a in &done[level - 1] {
                 for (&b, &c) in done[0].iter().flat_map(|b| done[0].iter().map(move |c| (b, c))) {
                     use Shape::Select;
-                    [Select(a, b, c), Select(b, a, c), Select(b, c, a)].map(&mut offer);
+                    let shapes = [Select(a, b, c), Select(b, a, c), Select(b, c, a)];
+                    shapes.into_iter().for_each(&mut offer);
                 }
             }
         }

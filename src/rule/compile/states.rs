@@ -26,20 +26,24 @@ fn second_stage(net: &mut Net, planes: u8, answers: &[Signal]) -> Vec<Signal> {
     bits.collect::<Vec<_>>().into_iter().chain(answers).collect()
 }
 
-/// The cheapest circuit found for the bits of `next`, which takes a state and the answers.
+/// The cheapest circuit found for the bits of `next`, which takes a state and the answers, and
+/// returns `None` if they never occur together.
 fn search(
     net: &Net,
     inputs: &[Signal],
     states: u16,
-    next: impl Fn(u8, usize) -> u8,
+    next: impl Fn(u8, usize) -> Option<u8>,
 ) -> (usize, Circuit) {
     let planes = planes(states);
-    let state = |point: usize| point % (1 << planes);
-    let care = Truth::from_fn(|point| state(point) < states.into() && point >> inputs.len() == 0);
+    let results: [Option<u8>; 512] = std::array::from_fn(|point| {
+        let state = point % (1 << planes);
+        let exists = state < states.into() && point >> inputs.len() == 0;
+        exists.then(|| next(state as u8, point >> planes)).flatten()
+    });
+    let care = Truth::from_fn(|point| results[point].is_some());
     let goal = |bit: u8| {
-        let value =
-            |point| care.get(point) && next(state(point) as u8, point >> planes) >> bit & 1 == 1;
-        Goal { truth: Truth::from_fn(value), care }
+        let truth = Truth::from_fn(|point| results[point].is_some_and(|next| next >> bit & 1 == 1));
+        Goal { truth, care }
     };
     let goals: Vec<_> = (0..planes).map(goal).collect();
     let attempt = |way: u8| {
@@ -70,11 +74,13 @@ pub fn generations(lives: Truth, states: u16) -> Circuit {
     let mut net = Net::default();
     let answer = block::build(&mut net, &Goal::exactly(lives));
     let inputs = second_stage(&mut net, planes(states), &[answer]);
+    let never_survives = lives & Truth::bit(CENTRE) == Truth::NEVER;
     let searched = (states <= 16).then(|| {
         search(&net, &inputs, states, |state, lives| match (state, lives) {
-            (0 | 1, 1) => 1,
-            (0, _) => 0,
-            _ => (state + 1) % states as u8,
+            (1, 1) if never_survives => None,
+            (0 | 1, 1) => Some(1),
+            (0, _) => Some(0),
+            _ => Some((state + 1) % states as u8),
         })
     });
     let outputs = counter(&mut net, &inputs, states);
@@ -157,9 +163,9 @@ pub fn table(diagram: &DecisionTree) -> Option<Circuit> {
     let answers: Vec<_> = (0..count).map(answer).collect();
     let inputs = second_stage(&mut net, planes, &answers);
     let (cost, circuit) = search(&net, &inputs, diagram.states, |state, answers| {
-        recipes[usize::from(state)].iter().rev().fold(0, |next, &(alone, question)| {
+        Some(recipes[usize::from(state)].iter().rev().fold(0, |next, &(alone, question)| {
             next << 1 | u8::from(alone ^ question.is_some_and(|i| answers >> i & 1 == 1))
-        })
+        }))
     });
     (cost <= MAX_COST).then_some(circuit)
 }

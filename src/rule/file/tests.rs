@@ -209,3 +209,12 @@ fn colours_come_singly_or_as_a_gradient() {
     let expected = [[1, 2, 3], [0, 0, 255], [127, 0, 128], [255, 0, 0]];
     assert_eq!([0, 1, 2, 3].map(|state| rule.color(state).unwrap()), expected);
 }
+
+#[test]
+fn the_example_in_the_manual_burns_its_fuse() {
+    let manual = include_str!("../../../docs/rules.md");
+    let text = manual.split("```text\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+    let fuse = Rule::parse_with("Fuse", &RuleSearch::default().inline(text, 1)).unwrap();
+    let start = [((0, 0), 2), ((1, 0), 1), ((1, 1), 1)].into();
+    assert_eq!(crate::naive::advance(&start, &fuse, 0, 2), [((1, 1), 2)].into());
+}
