@@ -1,3 +1,28 @@
-//! The `lifejump` command.
+//! The `lifejump` command, a thin layer over the library's public API.
+//!
+//! Each command has a file of its own and a line in [`commands`]. They share [`flags`], a
+//! [`session`] that loads and advances within the budgets, [`output`] that replaces files
+//! atomically, and [`failure`], which decides messages and exit statuses.
 
-fn main() {}
+mod batch;
+mod challenge;
+mod checkpoint;
+mod commands;
+mod failure;
+mod flags;
+mod info;
+mod input;
+mod json;
+mod manual;
+mod output;
+mod progress;
+mod run;
+mod session;
+mod stop;
+mod units;
+
+fn main() {
+    // The challenge is over in about the time that building the argument parser would take.
+    let outcome = if std::env::args_os().len() <= 1 { challenge::run() } else { commands::run() };
+    stop::exit(outcome)
+}

@@ -1,0 +1,89 @@
+//! The list of commands, and the step from arguments to one of them.
+
+use std::error::Error as _;
+use std::path::Path;
+
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::{Parser, Subcommand};
+
+use crate::failure::{Failure, Result, Status};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  lifejump < input.txt                        a generation count, then a grid of ' ' and 'o'
+  lifejump run acorn.rle -g 5206 -o ash.rle   advance a pattern and save it
+  lifejump info gun.rle -g 10^100             population and bounds after any count
+  lifejump run --help                         more about one command";
+
+const ABOUT: &str = "\
+A fast, exact HashLife simulator for the Game of Life and other cellular automata
+
+With no arguments, it reads a generation count and a grid (a space is dead, 'o' is alive) from
+standard input, and prints the grid after that many generations of Life.";
+
+pub const STATUSES: &str = "\
+Exit status:
+  0         done
+  1         a \"no\": diff found a difference, or identify could not decide
+  2         bad usage, bad input, or a file that cannot be read or written
+  3         a limit: memory, time, output size, or the size of a number
+  130, 143  interrupted by SIGINT or SIGTERM";
+
+#[derive(Parser)]
+#[command(name = "lifejump", version, long_about = ABOUT)]
+#[command(about = ABOUT.lines().next(), before_help = EXAMPLES, after_long_help = STATUSES)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+/// Each command's `Args` gives its summary as a doc comment and its examples as `before_help`.
+#[derive(Subcommand)]
+enum Command {
+    Run(crate::run::Args),
+    Info(crate::info::Args),
+    Completions(crate::manual::Completions),
+    Man(crate::manual::Man),
+}
+
+/// Runs the command that the arguments name.
+pub fn run() -> Result<Status> {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return explain(&error),
+    };
+    match cli.command {
+        Command::Run(args) => args.run(),
+        Command::Info(args) => args.run(),
+        Command::Completions(args) => args.run(),
+        Command::Man(args) => args.run(),
+    }
+}
+
+/// Prints the help or the usage error that the parser gave.
+fn explain(error: &clap::Error) -> Result<Status> {
+    if let Some(lifejump::Error::Limit(limit)) = error.source().and_then(|e| e.downcast_ref()) {
+        let flag = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+        return Err(Failure::limit(limit).about(flag).way_out("give a smaller number"));
+    }
+    if let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand)
+        && error.kind() == ErrorKind::InvalidSubcommand
+        && Path::new(word).is_file()
+    {
+        let word = lifejump::printable(word);
+        return Err(Failure::usage(format!("{word} is a file, not a command"))
+            .hint(format!("try `lifejump run {word} -g 100` or `lifejump info {word}`")));
+    }
+    error.print()?;
+    Ok(if error.use_stderr() { Status::Usage } else { Status::Done })
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_flags_are_consistent() {
+        super::Cli::command().debug_assert();
+    }
+}

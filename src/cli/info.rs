@@ -1,0 +1,89 @@
+//! `lifejump info`: the facts about patterns, now or after any number of generations.
+
+use std::path::{Path, PathBuf};
+
+use lifejump::{Format, Pattern, Rect, printable};
+
+use crate::batch::{self, Report};
+use crate::failure::{About, Failure, Result, Status};
+use crate::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, RuleFlags};
+use crate::input::{self, Reader};
+use crate::json;
+use crate::session::Session;
+
+const EXAMPLES: &str = "\
+Examples:
+  lifejump info glider.rle                                   what the file holds
+  lifejump info gun.rle -g 10^100                            the same, much later
+  lifejump info *.rle -g 1000 --json | jq -r .population     many files, in parallel";
+
+/// Print the format, name, rule, generation, population, bounds and digest of patterns
+#[derive(clap::Args)]
+#[command(before_help = EXAMPLES)]
+pub struct Args {
+    #[arg(value_name = "FILE", required = true, help = FILE_HELP)]
+    files: Vec<PathBuf>,
+
+    #[command(flatten)]
+    count: CountFlags,
+
+    /// Print one line of JSON for each FILE
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    rules: RuleFlags,
+
+    #[command(flatten)]
+    engine: EngineFlags,
+
+    #[command(flatten)]
+    checkpoint: CheckpointFlags,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        if self.files.len() > 1 && self.checkpoint.checkpoint.is_some() {
+            return Err(Failure::usage("a checkpoint holds one pattern, but there are several")
+                .hint("run the command once for each FILE, each with its own --checkpoint"));
+        }
+        let session = Session::start(&self.engine)?;
+        let reader = Reader::new(&self.rules, Some(&self.files[0]))?;
+        batch::run(&self.files, &session, self.json, |file, session| {
+            let loaded = reader.load(file, session)?;
+            let label = input::label(file);
+            let count = self.count.count(&loaded).about(&label)?.unwrap_or_default();
+            let pattern = session.advance(loaded.pattern, &count, &self.checkpoint).about(label)?;
+            let text = match self.json {
+                true => json::line(&json::pattern(file, loaded.format, &pattern)),
+                false => table(&rows(file, loaded.format, &pattern)),
+            };
+            session.discard(pattern);
+            Ok(Report { text, status: Status::Done })
+        })
+    }
+}
+
+/// The readable form of [`json::pattern`], without what goes without saying.
+pub fn rows(file: &Path, format: Format, pattern: &Pattern) -> Vec<(&'static str, String)> {
+    let mut rows = vec![("file", file.display().to_string()), ("format", format.name().into())];
+    rows.extend(pattern.name().map(|name| ("name", name.into())));
+    rows.extend([
+        ("rule", pattern.rule().to_string()),
+        ("generation", pattern.generation().to_string()),
+        ("population", pattern.population().to_string()),
+        ("bounds", pattern.bounds().as_ref().map_or("none".into(), rect)),
+    ]);
+    rows.extend(pattern.background_is_alive().then(|| ("background", "alive".into())));
+    rows.push(("digest", pattern.digest().to_string()));
+    rows
+}
+
+pub fn rect(Rect { x, y, width, height }: &Rect) -> String {
+    format!("{width} x {height} at ({x}, {y})")
+}
+
+/// A line for each key and value, in two columns.
+pub fn table(rows: &[(&str, String)]) -> String {
+    rows.iter().map(|(key, value)| format!("{key:<11} {}\n", printable(value))).collect()
+}

@@ -1,0 +1,122 @@
+//! Standard error: messages, and a progress bar that appears only on a terminal and only once the
+//! work has taken a second. There is one bar at a time, and messages never tear it.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
+use lifejump::{BigUint, Control, Progress};
+use num_traits::ToPrimitive;
+
+use crate::{stop, units};
+
+const DELAY: Duration = Duration::from_secs(1);
+const REDRAW: Duration = Duration::from_millis(100);
+const STEPS: u64 = 1000;
+
+static SHOWN: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
+fn shown() -> MutexGuard<'static, Option<ProgressBar>> {
+    SHOWN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Prints a line on standard error. That it may be closed is no reason to fail.
+pub fn say(line: impl Display) {
+    let line = format!("{line}\n");
+    let _ = aside(|| io::stderr().write_all(line.as_bytes()));
+}
+
+/// Takes the bar off the screen while `print` runs.
+pub fn aside<T>(print: impl FnOnce() -> T) -> T {
+    let bar = shown().clone();
+    match bar {
+        Some(bar) if io::stdout().is_terminal() || io::stderr().is_terminal() => bar.suspend(print),
+        _ => print(),
+    }
+}
+
+/// Takes the bar off the screen for good.
+pub fn clear() {
+    if let Some(bar) = shown().take() {
+        bar.finish_and_clear();
+    }
+}
+
+/// The progress of any piece of work. It leaves the screen when dropped.
+pub struct Bar {
+    started: Instant,
+    /// When to draw next, or `None` for never.
+    due: Option<Instant>,
+    drawn: bool,
+}
+
+impl Bar {
+    pub fn new(wanted: bool) -> Self {
+        let started = Instant::now();
+        Self { started, due: wanted.then(|| started + DELAY), drawn: false }
+    }
+
+    /// Shows the fraction done and a label. `state` is called only when it is time to draw.
+    pub fn update(&mut self, state: impl FnOnce() -> (f64, String)) {
+        if self.due.is_none_or(|due| Instant::now() < due) {
+            return;
+        }
+        self.due = io::stderr().is_terminal().then(|| Instant::now() + REDRAW);
+        if self.due.is_none() {
+            return;
+        }
+        self.drawn = true;
+        let (fraction, label) = state();
+        let mut shown = shown();
+        let bar = shown.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{elapsed_precise} [{bar:16}] {wide_msg}")
+                .expect("the template is well formed")
+                .progress_chars("=> ");
+            ProgressBar::new(STEPS).with_style(style).with_elapsed(self.started.elapsed())
+        });
+        bar.set_position((fraction * STEPS as f64) as u64);
+        bar.set_message(label);
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        if self.drawn {
+            clear();
+        }
+    }
+}
+
+/// A [`Bar`] for the way from one generation to a later one.
+pub struct Meter {
+    bar: Bar,
+    from: BigUint,
+    to: BigUint,
+}
+
+impl Meter {
+    pub fn new(bar: Bar, from: &BigUint, to: &BigUint) -> Self {
+        Self { bar, from: from.clone(), to: to.clone() }
+    }
+
+    /// The callback for `Universe::advance_with`: draws, and passes on a request to stop.
+    pub fn poll(&mut self, progress: &Progress) -> Control {
+        self.show(&progress.generation, Some(progress.memory));
+        if stop::check().is_ok() { Control::Continue } else { Control::Stop }
+    }
+
+    /// Draws, for work that is made of steps too short to call back.
+    pub fn show(&mut self, generation: &BigUint, memory: Option<u64>) {
+        self.bar.update(|| {
+            let done = generation.max(&self.from) - &self.from;
+            let total = (&self.to).max(&self.from) - &self.from;
+            let steps = done * STEPS / total.max(1u8.into());
+            let (now, end) = (units::brief(generation), units::brief(&self.to));
+            let memory = memory.map(|bytes| format!(", {}", HumanBytes(bytes))).unwrap_or_default();
+            let fraction = steps.to_f64().unwrap_or_default() / STEPS as f64;
+            (fraction, format!("generation {now} of {end}{memory}"))
+        });
+    }
+}

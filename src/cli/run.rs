@@ -1,0 +1,64 @@
+//! `lifejump run`: advance a pattern and write it.
+
+use std::path::PathBuf;
+
+use lifejump::{Format, Rect};
+
+use crate::failure::{About, Result, Status};
+use crate::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, OutputFlags, RuleFlags};
+use crate::input::{self, Reader};
+use crate::output::PatternOutput;
+use crate::session::Session;
+use crate::units;
+
+const EXAMPLES: &str = "\
+Examples:
+  lifejump run glider.rle -g 4                              print it as cropped text
+  lifejump run gun.rle -g 10^30 -o far.mc                   save a huge result
+  lifejump run acorn.rle -g 1e12 --window -40,-20,80,40     print a part of one
+  lifejump run old.lif -o new.rle                           convert
+  lifejump run big.mc -g 2^40 -o end.mc --checkpoint ck.mc  stop and resume at will";
+
+/// Advance a pattern and write it, or convert it to another format
+#[derive(clap::Args)]
+#[command(before_help = EXAMPLES)]
+pub struct Args {
+    #[arg(help = FILE_HELP)]
+    file: PathBuf,
+
+    #[command(flatten)]
+    count: CountFlags,
+
+    /// Keep only the cells of the result in this rectangle; x grows right and y down
+    #[arg(long, value_name = "X,Y,W,H", value_parser = units::window, allow_hyphen_values = true)]
+    window: Option<Rect>,
+
+    #[command(flatten)]
+    output: OutputFlags,
+
+    #[command(flatten)]
+    rules: RuleFlags,
+
+    #[command(flatten)]
+    engine: EngineFlags,
+
+    #[command(flatten)]
+    checkpoint: CheckpointFlags,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        let session = Session::start(&self.engine)?;
+        let output = PatternOutput::prepare(&self.output, Format::Text)?;
+        let loaded = Reader::new(&self.rules, Some(&self.file))?.load(&self.file, &session)?;
+        let label = input::label(&self.file);
+        let count = self.count.count(&loaded).about(&label)?.unwrap_or_default();
+        let mut pattern = session.advance(loaded.pattern, &count, &self.checkpoint).about(&label)?;
+        if let Some(window) = &self.window {
+            pattern = pattern.crop(window).about("--window")?;
+        }
+        output.write(&pattern, &session)?;
+        session.discard(pattern);
+        Ok(Status::Done)
+    }
+}
