@@ -1,3 +1,16 @@
 //! Tests of the `lifejump` binary, run as a user runs it. They are one crate so that they link once.
 
+mod naive;
 mod support;
+
+mod challenge;
+mod checkpoints;
+mod info;
+#[cfg(unix)]
+mod manual;
+#[cfg(unix)]
+mod output;
+mod patterns;
+mod run;
+#[cfg(unix)]
+mod stopping;

@@ -1,0 +1,60 @@
+//! Which checkpoints are resumed, and which refused.
+
+use crate::support::{GLIDER, R_PENTOMINO, Sandbox};
+
+#[test]
+fn a_finished_run_can_be_taken_further_and_keeps_its_name_and_comments() {
+    let sandbox = Sandbox::new();
+    sandbox.write("r.rle", format!("#N R\n#C a comment\n{R_PENTOMINO}"));
+    sandbox.run("run r.rle -g 100 --checkpoint c.mc").ok();
+    assert_eq!(sandbox.run("info c.mc --json").json()["generation"], "100");
+    let resumed = sandbox.run("run r.rle -g 300 --to rle --checkpoint c.mc");
+    assert!(resumed.stderr.contains("resuming from generation 100"));
+    assert_eq!(resumed.ok(), sandbox.run("run r.rle -g 300 --to rle").ok());
+}
+
+#[test]
+fn any_kind_of_rule_resumes() {
+    for flags in ["B3/S23:T9,7", "B0124/S1", "345/2/4", "LifeHistory --keep-history", "WireWorld"] {
+        let sandbox = Sandbox::new();
+        let run = |rest| sandbox.piped(&format!("run - --to rle --rule {flags} {rest}"), R_PENTOMINO);
+        run("-g 5 --checkpoint c.mc.gz").ok();
+        let resumed = run("-g 12 --checkpoint c.mc.gz");
+        assert_eq!(resumed.ok(), run("-g 12").ok(), "{flags}");
+        assert!(resumed.stderr.contains("resuming"), "{flags}");
+    }
+}
+
+#[test]
+fn the_checkpoint_of_another_job_is_refused_by_name_and_left_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.piped("run - -g 8 --checkpoint c.mc", GLIDER).ok();
+    let saved = sandbox.read("c.mc");
+    for (flags, input) in [
+        ("-g 8", R_PENTOMINO.into()),
+        ("-g 8", format!("#CXRLE Pos=1,0\n{GLIDER}")),
+        ("-g 8", format!("#CXRLE Gen=4\n{GLIDER}")),
+        ("-g 8 --rule B36/S23", GLIDER.into()),
+        ("-g 7", GLIDER.into()),
+    ] {
+        sandbox.piped(&format!("run - {flags} --checkpoint c.mc"), input).fails(2, "c.mc");
+        assert_eq!(sandbox.read("c.mc"), saved);
+    }
+}
+
+#[test]
+fn a_file_that_is_no_checkpoint_is_never_overwritten() {
+    let sandbox = Sandbox::new();
+    for content in [GLIDER, "My thesis, chapter one\n"] {
+        sandbox.write("mine", content);
+        sandbox.piped("run - -g 8 --checkpoint mine", GLIDER).fails(2, "not a checkpoint");
+        assert_eq!(sandbox.read("mine"), content);
+    }
+}
+
+#[test]
+fn a_result_that_cannot_be_written_is_still_in_the_checkpoint() {
+    let sandbox = Sandbox::new();
+    sandbox.piped("run - -g 1e15 --checkpoint c.mc", R_PENTOMINO).fails(3, "--max-output");
+    assert_eq!(sandbox.run("info c.mc --json").json()["generation"], "1000000000000000");
+}
