@@ -31,6 +31,7 @@ pub use num_bigint::{BigInt, BigUint};
 
 pub use count::parse_count;
 pub use error::{Error, ErrorKind, Result, SyntaxError};
+pub use error::{Error, ErrorKind, Result, SyntaxError, printable};
 pub use geometry::{Point, Rect};
 
 pub use rule::{Rule, RuleSearch};
