@@ -4,6 +4,7 @@
 //! tried again alone with the whole budget, so no answer depends on the number of threads.
 
 use std::collections::BTreeMap;
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{PoisonError, RwLock, mpsc};
@@ -103,7 +104,8 @@ impl Printer {
         let total = files.len();
         for (index, file) in files.iter().enumerate() {
             let outcome = loop {
-                stop::check().map_err(|why| why.and(format!("{index} of {total} files are done")))?;
+                stop::check()
+                    .map_err(|why| why.and(format!("{index} of {total} files are done")))?;
                 if let Some(outcome) = early.remove(&index) {
                     break outcome;
                 }
@@ -132,6 +134,7 @@ impl Printer {
         // A blank line parts reports of several lines.
         let gap = if self.printed_any && text.lines().nth(1).is_some() { "\n" } else { "" };
         self.printed_any |= !text.is_empty();
-        progress::aside(|| Output::stdout().write(|out| Ok(write!(out, "{gap}{text}")?)))
+        let print = || Output::stdout().write(|out| Ok(write!(out, "{gap}{text}")?));
+        if io::stdout().is_terminal() { progress::aside(print) } else { print() }
     }
 }

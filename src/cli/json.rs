@@ -36,7 +36,8 @@ pub fn pattern(file: &Path, format: Format, pattern: &Pattern) -> Value {
 pub fn line(value: &Value) -> String {
     let mut line = String::new();
     for c in value.to_string().chars() {
-        if matches!(c, ' '..='~') || lifejump::printable(c.encode_utf8(&mut [0; 4])).starts_with(c) {
+        if matches!(c, ' '..='~') || lifejump::printable(c.encode_utf8(&mut [0; 4])).starts_with(c)
+        {
             line.push(c);
         } else {
             line += &format!("\\u{:04x}", u32::from(c));

@@ -32,8 +32,8 @@ pub fn say(line: impl Display) {
 pub fn aside<T>(print: impl FnOnce() -> T) -> T {
     let bar = shown().clone();
     match bar {
-        Some(bar) if io::stdout().is_terminal() || io::stderr().is_terminal() => bar.suspend(print),
-        _ => print(),
+        Some(bar) => bar.suspend(print),
+        None => print(),
     }
 }
 

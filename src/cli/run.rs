@@ -53,7 +53,8 @@ impl Args {
         let loaded = Reader::new(&self.rules, Some(&self.file))?.load(&self.file, &session)?;
         let label = input::label(&self.file);
         let count = self.count.count(&loaded).about(&label)?.unwrap_or_default();
-        let mut pattern = session.advance(loaded.pattern, &count, &self.checkpoint).about(&label)?;
+        let mut pattern =
+            session.advance(loaded.pattern, &count, &self.checkpoint).about(&label)?;
         if let Some(window) = &self.window {
             pattern = pattern.crop(window).about("--window")?;
         }

@@ -8,7 +8,7 @@ use std::{mem, thread};
 use lifejump::{BigUint, Control, Limits, Pattern, Universe, printable};
 
 use crate::checkpoint::Checkpoint;
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 use crate::flags::{CheckpointFlags, EngineFlags};
 use crate::progress::{self, Bar, Meter};
 use crate::stop;
@@ -105,36 +105,31 @@ impl Session {
             return Ok(pattern);
         }
 
-        let hold = checkpoint.is_some().then(stop::hold);
+        let _hold = checkpoint.is_some().then(stop::hold);
         let mut universe = Universe::with_limits(pattern, self.limits());
         let outcome = self.drive(&mut universe, &target, &mut meter, &mut checkpoint);
         drop(meter);
-        match (outcome, checkpoint) {
-            (Ok(()), None) => Ok(universe.into_pattern()?),
-            (Ok(()), Some(mut checkpoint)) => {
-                // What follows may still fail, and that must not cost the whole run.
-                let pattern = universe.into_pattern()?;
+        let Err(failure) = outcome else {
+            let pattern = universe.into_pattern()?;
+            // What follows may still fail, and that must not cost the whole run.
+            if let Some(checkpoint) = &mut checkpoint {
                 checkpoint.save_or_warn(Ok(pattern.clone()), self);
-                drop(hold);
-                Ok(pattern)
             }
-            (Err(failure), None) => {
-                let failure = failure.and(format!("reached generation {}", universe.generation()));
+            return Ok(pattern);
+        };
+
+        let reached = format!("generation {}", universe.generation());
+        let fate = match &mut checkpoint {
+            None => {
                 self.discard(universe);
-                Err(failure.way_out("no flag raises this limit; advance by fewer generations"))
+                format!("reached {reached}")
             }
-            (Err(failure), Some(mut checkpoint)) => {
-                let generation = universe.generation().clone();
-                let saved = checkpoint.save(universe.into_pattern(), self);
-                Err(match saved {
-                    Ok(()) => failure
-                        .and(format!("generation {generation} is saved in {checkpoint}"))
-                        .hint("run the same command again to resume"),
-                    Err(unsaved) => failure
-                        .and(format!("generation {generation} could not be saved: {unsaved}")),
-                })
-            }
-        }
+            Some(checkpoint) => match checkpoint.save(universe.into_pattern(), self) {
+                Ok(()) => format!("{reached} is saved in {checkpoint}, to resume from"),
+                Err(unsaved) => format!("{reached} could not be saved: {unsaved}"),
+            },
+        };
+        Err(failure.and(fate).way_out("no flag raises this limit; advance by fewer generations"))
     }
 
     fn drive(
@@ -143,7 +138,7 @@ impl Session {
         target: &BigUint,
         meter: &mut Meter,
         checkpoint: &mut Option<Checkpoint>,
-    ) -> Result<(), Failure> {
+    ) -> Result<()> {
         loop {
             stop::check()?;
             let rest = target - universe.generation();

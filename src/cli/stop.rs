@@ -61,7 +61,7 @@ pub fn check() -> Result<()> {
         SIGINT => Err(Failure::new(Status::Interrupted, "interrupted")),
         SIGTERM => Err(Failure::new(Status::Terminated, "terminated")),
         _ if requests.deadline.is_some_and(|deadline| Instant::now() >= deadline) => {
-            Err(Failure::limit("the time limit is up").hint("raise --time-limit"))
+            Err(Failure::limit("the time limit is up").hint("raise --time-limit to get further"))
         }
         _ => Ok(()),
     }

@@ -17,7 +17,8 @@ fn a_finished_run_can_be_taken_further_and_keeps_its_name_and_comments() {
 fn any_kind_of_rule_resumes() {
     for flags in ["B3/S23:T9,7", "B0124/S1", "345/2/4", "LifeHistory --keep-history", "WireWorld"] {
         let sandbox = Sandbox::new();
-        let run = |rest| sandbox.piped(&format!("run - --to rle --rule {flags} {rest}"), R_PENTOMINO);
+        let run =
+            |rest| sandbox.piped(&format!("run - --to rle --rule {flags} {rest}"), R_PENTOMINO);
         run("-g 5 --checkpoint c.mc.gz").ok();
         let resumed = run("-g 12 --checkpoint c.mc.gz");
         assert_eq!(resumed.ok(), run("-g 12").ok(), "{flags}");

@@ -37,7 +37,8 @@ fn signal(sandbox: &Sandbox, child: Child, name: &str) -> Outcome {
 fn checked_generation(sandbox: &Sandbox) -> String {
     let saved = sandbox.run("info c.mc --json").json();
     let generation = saved["generation"].as_str().unwrap();
-    let direct = sandbox.run(&format!("info soup.txt --rule B34/S34 -g {generation} --json")).json();
+    let direct =
+        sandbox.run(&format!("info soup.txt --rule B34/S34 -g {generation} --json")).json();
     assert_eq!((&saved["digest"], &saved["bounds"]), (&direct["digest"], &direct["bounds"]));
     generation.into()
 }

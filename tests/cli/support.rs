@@ -90,7 +90,10 @@ impl Sandbox {
         let folder = Path::new(BINARY).parent().unwrap().display();
         let mut command = Command::new("sh");
         command.current_dir(self.0.path()).args(["-c", line]).env_remove("LIFEJUMP_RULES");
-        Outcome::of(command.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap())), b"")
+        Outcome::of(
+            command.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap())),
+            b"",
+        )
     }
 }
 
