@@ -1,6 +1,8 @@
 //! Which checkpoints are resumed, and which refused.
 
-use crate::support::{GLIDER, R_PENTOMINO, Sandbox};
+use std::process::Command;
+
+use crate::support::{GLIDER, Outcome, R_PENTOMINO, Sandbox};
 
 #[test]
 fn a_finished_run_can_be_taken_further_and_keeps_its_name_and_comments() {
@@ -58,4 +60,17 @@ fn a_result_that_cannot_be_written_is_still_in_the_checkpoint() {
     let sandbox = Sandbox::new();
     sandbox.piped("run - -g 1e15 --checkpoint c.mc", R_PENTOMINO).fails(3, "--max-output");
     assert_eq!(sandbox.run("info c.mc --json").json()["generation"], "1000000000000000");
+}
+
+#[test]
+#[ignore = "needs bgolly"]
+fn golly_goes_on_from_a_checkpoint() {
+    let sandbox = Sandbox::new();
+    sandbox.piped("run - -g 500 --checkpoint c.mc", R_PENTOMINO).ok();
+    let mut bgolly = Command::new("bgolly");
+    let outcome = Outcome::of(bgolly.args(["-h", "-m", "1103"]).arg(sandbox.path("c.mc")), b"");
+    assert!(
+        outcome.ok().contains("\n500: ") && outcome.ok().ends_with("1,103: 116\n"),
+        "{outcome:?}"
+    );
 }
