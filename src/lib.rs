@@ -30,7 +30,6 @@ mod testing;
 pub use num_bigint::{BigInt, BigUint};
 
 pub use count::parse_count;
-pub use error::{Error, ErrorKind, Result, SyntaxError};
 pub use error::{Error, ErrorKind, Result, SyntaxError, printable};
 pub use geometry::{Point, Rect};
 
