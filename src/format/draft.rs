@@ -27,6 +27,8 @@ pub struct Draft<'a> {
     rule_text: Option<(String, Site)>,
     /// `rule_text`, once it has been read.
     rule: Option<Rule>,
+    /// The most states that a reader was told to accept.
+    states: u16,
     pub generation: BigUint,
     /// Where the file puts the top-left corner of its cells.
     pub position: Option<Point>,
@@ -49,6 +51,7 @@ impl<'a> Draft<'a> {
             search,
             rule_text: None,
             rule: None,
+            states: 2,
             generation: BigUint::ZERO,
             position: None,
             count: None,
@@ -154,7 +157,15 @@ impl<'a> Draft<'a> {
     /// The number of states that the cells may use while they are read.
     pub fn states(&mut self) -> Result<u16> {
         let chosen = self.options.rule.as_ref().map_or(2, Rule::states);
-        Ok(self.own_rule()?.map_or(2, Rule::states).max(chosen))
+        let states = self.own_rule()?.map_or(2, Rule::states).max(chosen);
+        self.states = self.states.max(states);
+        Ok(states)
+    }
+
+    /// Like [`Draft::states`], where a rule that is unknown may still be defined below the cells.
+    pub fn possible_states(&mut self) -> u16 {
+        self.states = self.states().unwrap_or(256);
+        self.states
     }
 
     /// The pattern of `tree`, which may have any number of planes.
@@ -167,12 +178,13 @@ impl<'a> Draft<'a> {
         };
         if self.drops_marks(&tree, &marked, &rule)? {
             tree = tree.map_states(1, |state| state & 1)?;
-            rule = rule.base();
+            (rule, self.states) = (rule.base(), 2);
             self.notes.push(format!("the marks of {marked} are dropped; it runs as {rule}"));
         }
-        let read_under = own.as_ref().map_or(2, Rule::states);
-        if tree.nodes.planes() != rule.planes() || read_under > rule.states() {
+        if self.states > rule.states() {
             check_states(&tree, &rule)?;
+        }
+        if tree.nodes.planes() != rule.planes() {
             tree = tree.map_states(rule.planes(), |state| state)?;
         }
         if let Some(grid) = rule.grid() {

@@ -140,7 +140,10 @@ impl Cells {
                 }
                 b'.' | b'$' => {}
                 _ => {
-                    return fault(&format!("{} is no cell of an MCell file", describe(&text[at..])));
+                    return fault(&format!(
+                        "{} is no cell of an MCell file",
+                        describe(&text[at..])
+                    ));
                 }
             }
             let count = BigUint::parse_bytes(&self.digits, 10).map_or(Span::ONE, Span::from);

@@ -248,7 +248,7 @@ impl Reader {
 
     /// Called after each stretch of nodes, which is too short to overshoot by much.
     fn check_limits(&mut self, limit: u64) -> Result<()> {
-        if self.lines.len() < self.checked + 4096 {
+        if self.lines.len() < self.checked + 1024 {
             return Ok(());
         }
         self.checked = self.lines.len();

@@ -9,7 +9,6 @@ use crate::error::{Error, Result};
 use crate::format::output::{Output, comment_lines, one_line};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
-use crate::rule::program::Program;
 use crate::tree::{Level, NodeId, Plane, Tree};
 
 /// What an entry costs in a table that is doubling.
@@ -31,8 +30,7 @@ pub fn header(pattern: &Pattern) -> String {
 pub fn write(tree: &Tree, rule: &Rule, limit: u64, output: &mut Output) -> Result<()> {
     let mut writer = Writer {
         output,
-        // Golly runs a rule table on its multi-state engine even if it has two states.
-        pictures: rule.states() == 2 && !matches!(rule.program(), Program::Table(_)),
+        pictures: takes_pictures(rule),
         lines: 0,
         boards: HashMap::new(),
         small_nodes: HashMap::new(),
@@ -65,6 +63,15 @@ pub fn write(tree: &Tree, rule: &Rule, limit: u64, output: &mut Output) -> Resul
         }
     }
     Ok(())
+}
+
+/// Golly's multi-state engines refuse pictures, and they run even a two-state rule if it comes from
+/// a rule file or is spelled as Generations.
+fn takes_pictures(rule: &Rule) -> bool {
+    let name = rule.unbounded().to_string();
+    rule.states() == 2
+        && name.parse::<Rule>().is_ok()
+        && !name.trim_end_matches(['H', 'V']).ends_with("/2")
 }
 
 struct Writer<'a, 'b> {

@@ -42,8 +42,7 @@ pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
             break;
         }
     }
-    // A rule that is unknown here may still be defined below the cells.
-    let states = draft.states().unwrap_or(256);
+    let states = draft.possible_states();
     let body = body::read(input, draft, states)?;
     if !body.closed && body.rows.to_big() < size.height {
         let (rows, height) = (&body.rows, &size.height);

@@ -1,0 +1,94 @@
+//! What the rule of a file does to its cells: states, marks and grids.
+
+use super::*;
+use crate::{RuleSearch, WriteOptions};
+
+fn under(rule: &str, text: &str) -> Result<Loaded, Error> {
+    try_load(&ReadOptions::default().rule(rule.parse().unwrap()), text)
+}
+
+#[test]
+fn letters_are_states_up_to_255() {
+    let pattern = load("x = 0, y = 0, rule = /2/256\nA.X2pAyOp\nBx!").pattern;
+    assert_eq!([0, 1, 2, 3, 4, 5, 6, 7].map(|x| pattern.get(x, 0)), [1, 0, 24, 25, 25, 255, 26, 1]);
+    assert_eq!(drawn(&pattern), "A XpApAyOpBA\n");
+    assert_eq!(under("/2/256", &drawn(&pattern)).unwrap().pattern, pattern);
+    assert!(refusal("x = 0, y = 0, rule = /2/256\nyP!").contains("state 256"));
+}
+
+#[test]
+fn a_two_state_format_refuses_other_states() {
+    let pattern = load("x = 0, y = 0, rule = /2/3\nAB!").pattern;
+    for format in [Format::Cells, Format::Life105, Format::Life106] {
+        assert!(pattern.to_text(format).unwrap_err().to_string().contains("state 2"));
+    }
+}
+
+#[test]
+fn marks_are_dropped_with_a_note_unless_they_matter_or_are_asked_for() {
+    for rule in ["LifeHistory", "LifeSuper"] {
+        let loaded = load(format!("x = 0, y = 0, rule = {rule}\nABCDE!"));
+        assert_eq!(loaded.pattern, load("obobo!").pattern);
+        assert!(loaded.notes[0].contains("marks"));
+    }
+    let keep = ReadOptions::default().rules(RuleSearch::default().keep_history(true));
+    let kept = try_load(&keep, "x = 0, y = 0, rule = LifeHistory\nABCDE!").unwrap();
+    assert_eq!(drawn(&kept.pattern), "ABCDE\n");
+
+    let walled = "x = 0, y = 0, rule = LifeHistory\nABF!";
+    assert_eq!(drawn(&load(walled).pattern), "ABF\n");
+    assert!(under("B3/S23", walled).unwrap_err().to_string().contains("state 6"));
+    assert!(refusal("x = 0, y = 0, rule = LifeSuper\nF!").contains("state 6 of LifeSuper"));
+}
+
+#[test]
+fn a_chosen_rule_replaces_even_an_unknown_one_but_must_have_the_states() {
+    assert_eq!(drawn(&under("B2/S", "x = 0, y = 0, rule = Nowhere\n2o!").unwrap().pattern), "oo\n");
+    assert_eq!(drawn(&under("/2/3", "x = 0, y = 0, rule = Life\nAB!").unwrap().pattern), "AB\n");
+    let error = under("/2/3", "x = 0, y = 0, rule = /2/4\nC!").unwrap_err();
+    assert!(error.to_string().contains("state 3"));
+}
+
+#[test]
+fn a_rule_file_may_follow_the_cells() {
+    let table = "@RULE Fade\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n";
+    let file =
+        |cells: &str, line: &str| format!("x = 0, y = 0, rule = Fade\n{cells}!\n\n{table}{line}");
+    let pattern = load(file("A.B", "1,0,0,0,0,2")).pattern;
+    assert_eq!((pattern.rule().to_string(), drawn(&pattern)), ("Fade".into(), "A B\n".into()));
+    assert!(refusal(file("C", "1,0,0,0,0,2")).contains("state 3"));
+    assert!(refusal(file("A", "1,0,0,0,0,7")).contains("line 9"));
+    assert!(refusal("x = 0, y = 0, rule = Fade\nA!").contains("Fade"));
+}
+
+#[test]
+fn on_a_grid_cells_are_centred_and_clipped() {
+    for (text, expected, cells) in [
+        ("x = 3, y = 1, rule = B3/S23:T10,7\n3o!", (-1, 0), "ooo\n"),
+        ("x = 0, y = 0, rule = B3/S23:T10,7\n3o!", (-5, -3), "ooo\n"),
+        ("x = 6, y = 1, rule = B3/S23:P4,4\n6o4$o!", (-2, -2), "oooo\n"),
+        ("x = 6, y = 1, rule = B3/S23:T0,4\n6o!", (-3, 0), "oooooo\n"),
+        ("#CXRLE Pos=9,9\nx = 1, y = 1, rule = B3/S23:P4,4\no!", (9, 9), "o\n"),
+        ("#MCell\n#BOARD 10x9\n#WRAP 1\n#L 3A", (-1, 0), "ooo\n"),
+    ] {
+        let pattern = load(text).pattern;
+        assert_eq!((corner(&pattern), &*drawn(&pattern)), (expected, cells), "{text:?}");
+    }
+}
+
+#[test]
+fn a_chosen_grid_moves_only_cells_that_would_lie_off_it() {
+    assert_eq!(corner(&under("B3/S23:T8,8", "4o!").unwrap().pattern), (0, 0));
+    assert_eq!(corner(&under("B3/S23:T8,8", "8o!").unwrap().pattern), (-4, 0));
+    assert!(under("B3/S23:T8,8", "9o!").unwrap().notes[0].contains("outside"));
+}
+
+#[test]
+fn a_format_says_what_it_loses() {
+    let losses =
+        |text: &str, format| WriteOptions::new(format).losses(&load(text).pattern).concat();
+    let placed = "#CXRLE Pos=1,1 Gen=5\nx = 1, y = 1, rule = B2/S\no!";
+    assert!(losses(placed, Format::Cells).contains("loses the position, generation and rule;"));
+    assert!(losses(placed, Format::Life105).contains("loses the generation;"));
+    assert_eq!(losses(placed, Format::Rle) + &losses("3o!", Format::Cells), "");
+}
