@@ -24,6 +24,8 @@ pub mod render;
 
 mod engine;
 
+mod analysis;
+
 #[cfg(test)]
 mod testing;
 
@@ -43,3 +45,8 @@ pub use format::{Format, Loaded, ReadOptions, WriteOptions};
 
 pub use engine::{CancelHandle, Control, Limits, Progress, Universe};
 pub use store::default_memory;
+
+pub use analysis::{
+    CensusEntry, Cycle, Diff, IdentifyOptions, Identity, Kind, Outlook, Sample, Series,
+    SoupOptions, Spacing, StopReason,
+};

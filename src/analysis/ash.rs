@@ -1,0 +1,121 @@
+//! Counts the objects that a pattern ends as, on the plane or on a grid.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+
+use super::bodies::{Body, Collisions, Splitter};
+use super::cells::{self, Cell, MAX_CELLS, Torus};
+use super::census::Phases;
+use super::identity::CensusEntry;
+use super::lab::Lab;
+use super::lifespan::Overlay;
+use super::names;
+use super::period::Motion;
+use crate::error::Result;
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+
+/// The most cells times generations for which a pattern that repeats as a whole is taken apart.
+const MAX_WORK: u64 = 1 << 26;
+
+/// How many phases of a grid's ash are tried, since a seam may hide that two pieces are one object.
+const GRID_ATTEMPTS: u64 = 16;
+
+pub type Census = Option<Vec<CensusEntry>>;
+
+/// The census of `bodies`, to which `like` lends its rule and generation.
+pub fn of_bodies(lab: &mut Lab, bodies: &[Body], like: &Pattern) -> Result<Census> {
+    if like.rule.states() > 2 {
+        return Ok(None);
+    }
+    let mut copies = HashMap::new();
+    for body in bodies {
+        copies.entry(Rc::as_ptr(&body.habit)).or_insert((&body.habit, 0)).1 += 1;
+    }
+    let mut counts = Vec::new();
+    for (habit, copies) in copies.into_values() {
+        let codes = match Phases::of(lab, &cells::pattern(&habit.shape, like)?, habit.motion)? {
+            Some(phases) => phases.objects(lab, &like.rule)?,
+            None => vec![Phases::oversized(habit.motion, habit.shape.len())],
+        };
+        counts.extend(codes.into_iter().map(|code| (code, copies)));
+    }
+    Ok(tally(counts, &like.rule))
+}
+
+/// The census of a `pattern` that repeats as a whole, whose `phases` were listed if they could be.
+pub fn of_cycle(
+    lab: &mut Lab,
+    pattern: &Pattern,
+    motion: Motion,
+    phases: Option<&Phases>,
+) -> Result<Census> {
+    let rule = pattern.rule();
+    if rule.states() > 2 || pattern.population() * motion.period > MAX_WORK.into() {
+        return Ok(None);
+    }
+    if rule.grid().is_some() {
+        return on_grid(lab, pattern, motion);
+    }
+    if let Some(phases) = phases {
+        return Ok(tally(phases.objects(lab, rule)?.into_iter().map(|code| (code, 1)), rule));
+    }
+    let Some(cells) = cells::list(pattern, MAX_CELLS) else { return Ok(None) };
+    match Splitter::new(pattern, motion.period).split(lab, &cells, Collisions::RuleOut)? {
+        Some(bodies) => of_bodies(lab, &bodies, pattern),
+        None => Ok(None),
+    }
+}
+
+/// Looks for objects of the infinite plane which, laid on the grid, are `pattern` in every phase.
+/// There are none if something needs the grid's edges to live.
+fn on_grid(lab: &mut Lab, pattern: &Pattern, motion: Motion) -> Result<Census> {
+    let torus = Torus::of(pattern.rule());
+    let mut state = pattern.clone();
+    for _ in 0..motion.period.min(GRID_ATTEMPTS) {
+        let Some(cells) = cells::list(&state, MAX_CELLS) else { break };
+        let cells = torus.map_or_else(|| cells.clone(), |torus| torus.mend(&cells));
+        let like = Pattern { rule: state.rule.unbounded(), ..state.clone() };
+        let mut splitter = Splitter::new(&like, motion.period);
+        if let Some(bodies) = splitter.split(lab, &cells, Collisions::Ignore)?
+            && bodies.iter().all(|body| motion.period.is_multiple_of(body.habit.motion.period))
+        {
+            // Each rule has a memo of its own, so all of one's phases are made before the other's.
+            let overlay = Overlay::new(&bodies, &like)?;
+            let mut expected = Vec::new();
+            for time in 1..=motion.period as i64 {
+                let cells = cells::list(&overlay.at(lab, time, &like)?, MAX_CELLS);
+                let wrap = |cell: Cell| torus.map_or(cell, |torus| torus.wrap(cell));
+                let cells: Vec<Cell> = cells.into_iter().flatten().map(wrap).collect();
+                expected.push(cells::pattern(&cells, &like)?);
+            }
+            lab.load(&state);
+            for phase in expected {
+                lab.advance(1)?;
+                if !lab.snapshot()?.tree.same_cells(&phase.tree) {
+                    return Ok(None);
+                }
+            }
+            return of_bodies(lab, &bodies, &like);
+        }
+        state = lab.after(&state, 1)?;
+    }
+    Ok(None)
+}
+
+fn tally(counts: impl IntoIterator<Item = (String, u64)>, rule: &Rule) -> Census {
+    let mut totals = BTreeMap::<String, u64>::new();
+    for (code, count) in counts {
+        *totals.entry(code).or_default() += count;
+    }
+    let life = *rule == Rule::life();
+    let entry = |(apgcode, count): (String, u64)| {
+        let name = names::of(&apgcode).filter(|_| life);
+        CensusEntry { apgcode, name, count }
+    };
+    let mut census: Vec<_> = totals.into_iter().map(entry).collect();
+    census.sort_by_key(|entry| std::cmp::Reverse(entry.count));
+    Some(census)
+}

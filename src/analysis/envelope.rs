@@ -1,0 +1,139 @@
+//! Boxes that hold a periodic body for all time, and when two of them are close.
+//!
+//! A body's boxes move at its exact mean velocity, so "can these two ever touch?" is a pair of
+//! linear inequalities in time, solved in integers.
+
+use std::ops::RangeInclusive;
+
+use hashbrown::HashSet;
+use num_integer::Integer;
+
+use super::cells::{self, Cell};
+use super::lab::Lab;
+use super::period::Motion;
+use crate::error::Result;
+use crate::pattern::Pattern;
+
+/// Cells further apart than this have no neighbour in common, so they evolve independently.
+pub const REACH: i64 = 2;
+
+/// The longest period that a body may have: within it the arithmetic here fits in 128 bits.
+pub const MAX_PERIOD: u64 = 1 << 32;
+
+/// The most cells, over all phases, from which tight boxes are traced.
+const MAX_TRACED: u64 = 1 << 18;
+
+/// A box by its least and greatest x and y.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    pub low: [i64; 2],
+    pub high: [i64; 2],
+}
+
+impl Extent {
+    fn of(cell: &Cell) -> Self {
+        Self { low: [cell.x, cell.y], high: [cell.x, cell.y] }
+    }
+
+    pub fn around(cells: &[Cell]) -> Option<Self> {
+        cells.iter().map(Self::of).reduce(Self::union)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            low: [0, 1].map(|axis| self.low[axis].min(other.low[axis])),
+            high: [0, 1].map(|axis| self.high[axis].max(other.high[axis])),
+        }
+    }
+
+    pub fn moved(self, dx: i64, dy: i64) -> Self {
+        let moved = |[x, y]: [i64; 2]| [x + dx, y + dy];
+        Self { low: moved(self.low), high: moved(self.high) }
+    }
+
+    /// Whether the two are within [`REACH`] of each other.
+    pub fn touches(self, other: Self) -> bool {
+        (0..2).all(|a| self.low[a] - other.high[a] <= REACH && other.low[a] - self.high[a] <= REACH)
+    }
+}
+
+/// The generations, counted from now, at which two moving boxes are within [`REACH`].
+pub fn encounter(
+    (a, a_moves): (Extent, Motion),
+    (b, b_moves): (Extent, Motion),
+) -> RangeInclusive<i128> {
+    let (a_period, b_period) = (i128::from(a_moves.period), i128::from(b_moves.period));
+    let (mut first, mut last) = (i128::MIN, i128::MAX);
+    let steps = [(a_moves.dx, b_moves.dx), (a_moves.dy, b_moves.dy)];
+    for (axis, (a_step, b_step)) in steps.into_iter().enumerate() {
+        // They are close along this axis while low <= rate * t <= high.
+        let rate = i128::from(a_step) * b_period - i128::from(b_step) * a_period;
+        let low = i128::from(b.low[axis] - a.high[axis] - REACH) * a_period * b_period;
+        let high = i128::from(b.high[axis] - a.low[axis] + REACH) * a_period * b_period;
+        let (rate, low, high) = if rate < 0 { (-rate, -high, -low) } else { (rate, low, high) };
+        if rate > 0 {
+            first = first.max(Integer::div_ceil(&low, &rate));
+            last = last.min(Integer::div_floor(&high, &rate));
+        } else if low > 0 || high < 0 {
+            (first, last) = (i128::MAX, i128::MIN);
+        }
+    }
+    first..=last
+}
+
+/// Boxes which, moving at the mean velocity of the periodic `pattern`, hold it at every generation.
+pub fn trace(lab: &mut Lab, pattern: &Pattern, motion: Motion) -> Result<Vec<Extent>> {
+    let drift = |generation: u64| {
+        let along = |step: i64| {
+            (i128::from(step) * i128::from(generation)).div_euclid(motion.period.into()) as i64
+        };
+        (along(motion.dx), along(motion.dy))
+    };
+    // Between the generations that are looked at, the edge moves by at most one cell a generation,
+    // and the frame by as much again.
+    let tight = pattern.population() * motion.period <= MAX_TRACED.into();
+    let stride = if tight { 1 } else { (motion.period.isqrt() / 16).next_power_of_two() };
+    let slack = 2 * (stride as i64 - 1);
+    let mut footprint = HashSet::new();
+    let mut hull = None;
+    lab.load(pattern);
+    for generation in (0..motion.period).step_by(stride as usize) {
+        if generation > 0 {
+            lab.advance(stride)?;
+        }
+        let (dx, dy) = drift(generation);
+        let listed = if tight { cells::list(&lab.snapshot()?, cells::MAX_CELLS) } else { None };
+        if let Some(cells) = listed {
+            footprint.extend(cells.iter().map(|cell| Cell { state: 1, ..cell.moved(-dx, -dy) }));
+        } else if let Some(bounds) = lab.universe.bounds()? {
+            // A body starts within the range of listed cells, and moves less than its period.
+            let small = |n: num_bigint::BigInt| i64::try_from(n).unwrap_or_default();
+            let high = [small(bounds.right()) - 1 + slack, small(bounds.bottom()) - 1 + slack];
+            let low = [small(bounds.x) - slack, small(bounds.y) - slack];
+            let extent = Extent { low, high }.moved(-dx, -dy);
+            hull = Some(hull.map_or(extent, |hull| extent.union(hull)));
+        }
+    }
+    let footprint: Vec<Cell> = footprint.into_iter().collect();
+    let islands = cells::islands(&footprint, REACH);
+    let boxes = islands.iter().filter_map(|island| Extent::around(island)).chain(hull);
+    // The drift was rounded down, so the true frame may be up to a cell further on.
+    let (x, y) = (i64::from(motion.dx != 0), i64::from(motion.dy != 0));
+    Ok(boxes.map(|extent| extent.union(extent.moved(-x, -y))).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_box_meets_another_only_while_it_passes() {
+        let dot = |x, y| Extent { low: [x, y], high: [x, y] };
+        let still = Motion { period: 1, dx: 0, dy: 0 };
+        let glider = (dot(0, 0), Motion { period: 4, dx: 1, dy: 1 });
+        assert_eq!(encounter(glider, (dot(100, 100), still)), 392..=408);
+        assert_eq!(encounter((dot(-100, -104), still), glider), -408..=-408);
+        assert!(encounter(glider, (dot(100, 105), still)).is_empty());
+        assert!(encounter(glider, (dot(0, 3), glider.1)).is_empty());
+    }
+}

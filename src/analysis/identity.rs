@@ -1,0 +1,175 @@
+//! The answers that identifying a pattern can give.
+
+use std::fmt;
+
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+use num_traits::{One, Zero};
+
+/// What a pattern is and what becomes of it. Generations count from the pattern's own.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Identity {
+    /// The sort of pattern.
+    pub kind: Kind,
+    /// The period and movement: of the pattern, of what it settles to if that repeats as a
+    /// whole, or of the engine of a gun or puffer.
+    pub cycle: Option<Cycle>,
+    /// The canonical apgcode of a two-state pattern that is periodic from the start, unless its
+    /// phases hold more than about a million cells together.
+    pub apgcode: Option<String>,
+    /// The first generation from which everything is periodic.
+    pub lifespan: Option<u64>,
+    /// The population at that generation.
+    pub final_population: Option<BigUint>,
+    /// The final objects, commonest first. `None` if the rule has more than two states or the
+    /// pattern is too large to take apart.
+    pub census: Option<Vec<CensusEntry>>,
+    /// How far the search went, if the kind is [`Kind::Unknown`].
+    pub outlook: Option<Outlook>,
+}
+
+impl Identity {
+    pub(super) fn of_kind(kind: Kind) -> Self {
+        Self {
+            kind,
+            cycle: None,
+            apgcode: None,
+            lifespan: None,
+            final_population: None,
+            census: None,
+            outlook: None,
+        }
+    }
+}
+
+/// The sorts of pattern. Each but the last is proved. They print in lower case: `still life`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kind {
+    /// Never changes.
+    StillLife,
+    /// Returns to its first state in the same place.
+    Oscillator,
+    /// Returns to its first state in another place.
+    Spaceship,
+    /// Leaves no cells.
+    Dies,
+    /// Ends as periodic objects, of which no ship ever meets another object.
+    Settles,
+    /// Grows for ever by sending out ships from a fixed place.
+    Gun,
+    /// Grows for ever by moving and leaving something behind. Rakes and wickstretchers count.
+    Puffer,
+    /// A limit came before any proof.
+    Unknown,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::StillLife => "still life",
+            Self::Oscillator => "oscillator",
+            Self::Spaceship => "spaceship",
+            Self::Dies => "dies",
+            Self::Settles => "settles",
+            Self::Gun => "gun",
+            Self::Puffer => "puffer",
+            Self::Unknown => "unknown",
+        })
+    }
+}
+
+/// A least period, and the movement in it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Cycle {
+    /// The number of generations.
+    pub period: BigUint,
+    /// The movement to the right.
+    pub dx: BigInt,
+    /// The movement downwards.
+    pub dy: BigInt,
+}
+
+impl Cycle {
+    /// The speed in lowest terms, such as `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6 oblique`,
+    /// or `None` if nothing moves.
+    pub fn speed(&self) -> Option<String> {
+        let (x, y) = (self.dx.magnitude(), self.dy.magnitude());
+        let common = x.gcd(y).gcd(&self.period);
+        let (long, short) = (x.max(y) / &common, x.min(y) / &common);
+        let period = &self.period / common;
+        let per = if period.is_one() { String::new() } else { format!("/{period}") };
+        let cells = if long.is_one() { String::new() } else { long.to_string() };
+        if long.is_zero() {
+            None
+        } else if short.is_zero() {
+            Some(format!("{cells}c{per} orthogonal"))
+        } else if short == long {
+            Some(format!("{cells}c{per} diagonal"))
+        } else {
+            Some(format!("({long},{short})c{per} oblique"))
+        }
+    }
+}
+
+/// How many there are of one object.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CensusEntry {
+    /// Its canonical apgcode, or `ov_s<population>`, `ov_p<period>` or `ov_q<period>` if it is
+    /// too large for one.
+    pub apgcode: String,
+    /// Its name, if it is a common object of Life.
+    pub name: Option<&'static str>,
+    /// The number of copies.
+    pub count: u64,
+}
+
+/// What was seen of a pattern that could not be identified.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Outlook {
+    /// Why the search ended.
+    pub reason: StopReason,
+    /// How many generations it ran.
+    pub generations: u64,
+    /// The population by then.
+    pub population: BigUint,
+    /// The power of time by which the population was lately growing: near 0 if it was steady, 1
+    /// if linear and 2 if quadratic. `None` if the run was too short to tell.
+    pub growth: Option<f64>,
+}
+
+/// Why a search ended without an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum StopReason {
+    /// It ran for as many generations as it might.
+    Generations,
+    /// It ran for as long as it might.
+    Time,
+    /// The pattern outgrew the memory budget.
+    Memory,
+    /// The pattern was spreading chaos over ever more of the plane.
+    Explosion,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn speeds_are_written_in_lowest_terms() {
+        let speed = |period: u32, dx: i32, dy: i32| {
+            Cycle { period: period.into(), dx: dx.into(), dy: dy.into() }.speed()
+        };
+        assert_eq!(speed(2, 0, 0), None);
+        assert_eq!(speed(4, -1, 1).unwrap(), "c/4 diagonal");
+        assert_eq!(speed(4, 0, -2).unwrap(), "c/2 orthogonal");
+        assert_eq!(speed(270, 102, 0).unwrap(), "17c/45 orthogonal");
+        assert_eq!(speed(1, 1, 0).unwrap(), "c orthogonal");
+        assert_eq!(speed(6, -1, 2).unwrap(), "(2,1)c/6 oblique");
+    }
+}

@@ -1,0 +1,32 @@
+//! What a pattern is and what becomes of it.
+//!
+//! [`identify`] runs a pattern in rounds of growing length and, after each, looks for one of three
+//! proofs: that the whole pattern repeats ([`period`]), that it has fallen apart into periodic
+//! bodies which can never meet ([`bodies`]), or that it lays periodic streams for ever
+//! ([`streams`]). Hashes and populations only suggest what to try; every claim is checked cell
+//! for cell.
+
+mod ash;
+mod bodies;
+mod cells;
+mod census;
+mod diff;
+mod envelope;
+mod identify;
+mod identity;
+mod lab;
+mod lifespan;
+mod names;
+mod period;
+mod series;
+mod skeleton;
+mod soup;
+mod streams;
+#[cfg(test)]
+mod tests;
+
+pub use diff::Diff;
+pub use identify::IdentifyOptions;
+pub use identity::{CensusEntry, Cycle, Identity, Kind, Outlook, StopReason};
+pub use series::{Sample, Series, Spacing};
+pub use soup::SoupOptions;

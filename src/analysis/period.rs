@@ -1,0 +1,276 @@
+//! Finds periods in about the square root of their length, by baby steps and giant steps.
+//!
+//! A [`Round`] remembers `stride` consecutive generations, then leaps on by `stride` at a time. If
+//! the pattern is in a cycle of at most `stride * leaps` generations, some leap lands on a
+//! remembered phase. That gives a multiple of the period, which [`least`] divides down. Phases are
+//! compared first by population and size, which cost almost nothing, then by digest, and at last
+//! cell for cell.
+
+use hashbrown::{HashMap, HashSet};
+use num_bigint::{BigInt, BigUint};
+use num_traits::{ToPrimitive, Zero};
+
+use super::cells::{self, Torus};
+use super::identity::Cycle;
+use super::lab::Lab;
+use crate::error::Result;
+use crate::geometry::Rect;
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+
+/// The most cells that are listed to compare two patterns across the seams of a torus.
+const MAX_UNROLLED: usize = 1 << 16;
+
+/// A period and the movement in it, small enough to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Motion {
+    pub period: u64,
+    pub dx: i64,
+    pub dy: i64,
+}
+
+impl Motion {
+    pub fn moves(self) -> bool {
+        (self.dx, self.dy) != (0, 0)
+    }
+
+    /// The same speed and direction in lowest terms.
+    pub fn velocity(self) -> Self {
+        let common = num_integer::gcd(num_integer::gcd(self.dx, self.dy), self.period as i64);
+        Self { period: self.period / common as u64, dx: self.dx / common, dy: self.dy / common }
+    }
+}
+
+impl From<Motion> for Cycle {
+    fn from(motion: Motion) -> Self {
+        Self { period: motion.period.into(), dx: motion.dx.into(), dy: motion.dy.into() }
+    }
+}
+
+/// Whether moving a pattern along x, and along y, leaves its evolution unchanged.
+fn free_axes(rule: &Rule) -> (bool, bool) {
+    match rule.grid() {
+        Some(grid) if Torus::of(rule).is_none() => (grid.width == 0, grid.height == 0),
+        _ => (true, true),
+    }
+}
+
+/// How `later`, which is `period` generations after `earlier`, repeats it, if it does.
+pub fn repetition(earlier: &Pattern, later: &Pattern, period: u64) -> Option<Motion> {
+    let rule = earlier.rule();
+    if rule.is_strobing() && period % 2 == 1 {
+        return None;
+    }
+    let offset = earlier.offset_to(later);
+    let (dx, dy) = match (offset, Torus::of(rule)) {
+        (Some(offset), _) if offset.x.is_zero() && offset.y.is_zero() => (0, 0),
+        (_, Some(torus)) => {
+            torus.offset(cells::list(earlier, MAX_UNROLLED)?, cells::list(later, MAX_UNROLLED)?)?
+        }
+        (Some(offset), None) => (offset.x.to_i64()?, offset.y.to_i64()?),
+        (None, None) => return None,
+    };
+    let allowed = |step: i64, free: bool| step.unsigned_abs() <= if free { period } else { 0 };
+    let (free_x, free_y) = free_axes(rule);
+    (allowed(dx, free_x) && allowed(dy, free_y)).then_some(Motion { period, dx, dy })
+}
+
+/// How `pattern` repeats after exactly `period` generations, if it does.
+pub fn repeats_after(lab: &mut Lab, pattern: &Pattern, period: u64) -> Result<Option<Motion>> {
+    Ok(repetition(pattern, &lab.after(pattern, period)?, period))
+}
+
+/// The least period of `pattern`, which is known to repeat by `motion`.
+pub fn least(lab: &mut Lab, pattern: &Pattern, mut motion: Motion) -> Result<Motion> {
+    for prime in prime_factors(motion.period) {
+        while motion.period.is_multiple_of(prime) {
+            match repeats_after(lab, pattern, motion.period / prime)? {
+                Some(shorter) => motion = shorter,
+                None => break,
+            }
+        }
+    }
+    Ok(motion)
+}
+
+/// The distinct primes that divide `number`.
+pub fn prime_factors(mut number: u64) -> Vec<u64> {
+    let mut primes = Vec::new();
+    let mut candidate = 2;
+    while candidate * candidate <= number {
+        if number.is_multiple_of(candidate) {
+            primes.push(candidate);
+            while number.is_multiple_of(candidate) {
+                number /= candidate;
+            }
+        }
+        candidate += 1;
+    }
+    primes.extend((number > 1).then_some(number));
+    primes
+}
+
+/// What two phases of one cycle have in common and the universe can tell without a snapshot.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Glance {
+    population: BigUint,
+    /// With the position zeroed along each axis on which the pattern may move.
+    bounds: Option<Rect>,
+}
+
+impl Glance {
+    fn at(lab: &mut Lab, (free_x, free_y): (bool, bool)) -> Result<Self> {
+        let bounds = lab.universe.bounds()?.map(|bounds| Rect {
+            x: if free_x { BigInt::ZERO } else { bounds.x },
+            y: if free_y { BigInt::ZERO } else { bounds.y },
+            ..bounds
+        });
+        Ok(Self { population: lab.universe.population()?, bounds })
+    }
+}
+
+/// How a part of a round ended.
+pub enum Finding {
+    /// This state is in a cycle, of this least period.
+    Cycle(Pattern, Motion),
+    /// The pattern has more distinct leaves than the lab allows.
+    Explosion,
+    /// The state after the last step.
+    Nothing(Pattern),
+}
+
+/// One search for a cycle.
+pub struct Round {
+    start: Pattern,
+    /// The population of `start` and of each baby step.
+    pub populations: Vec<BigUint>,
+    glances: HashSet<Glance>,
+    /// The baby steps with each digest; filled only once a leap's glance has matched.
+    digests: HashMap<crate::Digest, Vec<u64>>,
+    /// The generations run so far, and the population then.
+    pub reached: (u64, BigUint),
+}
+
+impl Round {
+    pub fn new(start: &Pattern) -> Self {
+        Self {
+            start: start.clone(),
+            populations: Vec::new(),
+            glances: HashSet::new(),
+            digests: HashMap::new(),
+            reached: (0, start.population()),
+        }
+    }
+
+    /// Takes `stride` single steps, which find a period of up to `stride` by themselves.
+    pub fn step(&mut self, lab: &mut Lab, stride: u64) -> Result<Finding> {
+        let free = free_axes(self.start.rule());
+        lab.load(&self.start);
+        let first = Glance::at(lab, free)?;
+        let mut glance = first.clone();
+        for generation in 1..=stride {
+            self.populations.push(glance.population.clone());
+            self.glances.insert(glance);
+            lab.advance(1)?;
+            glance = Glance::at(lab, free)?;
+            self.reached = (generation, glance.population.clone());
+            if glance == first
+                && let Some(motion) = repetition(&self.start, &lab.snapshot()?, generation)
+            {
+                // On a torus a shorter period may have been hidden by a seam.
+                let seamless = self.start.rule().grid().is_none();
+                let motion = if seamless { motion } else { least(lab, &self.start, motion)? };
+                return Ok(Finding::Cycle(self.start.clone(), motion));
+            }
+        }
+        Ok(Finding::Nothing(lab.snapshot()?))
+    }
+
+    /// Leaps from `from`, the state after the baby steps, until `span` generations have been run.
+    /// `passed` is told each generation reached.
+    pub fn leap(
+        &mut self,
+        lab: &mut Lab,
+        from: &Pattern,
+        span: u64,
+        mut passed: impl FnMut(&mut Lab, u64),
+    ) -> Result<Finding> {
+        let free = free_axes(self.start.rule());
+        let stride = self.populations.len() as u64;
+        let mut generation = stride;
+        let mut weighed = BigUint::ZERO;
+        lab.load(from);
+        loop {
+            let glance = Glance::at(lab, free)?;
+            self.reached = (generation, glance.population.clone());
+            passed(lab, generation);
+            if self.glances.contains(&glance)
+                && let Some(cycle) = self.confirm(lab, generation)?
+            {
+                return Ok(cycle);
+            }
+            if glance.population > &weighed + (&weighed >> 1) {
+                weighed = glance.population;
+                if lab.snapshot()?.tree.nodes.leaves().len() > lab.max_leaves {
+                    return Ok(Finding::Explosion);
+                }
+            }
+            if generation >= span {
+                return Ok(Finding::Nothing(lab.snapshot()?));
+            }
+            let count = stride.min(span - generation);
+            lab.advance(count)?;
+            generation += count;
+        }
+    }
+
+    /// Whether the universe, at `generation`, repeats a baby step. If not, it is left as it was.
+    fn confirm(&mut self, lab: &mut Lab, generation: u64) -> Result<Option<Finding>> {
+        let now = lab.snapshot()?;
+        let mut disturbed = self.digests.is_empty();
+        if disturbed {
+            lab.load(&self.start);
+            for baby in 0..self.populations.len() as u64 {
+                self.digests.entry(lab.snapshot()?.digest()).or_default().push(baby);
+                lab.advance(1)?;
+            }
+        }
+        for &baby in self.digests.get(&now.digest()).into_iter().flatten().rev() {
+            disturbed = true;
+            let earlier = lab.after(&self.start, baby)?;
+            if let Some(motion) = repetition(&earlier, &now, generation - baby) {
+                let motion = least(lab, &earlier, motion)?;
+                return Ok(Some(Finding::Cycle(earlier, motion)));
+            }
+        }
+        if disturbed {
+            lab.load(&now);
+        }
+        Ok(None)
+    }
+}
+
+/// The least period of `pattern`, if it is periodic from the start with one of at most `limit`.
+pub fn from_start(lab: &mut Lab, pattern: &Pattern, limit: u64) -> Result<Option<Motion>> {
+    let mut stride = 8;
+    loop {
+        let span = limit.min(stride * stride);
+        match search(lab, pattern, stride.min(span), span)? {
+            Finding::Cycle(state, motion) if state.generation == pattern.generation => {
+                return Ok(Some(motion));
+            }
+            Finding::Cycle(_, motion) => return repeats_after(lab, pattern, motion.period),
+            Finding::Nothing(_) if span < limit => stride *= 4,
+            _ => return Ok(None),
+        }
+    }
+}
+
+/// One whole round.
+pub fn search(lab: &mut Lab, pattern: &Pattern, stride: u64, span: u64) -> Result<Finding> {
+    let mut round = Round::new(pattern);
+    match round.step(lab, stride)? {
+        Finding::Nothing(state) if span > stride => round.leap(lab, &state, span, |_, _| {}),
+        finding => Ok(finding),
+    }
+}

@@ -1,0 +1,108 @@
+//! A pattern's population and bounds over time, from one universe and so from one memo.
+
+use num_bigint::{BigInt, BigUint};
+use num_traits::{One, Zero};
+
+use crate::engine::{Control, Progress, Universe};
+use crate::error::{Error, Result};
+use crate::geometry::{MAX_BITS, Rect};
+
+/// Which generations a [`Series`] visits, besides its first and its last.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Spacing {
+    /// Each multiple of this many generations after the first.
+    Every(BigUint),
+    /// 1, 2, 4, 8 and so on generations after the first.
+    Doubling,
+}
+
+/// A pattern's size at one generation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Sample {
+    /// The generation.
+    pub generation: BigUint,
+    /// The number of cells that are not in state 0.
+    pub population: BigUint,
+    /// The smallest rectangle round them, if there are any.
+    pub bounds: Option<Rect>,
+}
+
+/// An iterator of [`Sample`]s, each computed when it is asked for. It ends after an error.
+///
+/// ```
+/// use lifejump::{Pattern, Series, Spacing, Universe};
+///
+/// let r_pentomino: Pattern = "b2o$2o$bo!".parse()?;
+/// let mut populations = Vec::new();
+/// for sample in Series::new(Universe::new(r_pentomino), 5, Spacing::Doubling)? {
+///     populations.push(sample?.population.to_string());
+/// }
+/// assert_eq!(populations, ["5", "6", "7", "8", "9"]); // generations 0, 1, 2, 4 and 5
+/// # Ok::<(), lifejump::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Series {
+    universe: Universe,
+    spacing: Spacing,
+    first: BigUint,
+    last: BigUint,
+    /// The generation of the next sample.
+    next: Option<BigUint>,
+}
+
+impl Series {
+    /// Samples `universe` from now until `count` generations on.
+    pub fn new(universe: Universe, count: impl Into<BigInt>, spacing: Spacing) -> Result<Self> {
+        let count = BigUint::try_from(count.into())
+            .map_err(|_| Error::Invalid("a series cannot run backwards".into()))?;
+        if count.bits() > MAX_BITS {
+            return Err(Error::Limit(format!("the count is over the limit of 2^{MAX_BITS}")));
+        }
+        if matches!(&spacing, Spacing::Every(step) if step.is_zero()) {
+            return Err(Error::Invalid("samples must be at least one generation apart".into()));
+        }
+        let first = universe.generation().clone();
+        Ok(Self { universe, spacing, last: &first + count, next: Some(first.clone()), first })
+    }
+
+    /// Like [`next`](Iterator::next), with a callback as in [`Universe::advance_with`].
+    /// [`Control::Pause`] has no effect.
+    pub fn next_with(
+        &mut self,
+        mut watch: impl FnMut(&Progress) -> Control,
+    ) -> Option<Result<Sample>> {
+        let generation = self.next.take()?;
+        let mut sample = || {
+            while *self.universe.generation() < generation {
+                let count = &generation - self.universe.generation();
+                self.universe.advance_with(count, &mut watch)?;
+            }
+            let (population, bounds) = (self.universe.population()?, self.universe.bounds()?);
+            Ok(Sample { generation: generation.clone(), population, bounds })
+        };
+        let sample = sample();
+        if sample.is_ok() && generation < self.last {
+            let next = match &self.spacing {
+                Spacing::Every(step) => generation + step,
+                Spacing::Doubling => (&generation - &self.first).max(BigUint::one()) + generation,
+            };
+            self.next = Some(if next < self.last { next } else { self.last.clone() });
+        }
+        Some(sample)
+    }
+
+    /// The universe, at the last generation that was reached.
+    pub fn into_universe(self) -> Universe {
+        self.universe
+    }
+}
+
+impl Iterator for Series {
+    type Item = Result<Sample>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_with(|_| Control::Continue)
+    }
+}
