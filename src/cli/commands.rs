@@ -42,6 +42,10 @@ pub struct Cli {
 enum Command {
     Run(crate::run::Args),
     Info(crate::info::Args),
+    Identify(crate::identify::Args),
+    Series(crate::series::Args),
+    Diff(crate::diff::Args),
+    Soup(crate::soup::Args),
     Completions(crate::manual::Completions),
     Man(crate::manual::Man),
 }
@@ -55,6 +59,10 @@ pub fn run() -> Result<Status> {
     match cli.command {
         Command::Run(args) => args.run(),
         Command::Info(args) => args.run(),
+        Command::Identify(args) => args.run(),
+        Command::Series(args) => args.run(),
+        Command::Diff(args) => args.run(),
+        Command::Soup(args) => args.run(),
         Command::Completions(args) => args.run(),
         Command::Man(args) => args.run(),
     }

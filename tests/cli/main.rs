@@ -3,6 +3,7 @@
 mod naive;
 mod support;
 
+mod analysis;
 mod challenge;
 mod checkpoints;
 mod info;

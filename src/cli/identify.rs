@@ -1,0 +1,175 @@
+//! `lifejump identify`: what patterns are and what becomes of them.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use lifejump::{
+    BigUint, CensusEntry, Control, IdentifyOptions, Identity, Outlook, Pattern, StopReason,
+    parse_count,
+};
+use serde_json::{Value, json};
+
+use crate::batch::{self, Report};
+use crate::failure::{About, Result, Status};
+use crate::flags::{EngineFlags, FILE_HELP, RuleFlags};
+use crate::input::{self, Reader};
+use crate::session::Session;
+use crate::{info, json, stop};
+
+const EXAMPLES: &str = "\
+Examples:
+  lifejump identify ship.rle                          period, speed and apgcode
+  lifejump identify acorn.rle                         lifespan and census
+  lifejump soup 16x16 --seed 7 | lifejump identify -  the fate of a random pattern
+  lifejump identify *.rle --json | jq -r .kind        many files, in parallel";
+
+/// Tell what patterns are and what becomes of them: period, speed, lifespan, census
+///
+/// Every answer is proved. If a limit comes first the kind is "unknown" and the status is 1.
+/// Without --time-limit, the search ends early if a pattern explodes, and after about 30 seconds.
+#[derive(clap::Args)]
+#[command(before_help = EXAMPLES)]
+pub struct Args {
+    #[arg(value_name = "FILE", required = true, help = FILE_HELP)]
+    files: Vec<PathBuf>,
+
+    /// Look at most N generations ahead, up to 2^56
+    #[arg(long, value_name = "N", value_parser = parse_count, default_value = "2^24")]
+    #[arg(allow_negative_numbers = true)]
+    max_generations: BigUint,
+
+    /// Print one line of JSON for each FILE
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    rules: RuleFlags,
+
+    #[command(flatten)]
+    engine: EngineFlags,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        let session = Session::start(&self.engine)?;
+        let reader = Reader::new(&self.rules, Some(&self.files[0]))?;
+        batch::run(&self.files, &session, self.json, |file, session| {
+            let loaded = reader.load(file, session)?;
+            let identity = self.identify(&loaded.pattern, session).about(input::label(file))?;
+            let text = if self.json {
+                let mut object = json::pattern(file, loaded.format, &loaded.pattern);
+                add_keys(&mut object, &identity);
+                json::line(&object)
+            } else {
+                let mut rows = info::rows(file, loaded.format, &loaded.pattern);
+                rows.retain(|(key, _)| ["file", "name", "rule", "population"].contains(key));
+                rows.extend(self::rows(&identity));
+                info::table(&rows)
+            };
+            let status = match identity.outlook.map(|outlook| outlook.reason) {
+                None => Status::Done,
+                Some(StopReason::Time) if self.engine.time_limit.is_some() => Status::Limit,
+                Some(StopReason::Memory) => Status::Limit,
+                Some(_) => Status::No,
+            };
+            Ok(Report { text, status })
+        })
+    }
+
+    fn identify(&self, pattern: &Pattern, session: &Session) -> Result<Identity> {
+        let mut options = IdentifyOptions::default()
+            .max_generations(u64::try_from(&self.max_generations).unwrap_or(u64::MAX))
+            .limits(session.limits());
+        if self.engine.time_limit.is_some() {
+            // The process's own deadline ends the search.
+            options = options.time_limit(Duration::MAX);
+        }
+        let mut meter = session.meter(&BigUint::ZERO, &self.max_generations);
+        Ok(options.identify_with(pattern, |progress| {
+            let time_is_up = stop::check().is_err_and(|reason| reason.status == Status::Limit);
+            if time_is_up { Control::Pause } else { meter.poll(progress) }
+        })?)
+    }
+}
+
+fn add_keys(object: &mut Value, identity: &Identity) {
+    let cycle = identity.cycle.as_ref();
+    let count = |entry: &CensusEntry| (entry.apgcode.clone(), json::integer(entry.count));
+    let census = |census: &Vec<CensusEntry>| Value::Object(census.iter().map(count).collect());
+    object["kind"] = identity.kind.to_string().into();
+    object["period"] = cycle.map(|cycle| json::integer(&cycle.period)).into();
+    object["dx"] = cycle.map(|cycle| json::integer(&cycle.dx)).into();
+    object["dy"] = cycle.map(|cycle| json::integer(&cycle.dy)).into();
+    object["speed"] = cycle.and_then(|cycle| cycle.speed()).into();
+    object["apgcode"] = identity.apgcode.clone().into();
+    object["lifespan"] = identity.lifespan.map(json::integer).into();
+    object["final_population"] = identity.final_population.as_ref().map(json::integer).into();
+    object["census"] = identity.census.as_ref().map(census).into();
+    let outlook = |outlook: &Outlook| {
+        json!({
+            "reason": reason(outlook).0,
+            "generations": json::integer(outlook.generations),
+            "population": json::integer(&outlook.population),
+            "growth": outlook.growth.map(|power| (power * 100.0).round() / 100.0 + 0.0),
+        })
+    };
+    object["outlook"] = identity.outlook.as_ref().map(outlook).into();
+}
+
+fn rows(identity: &Identity) -> Vec<(&'static str, String)> {
+    let mut rows = vec![("kind", identity.kind.to_string())];
+    if let Some(cycle) = &identity.cycle {
+        rows.push(("period", cycle.period.to_string()));
+        if let Some(speed) = cycle.speed() {
+            rows.extend([("movement", format!("({}, {})", cycle.dx, cycle.dy)), ("speed", speed)]);
+        }
+    }
+    let census = identity.census.as_deref().unwrap_or_default();
+    let only = census.first().filter(|only| Some(&only.apgcode) == identity.apgcode.as_ref());
+    rows.extend(identity.apgcode.as_ref().map(|code| match only.and_then(|only| only.name) {
+        Some(name) => ("apgcode", format!("{code} ({name})")),
+        None => ("apgcode", code.clone()),
+    }));
+    if let (Some(lifespan @ 1..), Some(population)) =
+        (identity.lifespan, &identity.final_population)
+    {
+        rows.extend([("lifespan", lifespan.to_string()), ("final cells", population.to_string())]);
+    }
+    if only.is_none() {
+        let digits = census.first().map_or(0, |commonest| commonest.count.to_string().len());
+        for (index, CensusEntry { apgcode, name, count, .. }) in census.iter().enumerate() {
+            let name = name.map(|name| format!(" ({name})")).unwrap_or_default();
+            let key = if index == 0 { "census" } else { "" };
+            rows.push((key, format!("{count:>digits$} {apgcode}{name}")));
+        }
+    }
+    if let Some(outlook) = &identity.outlook {
+        let Outlook { generations, population, .. } = outlook;
+        rows.push(("looked", format!("{generations} generations ahead, to {population} cells")));
+        rows.extend(outlook.growth.map(|power| ("growth", growth(power))));
+        rows.push(("stopped", reason(outlook).1.into()));
+    }
+    rows
+}
+
+/// Why the search ended: a word for scripts, and a sentence for people.
+fn reason(outlook: &Outlook) -> (&'static str, &'static str) {
+    match outlook.reason {
+        StopReason::Generations => ("generations", "at the limit; raise --max-generations"),
+        StopReason::Time => ("time", "out of time; allow more with --time-limit"),
+        StopReason::Memory => ("memory", "out of memory; raise --memory"),
+        StopReason::Explosion => ("explosion", "it is exploding; give --time-limit to go on"),
+        _ => ("other", "at a limit"),
+    }
+}
+
+fn growth(power: f64) -> String {
+    let manner = match power {
+        -0.1..0.1 => return "about steady".into(),
+        ..0.0 => "shrinking",
+        0.9..1.1 => "about linear",
+        1.85..2.15 => "about quadratic",
+        _ => "growing",
+    };
+    format!("{manner}, lately as t^{power:.2}")
+}

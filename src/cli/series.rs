@@ -1,0 +1,159 @@
+//! `lifejump series`: population and bounds over time, as CSV and as a chart.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use lifejump::{BigUint, Rect, Sample, Series, Spacing, Universe, parse_count};
+
+use crate::failure::{About, Failure, Result, Status};
+use crate::flags::{CountFlags, EngineFlags, FILE_HELP, MAX_OUTPUT, RuleFlags};
+use crate::input::{self, Reader};
+use crate::output::Output;
+use crate::plot::{Chart, ChartFile, Scales};
+use crate::progress::{Bar, Meter};
+use crate::session::Session;
+use crate::{stop, units};
+
+const EXAMPLES: &str = "\
+Examples:
+  lifejump series acorn.rle -g 5206 --plot acorn.svg > acorn.csv    every generation, and a chart
+  lifejump series gun.rle -g 1e6 --every 3e4                        evenly spaced
+  lifejump series breeder.rle -g 10^100 --log --plot growth.png     doubling, on log axes";
+
+const HEADER: &str = "generation,population,x,y,width,height";
+
+/// The length of the shortest row, `0,0,,,0,0`, with its newline.
+const LEAST_ROW_BYTES: u32 = 10;
+
+/// No finished row waits longer than this to be printed.
+const FLUSH_EVERY: Duration = Duration::from_millis(100);
+
+/// Print population and bounds over time as CSV, and chart the population
+#[derive(clap::Args)]
+#[command(before_help = EXAMPLES)]
+pub struct Args {
+    #[arg(help = FILE_HELP)]
+    file: PathBuf,
+
+    #[command(flatten)]
+    count: CountFlags,
+
+    /// Print a row every K generations, and at the last [default: 1]
+    #[arg(long, value_name = "K", value_parser = parse_count, allow_negative_numbers = true)]
+    every: Option<BigUint>,
+
+    /// Print rows after 0, 1, 2, 4, 8... generations, and at the last
+    #[arg(long, conflicts_with = "every")]
+    log: bool,
+
+    /// Also draw the population in OUT, a .svg or .png file
+    #[arg(long, value_name = "OUT")]
+    plot: Option<PathBuf>,
+
+    /// Which of the chart's axes are logarithmic [default: log with --log, else linear]
+    #[arg(long, value_name = "AXES", requires = "plot")]
+    axes: Option<Scales>,
+
+    /// Refuse a series that is sure to be larger than SIZE [default: 1G]
+    #[arg(long, value_name = "SIZE", value_parser = units::size)]
+    max_output: Option<u64>,
+
+    #[command(flatten)]
+    rules: RuleFlags,
+
+    #[command(flatten)]
+    engine: EngineFlags,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        let session = Session::start(&self.engine)?;
+        let chart_file = self.plot.as_deref().map(ChartFile::prepare).transpose()?;
+        let loaded = Reader::new(&self.rules, Some(&self.file))?.load(&self.file, &session)?;
+        let label = input::label(&self.file);
+        let count = self.count.count(&loaded).about(&label)?.ok_or_else(|| {
+            Failure::usage("a series needs a length").hint("give -g N or --until G")
+        })?;
+        let spacing = self.spacing(&count)?;
+
+        let pattern = loaded.pattern;
+        let (first, last) = (pattern.generation().clone(), pattern.generation() + &count);
+        let scales = self.axes.unwrap_or(if self.log { Scales::Log } else { Scales::Linear });
+        let title = format!("{} ({})", pattern.name().unwrap_or(&label), pattern.rule());
+        let mut chart = chart_file.as_ref().map(|_| Chart::new(&title, &first, &last, scales));
+        // Rows on a terminal are their own progress, and a bar would tear them.
+        let bar = if io::stdout().is_terminal() { Bar::new(false) } else { session.bar() };
+        let mut meter = Meter::new(bar, &first, &last);
+        let universe = Universe::with_limits(pattern, session.limits());
+        let mut series = Series::new(universe, count, spacing)?;
+
+        let mut print = |out: &mut dyn Write| stream(&mut series, out, &mut meter, &mut chart);
+        match Output::stdout().write(&mut print) {
+            // Whoever read the rows has had enough, but the chart is still wanted.
+            Err(closed) if closed.status == Status::Done && chart_file.is_some() => {
+                print(&mut io::sink()).about(&label)?;
+            }
+            outcome => outcome.about(&label)?,
+        }
+        if let (Some(file), Some(chart)) = (chart_file, chart) {
+            file.write(&chart)?;
+        }
+        session.discard(series);
+        Ok(Status::Done)
+    }
+
+    fn spacing(&self, count: &BigUint) -> Result<Spacing> {
+        if self.log {
+            return Ok(Spacing::Doubling);
+        }
+        let step = self.every.clone().unwrap_or(1u8.into());
+        if step == BigUint::ZERO {
+            return Err(Failure::usage("--every must be at least 1"));
+        }
+        let rows = count / &step + 1u8;
+        let (bytes, limit) = (&rows * LEAST_ROW_BYTES, self.max_output.unwrap_or(MAX_OUTPUT));
+        if bytes > limit.into() {
+            let (rows, bytes) = (units::brief(&rows), units::brief(&bytes));
+            return Err(Failure::limit(format!(
+                "{rows} rows would take at least {bytes} bytes, and the limit is {limit}"
+            ))
+            .hint("use --log or a larger --every, or raise --max-output"));
+        }
+        Ok(Spacing::Every(step))
+    }
+}
+
+/// Prints the rest of `series`, and adds it to the chart.
+fn stream(
+    series: &mut Series,
+    out: &mut dyn Write,
+    meter: &mut Meter,
+    chart: &mut Option<Chart>,
+) -> Result<()> {
+    writeln!(out, "{HEADER}")?;
+    let mut flushed = Instant::now();
+    // A flush that fails here fails again after the row.
+    while let Some(sample) = series.next_with(|progress| {
+        let _ = out.flush();
+        meter.poll(progress)
+    }) {
+        let Sample { generation, population, bounds, .. } = sample?;
+        if let Some(chart) = chart {
+            chart.add(&generation, &population);
+        }
+        match bounds {
+            Some(Rect { x, y, width, height }) => {
+                writeln!(out, "{generation},{population},{x},{y},{width},{height}")?;
+            }
+            None => writeln!(out, "{generation},{population},,,0,0")?,
+        }
+        if flushed.elapsed() >= FLUSH_EVERY {
+            flushed = Instant::now();
+            out.flush()?;
+            meter.show(&generation, None);
+            stop::check().map_err(|why| why.and(format!("reached generation {generation}")))?;
+        }
+    }
+    Ok(())
+}
