@@ -66,24 +66,28 @@ impl Checkpoint {
             .memory(session.memory());
         drop(start);
 
-        let refuse = |cause: String| {
-            Failure::usage(cause).about(&self).hint("give --checkpoint another file, or remove it")
+        let refuse = |cause: &str| {
+            Failure::usage(format!("{self} {cause}"))
+                .hint("give --checkpoint another file, or remove that one")
         };
         let saved = match options.open(&self.path).map_err(Failure::from) {
             Ok(loaded) => loaded.pattern,
             Err(failure) if failure.status == Status::Limit => return Err(failure.about(&self)),
-            Err(failure) => return Err(refuse(format!("not a checkpoint of this job: {failure}"))),
+            Err(failure) => {
+                return Err(refuse(&format!("is not a checkpoint of this job: {failure}")));
+            }
         };
         let generation = saved.generation().clone();
         match saved.comments().iter().find(|comment| comment.starts_with(MARK)) {
-            None => return Err(refuse("this file exists and is not a checkpoint".into())),
+            None => return Err(refuse("exists and is not a checkpoint")),
             Some(job) if *job != self.job => {
-                let cause = "this is the checkpoint of another job, with another pattern or rule";
-                return Err(refuse(cause.into()));
+                return Err(refuse(
+                    "is the checkpoint of another job: the pattern or rule differs",
+                ));
             }
             Some(_) if generation > *target => {
-                return Err(refuse(format!(
-                    "this checkpoint of a longer job is at generation {generation}, past {target}"
+                return Err(refuse(&format!(
+                    "is the checkpoint of a longer job: it is at generation {generation}, past {target}"
                 )));
             }
             Some(_) => {}

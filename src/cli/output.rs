@@ -7,7 +7,9 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use lifejump::{Format, Pattern, WriteOptions};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use lifejump::{Format, IdentifyOptions, Pattern, WriteOptions};
 
 use crate::failure::{About, Failure, Result};
 use crate::flags::{MAX_OUTPUT, OutputFlags};
@@ -227,13 +229,31 @@ impl PatternOutput {
         if let Some(memory) = session.memory_if_known() {
             options = options.memory(memory);
         }
-        self.output.write(|out| {
-            options.write(pattern, out).map_err(|e| Failure::from(e).way_out(self.ways_out()))
-        })?;
+        match self.format {
+            Format::Apgcode => self.write_line(&apgcode(pattern, session)?),
+            _ => self.output.write(|out| {
+                options.write(pattern, out).map_err(|e| Failure::from(e).way_out(self.ways_out()))
+            }),
+        }?;
         if self.chosen {
             options.losses(pattern).iter().for_each(|loss| session.note(loss));
         }
         Ok(())
+    }
+
+    fn write_line(&self, line: &str) -> Result<()> {
+        if line.len() as u64 >= self.max_bytes {
+            let cause = format!("the output is {} bytes, over the limit", line.len() + 1);
+            return Err(Failure::limit(cause).hint("raise --max-output"));
+        }
+        self.output.write(|out| {
+            if !self.gzip {
+                return Ok(writeln!(out, "{line}")?);
+            }
+            let mut encoder = GzEncoder::new(out, Compression::default());
+            writeln!(encoder, "{line}")?;
+            Ok(encoder.try_finish()?)
+        })
     }
 
     fn ways_out(&self) -> String {
@@ -247,4 +267,17 @@ impl PatternOutput {
              --max-output; `lifejump render` draws a pattern of any size"
         )
     }
+}
+
+/// An apgcode depends on the period, so unlike the other formats it takes a search.
+fn apgcode(pattern: &Pattern, session: &Session) -> Result<String> {
+    let identity = IdentifyOptions::default().limits(session.limits()).identify(pattern)?;
+    identity.apgcode.ok_or_else(|| {
+        Failure::usage(format!(
+            "an apgcode is for a two-state still life, oscillator or spaceship of moderate size, \
+             and this pattern's kind is `{}`",
+            identity.kind
+        ))
+        .hint("`lifejump identify` tells what it becomes; --to rle holds any pattern")
+    })
 }

@@ -74,7 +74,8 @@ impl Bar {
             let style = ProgressStyle::with_template("{elapsed_precise} [{bar:16}] {wide_msg}")
                 .expect("the template is well formed")
                 .progress_chars("=> ");
-            ProgressBar::new(STEPS).with_style(style).with_elapsed(self.started.elapsed())
+            let bar = ProgressBar::new(STEPS).with_style(style).with_message(label.clone());
+            bar.with_elapsed(self.started.elapsed())
         });
         bar.set_position((fraction * STEPS as f64) as u64);
         bar.set_message(label);

@@ -50,6 +50,15 @@ fn a_file_wins_over_the_apgcode_of_the_same_name() {
 }
 
 #[test]
+fn only_a_periodic_pattern_has_an_apgcode() {
+    let sandbox = Sandbox::new();
+    assert_eq!(piped("run - -g 3 --to apgcode", GLIDER).ok(), "xq4_153\n");
+    sandbox.piped("run - --to apgcode -o code.gz", GLIDER).ok();
+    assert_eq!(sandbox.run("run code.gz --to apgcode").ok(), "xq4_153\n");
+    piped("run - --to apgcode", "2o$o!").fails(2, "identify");
+}
+
+#[test]
 fn generations_are_relative_and_until_is_absolute() {
     assert_eq!(piped("info - -g 4 --json", PLACED).json()["generation"], "104");
     assert_eq!(piped("info - --until 108 --json", PLACED).json()["bounds"]["x"], "-3");
