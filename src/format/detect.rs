@@ -174,6 +174,8 @@ fn refusal(head: &[u8], line: &[u8], drawn: impl Fn(&u8) -> bool) -> String {
     let mut lines = head.split(|&byte| byte == b'\n').map(trim);
     if head.contains(&0) {
         "this is binary data, not a pattern".into()
+    } else if line.starts_with(b"\x1b[") {
+        "this is a terminal's colour code; save the pattern without colours".into()
     } else if line.starts_with(b"<") {
         "this is a web page, not a pattern; download the raw pattern file".into()
     } else if line.starts_with(b"@RULE") {

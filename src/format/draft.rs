@@ -83,7 +83,9 @@ impl<'a> Draft<'a> {
     /// Keeps what follows a comment's tag, less the one space that sets it off.
     pub fn comment(&mut self, prefix: &str, text: &[u8]) -> Result<()> {
         self.charge_line(text.len())?;
-        self.comments.push(prefix.to_owned() + &decode(text.strip_prefix(b" ").unwrap_or(text)));
+        let text = decode(text);
+        let text = text.strip_prefix([' ', '\t', '\u{a0}']).unwrap_or(&text);
+        self.comments.push(prefix.to_owned() + text);
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use super::Format;
 use super::draft::{Draft, NAME};
 use super::input::Input;
 use super::output::{Output, comment_lines, one_line};
-use super::text::{after, describe, integer, split_while, trim, trim_start};
+use super::text::{after, describe, first_word, integer, trim, trim_start};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::pattern::Pattern;
@@ -23,9 +23,9 @@ const MAX_EMPTY_ROWS: u64 = 8;
 
 /// The two words of `text`, if it has just two.
 fn pair(text: &[u8]) -> Option<[&[u8]; 2]> {
-    let mut words = text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-    let pair = [words.next()?, words.next()?];
-    words.next().is_none().then_some(pair)
+    let (first, rest) = first_word(trim_start(text));
+    let (second, rest) = first_word(trim_start(rest));
+    (!second.is_empty() && trim(rest).is_empty()).then_some([first, second])
 }
 
 fn is_integer(word: &[u8]) -> bool {
@@ -72,7 +72,7 @@ pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
                 Some((x, y)) => cells.set(x, y)?,
                 None => point(input, line).and_then(|Point { x, y }| cells.set_far(&x, &y))?,
             },
-            [b'#', ..] => match split_while(line, |byte| !byte.is_ascii_whitespace()) {
+            [b'#', ..] => match first_word(line) {
                 _ if after(line, "#Life").is_some() => {}
                 (b"#P", []) => row = Point::default(),
                 (b"#P", text) => row = point(input, trim_start(text))?,

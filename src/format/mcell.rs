@@ -6,7 +6,7 @@ use num_integer::Integer;
 use super::draft::{Draft, planes};
 use super::input::{Input, Site};
 use super::life::{description, old_spelling};
-use super::text::{decode, describe, lettered_state, split_while, too_many_digits, trim};
+use super::text::{decode, describe, first_word, lettered_state, too_many_digits, trim};
 use crate::count::MAX_DIGITS;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
@@ -33,7 +33,7 @@ pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
     let mut other_game: Option<Site> = None;
     while let Some(length) = input.line()? {
         let line = trim(&input.rest()[..length]);
-        let (tag, rest) = split_while(line, |byte| !byte.is_ascii_whitespace());
+        let (tag, rest) = first_word(line);
         let text = trim(rest);
         match &tag.to_ascii_uppercase()[..] {
             b"#L" => {

@@ -38,6 +38,12 @@ pub fn split_while(text: &[u8], test: impl Fn(u8) -> bool) -> (&[u8], &[u8]) {
     text.split_at(text.iter().position(|&byte| !test(byte)).unwrap_or(text.len()))
 }
 
+/// The word at the start of `text`, such as the tag of a `#` line, and the rest.
+#[inline]
+pub fn first_word(text: &[u8]) -> (&[u8], &[u8]) {
+    split_while(text, |byte| byte.is_ascii_graphic())
+}
+
 /// Old files that are not UTF-8 are nearly all in Windows' Western encoding.
 pub fn decode(text: &[u8]) -> String {
     match std::str::from_utf8(text) {

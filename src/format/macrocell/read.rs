@@ -6,9 +6,11 @@ use memchr::memrchr;
 use num_bigint::BigInt;
 
 use crate::error::{Error, Result};
-use crate::format::draft::{Draft, planes};
+use crate::format::draft::{AUTHOR, Draft, planes};
 use crate::format::input::Input;
-use crate::format::text::{describe, generation, no_such_state, split_while, trim, trim_start};
+use crate::format::text::{
+    describe, first_word, generation, no_such_state, split_while, trim, trim_start,
+};
 use crate::geometry::Point;
 use crate::tree::{Level, NodeId, Nodes, Plane, Tree};
 
@@ -82,13 +84,16 @@ pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
 }
 
 fn comment(input: &Input, line: &[u8], draft: &mut Draft) -> Result<()> {
-    let (tag, text) = split_while(line, |byte| !byte.is_ascii_whitespace());
+    let (tag, text) = first_word(line);
     match tag {
-        b"#R" => draft.name_rule(input, text),
-        b"#G" => generation(input, trim(text)).map(|generation| draft.generation = generation),
+        b"#R" | b"#r" => draft.name_rule(input, text),
+        [b'#', b'R', rule @ ..] if draft.is_rule(rule) => draft.name_rule(input, rule),
+        b"#G" | [b'#', b'G', b'0'..=b'9', ..] => {
+            generation(input, trim(&line[2..])).map(|generation| draft.generation = generation)
+        }
         b"#N" => draft.name(text),
         b"#C" | b"#c" | b"#D" => draft.comment("", text),
-        b"#O" => draft.comment(crate::format::draft::AUTHOR, text),
+        b"#O" => draft.comment(AUTHOR, text),
         [b'#', rest @ ..] if !rest.starts_with(b"FRAME") => draft.comment("", &line[1..]),
         _ => Ok(()),
     }
@@ -158,9 +163,10 @@ impl Reader {
         Level(level).check().map_err(Fault::Limit)?;
         let mut children = [NodeId::EMPTY; 4];
         for child in &mut children {
-            while matches!(text.get(at), Some(b' ' | b'\t')) {
-                at += 1;
-            }
+            at = match text[at..] {
+                [b' ', b'0'..=b'9', ..] => at + 1,
+                _ => text.len() - trim_start(&text[at..]).len(),
+            };
             let (value, end) = number(text, at)?;
             *child = self.child(level, value, at)?;
             at = end;

@@ -10,7 +10,7 @@ pub use write::{Encoder, header};
 use super::detect::HEAD;
 use super::draft::{AUTHOR, Draft};
 use super::input::Input;
-use super::text::{after, decode, generation, integer, split_while, trim, trim_start};
+use super::text::{after, decode, first_word, generation, integer, split_while, trim, trim_start};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::rule::{Grid, Rule};
@@ -60,7 +60,7 @@ pub fn comment(input: &mut Input, draft: &mut Draft) -> Result<()> {
     let length = input.line()?.unwrap_or(0);
     let line = trim_start(&input.rest()[..length]);
     // A tag is a letter on its own: `#Note` is no name.
-    let (tag, text) = split_while(line, |byte| !byte.is_ascii_whitespace());
+    let (tag, text) = first_word(line);
     match tag {
         b"#CXRLE" if draft.has_comments() => {
             let note = "a #CXRLE line below other comments is ignored, as in Golly";
@@ -106,7 +106,7 @@ fn read_extension(input: &Input, mut text: &[u8], draft: &mut Draft) -> Result<(
     draft.charge_line(text.len())?;
     while let Some((key, rest)) = key(skip_separators(text)) {
         let value;
-        (value, text) = split_while(rest, |byte| byte.is_ascii_graphic());
+        (value, text) = first_word(rest);
         if key.eq_ignore_ascii_case(b"Pos") {
             let (x, rest) = word(rest);
             let y;

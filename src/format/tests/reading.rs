@@ -192,6 +192,15 @@ fn the_name_and_comments_are_kept_even_from_an_old_encoding() {
 }
 
 #[test]
+fn a_tag_counts_whatever_sets_it_off() {
+    for blank in ["\u{a0}", "\t", ""] {
+        let pattern =
+            load(format!("[M2]\n#R{blank}B36/S23\n#G{blank}7\n*$\n4\u{a0}1\t0  0 0")).pattern;
+        assert_eq!(format!("{} {}", pattern.rule(), pattern.generation()), "B36/S23 7");
+    }
+}
+
+#[test]
 fn a_challenge_needs_its_count() {
     let read = |text: &str| ReadOptions::default().read_challenge(text.as_bytes());
     assert_eq!(read("\n 1e3 \n\n o").unwrap().count, Some(1000u32.into()));
