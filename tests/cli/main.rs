@@ -6,6 +6,7 @@ mod support;
 mod analysis;
 mod challenge;
 mod checkpoints;
+mod golly;
 mod info;
 #[cfg(unix)]
 mod manual;

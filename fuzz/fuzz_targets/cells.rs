@@ -1,0 +1,5 @@
+//! Plaintext `.cells`.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| lifejump_fuzz::check_file(&["!\n"], bytes));
