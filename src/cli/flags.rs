@@ -120,6 +120,8 @@ pub struct OutputFlags {
 }
 
 fn formats() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(["text", "rle", "mc", "cells", "life105", "life106", "apgcode"])
-        .try_map(|name| name.to_ascii_lowercase().parse::<Format>())
+    PossibleValuesParser::new([
+        "text", "rle", "mc", "cells", "life105", "life106", "mcell", "apgcode",
+    ])
+    .try_map(|name| name.to_ascii_lowercase().parse::<Format>())
 }
