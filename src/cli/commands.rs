@@ -46,6 +46,8 @@ enum Command {
     Series(crate::series::Args),
     Diff(crate::diff::Args),
     Soup(crate::soup::Args),
+    Render(crate::render::Args),
+    View(crate::view::Args),
     Completions(crate::manual::Completions),
     Man(crate::manual::Man),
 }
@@ -63,6 +65,8 @@ pub fn run() -> Result<Status> {
         Command::Series(args) => args.run(),
         Command::Diff(args) => args.run(),
         Command::Soup(args) => args.run(),
+        Command::Render(args) => args.run(),
+        Command::View(args) => args.run(),
         Command::Completions(args) => args.run(),
         Command::Man(args) => args.run(),
     }

@@ -19,12 +19,14 @@ mod manual;
 mod output;
 mod plot;
 mod progress;
+mod render;
 mod run;
 mod series;
 mod session;
 mod soup;
 mod stop;
 mod units;
+mod view;
 
 fn main() {
     // The challenge is over in about the time that building the argument parser would take.

@@ -1,7 +1,9 @@
 //! Turns the weights of a zoomed-out picture into shades, as a camera sets its exposure.
 //!
-//! The densities in one picture can differ by many orders of magnitude, or hardly at all. So shade
-//! follows the logarithm of the weight, stretched over the range that this picture really uses.
+//! The densities in one picture can differ by many orders of magnitude, or hardly at all. So shades
+//! are stretched over the range that this picture really uses. Half of a shade follows the
+//! logarithm of the weight, which tells sparse parts apart, and half follows the weight itself,
+//! which does the same for dense ones.
 
 /// Weights are sorted into bins by their top bits, which are close to a logarithm.
 const BINS_PER_OCTAVE: usize = 16;
@@ -36,9 +38,12 @@ impl Exposure {
         };
         let top = bin_of_rank((lit - lit / OUTLIERS).saturating_sub(1));
         let range = (top - bin_of_rank(lit / OUTLIERS)).clamp(NARROWEST, WIDEST);
+        let ratio = |bins: usize| (-(bins as f32) / BINS_PER_OCTAVE as f32).exp2();
         let shade = |bin: usize| {
-            let above_bottom = (bin + range).saturating_sub(top).min(range);
-            ((above_bottom * (shades - 1) + range / 2) / range) as u8
+            let below_top = top.saturating_sub(bin).min(range);
+            let logarithmic = 1.0 - below_top as f32 / range as f32;
+            let linear = (ratio(below_top) - ratio(range)) / (1.0 - ratio(range));
+            ((logarithmic + linear) / 2.0 * (shades - 1) as f32).round() as u8
         };
         Self { shades: (0..BINS).map(shade).collect() }
     }

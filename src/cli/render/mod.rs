@@ -1,0 +1,269 @@
+//! `lifejump render`: a picture of one generation, or an animation of several.
+
+mod film;
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use lifejump::render::{Framing, Painter, Scale, Style, Theme, Viewport};
+use lifejump::{BigUint, Error, Rect, parse_count};
+
+use self::film::{Film, FilmFlags};
+use crate::failure::{About, Failure, Result, Status};
+use crate::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, MAX_OUTPUT, RuleFlags};
+use crate::input::{self, Reader};
+use crate::output::Output;
+use crate::session::Session;
+use crate::units;
+
+const EXAMPLES: &str = "\
+Examples:
+  lifejump render acorn.rle -g 1e12 -o far.png               the whole pattern, however large
+  lifejump render gun.rle --scale 12 --theme light -o a.svg  12 pixels a cell
+  lifejump render lwss.rle -o lwss.gif                       one period, following the ship
+  lifejump render acorn.rle --frames 200 --step 8 -o a.gif   any stretch of time";
+
+/// Draw a pattern as a PNG, an SVG or an animated GIF
+#[derive(clap::Args)]
+#[command(before_help = EXAMPLES)]
+pub struct Args {
+    #[arg(help = FILE_HELP)]
+    file: PathBuf,
+
+    #[command(flatten)]
+    count: CountFlags,
+
+    /// Write to OUT, which ends in .png, .svg or .gif; - is standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+
+    /// Write in this format, whatever OUT's extension is
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    to: Option<Kind>,
+
+    /// Fail rather than write more than SIZE [default: 1G]
+    #[arg(long, value_name = "SIZE", value_parser = units::size)]
+    max_output: Option<u64>,
+
+    #[command(flatten)]
+    picture: PictureFlags,
+
+    #[command(flatten)]
+    film: FilmFlags,
+
+    #[command(flatten)]
+    rules: RuleFlags,
+
+    #[command(flatten)]
+    engine: EngineFlags,
+
+    #[command(flatten)]
+    checkpoint: CheckpointFlags,
+}
+
+// What a picture shows and how it looks.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Picture")]
+struct PictureFlags {
+    /// The size in pixels [default: what the pattern needs, up to 1280x960]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<(u32, u32)>,
+
+    /// Pixels to a cell: 8, or to zoom out 1/8, 1/2^40 [default: the largest that fits]
+    #[arg(long, value_name = "S", value_parser = scale)]
+    scale: Option<Scale>,
+
+    /// Frame this rectangle of cells instead of the whole pattern; x grows right and y down
+    #[arg(long, value_name = "X,Y,W,H", value_parser = units::window, allow_hyphen_values = true)]
+    window: Option<Rect>,
+
+    /// The colours
+    #[arg(long, value_enum, default_value_t)]
+    theme: ThemeName,
+
+    /// Draw no lines between large cells
+    #[arg(long)]
+    no_grid: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Kind {
+    Png,
+    Svg,
+    Gif,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum ThemeName {
+    #[default]
+    Dark,
+    Light,
+}
+
+impl From<ThemeName> for Theme {
+    fn from(name: ThemeName) -> Self {
+        match name {
+            ThemeName::Dark => Self::Dark,
+            ThemeName::Light => Self::Light,
+        }
+    }
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        let session = Session::start(&self.engine)?;
+        let kind = self.kind()?;
+        // An impossible size should not come to light only after a long jump.
+        self.picture.viewport(None)?;
+        let output = Output::prepare(Some(&self.output))?;
+        let loaded = Reader::new(&self.rules, Some(&self.file))?.load(&self.file, &session)?;
+        let label = input::label(&self.file);
+        let count = self.count.count(&loaded).about(&label)?.unwrap_or_default();
+        let pattern = session.advance(loaded.pattern, &count, &self.checkpoint).about(&label)?;
+
+        let style = Style::default().theme(self.picture.theme.into()).grid(!self.picture.no_grid);
+        let limit = self.max_output.unwrap_or(MAX_OUTPUT);
+        if kind == Kind::Gif {
+            let fixed = self.picture.window.is_some();
+            let mut film = Film::plan(pattern, &self.film, fixed, &session).about(&label)?;
+            let bounds = if fixed { None } else { film.bounds().about(&label)? };
+            let viewport = self.picture.viewport(bounds)?;
+            output.write(|out| capped(out, limit, |out| film.shoot(&viewport, &style, out)))?;
+            session.discard(film);
+        } else {
+            let bounds = pattern.bounds();
+            if bounds.is_none() {
+                session.note(format_args!("{label}: the pattern is empty"));
+            }
+            let image = Painter::new(&pattern).paint(&self.picture.viewport(bounds)?, &style);
+            output.write(|out| {
+                capped(out, limit, |out| match kind {
+                    Kind::Svg => Ok(image.write_svg(out)?),
+                    _ => Ok(image.write_png(out)?),
+                })
+            })?;
+            session.discard(pattern);
+        }
+        Ok(Status::Done)
+    }
+
+    fn kind(&self) -> Result<Kind> {
+        let named = || Kind::from_str(self.output.extension()?.to_str()?, true).ok();
+        let kind = self.to.or_else(named).ok_or_else(|| {
+            Failure::usage("the name does not say what kind of picture to make")
+                .about(self.output.display())
+                .hint("end it in .png, .svg or .gif, or give --to png, svg or gif")
+        })?;
+        if kind != Kind::Gif && self.film.any() {
+            return Err(Failure::usage("--frames, --step, --fps and --no-follow are for a GIF")
+                .hint("give an OUT that ends in .gif, or use -g to choose one generation"));
+        }
+        if kind != Kind::Svg && self.output == Path::new("-") && io::stdout().is_terminal() {
+            return Err(Failure::usage("a terminal cannot show this kind of file")
+                .hint("write it to a file or a pipe, or use `lifejump view`"));
+        }
+        Ok(kind)
+    }
+}
+
+impl PictureFlags {
+    /// The viewport round the window, or else round `bounds`.
+    fn viewport(&self, bounds: Option<Rect>) -> Result<Viewport> {
+        let mut framing = Framing::default().margin(self.window.is_none());
+        if let Some((width, height)) = self.size {
+            framing = framing.size(width, height);
+        }
+        if let Some(scale) = &self.scale {
+            framing = framing.scale(scale.clone());
+        }
+        let cells = self.window.clone().or(bounds).unwrap_or_else(|| Rect::new(0, 0, 1, 1));
+        framing.around(&cells).map_err(|error| {
+            Failure::from(error).way_out(match self.size {
+                Some(_) => "give a smaller --size",
+                None => {
+                    "leave out --scale to fit the pattern, or show a part with --window or --size"
+                }
+            })
+        })
+    }
+}
+
+/// A count of at least one.
+pub fn positive_count(text: &str) -> Result<BigUint, Error> {
+    let count = parse_count(text)?;
+    if count == BigUint::ZERO {
+        Err(Error::Invalid("it must be at least 1".into()))
+    } else {
+        Ok(count)
+    }
+}
+
+/// `WxH`, or one number for a square.
+fn size(text: &str) -> Result<(u32, u32), Error> {
+    let side = |text| match positive_count(text) {
+        Ok(side) => u32::try_from(side).map_err(|_| {
+            Error::Limit(format!("a picture has at most {} pixels a side", Viewport::MAX_SIDE))
+        }),
+        Err(limit @ Error::Limit(_)) => Err(limit),
+        Err(_) => {
+            Err(Error::Invalid("expected a width and a height above 0, as in 1920x1080".into()))
+        }
+    };
+    let (width, height) = text.split_once(['x', 'X']).unwrap_or((text, text));
+    Ok((side(width)?, side(height)?))
+}
+
+/// `N` pixels to a cell, or `1/N`.
+fn scale(text: &str) -> Result<Scale, Error> {
+    let count = |text| {
+        positive_count(text).map_err(|error| match error {
+            Error::Limit(_) => error,
+            _ => Error::Invalid(
+                "expected whole pixels to a cell, such as 8, or 1/N for N cells to a pixel".into(),
+            ),
+        })
+    };
+    match text.strip_prefix("1/") {
+        Some(cells) => Ok(Scale::cells_per_pixel(count(cells)?)),
+        None => u16::try_from(count(text)?)
+            .map(Scale::pixels_per_cell)
+            .map_err(|_| Error::Limit(format!("a cell has at most {} pixels a side", u16::MAX))),
+    }
+}
+
+/// Runs `fill`, and fails once it writes more than `limit` bytes. The size of a compressed picture
+/// cannot be known beforehand.
+fn capped(
+    out: &mut dyn Write,
+    limit: u64,
+    fill: impl FnOnce(&mut dyn Write) -> Result<()>,
+) -> Result<()> {
+    let mut out = Capped { out, room: Some(limit) };
+    let outcome = fill(&mut out);
+    match out.room {
+        Some(_) => outcome,
+        None => {
+            Err(Failure::limit(format!("the picture takes more than the limit of {limit} bytes"))
+                .hint("give a smaller --size, fewer --frames, or a larger --max-output"))
+        }
+    }
+}
+
+struct Capped<'a> {
+    out: &'a mut dyn Write,
+    /// `None` once the limit has been passed.
+    room: Option<u64>,
+}
+
+impl Write for Capped<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.room = self.room.and_then(|room| room.checked_sub(bytes.len() as u64));
+        self.room.ok_or(io::ErrorKind::FileTooLarge)?;
+        self.out.write_all(bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
