@@ -137,7 +137,7 @@ fn interact(app: &mut App) -> Result<()> {
             }
             Some(Ending::Quit) => return Ok(()),
             Some(Ending::EngineLost) => return Err(Failure::usage("the engine has crashed")),
-            None if stale => drop(screen.terminal.draw(|frame| screen::draw(app, frame))?),
+            None if stale => _ = screen.terminal.draw(|frame| screen::draw(app, frame))?,
             None => {}
         }
         stale = false;
