@@ -37,11 +37,6 @@ impl Forest {
         }
     }
 
-    /// The nodes made so far.
-    pub fn nodes(&self) -> &Nodes {
-        &self.nodes
-    }
-
     /// The memory that the nodes and their indexes take.
     pub fn bytes(&self) -> u64 {
         self.bytes

@@ -99,15 +99,7 @@ impl Tree {
     /// The same cells in nodes of their own, under the smallest root above the leaves whose
     /// south-east child starts at `centre`. It uses at most about `limit` bytes.
     pub fn centred_on(&self, centre: &Point, limit: u64) -> Result<Self> {
-        self.in_frame(self.frame_around(centre, self.level_around(centre)), limit)
-    }
-
-    /// The cells of the square of `level` at `origin`, with that square as their root.
-    pub fn square(&self, origin: Point, level: Level, limit: u64) -> Result<Self> {
-        self.in_frame(Frame { level, origin, planes: self.nodes.planes() }, limit)
-    }
-
-    fn in_frame(&self, frame: Frame, limit: u64) -> Result<Self> {
+        let frame = self.frame_around(centre, self.level_around(centre));
         let view = View::new(self, &frame);
         let split = |level, block| view.split(level, block);
         frame.build(limit, view.root, split, |block, leaf| view.draw(block, leaf))
