@@ -1,6 +1,6 @@
 //! What a pattern is and what becomes of it.
 //!
-//! [`identify`] runs a pattern in rounds of growing length and, after each, looks for one of three
+//! [`search`] runs a pattern in rounds of growing length and, after each, looks for one of three
 //! proofs: that the whole pattern repeats ([`period`]), that it has fallen apart into periodic
 //! bodies which can never meet ([`bodies`]), or that it lays periodic streams for ever
 //! ([`streams`]). Hashes and populations only suggest what to try; every claim is checked cell
@@ -18,6 +18,8 @@ mod lab;
 mod lifespan;
 mod names;
 mod period;
+mod rhythm;
+mod search;
 mod series;
 mod skeleton;
 mod soup;

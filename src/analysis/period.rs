@@ -149,6 +149,10 @@ pub struct Round {
     digests: HashMap<crate::Digest, Vec<u64>>,
     /// The generations run so far, and the population then.
     pub reached: (u64, BigUint),
+    /// The population after each leap.
+    landings: Vec<BigUint>,
+    /// The population when the leaves were last counted.
+    weighed: BigUint,
 }
 
 impl Round {
@@ -159,7 +163,16 @@ impl Round {
             glances: HashSet::new(),
             digests: HashMap::new(),
             reached: (0, start.population()),
+            landings: Vec::new(),
+            weighed: BigUint::ZERO,
         }
+    }
+
+    /// Whether the last few leaps landed on populations that repeat, as those of common ash do.
+    pub fn looks_calm(&self) -> bool {
+        let latest = || self.landings.iter().rev();
+        let repeats = |lag| latest().zip(latest().skip(lag)).take_while(|(a, b)| a == b).count();
+        repeats(3) >= 4 || repeats(15) >= 4
     }
 
     /// Takes `stride` single steps, which find a period of up to `stride` by themselves.
@@ -186,7 +199,7 @@ impl Round {
         Ok(Finding::Nothing(lab.snapshot()?))
     }
 
-    /// Leaps from `from`, the state after the baby steps, until `span` generations have been run.
+    /// Leaps from `from`, the last state reached, until the round has run `span` generations.
     /// `passed` is told each generation reached.
     pub fn leap(
         &mut self,
@@ -197,11 +210,13 @@ impl Round {
     ) -> Result<Finding> {
         let free = free_axes(self.start.rule());
         let stride = self.populations.len() as u64;
-        let mut generation = stride;
-        let mut weighed = BigUint::ZERO;
+        let mut generation = self.reached.0;
         lab.load(from);
         loop {
             let glance = Glance::at(lab, free)?;
+            if generation > self.reached.0 {
+                self.landings.push(glance.population.clone());
+            }
             self.reached = (generation, glance.population.clone());
             passed(lab, generation);
             if self.glances.contains(&glance)
@@ -209,8 +224,8 @@ impl Round {
             {
                 return Ok(cycle);
             }
-            if glance.population > &weighed + (&weighed >> 1) {
-                weighed = glance.population;
+            if glance.population > &self.weighed + (&self.weighed >> 1) {
+                self.weighed = glance.population;
                 if lab.snapshot()?.tree.nodes.leaves().len() > lab.max_leaves {
                     return Ok(Finding::Explosion);
                 }

@@ -87,6 +87,7 @@ pub fn engine(
             continue;
         }
         let Some(next) = Frame::of(&lab.after(&moment.state, period)?) else { break };
+        lab.minder.poll()?;
         let trial = Trial { moment, centre, period, now: &now, next };
         if let Some(motion) = trial.prove(lab)? {
             return Ok(Some(motion));
