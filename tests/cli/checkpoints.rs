@@ -2,6 +2,7 @@
 
 use std::process::Command;
 
+use crate::naive::Random;
 use crate::support::{GLIDER, Outcome, R_PENTOMINO, Sandbox};
 
 #[test]
@@ -60,6 +61,17 @@ fn a_result_that_cannot_be_written_is_still_in_the_checkpoint() {
     let sandbox = Sandbox::new();
     sandbox.piped("run - -g 1e15 --checkpoint c.mc", R_PENTOMINO).fails(3, "--max-output");
     assert_eq!(sandbox.run("info c.mc --json").json()["generation"], "1000000000000000");
+}
+
+#[test]
+fn a_chaotic_pattern_is_saved_and_resumed_with_little_memory_to_spare() {
+    let sandbox = Sandbox::new();
+    sandbox.write("soup.txt", Random(5).grid(1500, 1500));
+    let run = |flags| sandbox.run(&format!("info soup.txt --rule B34/S34 --json {flags}"));
+    assert_eq!(run("-g 1 --memory 2M --checkpoint c.mc").stderr, "");
+    let resumed = run("-g 2 --memory 2M --checkpoint c.mc");
+    assert!(resumed.stderr.contains("resuming"), "{resumed:?}");
+    assert_eq!(resumed.json(), run("-g 2").json());
 }
 
 #[test]

@@ -1,11 +1,12 @@
-//! Writes each distinct node once, in post-order, so equal patterns give equal files.
+//! Writes each distinct node once, in post-order, so equal patterns give equal files. Only when
+//! memory is short are nodes smaller than a leaf repeated.
 
 use std::fmt::Write;
 
 use hashbrown::HashMap;
 use num_traits::Zero;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::format::output::{Output, comment_lines, one_line};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
@@ -57,9 +58,10 @@ pub fn write(tree: &Tree, rule: &Rule, limit: u64, output: &mut Output) -> Resul
         numbers[storey(level)][id.index()] = writer.node(level.0, children);
         path.pop();
         writer.output.drain()?;
-        let needed = (writer.boards.len() + writer.small_nodes.len()) as u64 * ENTRY_BYTES;
-        if needed > limit {
-            return Err(Error::Memory { needed, limit });
+        // A node written twice only lengthens the file, while a refusal could cost a checkpoint.
+        if (writer.boards.len() + writer.small_nodes.len()) as u64 * ENTRY_BYTES > limit / 2 {
+            writer.boards.clear();
+            writer.small_nodes.clear();
         }
     }
     Ok(())
