@@ -103,7 +103,7 @@ impl IdentifyOptions {
         let nodes = &pattern.tree.nodes;
         let patience = PATIENCE * (1 + (nodes.bytes() >> 20) as u32);
         let time = self.time_limit.unwrap_or(patience);
-        let mut lab = Lab::new(pattern, self.limits.clone(), time, watch);
+        let mut lab = Lab::new(pattern, self.limits, time, watch);
         let finite = pattern.rule.grid().is_some_and(|grid| grid.width > 0 && grid.height > 0);
         if self.time_limit.is_none() && !finite {
             lab.max_leaves = EXPLOSION_LEAVES.max(EXPLOSION_FACTOR * nodes.leaves().len());

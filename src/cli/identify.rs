@@ -84,6 +84,8 @@ impl Args {
             // The process's own deadline ends the search.
             options = options.time_limit(Duration::MAX);
         }
+        // What was seen is worth printing even if the search is slow to notice the deadline.
+        let _hold = self.engine.time_limit.map(|_| stop::hold());
         let mut meter = session.meter(&BigUint::ZERO, &self.max_generations);
         Ok(options.identify_with(pattern, |progress| {
             let time_is_up = stop::check().is_err_and(|reason| reason.status == Status::Limit);

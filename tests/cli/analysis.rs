@@ -33,7 +33,7 @@ fn identify_says_how_far_it_looked_when_it_cannot_decide() {
 
 #[test]
 fn identify_still_reports_when_the_time_is_up() {
-    let outcome = piped("identify - --json --rule B2/S --time-limit 0.1s", R_PENTOMINO);
+    let outcome = lifejump("identify xs4_33 --json --rule B2/S --time-limit 0.2s");
     assert_eq!(outcome.status, 3);
     assert_eq!(outcome.json_lines()[0]["outlook"]["reason"], "time");
 }
