@@ -1,26 +1,39 @@
-//! Decides, by timing both, whether to jump with the memo or to step tiles directly.
+//! Chooses among the ways of advancing the plane, by timing them. The choice affects only speed.
 //!
-//! Tiles have a steady cost for each generation. The memo is slower while it misses, and faster
-//! without limit once it hits, so it can never be written off: the two take turns of growing length
-//! until the memo wins one. The choice affects only speed.
+//! Time is cut into turns of growing length. The plain memo has the first, and after each of its
+//! turns its misses show whether another method is worth trying. That method keeps going only while
+//! it is measured to be faster. Tiles have a steady cost for each generation, whereas the memo is
+//! faster without limit once it starts to hit, so it gets a short turn now and then even so.
 
 use std::time::Instant;
 
-use super::hashlife::{HashLife, Work};
+use super::hashlife::{HashLife, Heading, Survey, Work};
 use super::tiles::STEP;
 
-/// The memo's first turn, in seconds.
-const FIRST_TURN: f64 = 0.001;
+/// The shortest turn, in seconds.
+const FIRST_TURN: f64 = 0.0005;
 /// About how long the kernel takes on one tile.
-const TILE_SECONDS: f64 = 200e-9;
-/// About how many leaves with cells there are to a tile that changes.
-const LEAVES_PER_TILE: f64 = 8.0;
-/// If more than this share of all results are leaves, the smallest squares rarely repeat.
-const CHAOS: f64 = 0.6;
+const TILE_SECONDS: f64 = 250e-9;
+/// The memo runs for this long, for each tile, before making the tiles is worth the risk.
+const TILE_STAKE: f64 = 8e-6;
+/// The tier of the nodes that are nearest to a tile in size, and the tiles that each needs.
+const TILE_TIER: (usize, f64) = (2, 2.0);
+/// If more than this share of all results are leaves, even the smallest squares rarely repeat.
+const CHAOS: f64 = 0.7;
 /// Advances this short give the memo no chance to pull ahead.
 const SHORT: f64 = 32.0;
+/// One look at the clock in this many also samples the misses for streams.
+const POLLS_PER_SAMPLE: u32 = 2;
+
+/// Another way to advance than the plain memo.
+#[derive(Clone, Copy, Debug)]
+pub enum Rival {
+    Tiles,
+    Streams(Heading),
+}
 
 /// A stretch of time on one method.
+#[derive(Default)]
 struct Turn {
     /// The time used up to `resumed`.
     seconds: f64,
@@ -34,6 +47,7 @@ struct Turn {
 }
 
 /// See the module.
+#[derive(Default)]
 pub struct Pace {
     turn: Turn,
     /// The generations before the current advance.
@@ -44,26 +58,15 @@ pub struct Pace {
     elapsed: f64,
     /// The seconds for a generation in the memo's last turn.
     memo_rate: f64,
-    /// The same for the tiles, if they had the turn before it.
-    tile_rate: Option<f64>,
-    /// Tiles were found wanting, and are not to be tried before `elapsed` reaches this.
-    tiles_after: f64,
+    /// The same for the rival, if it has had a turn since the memo's last but one.
+    rival_rate: Option<f64>,
+    /// No rival is tried before `elapsed` reaches this.
+    barred_until: f64,
+    polls: u32,
+    survey: Survey,
 }
 
 impl Pace {
-    pub fn new() -> Self {
-        let work = Work::default();
-        Self {
-            turn: Turn { seconds: 0.0, resumed: None, length: FIRST_TURN, start: 0.0, work },
-            passed: 0.0,
-            count: 0.0,
-            elapsed: 0.0,
-            memo_rate: f64::INFINITY,
-            tile_rate: None,
-            tiles_after: 0.0,
-        }
-    }
-
     /// Starts the clock for an advance of `count` generations.
     pub fn resume(&mut self, count: f64) {
         (self.count, self.turn.resumed) = (count, Some(Instant::now()));
@@ -71,8 +74,7 @@ impl Pace {
 
     /// Stops the clock after `done` generations.
     pub fn suspend(&mut self, done: f64) {
-        self.turn.seconds = self.seconds();
-        self.turn.resumed = None;
+        (self.turn.seconds, self.turn.resumed) = (self.seconds(), None);
         self.passed += done;
     }
 
@@ -81,70 +83,116 @@ impl Pace {
         self.next_turn(done, work, self.turn.length);
     }
 
-    /// Bars the tiles for a while.
-    pub fn reject_tiles(&mut self) {
-        (self.tiles_after, self.tile_rate) = (4.0 * (self.elapsed + self.seconds()), None);
+    /// Bars the rivals for a while, because one was too slow or too large.
+    pub fn reject(&mut self) {
+        (self.barred_until, self.rival_rate) = (4.0 * (self.elapsed + self.seconds()), None);
     }
 
-    /// During the memo's turn: whether to change to tiles. `done` counts within this advance.
-    pub fn wants_tiles(&mut self, life: &HashLife, done: impl FnOnce() -> f64) -> bool {
-        if self.seconds() < self.turn.length || life.kernel().is_none() {
-            return false;
+    /// During the memo's turn: the rival to change to, if any. `done` counts within this advance.
+    pub fn rival(&mut self, life: &HashLife, done: impl FnOnce() -> f64) -> Option<Rival> {
+        let (seconds, work, before) = (self.seconds(), life.work(), self.turn.work);
+        let elapsed = self.elapsed + seconds;
+        let open = life.kernel().is_some() && elapsed >= self.barred_until;
+        self.polls += 1;
+        // Each verdict of the survey makes the next one rarer.
+        let sampling = open && self.polls.is_multiple_of(POLLS_PER_SAMPLE + self.polls / 32);
+        let heading = sampling.then(|| self.survey.sample(life)).flatten();
+        if heading.is_none() && seconds < self.turn.length.max(FIRST_TURN) {
+            return None;
         }
-        let (done, work, before) = (done(), life.work(), self.turn.work);
+
+        let done = done();
+        let previous_rate = std::mem::replace(&mut self.memo_rate, 0.0);
         self.memo_rate = self.rate(done);
         let leaves =
             (work.leaves - before.leaves) as f64 / (work.results - before.results + 1) as f64;
-        let promising = (leaves > CHAOS || self.count <= SHORT) && self.elapsed >= self.tiles_after;
-        let guess = || life.leaves() / LEAVES_PER_TILE * TILE_SECONDS / STEP as f64;
-        let tile_rate = promising.then(|| self.tile_rate.take().unwrap_or_else(guess));
+        let measured = self.rival_rate.take();
         if std::env::var_os("PACE").is_some() {
             eprintln!(
-                "memo t={:.4} gen={done} leafshare={leaves:.2} rate={:.3e} tiles={tile_rate:?} results={} mem={}",
-                self.elapsed + self.seconds(),
+                "memo t={elapsed:.4} gen={done} leafshare={leaves:.2} rate={:.3e} tiles={measured:?} results={} mem={} {heading:?}",
                 self.memo_rate,
                 work.results,
                 life.store().bytes() >> 20
             );
         }
-        let change = tile_rate.is_some_and(|rate| rate < self.memo_rate);
-        // The tiles get a short turn first, in case the guess was wrong.
-        let length =
-            if change { self.turn.length / 2.0 } else { (self.elapsed / 4.0).max(FIRST_TURN) };
-        self.tile_rate = None;
+        let (rival, length) = if let Some(heading) = heading {
+            self.memo_rate = self.memo_rate.max(previous_rate);
+            (Some(Rival::Streams(heading)), 4.0 * elapsed)
+        } else if open && self.tiles_promise(life, leaves, measured, elapsed) {
+            // The tiles get a short turn first, in case the guess was wrong.
+            (Some(Rival::Tiles), seconds / 2.0)
+        } else {
+            (None, elapsed / 4.0)
+        };
         self.next_turn(done, work, length);
-        change
+        rival
     }
 
-    /// During the tiles' turn: whether to change to the memo.
-    pub fn wants_memo(&mut self, done: f64, work: Work) -> bool {
+    fn tiles_promise(
+        &mut self,
+        life: &HashLife,
+        leaves: f64,
+        measured: Option<f64>,
+        elapsed: f64,
+    ) -> bool {
+        if leaves < CHAOS && self.count > SHORT {
+            return false;
+        }
+        let rate = measured.unwrap_or_else(|| {
+            let tiles = life.occupied(TILE_TIER.0) * TILE_TIER.1;
+            self.barred_until = tiles * TILE_STAKE;
+            tiles * TILE_SECONDS / self.count.min(STEP as f64)
+        });
+        elapsed >= self.barred_until && rate < self.memo_rate
+    }
+
+    /// During the tiles' turn: whether to go back to the memo.
+    pub fn tiles_yield(&mut self, done: f64, work: Work) -> bool {
         if self.seconds() < self.turn.length {
             return false;
         }
         let rate = self.rate(done);
-        let first = self.tile_rate.replace(rate).is_none();
+        let first = self.rival_rate.replace(rate).is_none();
         let (elapsed, to_come) = (self.elapsed + self.seconds(), (self.count - done) * rate);
         if std::env::var_os("PACE").is_some() {
             eprintln!("tile t={elapsed:.4} gen={done} rate={rate:.3e} to_come={to_come:.3}");
         }
         // The further the end is, the more there is to win by finding that the memo has caught up.
         let far = to_come > 100.0 * elapsed + 1.0;
-        let trial = elapsed / if far { 2.0 } else { 12.0 };
-        let change = if first && rate > self.memo_rate {
-            self.reject_tiles();
-            true
-        } else {
-            !first && (to_come > 16.0 * trial || self.count <= SHORT && rate > self.memo_rate)
-        };
-        let length = if change {
-            trial
-        } else if far {
-            elapsed / 2.0
-        } else {
-            2.0 * elapsed
-        };
+        let trial = elapsed / if far { 2.0 } else { 10.0 };
+        let slower = rate > self.memo_rate && (first || self.count <= SHORT);
+        let change = slower || !first && to_come > 30.0 * trial;
+        if slower {
+            self.reject();
+        }
+        let length = if change || far { trial } else { 2.0 * elapsed };
         self.next_turn(done, work, length);
         change
+    }
+
+    /// During the streams' turn: whether to go back to the memo.
+    pub fn streams_yield(&mut self, done: f64, work: Work) -> bool {
+        if self.seconds() < self.turn.length {
+            return false;
+        }
+        let slower = self.rate(done) > self.memo_rate;
+        if std::env::var_os("PACE").is_some() {
+            eprintln!(
+                "streams t={:.4} gen={done} rate={:.3e} results={}",
+                self.elapsed + self.seconds(),
+                self.rate(done),
+                work.results
+            );
+        }
+        if !slower {
+            self.next_turn(done, work, 2.0 * (self.elapsed + self.seconds()));
+        }
+        slower
+    }
+
+    /// Whether the streams would lose their turn even if the `step` in progress ended now.
+    pub fn is_hopeless(&self, done: f64, step: f64) -> bool {
+        self.seconds() > self.turn.length && self.rate(done + step) > self.memo_rate
     }
 
     fn seconds(&self) -> f64 {

@@ -7,8 +7,8 @@ use num_bigint::BigUint;
 use num_traits::{One, ToPrimitive, Zero};
 
 use super::Limits;
-use super::hashlife::{Halt, HashLife};
-use super::pace::Pace;
+use super::hashlife::{Halt, HashLife, Heading, Streams};
+use super::pace::{Pace, Rival};
 use super::tiles::{STEP, Tiles};
 use super::watch::{Control, Watch};
 use crate::error::{Error, Result};
@@ -18,6 +18,8 @@ use crate::tree::Tree;
 
 /// How long a stopped run may spend on each try at keeping its work.
 const GRACE: Duration = Duration::from_millis(200);
+/// A jump that takes less than this is no loss if it is interrupted.
+const QUICK: Duration = Duration::from_millis(500);
 /// The tiles stepped between two looks at the clock.
 const TILES_PER_POLL: usize = if cfg!(test) { 16 } else { 1024 };
 /// Tiles may fill one part in this many of the budget. The rest is for moving them to a tree.
@@ -56,12 +58,12 @@ impl Plane {
     pub fn new(program: Program, planes: usize, limits: &Limits) -> Self {
         let alternates = matches!(&program, Program::Circuits(circuits) if circuits.len() > 1);
         let life = HashLife::new(&program, planes, limits);
-        Self { life, tiles: None, pace: Pace::new(), alternates }
+        Self { life, tiles: None, pace: Pace::default(), alternates }
     }
 
     /// Replaces the cells, and keeps what is remembered.
     pub fn load(&mut self, tree: &Tree) -> Result<()> {
-        (self.tiles, self.pace) = (None, Pace::new());
+        (self.tiles, self.pace) = (None, Pace::default());
         self.life.load(tree)
     }
 
@@ -116,23 +118,23 @@ impl Plane {
         self.alternates && run.odd_start != run.done.bit(0)
     }
 
-    /// Jumps as far as it can, and changes to tiles if they promise better.
+    /// Jumps as far as it can, and changes to another method if one promises better.
     fn jump(&mut self, run: &mut Run) -> Result<()> {
         let odd = self.is_odd(run);
         let step =
             if odd { BigUint::one() } else { (run.count - &run.done).min(run.longest.clone()) };
-        let at_once = self.pace.wants_tiles(&self.life, || roughly(&run.done));
-        let mut change = at_once;
+        let at_once = self.pace.rival(&self.life, || roughly(&run.done));
+        let mut rival = at_once;
         let mut go_on = |life: &HashLife| {
             let done = || &run.done + life.reached();
-            change = self.pace.wants_tiles(life, || roughly(&done()));
+            rival = self.pace.rival(life, || roughly(&done()));
             match run.watch.poll(done, life.store().bytes()) {
-                Control::Continue => !change,
-                Control::Pause => !change && life.reached().is_zero(),
+                Control::Continue => rival.is_none(),
+                Control::Pause => rival.is_none() && life.reached().is_zero(),
                 Control::Stop => false,
             }
         };
-        if !at_once {
+        if at_once.is_none() {
             match self.life.jump(&step, odd, &mut go_on) {
                 Ok(()) => run.done += step,
                 Err(Halt::Interrupted(reached)) => self.salvage(&reached, run),
@@ -142,11 +144,45 @@ impl Plane {
                 Err(Halt::NoRoom(error) | Halt::Failed(error)) => return Err(error),
             }
         }
-        if change {
-            self.change_to_tiles();
-            self.pace.settle(roughly(&run.done), self.life.work());
+        match rival {
+            Some(Rival::Tiles) => self.change_to_tiles(),
+            Some(Rival::Streams(heading)) => self.follow_streams(heading, run),
+            None => return Ok(()),
         }
+        self.pace.settle(roughly(&run.done), self.life.work());
         Ok(())
+    }
+
+    /// Advances with the streams along `heading` kept apart, for as long as that pays. Work is kept
+    /// only between its jumps, so they double only while they are quick or a small part of the run.
+    fn follow_streams(&mut self, heading: Heading, run: &mut Run) {
+        let streams = Streams::new(&self.life, heading).filter(|_| !self.alternates);
+        let Some(mut streams) = streams else { return self.pace.reject() };
+        let mut step = BigUint::one() << (run.done.bits() + 1).max(8);
+        while run.done < *run.count {
+            let (start, before) = (Instant::now(), roughly(&run.done));
+            step = step.min(run.count - &run.done);
+            let mut verdict = Control::Continue;
+            let mut go_on = |memory| {
+                verdict = run.watch.poll(|| run.done.clone(), memory);
+                verdict != Control::Stop && !self.pace.is_hopeless(before, roughly(&step))
+            };
+            if streams.jump(&mut self.life, &step, &mut go_on).is_err() {
+                return self.pace.reject();
+            }
+            run.done += &step;
+            if verdict != Control::Continue {
+                return;
+            }
+            if self.pace.streams_yield(roughly(&run.done), self.life.work()) {
+                return self.pace.reject();
+            }
+            if start.elapsed() < QUICK {
+                step <<= 2;
+            } else if step < &run.done >> 4 {
+                step <<= 1;
+            }
+        }
     }
 
     /// Advances by nearly all that an interrupted jump had `reached`. The memo still holds that
@@ -180,7 +216,7 @@ impl Plane {
         self.tiles = self.life.kernel().and_then(|kernel| Tiles::of(&tree, kernel, room / 3 * 2));
         match self.tiles {
             Some(_) => self.life.clear(),
-            None => self.pace.reject_tiles(),
+            None => self.pace.reject(),
         }
     }
 
@@ -198,12 +234,12 @@ impl Plane {
         run.done += passed;
         let bytes = tiles.bytes();
         let too_large = bytes > self.tile_room(bytes);
-        if too_large || self.pace.wants_memo(roughly(&run.done), self.life.work()) {
+        if too_large || self.pace.tiles_yield(roughly(&run.done), self.life.work()) {
             let tree = self.tree()?;
             self.life.load(&tree)?;
             self.tiles = None;
             if too_large {
-                self.pace.reject_tiles();
+                self.pace.reject();
             }
             self.pace.settle(roughly(&run.done), self.life.work());
         }

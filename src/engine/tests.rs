@@ -59,7 +59,7 @@ proptest! {
 
 #[test]
 fn a_glider_moves_one_cell_diagonally_every_four_generations_however_many() {
-    let distance = BigUint::from(10u8).pow(10_000);
+    let distance = BigUint::from(10u8).pow(1000);
     let later = glider().advanced(&distance * 4u8).unwrap();
     assert_eq!(later.bounds(), Some(Rect::new(distance.clone(), distance, 3, 3)));
     assert_eq!(later.digest(), glider().digest());

@@ -47,6 +47,13 @@ impl Key {
         [nw, n, ne, nw.above(sw), n.above(s), ne.above(se), sw, s, se]
     }
 
+    /// The four overlapping squares in a 3x3 arrangement of nodes.
+    #[inline(always)]
+    pub fn four(nine: [NodeId; 9]) -> [Self; 4] {
+        let square = |nw: usize| Self::new([nine[nw], nine[nw + 1], nine[nw + 3], nine[nw + 4]]);
+        [square(0), square(1), square(3), square(4)]
+    }
+
     /// The middle one of [`Key::nine`].
     #[inline(always)]
     pub fn centre(squares: [Self; 4]) -> Self {

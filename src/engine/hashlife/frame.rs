@@ -124,8 +124,8 @@ pub struct Frame {
 impl Frame {
     /// Starts on a new list of misses.
     #[inline]
-    pub fn begin(&mut self, span: Span, pending: bool) {
-        (self.span, self.pending, self.wave, self.stage) = (span, pending, 0..0, Stage::First);
+    pub fn begin(&mut self, span: Span) {
+        (self.span, self.pending, self.wave, self.stage) = (span, true, 0..0, Stage::First);
     }
 
     /// The places of the misses that are not finished.

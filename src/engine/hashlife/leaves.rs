@@ -55,6 +55,23 @@ impl Leaves {
         }
     }
 
+    /// Fills `results` with the middle node of each square of `tier`.
+    pub fn centres(
+        &self,
+        scratch: &mut Scratch,
+        tier: usize,
+        (nodes, squares): (&Arena, &[Key]),
+        results: &mut Vec<u64>,
+    ) {
+        if tier == 0 {
+            return self.step(scratch, (nodes, squares), (0, false), results);
+        }
+        results.clear();
+        for square in squares {
+            results.extend(Key::centre(square.quad().map(|id| nodes.children(id))).0);
+        }
+    }
+
     /// Fills `results` with the centre of each square of four leaves, `generations` later. That
     /// may be 0, and at most half the side of a leaf.
     pub fn step(

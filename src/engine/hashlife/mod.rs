@@ -12,16 +12,17 @@
 //! The recursion is depth first in time and breadth first in space: see [`wave`]. Its stack is an
 //! array of [`frame`]s, so depth costs no call stack, and the frames are the collector's roots.
 
+mod batch;
 mod frame;
 mod leaves;
 mod root;
+mod streams;
 mod transfer;
 mod wave;
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use num_bigint::BigUint;
 
+pub use streams::{Heading, Streams, Survey};
 pub use wave::Worker;
 
 use super::Limits;
@@ -32,7 +33,7 @@ use crate::kernel::Kernel;
 use crate::rule::program::Program;
 use crate::store::{Budget, Keep, Key, NoRoom, Roots, Span, Store};
 use crate::tree::{Level, NodeId};
-use frame::{Frame, Miss, Stage, make_room};
+use frame::{Frame, Stage, answer};
 use leaves::Leaves;
 
 /// The most misses in a wave, for each thread. Wider waves fall out of the cache.
@@ -95,6 +96,8 @@ pub struct HashLife {
     /// The tiers whose frames are in use.
     active: std::ops::Range<usize>,
     work: Work,
+    /// The count of results at which the supervisor is next asked.
+    next_poll: u64,
     /// Collect whenever this many results have been computed, needed or not.
     #[cfg(test)]
     pub collect_every: Option<u64>,
@@ -114,6 +117,7 @@ impl HashLife {
             frames: Vec::new(),
             active: 0..0,
             work: Work::default(),
+            next_poll: POLL,
             #[cfg(test)]
             collect_every: None,
         }
@@ -147,14 +151,16 @@ impl HashLife {
             return Ok(());
         }
         self.set_count(generations, odd_start);
-        // The cells fill the middle half of the result, which leaves a quarter for them to grow.
-        let top = (self.root.tier + 2).max(self.tier_of_level(generations.bits() + 2));
+        let top = self.top_for(self.root.tier, generations);
         Level(top as u32 + self.leaves.level().0).check().map_err(Halt::Failed)?;
-        self.retrying(|life| life.pose_root(top)).map_err(Halt::NoRoom)?;
-        let outcome = self.solve(top, go_on);
-        self.abandon();
-        outcome?;
-        self.adopt(top, NodeId(self.frames[top + 1].answers[0].load(Relaxed)));
+        let start = |life: &mut Self| {
+            let square = life.padded(life.root.tier, life.root.square, top)?;
+            life.pose(top, Span::Partial, &[square])
+        };
+        self.retrying(start).map_err(Halt::NoRoom)?;
+        self.solve(go_on)?;
+        let result = answer(&self.frames[top + 1].answers, 0);
+        (self.root.tier, [self.root.square]) = self.shrunk(top, [result]);
         Ok(())
     }
 
@@ -167,27 +173,36 @@ impl HashLife {
                 break;
             }
             let second_stage_begun = frame.stage == Stage::Join;
-            if second_stage_begun && self.stages(tier).0 == Span::Full {
+            if second_stage_begun && self.stages(tier, frame.span).0 == Span::Full {
                 reached.set_bit(self.stage_bit(tier), true);
             }
         }
         reached
     }
 
-    /// Runs the frames until the one at `top` is finished.
-    fn solve(&mut self, top: usize, go_on: &mut dyn FnMut(&Self) -> bool) -> Result<(), Halt> {
-        let mut next_poll = self.work.results + POLL;
-        self.active = top..top + 1;
-        while !self.active.is_empty() {
-            self.retrying(Self::work_on_lowest).map_err(Halt::NoRoom)?;
-            if self.work.results >= next_poll && !self.active.is_empty() {
-                next_poll = self.work.results + POLL;
-                if !go_on(self) {
-                    return Err(Halt::Interrupted(self.reached()));
-                }
-            }
+    /// Runs the frames until all are finished, or else abandons them.
+    fn solve(&mut self, go_on: &mut dyn FnMut(&Self) -> bool) -> Result<(), Halt> {
+        let mut outcome = Ok(());
+        while !self.active.is_empty() && outcome.is_ok() {
+            outcome = if self.is_poll_due(0) && !go_on(self) {
+                Err(Halt::Interrupted(self.reached()))
+            } else {
+                self.retrying(Self::work_on_lowest).map_err(Halt::NoRoom)
+            };
         }
-        Ok(())
+        self.abandon();
+        outcome
+    }
+
+    /// Counts `results` more, and says whether it is time to ask the supervisor.
+    #[inline]
+    fn is_poll_due(&mut self, results: usize) -> bool {
+        self.work.results += results as u64;
+        let due = self.work.results >= self.next_poll;
+        if due {
+            self.next_poll = self.work.results + POLL;
+        }
+        due
     }
 
     /// Takes the lowest frame in use one stage further.
@@ -200,10 +215,11 @@ impl HashLife {
             let frame = &mut self.frames[tier];
             frame.wave.end = frame.misses.len().min(frame.wave.start + widest);
         }
-        match (tier, self.frames[tier].stage) {
+        let Frame { stage, span, .. } = self.frames[tier];
+        match (tier, stage) {
             (0, _) | (_, Stage::Join) => return self.finish_wave(tier),
-            (_, Stage::First) => self.ask::<9>(tier, self.stages(tier).0)?,
-            (_, Stage::Second) => match self.stages(tier).1 {
+            (_, Stage::First) => self.ask::<9>(tier, self.stages(tier, span).0)?,
+            (_, Stage::Second) => match self.stages(tier, span).1 {
                 Some(span) => self.ask::<4>(tier, span)?,
                 None => return self.take_centres(tier),
             },
@@ -235,11 +251,11 @@ impl HashLife {
         Ok(())
     }
 
-    /// The spans of the two stages of the frame at `tier`. The second may have no generations.
+    /// The spans of the two stages of `span` at `tier`. The second may have no generations.
     #[inline]
-    fn stages(&self, tier: usize) -> (Span, Option<Span>) {
+    fn stages(&self, tier: usize, span: Span) -> (Span, Option<Span>) {
         let bit = self.stage_bit(tier);
-        match self.frames[tier].span {
+        match span {
             Span::Full => (Span::Full, Some(Span::Full)),
             Span::Partial if self.count.generations.bit(bit) => {
                 (Span::Full, (self.count.lowest_bit < bit).then_some(Span::Partial))
@@ -276,19 +292,13 @@ impl HashLife {
         };
     }
 
-    /// Makes the padded root the only miss of the frame at `top`.
-    fn pose_root(&mut self, top: usize) -> Result<(), NoRoom> {
-        let key = self.padded(top)?;
-        if self.frames.len() < top + 2 {
-            self.store.charge(((top + 2 - self.frames.len()) * size_of::<Frame>()) as u64)?;
-            self.frames.resize_with(top + 2, Frame::default);
+    /// The generations in a span of the leaves.
+    #[inline]
+    fn leaf_generations(&self, span: Span) -> usize {
+        match span {
+            Span::Full => 1 << (self.leaves.level().0 - 1),
+            Span::Partial => self.count.leaf_remainder,
         }
-        make_room(&mut self.frames[top + 1].answers, 1, &mut self.store)?;
-        let frame = &mut self.frames[top];
-        frame.misses.reset(&mut self.store, self.crew.split(1, 1, 1), 1)?;
-        frame.misses.append::<false>(0, &[Miss { key, ..Miss::default() }]);
-        frame.begin(Span::Partial, false);
-        Ok(())
     }
 
     /// Drops the work in hand.

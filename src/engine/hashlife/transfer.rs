@@ -133,21 +133,21 @@ impl HashLife {
         self.export(&live)
     }
 
-    /// About how many leaves have cells, counting repeats.
-    pub fn leaves(&self) -> f64 {
-        if self.root.square.is_empty() {
-            return 0.0;
+    /// About how many nodes of `tier` have cells, counting repeats.
+    pub fn occupied(&self, tier: usize) -> f64 {
+        if self.root.square.is_empty() || self.root.tier < tier {
+            return 1.0;
         }
         let live = self.live();
-        let mut leaves: Vec<f32> = live[0].ids().map(|id| f32::from(!id.is_empty())).collect();
-        let sum = |leaves: &[f32], below: &Ranks, key: Key| {
-            key.quad().iter().map(|&id| leaves[below.renumber(id).index()]).sum::<f32>()
+        let mut counts: Vec<f32> = live[tier].ids().map(|id| f32::from(!id.is_empty())).collect();
+        let sum = |counts: &[f32], below: &Ranks, key: Key| {
+            key.quad().iter().map(|&id| counts[below.renumber(id).index()]).sum::<f32>()
         };
-        for (tier, pair) in self.store.tiers()[1..].iter().zip(live.windows(2)) {
-            leaves =
-                pair[1].ids().map(|id| sum(&leaves, &pair[0], tier.nodes.children(id))).collect();
+        for (tier, pair) in self.store.tiers()[tier + 1..].iter().zip(live[tier..].windows(2)) {
+            counts =
+                pair[1].ids().map(|id| sum(&counts, &pair[0], tier.nodes.children(id))).collect();
         }
-        sum(&leaves, &live[self.root.tier], self.root.square).into()
+        sum(&counts, &live[self.root.tier], self.root.square).into()
     }
 
     /// The nodes under the root.

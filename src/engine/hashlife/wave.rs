@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::frame::{Frame, Miss, Misses, Stage, answer, make_room};
 use super::{HashLife, leaves};
 use crate::crew::Stretch;
-use crate::store::{Answer, Arena, BATCH, Entry, Epoch, Key, Memo, NoRoom, Span};
+use crate::store::{Answer, Arena, BATCH, Entry, Epoch, Key, Memo, NoRoom, Span, Store};
 use crate::tree::NodeId;
 
 /// The most misses that a thread takes at a time.
@@ -73,7 +73,19 @@ struct Asking<'a> {
     misses: &'a Misses,
 }
 
-impl Asking<'_> {
+impl<'a> Asking<'a> {
+    #[inline(always)]
+    fn new(
+        store: &'a Store,
+        tier: usize,
+        span: Span,
+        answers: &'a [AtomicU32],
+        misses: &'a Misses,
+    ) -> Self {
+        let tier = &store.tiers()[tier];
+        Self { memo: tier.memo(span), nodes: &tier.nodes, epoch: store.epoch(), answers, misses }
+    }
+
     /// Queues a question, unless its square is empty.
     #[inline(always)]
     fn pose(&self, questions: &mut [Question], count: &mut usize, key: Key, number: usize) {
@@ -111,8 +123,7 @@ impl Asking<'_> {
 /// The four squares that the nine answers of a wave's `item` make.
 #[inline(always)]
 fn four(answers: &[AtomicU32], item: usize) -> [Key; 4] {
-    let nine: [NodeId; 9] = std::array::from_fn(|index| answer(answers, 9 * item + index));
-    [0, 1, 3, 4].map(|nw| Key::new([nine[nw], nine[nw + 1], nine[nw + 3], nine[nw + 4]]))
+    Key::four(std::array::from_fn(|index| answer(answers, 9 * item + index)))
 }
 
 impl Frame {
@@ -124,6 +135,31 @@ impl Frame {
 }
 
 impl HashLife {
+    /// Starts work on `squares` of `tier`. Their answers go to the frame above.
+    pub(super) fn pose(&mut self, tier: usize, span: Span, squares: &[Key]) -> Result<(), NoRoom> {
+        let Self { store, crew, frames, .. } = self;
+        if frames.len() < tier + 2 {
+            store.charge(((tier + 2 - frames.len()) * size_of::<Frame>()) as u64)?;
+            frames.resize_with(tier + 2, Frame::default);
+        }
+        let [frame, above] = &mut frames[tier..=tier + 1] else { unreachable!() };
+        make_room(&mut above.answers, squares.len(), store)?;
+        store.reserve_memo(tier, span, squares.len(), crew)?;
+        let split = crew.split(squares.len(), 9 * STRETCH, 9 * SHARE);
+        frame.misses.reset(store, split, 1)?;
+        frame.begin(span);
+        let asking = Asking::new(store, tier, span, &above.answers, &frame.misses);
+        crew.run(split, |worker, stretch| {
+            let mut count = 0;
+            for number in stretch.items.clone() {
+                asking.pose(&mut worker.questions[..], &mut count, squares[number], number);
+            }
+            dispatch!(stretch, asking.look_up(worker, count, stretch.share));
+        });
+        self.active = tier + usize::from(frame.misses.len() == 0)..tier + 1;
+        Ok(())
+    }
+
     /// Asks the tier below about the nine (`FAN` = 9) or the four squares of each miss in the wave.
     /// What it does not know becomes the misses of its frame.
     pub(super) fn ask<const FAN: usize>(&mut self, tier: usize, span: Span) -> Result<(), NoRoom> {
@@ -136,18 +172,12 @@ impl HashLife {
         store.reserve_memo(tier - 1, span, FAN * len, crew)?;
         let split = crew.split(len, STRETCH, SHARE);
         below.misses.reset(store, split, FAN)?;
-        below.begin(span, true);
+        below.begin(span);
         frame.stage = if FAN == 9 { Stage::Second } else { Stage::Join };
 
         let frame = &*frame;
-        let (nodes, lower) = (&store.tiers()[tier].nodes, &store.tiers()[tier - 1]);
-        let asking = Asking {
-            memo: lower.memo(span),
-            nodes: &lower.nodes,
-            epoch: store.epoch(),
-            answers: &frame.answers,
-            misses: &below.misses,
-        };
+        let nodes = &store.tiers()[tier].nodes;
+        let asking = Asking::new(store, tier - 1, span, &frame.answers, &below.misses);
         crew.run(split, |worker, stretch| {
             let (questions, mut count) = (&mut worker.questions[..], 0);
             if FAN == 9 {
@@ -186,13 +216,7 @@ impl HashLife {
                 *keys = four(answers, item);
                 (9 * item..9 * item + 9).for_each(|at| nodes.prefetch(answer(answers, at)));
             }
-            if tier == 1 {
-                leaves.step(&mut worker.leaves, (nodes, keys), (0, false), &mut worker.contents);
-            } else {
-                let centre = |key: &Key| Key::centre(key.quad().map(|id| nodes.children(id))).0;
-                worker.contents.clear();
-                worker.contents.extend(keys.iter().flat_map(centre));
-            }
+            leaves.centres(&mut worker.leaves, tier - 1, (nodes, keys), &mut worker.contents);
             dispatch!(stretch, nodes.intern(&worker.contents, &mut worker.ids[..count]));
             let targets = &answers[9 * len + 4 * stretch.items.start..][..count];
             targets
@@ -206,6 +230,7 @@ impl HashLife {
     /// Makes the wave's results, from its four answers or at the leaves from the kernel, and gives
     /// them to the memo and to the frame above.
     pub(super) fn finish(&mut self, tier: usize) -> Result<(), NoRoom> {
+        let timing = (self.leaf_generations(self.frames[tier].span), self.count.odd_start);
         let Self { store, crew, frames, leaves, .. } = self;
         let [frame, above] = &frames[tier..=tier + 1] else { unreachable!() };
         let len = frame.wave.len();
@@ -215,10 +240,6 @@ impl HashLife {
         }
         let (nodes, memo) = (&store.tiers()[tier].nodes, store.tiers()[tier].memo(frame.span));
         let (answers, epoch) = (&*frame.answers, store.epoch());
-        let timing = match frame.span {
-            Span::Full => (1 << (leaves.level().0 - 1), false),
-            Span::Partial => (self.count.leaf_remainder, self.count.odd_start),
-        };
         crew.each(len, STRETCH, SHARE, |worker, stretch| {
             let mut count = 0;
             frame.misses.for_each(frame.places(&stretch.items), |miss| {

@@ -1,0 +1,41 @@
+//! The engine's operations on plain lists, for a caller with a recursion of its own.
+
+use super::HashLife;
+use super::frame::answer;
+use super::leaves::Scratch;
+use crate::store::{BATCH, Key, NoRoom, Span};
+use crate::tree::NodeId;
+
+impl HashLife {
+    /// The results of `squares` under the current count, unless there is no room or `go_on` says
+    /// to stop. If that takes a collection, all the caller's other ids are void.
+    pub(super) fn results(
+        &mut self,
+        tier: usize,
+        span: Span,
+        squares: &[Key],
+        go_on: &mut dyn FnMut(u64) -> bool,
+    ) -> Option<Vec<NodeId>> {
+        self.pose(tier, span, squares).ok()?;
+        self.solve(&mut |life| go_on(life.store.bytes())).ok()?;
+        Some((0..squares.len()).map(|at| answer(&self.frames[tier + 1].answers, at)).collect())
+    }
+
+    /// The ids of the nodes whose words are `contents`.
+    pub(super) fn intern(&mut self, tier: usize, contents: &[u64]) -> Result<Vec<NodeId>, NoRoom> {
+        let stride = self.store.tiers()[tier].nodes.stride();
+        let mut ids = vec![NodeId::EMPTY; contents.len() / stride];
+        self.store.reserve_nodes(tier, ids.len(), &mut self.crew)?;
+        for (contents, ids) in contents.chunks(BATCH * stride).zip(ids.chunks_mut(BATCH)) {
+            self.store.tiers()[tier].nodes.intern::<false>(contents, ids);
+        }
+        Ok(ids)
+    }
+
+    /// The middle node of each square.
+    pub(super) fn centres(&mut self, tier: usize, squares: &[Key]) -> Result<Vec<NodeId>, NoRoom> {
+        let (nodes, mut contents) = (&self.store.tiers()[tier].nodes, Vec::new());
+        self.leaves.centres(&mut Scratch::default(), tier, (nodes, squares), &mut contents);
+        self.intern(tier, &contents)
+    }
+}
