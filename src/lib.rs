@@ -1,4 +1,28 @@
 //! A fast, exact HashLife engine for the Game of Life and other cellular automata.
+//!
+//! A [`Pattern`] is a set of cells with its [`Rule`] and generation. Parse or load one, advance it
+//! by any number of generations, measure it, and write it:
+//!
+//! ```
+//! use lifejump::{Format, Pattern};
+//!
+//! let acorn: Pattern = "bo$3bo$2o2b3o!".parse()?;
+//! let later = acorn.advanced(1_000_000_000_000u64)?;
+//! assert_eq!(later.population(), 633u32.into());
+//! assert!(later.to_text(Format::Macrocell)?.starts_with("[M2]"));
+//! # Ok::<(), lifejump::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Advance many times, within [`Limits`], with progress or cancelling | [`Universe`] |
+//! | Read or write with a choice of rule, format or limit | [`ReadOptions`], [`WriteOptions`] |
+//! | Find a period, a lifespan or a census | [`Pattern::identify`], [`IdentifyOptions`] |
+//! | Follow the population over time | [`Series`] |
+//! | Draw PNG, SVG or GIF | The `render` module, with the feature of that name |
+//!
+//! The default `cli` feature is only for the binary: depend on the crate with
+//! `default-features = false`.
 
 mod count;
 mod crew;
@@ -25,6 +49,10 @@ pub mod render;
 mod engine;
 
 mod analysis;
+
+#[cfg(feature = "unstable-internals")]
+#[doc(hidden)]
+pub mod internals;
 
 #[cfg(test)]
 mod testing;

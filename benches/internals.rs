@@ -1,0 +1,52 @@
+//! The kernel on each instruction set, and the store's tables beside hashbrown's.
+
+use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
+use hashbrown::HashMap;
+use lifejump::internals::{Tables, kernels};
+
+fn random_words() -> impl Iterator<Item = u64> {
+    let xorshift = |&word: &u64| {
+        let word = word ^ word << 13;
+        let word = word ^ word >> 7;
+        Some(word ^ word << 17)
+    };
+    std::iter::successors(Some(0x2545_f491_4f6c_dd1d), xorshift)
+}
+
+fn kernel(criterion: &mut Criterion) {
+    const BLOCKS: usize = 48;
+    let mut group = criterion.benchmark_group("kernel");
+    group.throughput(Throughput::Elements(BLOCKS as u64 * 48 * 48 * 8));
+    let words: Vec<u64> = random_words().take(BLOCKS * 64).collect();
+    for rule in ["B3/S23", "B3678/S34678", "B3/S2-i34q"] {
+        for (cpu, mut step) in kernels(&rule.parse().unwrap()) {
+            let mut blocks = words.as_chunks().0.to_vec();
+            group.bench_function(format!("{rule} {cpu}"), |bencher| {
+                bencher.iter(|| step(&mut blocks))
+            });
+        }
+    }
+}
+
+fn store(criterion: &mut Criterion) {
+    // As in a run, the tables outgrow the cache and each key comes a few times.
+    let key = |word: u64| [word % 1021 + 1, (word >> 32) % 2039];
+    let keys: Vec<_> = random_words().take(6_000_000).map(key).collect();
+    let mut group = criterion.benchmark_group("store");
+    group.sample_size(10).throughput(Throughput::Elements(keys.len() as u64));
+    group.bench_function("intern", |bencher| {
+        bencher.iter_batched_ref(Tables::default, |it| it.intern(&keys), BatchSize::PerIteration);
+    });
+    group.bench_function("memo", |bencher| {
+        bencher.iter_batched_ref(Tables::default, |it| it.look_up(&keys), BatchSize::PerIteration);
+    });
+    group.bench_function("hashbrown", |bencher| {
+        let fill = |map: &mut HashMap<[u64; 2], u32>| {
+            keys.iter().map(|&key| *map.entry(key).or_insert(1)).sum::<u32>()
+        };
+        bencher.iter_batched_ref(HashMap::new, fill, BatchSize::PerIteration);
+    });
+}
+
+criterion_group!(benches, kernel, store);
+criterion_main!(benches);
