@@ -171,6 +171,26 @@ impl<L: Default + 'static> Crew<L> {
         self.run(split, body);
     }
 
+    /// Like [`Crew::each`] over `items` in groups of `width`, giving each stretch its own groups.
+    pub fn each_mut<T: Send>(
+        &mut self,
+        (items, width): (&mut [T], usize),
+        stretch: usize,
+        least: usize,
+        body: impl Fn(&mut L, Range<usize>, &mut [T]) + Sync,
+    ) {
+        let first = AtomicPtr::new(items.as_mut_ptr());
+        self.each(items.len() / width, stretch, least, |local, Stretch { items, .. }| {
+            // SAFETY: the stretches of a loop lie within it and never overlap, and the whole slice
+            // stays borrowed until all of them are done.
+            let own = unsafe {
+                let start = first.load(Relaxed).add(items.start * width);
+                std::slice::from_raw_parts_mut(start, items.len() * width)
+            };
+            body(local, items, own);
+        });
+    }
+
     fn run_together(&mut self, split: Split, body: &(dyn Fn(&mut L, Stretch) + Sync)) {
         let cursors = &self.cursors[..split.shares];
         cursors.iter().for_each(|cursor| cursor.0.store(0, Relaxed));

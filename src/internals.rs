@@ -3,7 +3,7 @@
 use crate::crew::Crew;
 use crate::kernel::{Cpu, Kernel, Scratch};
 use crate::rule::Rule;
-use crate::store::{Answer, BATCH, Budget, Entry, Key, Span, Store};
+use crate::store::{Answer, BATCH, Budget, Entry, Key, Probe, Span, Store};
 use crate::tree::NodeId;
 
 /// Steps 64x64 blocks by 8 generations.
@@ -51,7 +51,13 @@ impl Tables {
             keys.iter().for_each(|&key| memo.prefetch(memo.home(Key(key))));
             let is_known = |&&key: &&[u64; 2]| {
                 let entry = Entry { key: Key(key), answer: Answer(1), last_used: 0 };
-                memo.find_or_add::<false>(memo.home(entry.key), entry).is_ok()
+                let mut bucket = memo.home(entry.key);
+                loop {
+                    match memo.probe::<false>(bucket, entry) {
+                        Probe::Full => bucket = memo.after(bucket),
+                        probe => return matches!(probe, Probe::Found(_)),
+                    }
+                }
             };
             let found = keys.iter().filter(is_known).count();
             memo.count::<false>(keys.len() - found);

@@ -20,6 +20,8 @@ const TILE_STAKE: f64 = 8e-6;
 const TILE_TIER: (usize, f64) = (2, 2.0);
 /// If more than this share of all results are leaves, even the smallest squares rarely repeat.
 const CHAOS: f64 = 0.7;
+/// How many times slower than the tiles a cold memo may be and still be worth warming.
+const WARMING: f64 = 2.5;
 /// Advances this short give the memo no chance to pull ahead.
 const SHORT: f64 = 32.0;
 /// One look at the clock in this many also samples the misses for streams.
@@ -60,6 +62,8 @@ pub struct Pace {
     memo_rate: f64,
     /// The same for the rival, if it has had a turn since the memo's last but one.
     rival_rate: Option<f64>,
+    /// What `rival_rate` was one turn ago.
+    last_rival_rate: Option<f64>,
     /// No rival is tried before `elapsed` reaches this.
     barred_until: f64,
     polls: u32,
@@ -102,23 +106,19 @@ impl Pace {
         }
 
         let done = done();
-        let previous_rate = std::mem::replace(&mut self.memo_rate, 0.0);
         self.memo_rate = self.rate(done);
         let leaves =
             (work.leaves - before.leaves) as f64 / (work.results - before.results + 1) as f64;
         let measured = self.rival_rate.take();
-        if std::env::var_os("PACE").is_some() {
-            eprintln!(
-                "memo t={elapsed:.4} gen={done} leafshare={leaves:.2} rate={:.3e} tiles={measured:?} results={} mem={} {heading:?}",
-                self.memo_rate,
-                work.results,
-                life.store().bytes() >> 20
-            );
-        }
+        let known = measured.or(std::mem::replace(&mut self.last_rival_rate, measured));
         let (rival, length) = if let Some(heading) = heading {
-            self.memo_rate = self.memo_rate.max(previous_rate);
+            // The turn may have only just begun, and the streams keep none of the memo's head start.
+            self.memo_rate = self.memo_rate.max(elapsed / (self.passed + done + 1.0));
             (Some(Rival::Streams(heading)), 4.0 * elapsed)
-        } else if open && self.tiles_promise(life, leaves, measured, elapsed) {
+        } else if measured.is_some_and(|rate| self.memo_rate < WARMING * rate) {
+            // The first turn after the tiles starts cold, so a near miss earns another.
+            (None, seconds)
+        } else if open && self.tiles_promise(life, leaves, known, elapsed) {
             // The tiles get a short turn first, in case the guess was wrong.
             (Some(Rival::Tiles), seconds / 2.0)
         } else {
@@ -140,7 +140,10 @@ impl Pace {
         }
         let rate = measured.unwrap_or_else(|| {
             let tiles = life.occupied(TILE_TIER.0) * TILE_TIER.1;
-            self.barred_until = tiles * TILE_STAKE;
+            // Many different leaves to a tile already show that little repeats.
+            let varied = life.store().tiers().first().map_or(0, |tier| tier.nodes.len()) as f64
+                > 4.0 * tiles;
+            self.barred_until = if varied { 0.0 } else { tiles * TILE_STAKE };
             tiles * TILE_SECONDS / self.count.min(STEP as f64)
         });
         elapsed >= self.barred_until && rate < self.memo_rate
@@ -153,19 +156,17 @@ impl Pace {
         }
         let rate = self.rate(done);
         let first = self.rival_rate.replace(rate).is_none();
+        self.last_rival_rate = None;
         let (elapsed, to_come) = (self.elapsed + self.seconds(), (self.count - done) * rate);
-        if std::env::var_os("PACE").is_some() {
-            eprintln!("tile t={elapsed:.4} gen={done} rate={rate:.3e} to_come={to_come:.3}");
-        }
         // The further the end is, the more there is to win by finding that the memo has caught up.
         let far = to_come > 100.0 * elapsed + 1.0;
-        let trial = elapsed / if far { 2.0 } else { 10.0 };
+        let trial = elapsed / if far { 2.0 } else { 16.0 };
         let slower = rate > self.memo_rate && (first || self.count <= SHORT);
-        let change = slower || !first && to_come > 30.0 * trial;
+        let change = slower || !first && to_come > 6.0 * trial;
         if slower {
             self.reject();
         }
-        let length = if change || far { trial } else { 2.0 * elapsed };
+        let length = if change || far { trial } else { elapsed };
         self.next_turn(done, work, length);
         change
     }
@@ -176,14 +177,6 @@ impl Pace {
             return false;
         }
         let slower = self.rate(done) > self.memo_rate;
-        if std::env::var_os("PACE").is_some() {
-            eprintln!(
-                "streams t={:.4} gen={done} rate={:.3e} results={}",
-                self.elapsed + self.seconds(),
-                self.rate(done),
-                work.results
-            );
-        }
         if !slower {
             self.next_turn(done, work, 2.0 * (self.elapsed + self.seconds()));
         }

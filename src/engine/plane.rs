@@ -43,6 +43,33 @@ struct Run<'a, 'w> {
     watch: &'a mut Watch<'w>,
 }
 
+/// Notices a jump that collects again and again without getting any further.
+struct Stall {
+    collections: u64,
+    reached: BigUint,
+    fruitless: u32,
+}
+
+impl Stall {
+    fn new(life: &HashLife) -> Self {
+        Self { collections: life.work().collections, reached: BigUint::ZERO, fruitless: 0 }
+    }
+
+    /// Takes note of any new collection, and says whether the jump is hopeless.
+    fn update(&mut self, life: &HashLife) -> bool {
+        let collections = life.work().collections;
+        if std::mem::replace(&mut self.collections, collections) != collections {
+            let before = std::mem::replace(&mut self.reached, life.reached());
+            self.fruitless = if self.reached == before { self.fruitless + 1 } else { 0 };
+        }
+        self.is_hopeless()
+    }
+
+    fn is_hopeless(&self) -> bool {
+        self.fruitless >= 6
+    }
+}
+
 /// See the module.
 pub struct Plane {
     life: HashLife,
@@ -125,19 +152,33 @@ impl Plane {
             if odd { BigUint::one() } else { (run.count - &run.done).min(run.longest.clone()) };
         let at_once = self.pace.rival(&self.life, || roughly(&run.done));
         let mut rival = at_once;
+        let mut stall = Stall::new(&self.life);
+        let collections = stall.collections;
         let mut go_on = |life: &HashLife| {
             let done = || &run.done + life.reached();
             rival = self.pace.rival(life, || roughly(&done()));
             match run.watch.poll(done, life.store().bytes()) {
-                Control::Continue => rival.is_none(),
+                Control::Continue => {
+                    rival.is_none() && (step <= STEP.into() || !stall.update(life))
+                }
                 Control::Pause => rival.is_none() && life.reached().is_zero(),
                 Control::Stop => false,
             }
         };
         if at_once.is_none() {
             match self.life.jump(&step, odd, &mut go_on) {
-                Ok(()) => run.done += step,
-                Err(Halt::Interrupted(reached)) => self.salvage(&reached, run),
+                Ok(()) => {
+                    run.done += &step;
+                    if self.life.work().collections == collections && step == run.longest {
+                        run.longest <<= 1;
+                    }
+                }
+                Err(Halt::Interrupted(reached)) => {
+                    if stall.is_hopeless() {
+                        run.longest = BigUint::one() << reached.bits().saturating_sub(1).max(3);
+                    }
+                    self.salvage(&reached, run);
+                }
                 Err(Halt::NoRoom(_)) if !step.is_one() => {
                     run.longest = BigUint::one() << (step.bits() / 4 * 3).min(step.bits() - 2);
                 }
@@ -191,10 +232,11 @@ impl Plane {
         for bits in [8, 1].into_iter().filter(|_| !reached.is_zero()) {
             let dropped = reached.bits().saturating_sub(bits);
             let step = reached >> dropped << dropped;
-            let start = Instant::now();
+            let (start, before) = (Instant::now(), self.life.work().collections);
             let mut go_on = |life: &HashLife| {
                 let verdict = run.watch.poll(|| &run.done + &step, life.store().bytes());
-                verdict != Control::Stop || start.elapsed() < GRACE
+                let forgotten = life.work().collections - before > 2 && step > STEP.into();
+                !forgotten && (verdict != Control::Stop || start.elapsed() < GRACE)
             };
             if self.life.jump(&step, false, &mut go_on).is_ok() {
                 return run.done += step;

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::lanes::{Lanes, Word, add};
+use super::lanes::{Lanes, Word, add, keep_rows_apart};
 use crate::rule::program::{Circuit, Gate, Wire};
 
 /// The rows that one gate handles at a time.
@@ -155,11 +155,9 @@ impl Routine {
                     Operation::AndNot => each_row!(a = 0, b = 1 => a & !b),
                     Operation::Or => each_row!(a = 0, b = 1 => a | b),
                     Operation::Xor => each_row!(a = 0, b = 1 => a ^ b),
-                    Operation::Select => each_row!(a = 0, b = 1, c = 2 => (a & b) | (c & !a)),
+                    Operation::Select => each_row!(a = 0, b = 1, c = 2 => ((b ^ c) & a) ^ c),
                 }
-                for (target, row) in memory[start(output)..][..STRIP].iter_mut().zip(strip) {
-                    *target = row;
-                }
+                memory[start(output)..][..STRIP].copy_from_slice(&strip);
             }
         }
     }
@@ -174,11 +172,13 @@ impl Routine {
         for higher in &states[1..] {
             for y in valid.clone() {
                 alive[y] = (Lanes(alive[y]) & !Lanes(higher[y])).0;
+                keep_rows_apart();
             }
         }
         if self.needs_sides {
             for y in valid.clone() {
                 (west[y], east[y]) = (Lanes(alive[y]).west().0, Lanes(alive[y]).east().0);
+                keep_rows_apart();
             }
         }
         if self.needs_totals {
@@ -192,6 +192,7 @@ impl Routine {
                 (ones[y], twos[y]) = (one.0, (two ^ carry).0);
                 (fours[y], eights[y]) = ((four ^ both).0, (four & both).0);
                 (above, middle) = (middle, below);
+                keep_rows_apart();
             }
         }
     }

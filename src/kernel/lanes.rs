@@ -81,35 +81,51 @@ pub fn add<W: Word, const N: usize>(
     [either ^ c, (a & b) | (either & c)]
 }
 
-/// Puts every `stride`th block into a lane of `rows`. Spare lanes keep what they held.
+/// Stops the compiler from vectorizing the loop that this is in. A loop over rows is made of vectors
+/// already, and vectorizing across them costs many shuffles.
+#[inline(always)]
+pub fn keep_rows_apart() {
+    std::hint::black_box(());
+}
+
+/// Puts every `stride`th block into a lane of `rows`. Spare lanes repeat the first block.
 #[inline(always)]
 pub fn gather<W: Word, const SIDE: usize, const N: usize>(
     blocks: &[[W; SIDE]],
     stride: usize,
     rows: &mut [[W; N]],
 ) {
-    for (lane, block) in (0..N).zip(blocks.iter().step_by(stride)) {
-        for y in 0..SIDE {
-            rows[y][lane] = block[y];
+    let mut lanes = [&blocks[0]; N];
+    for (lane, block) in lanes.iter_mut().zip(blocks.iter().step_by(stride)) {
+        *lane = block;
+    }
+    for (y, row) in rows[..SIDE].iter_mut().enumerate() {
+        for lane in 0..N {
+            row[lane] = lanes[lane][y];
         }
     }
 }
 
-/// The reverse of [`gather`], but for `margin` rows at the top and at the bottom.
+/// The reverse of [`gather`].
 #[inline(always)]
 pub fn scatter<W: Word, const SIDE: usize, const N: usize>(
     rows: &[[W; N]],
     blocks: &mut [[W; SIDE]],
     stride: usize,
-    margin: usize,
 ) {
-    // Constant bounds let the loop unroll.
-    let mut copy = |first: usize, end: usize| {
-        for (lane, block) in (0..N).zip(blocks.iter_mut().step_by(stride)) {
-            for y in first..end {
-                block[y] = rows[y][lane];
+    let rows = &rows[..SIDE];
+    if let (1, Ok(blocks)) = (stride, <&mut [[W; SIDE]; N]>::try_from(&mut *blocks)) {
+        // With every lane in use, this compiles to a transposition in registers.
+        for (y, row) in rows.iter().enumerate() {
+            for lane in 0..N {
+                blocks[lane][y] = row[lane];
             }
         }
-    };
-    if margin >= 8 { copy(8, SIDE - 8) } else { copy(0, SIDE) }
+        return;
+    }
+    for (lane, block) in (0..N).zip(blocks.iter_mut().step_by(stride)) {
+        for y in 0..SIDE {
+            block[y] = rows[y][lane];
+        }
+    }
 }

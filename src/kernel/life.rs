@@ -1,6 +1,6 @@
 //! B3/S23 in 21 boolean operations a row.
 
-use super::lanes::{Lanes, Word};
+use super::lanes::{Lanes, Word, add, keep_rows_apart};
 
 /// A row, with the number of live cells around each of its cells as a low and a high bit.
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ impl<W: Word, const N: usize> Row<W, N> {
     /// A cell lives if its neighbours make exactly one pair, and it or an odd neighbour is alive.
     #[inline(always)]
     fn next(self, above: Self, below: Self) -> [W; N] {
-        let [ones, carry] = super::lanes::add(above.across[0], below.across[0], self.beside[0]);
+        let [ones, carry] = add(above.across[0], below.across[0], self.beside[0]);
         let [a, b, c] = [above.across[1], below.across[1], self.beside[1]];
         let one_pair = (a ^ b ^ c ^ carry) & ((a | b) ^ (c | carry));
         (one_pair & (ones | self.cells)).0
@@ -43,5 +43,6 @@ pub fn step<W: Word, const N: usize>(rows: &mut [[W; N]]) {
         rows[y + 1] = first.next(middle, second);
         (above, middle) = (first, second);
         y += 2;
+        keep_rows_apart();
     }
 }

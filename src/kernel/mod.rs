@@ -112,7 +112,7 @@ impl Kernel {
             }
             for plane in 0..self.planes {
                 let rows = &memory[circuit::state_row(plane)..][..SIDE];
-                lanes::scatter(rows, &mut group[plane..], self.planes, generations);
+                lanes::scatter(rows, &mut group[plane..], self.planes);
             }
         }
     }

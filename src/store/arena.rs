@@ -72,7 +72,14 @@ impl Arena {
     /// The children of a node above the leaves.
     #[inline(always)]
     pub fn children(&self, id: NodeId) -> Key {
-        Key(self.words.as_chunks().0[id.index()].each_ref().map(|half| half.load(Relaxed)))
+        Key::load(&self.words.as_chunks().0[id.index()])
+    }
+
+    /// The children of each node of a square.
+    #[inline(always)]
+    pub fn grandchildren(&self, square: Key) -> [Key; 4] {
+        let [nw, ne, sw, se] = square.quad();
+        [self.children(nw), self.children(ne), self.children(sw), self.children(se)]
     }
 
     /// Starts to fetch a node.
@@ -188,7 +195,7 @@ impl Arena {
 
     /// Keeps only the nodes in `live`, renumbered in order, in an arena of `capacity`. `below`
     /// renumbers the children of a node that is not a leaf. If the system refuses new memory, the
-    /// old is used again.
+    /// capacity stays as it is.
     pub fn compact(&mut self, live: &Ranks, below: Option<&Ranks>, capacity: usize) {
         let stride = self.stride;
         let mut content = vec![0; stride];
@@ -201,7 +208,7 @@ impl Arena {
             let target = &self.words[new * stride..][..stride];
             target.iter().zip(&content).for_each(|(to, &from)| to.store(from, Relaxed));
         }
-        match Self::new(stride, capacity) {
+        match (capacity != self.capacity()).then(|| Self::new(stride, capacity)).flatten() {
             Some(mut fresh) => {
                 self.index = Pages::default();
                 let mut moved = 0;

@@ -3,8 +3,10 @@
 //! Ids are per level and refer only to the level below, so marking is one sweep down the tiers and
 //! compacting one sweep up. Survivors keep their order, which keeps neighbours together in memory.
 
+use std::cmp::Reverse;
+
 use super::marks::{Marks, Ranks};
-use super::memo::{Answer, Entry, Epoch, Memo};
+use super::memo::{Answer, Bucket, Entry, Epoch, Memo};
 use super::{MOVE_BYTES, Store, Tier};
 use crate::tree::NodeId;
 
@@ -12,9 +14,7 @@ use crate::tree::NodeId;
 const OLDEST: Epoch = 127;
 /// Levels above this one are all worth the same.
 const HIGHEST: usize = 24;
-/// How many levels make up for one epoch of disuse.
-const LEVELS_PER_EPOCH: usize = 1;
-const WORTHS: usize = OLDEST as usize * LEVELS_PER_EPOCH + HIGHEST + 1;
+const WORTHS: usize = OLDEST as usize + HIGHEST + 1;
 
 /// The ids that are held outside the store.
 pub trait Roots {
@@ -31,11 +31,24 @@ pub enum Keep {
     Within(u64),
 }
 
+impl Keep {
+    /// The next size of a table that has `size`, needed `used`, and now needs `kept`. One that was
+    /// well filled stays as it is, since fresh pages cost more than all the rest of a collection.
+    fn size(self, size: u64, used: u64, kept: u64) -> u64 {
+        let least = kept + kept / 16;
+        match self {
+            Self::Best if used >= size / 3 * 2 => size,
+            Self::Best => least.max(used + used / 8).min(size),
+            Self::Within(_) => least.min(size),
+        }
+    }
+}
+
 /// How much an entry is worth keeping. One that was used lately will be used again, and one high in
 /// the tree stands for far more work than a low one.
 fn worth(tier: usize, now: Epoch, entry: &Entry) -> usize {
     let youth = OLDEST - now.wrapping_sub(entry.last_used).min(OLDEST);
-    usize::from(youth) * LEVELS_PER_EPOCH + tier.min(HIGHEST)
+    usize::from(youth) + tier.min(HIGHEST)
 }
 
 impl Store {
@@ -57,17 +70,17 @@ impl Store {
         };
         roots.update(&mut |tier, id| live[tier].renumber(id));
 
-        let spare = if keep == Keep::Best { 0.85 } else { 0.0 };
+        let mut kept = Vec::new();
         for (index, tier) in self.tiers.iter_mut().enumerate() {
             self.bytes -= tier.bytes();
             for memo in &mut tier.memos {
                 let wanted = |entry: &Entry| worth(index, self.epoch, entry) >= least_worth;
-                rebuild(memo, wanted, &live[index], self.epoch, spare);
+                rebuild(memo, &mut kept, wanted, (&live[index], self.epoch), keep);
             }
-            let kept = live[index].len();
-            let capacity = (kept + kept / 16 + 8).max((tier.nodes.len() as f64 * spare) as usize);
+            let (nodes, survivors) = (&mut tier.nodes, live[index].len() as u64);
+            let capacity = keep.size(nodes.capacity() as u64, nodes.len() as u64, survivors + 8);
             let below = index.checked_sub(1).map(|below| &live[below]);
-            tier.nodes.compact(&live[index], below, capacity.min(tier.nodes.capacity()));
+            nodes.compact(&live[index], below, capacity as usize);
             self.bytes += tier.bytes();
         }
         needed
@@ -95,8 +108,9 @@ impl Store {
             for memo in &tier.memos {
                 let sample = memo.buckets().min(1024);
                 let weight = memo.buckets() as f64 / sample as f64;
-                memo.entries(0..sample)
-                    .for_each(|entry| census[worth(index, self.epoch, &entry)] += weight);
+                memo.for_each(0..sample, |entry| {
+                    census[worth(index, self.epoch, &entry)] += weight
+                });
             }
         }
         census
@@ -113,7 +127,7 @@ impl Store {
         let mut kept = 0;
         for (index, (tier, marks)) in self.tiers.iter().zip(&mut marks).enumerate() {
             for memo in tier.memos.iter().filter(|_| least_worth < WORTHS) {
-                memo.entries(0..memo.buckets()).for_each(|entry| {
+                memo.for_each(0..memo.buckets(), |entry| {
                     if worth(index, self.epoch, &entry) >= least_worth {
                         marks.mark_key(entry.key);
                         marks.mark(NodeId(entry.answer.0));
@@ -142,30 +156,51 @@ fn cut(census: &[f64; WORTHS], share: f64) -> usize {
         .map_or(0, |worth| if share > 0.0 { worth + 1 } else { WORTHS })
 }
 
-/// Replaces `memo` by its `wanted` entries, renumbered, with room for `spare` of what it held.
-fn rebuild(memo: &mut Memo, wanted: impl Fn(&Entry) -> bool, live: &Ranks, now: Epoch, spare: f64) {
+/// Replaces `memo` by its `wanted` entries, renumbered. They wait in `kept`, because the new keys
+/// hash elsewhere.
+fn rebuild(
+    memo: &mut Memo,
+    kept: &mut Vec<Entry>,
+    wanted: impl Fn(&Entry) -> bool,
+    (live, now): (&Ranks, Epoch),
+    keep: Keep,
+) {
     let renumbered = |entry: Entry| Entry {
         key: live.renumber_key(entry.key),
         answer: Answer(live.renumber(NodeId(entry.answer.0)).0),
         last_used: now.wrapping_sub(now.wrapping_sub(entry.last_used).min(OLDEST)),
     };
-    // The new keys hash elsewhere, so the table cannot be moved in order. Where the system grants
-    // no memory for the survivors they are forgotten, which is always safe.
-    let mut kept = Vec::new();
-    let step = MOVE_BYTES / size_of::<super::memo::Bucket>();
+    // If the system grants no memory for the survivors they are forgotten, which is always safe.
     let fits = kept.try_reserve_exact(memo.len()).is_ok();
+    let step = MOVE_BYTES / size_of::<Bucket>();
     for first in (0..memo.buckets()).step_by(step).filter(|_| fits) {
         let end = memo.buckets().min(first + step);
-        memo.entries(first..end).filter(&wanted).for_each(|entry| kept.push(renumbered(entry)));
-        memo.release(end);
+        memo.for_each(first..end, |entry| kept.extend(wanted(&entry).then(|| renumbered(entry))));
+        if size_of_val(&kept[..]) > MOVE_BYTES {
+            memo.release(end);
+        }
     }
-    let as_before = Memo::bytes_for(memo.len(), 0).min(memo.bytes()) as f64 * spare;
-    let bytes = Memo::bytes_for(kept.len(), 0).min(memo.bytes()).max(as_before as u64);
-    *memo = Memo::default();
-    if bytes > 0
-        && let Some(fresh) = Memo::with_bytes(bytes)
-    {
-        fresh.extend::<false>(kept.into_iter());
-        *memo = fresh;
+    let bytes =
+        keep.size(memo.bytes(), Memo::bytes_for(memo.len(), 0), Memo::bytes_for(kept.len(), 0));
+    if bytes == memo.bytes() && size_of_val(&kept[..]) <= MOVE_BYTES {
+        memo.clear();
+    } else {
+        *memo = Memo::default();
+        *memo = Memo::with_bytes(bytes).unwrap_or_default();
     }
+    // A large table and its survivors must not both be whole at once. They go in by order of their
+    // places, so that the table's pages are touched only as the list's are given back.
+    let piece = MOVE_BYTES / size_of::<Entry>();
+    if kept.len() > piece {
+        kept.sort_unstable_by_key(|entry| Reverse(entry.key.hashed() >> 20));
+    }
+    while memo.buckets() > 0 && !kept.is_empty() {
+        let rest = kept.len().saturating_sub(piece);
+        memo.extend::<false>(&kept[rest..]);
+        kept.truncate(rest);
+        if rest > 0 {
+            kept.shrink_to_fit();
+        }
+    }
+    kept.clear();
 }

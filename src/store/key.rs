@@ -1,5 +1,8 @@
 //! Four node ids packed for hashing and comparing.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use crate::tree::{NodeId, Quad};
 
 /// A 2x2 square of nodes: the northern pair, then the southern, the western id in the low half.
@@ -15,11 +18,18 @@ impl Key {
         Self([pair(nw, ne), pair(sw, se)])
     }
 
+    /// The key that is stored in these words.
+    #[inline(always)]
+    pub fn load([north, south]: &[AtomicU64; 2]) -> Self {
+        Self([north.load(Relaxed), south.load(Relaxed)])
+    }
+
     /// Its nodes.
     #[inline(always)]
     pub fn quad(self) -> Quad {
         let [north, south] = self.0;
-        [north, north >> 32, south, south >> 32].map(|id| NodeId(id as u32))
+        let id = |bits: u64| NodeId(bits as u32);
+        [id(north), id(north >> 32), id(south), id(south >> 32)]
     }
 
     /// Whether all four nodes are empty.

@@ -20,7 +20,7 @@ const LOCKED: u8 = 4;
 const DEAD: u64 = u64::MAX;
 
 /// What the memo holds for a key: its result, or which question of the current wave will find it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Answer(pub u32);
 
 impl Answer {
@@ -50,11 +50,20 @@ pub struct Slot(pub u32);
 pub type Epoch = u8;
 
 /// One entry.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Entry {
     pub key: Key,
     pub answer: Answer,
     pub last_used: Epoch,
+}
+
+/// What a look at one bucket found.
+pub enum Probe {
+    Found(Answer),
+    /// The key was new. The caller owes [`Memo::count`] for it.
+    Added(Slot),
+    /// Only the bucket [`Memo::after`] this one can tell.
+    Full,
 }
 
 #[derive(Default)]
@@ -67,6 +76,23 @@ pub struct Bucket {
 }
 
 impl Bucket {
+    /// Adds `entry`, unless another thread is adding one or has since `count` was read.
+    #[inline(always)]
+    fn add<const SHARED: bool>(&self, count: u8, entry: Entry) -> bool {
+        let way = usize::from(count);
+        let lock = || self.count.compare_exchange(count, count | LOCKED, Acquire, Relaxed).is_ok();
+        if way >= WAYS || SHARED && !lock() {
+            std::hint::spin_loop();
+            return false;
+        }
+        self.keys[way][0].store(entry.key.0[0], Relaxed);
+        self.keys[way][1].store(entry.key.0[1], Relaxed);
+        self.answers[way].store(entry.answer.0, Relaxed);
+        self.last_used[way].store(entry.last_used, Relaxed);
+        self.count.store(count + 1, Release);
+        true
+    }
+
     /// Which of the first `count` entries has `key`, found without branching on each.
     #[inline(always)]
     fn find(&self, key: Key, count: u8) -> Option<usize> {
@@ -99,7 +125,7 @@ impl Memo {
     /// The least size that works well for `len` entries and can take `more` at a pinch.
     #[inline]
     pub fn bytes_for(len: usize, more: usize) -> u64 {
-        let entries = (len as u64 * 3 / 2).max((len + more) as u64 * 9 / 8);
+        let entries = (len as u64 * 10 / 7).max((len + more) as u64 * 9 / 8);
         (entries / WAYS as u64 + 1) * size_of::<Bucket>() as u64
     }
 
@@ -113,7 +139,7 @@ impl Memo {
         self.len.get()
     }
 
-    /// The number of buckets, which [`Memo::entries`] counts in.
+    /// The number of buckets, which [`Memo::for_each`] counts in.
     pub fn buckets(&self) -> usize {
         self.buckets.len()
     }
@@ -136,40 +162,54 @@ impl Memo {
         self.prefetch(slot.0 / 4);
     }
 
-    /// The answer stored for `entry.key`. If there is none, stores `entry` and says where; the
-    /// caller owes [`Memo::count`] for that. `SHARED` says whether other threads may be here too.
+    /// The bucket that takes what does not fit in this one.
     #[inline(always)]
-    pub fn find_or_add<const SHARED: bool>(&self, home: u32, entry: Entry) -> Result<Answer, Slot> {
-        let mut index = home as usize;
+    pub fn after(&self, bucket: u32) -> u32 {
+        if bucket as usize + 1 == self.buckets.len() { 0 } else { bucket + 1 }
+    }
+
+    /// Looks for `entry.key` in one bucket, and stores `entry` if the key is not there and there is
+    /// room. `SHARED` says whether other threads may be here too.
+    #[inline(always)]
+    pub fn probe<const SHARED: bool>(&self, index: u32, entry: Entry) -> Probe {
+        let bucket = &self.buckets[index as usize];
         loop {
-            let bucket = &self.buckets[index];
             let count = bucket.count.load(Acquire);
             if let Some(way) = bucket.find(entry.key, count) {
                 if bucket.last_used[way].load(Relaxed) != entry.last_used {
                     bucket.last_used[way].store(entry.last_used, Relaxed);
                 }
-                return Ok(Answer(bucket.answers[way].load(Relaxed)));
-            }
-            let way = usize::from(count);
-            if way == WAYS {
-                index = if index + 1 == self.buckets.len() { 0 } else { index + 1 };
-            } else if way < WAYS
-                && (!SHARED
-                    || bucket
-                        .count
-                        .compare_exchange(count, count | LOCKED, Acquire, Relaxed)
-                        .is_ok())
-            {
-                bucket.keys[way][0].store(entry.key.0[0], Relaxed);
-                bucket.keys[way][1].store(entry.key.0[1], Relaxed);
-                bucket.answers[way].store(entry.answer.0, Relaxed);
-                bucket.last_used[way].store(entry.last_used, Relaxed);
-                bucket.count.store(count + 1, Release);
-                return Err(Slot((index * 4 + way) as u32));
-            } else {
-                std::hint::spin_loop();
+                return Probe::Found(Answer(bucket.answers[way].load(Relaxed)));
+            } else if usize::from(count) == WAYS {
+                return Probe::Full;
+            } else if bucket.add::<SHARED>(count, entry) {
+                return Probe::Added(Slot(index * 4 + u32::from(count)));
             }
         }
+    }
+
+    /// Adds an entry whose key is not in the table. The caller owes [`Memo::count`] for it.
+    #[inline(always)]
+    pub fn add<const SHARED: bool>(&self, mut index: u32, entry: Entry) {
+        loop {
+            let bucket = &self.buckets[index as usize];
+            let count = bucket.count.load(Relaxed);
+            if usize::from(count) == WAYS {
+                index = self.after(index);
+            } else if bucket.add::<SHARED>(count, entry) {
+                return;
+            }
+        }
+    }
+
+    /// Adds the entries in these buckets of `old`, which land in the same order here.
+    pub fn copy_from<const SHARED: bool>(&self, old: &Self, buckets: Range<usize>) {
+        let mut added = 0;
+        old.for_each(buckets, |entry| {
+            self.add::<SHARED>(self.home(entry.key), entry);
+            added += 1;
+        });
+        self.count::<SHARED>(added);
     }
 
     /// Records that `added` entries were added.
@@ -179,19 +219,21 @@ impl Memo {
     }
 
     /// Adds entries whose keys are not in the table.
-    pub fn extend<const SHARED: bool>(&self, entries: impl Iterator<Item = Entry>) {
+    pub fn extend<const SHARED: bool>(&self, entries: &[Entry]) {
         const AHEAD: usize = 16;
-        let mut queue = [None; AHEAD];
-        let mut added = 0;
-        let add = |(home, entry)| _ = self.find_or_add::<SHARED>(home, entry);
-        entries.for_each(|entry| {
-            let home = self.home(entry.key);
-            self.prefetch(home);
-            queue[added % AHEAD].replace((home, entry)).into_iter().for_each(add);
-            added += 1;
-        });
-        queue.into_iter().flatten().for_each(add);
-        self.count::<SHARED>(added);
+        for (index, &entry) in entries.iter().enumerate() {
+            if let Some(later) = entries.get(index + AHEAD) {
+                self.prefetch(self.home(later.key));
+            }
+            self.add::<SHARED>(self.home(entry.key), entry);
+        }
+        self.count::<SHARED>(entries.len());
+    }
+
+    /// Forgets every entry.
+    pub fn clear(&mut self) {
+        self.buckets.iter_mut().for_each(|bucket| *bucket.count.get_mut() = 0);
+        self.len.set(0);
     }
 
     /// Gives up the memory and the entries of the first `buckets` buckets.
@@ -210,16 +252,24 @@ impl Memo {
         self.buckets[slot.0 as usize / 4].keys[slot.0 as usize % 4][0].store(DEAD, Relaxed);
     }
 
-    /// The finished entries in these buckets.
+    /// Calls `visit` on the finished entries in these buckets.
     #[inline(always)]
-    pub fn entries(&self, buckets: Range<usize>) -> impl Iterator<Item = Entry> {
-        let entries = self.buckets[buckets].iter().flat_map(|bucket| {
-            (0..usize::from(bucket.count.load(Relaxed)).min(WAYS)).map(|way| Entry {
-                key: Key(bucket.keys[way].each_ref().map(|half| half.load(Relaxed))),
-                answer: Answer(bucket.answers[way].load(Relaxed)),
-                last_used: bucket.last_used[way].load(Relaxed),
-            })
-        });
-        entries.filter(|entry| entry.answer.known().is_ok())
+    pub fn for_each(&self, buckets: Range<usize>, mut visit: impl FnMut(Entry)) {
+        // Packing the entries first avoids a mispredicted branch on each bucket's count.
+        const RUN: usize = 32;
+        let mut entries = [Entry::default(); RUN * WAYS];
+        for run in self.buckets[buckets].chunks(RUN) {
+            let mut len = 0;
+            for bucket in run {
+                let count = usize::from(bucket.count.load(Relaxed));
+                for way in 0..WAYS {
+                    let answer = Answer(bucket.answers[way].load(Relaxed));
+                    let last_used = bucket.last_used[way].load(Relaxed);
+                    entries[len] = Entry { key: Key::load(&bucket.keys[way]), answer, last_used };
+                    len += usize::from((way < count) & answer.known().is_ok());
+                }
+            }
+            entries[..len].iter().for_each(|&entry| visit(entry));
+        }
     }
 }

@@ -19,7 +19,7 @@ pub use budget::{Budget, default_memory};
 pub use collect::{Keep, Roots};
 pub use key::Key;
 pub use marks::{Marks, Ranks};
-pub use memo::{Answer, Entry, Epoch, Memo, Slot};
+pub use memo::{Answer, Entry, Epoch, Memo, Probe, Slot};
 pub use pages::{Pages, Zeroed};
 pub use tally::Tally;
 
@@ -197,7 +197,11 @@ impl Store {
     /// The new size for a table of `old` bytes that needs `needed`: a multiple of the old while
     /// memory is plentiful, and then a part of what is left.
     fn grown(&self, old: u64, needed: u64) -> Result<u64, NoRoom> {
-        let generous = needed.max(old * if old < 64 << 10 { 4 } else { 2 });
+        let generous = needed.max(match old {
+            ..0x1_0000 => old * 4,
+            0x1_0000..0x20_0000 => old * 2,
+            _ => old / 10 * 17,
+        });
         let left = self.budget.limit_near(self.bytes + generous).saturating_sub(self.bytes);
         let least = needed.max(old + old / 8);
         if least - old > left {
@@ -256,10 +260,10 @@ impl Store {
         for first in (0..old.buckets()).step_by(step) {
             let len = step.min(old.buckets() - first);
             crew.each(len, 1024, 2048, |_, stretch| {
-                let entries = old.entries(first + stretch.items.start..first + stretch.items.end);
+                let share = first + stretch.items.start..first + stretch.items.end;
                 match stretch.shared {
-                    true => new.extend::<true>(entries),
-                    false => new.extend::<false>(entries),
+                    true => new.copy_from::<true>(old, share),
+                    false => new.copy_from::<false>(old, share),
                 }
             });
             old.release(first + len);

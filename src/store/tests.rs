@@ -51,7 +51,7 @@ fn a_collection_keeps_the_roots_and_the_results_used_last() {
     store.reserve_memo(0, Span::Full, 90, &mut crew).unwrap();
     store.epoch = 5;
     let entries = (0..90).map(|at| entry(ids[at], if at < 30 { 5 } else { 0 }));
-    store.tiers[0].memo(Span::Full).extend::<false>(entries);
+    store.tiers[0].memo(Span::Full).extend::<false>(&Vec::from_iter(entries));
 
     let mut roots = Leaves(vec![ids[99]]);
     store.collect(&mut roots, Keep::Best);
@@ -59,7 +59,8 @@ fn a_collection_keeps_the_roots_and_the_results_used_last() {
     assert_eq!(store.tiers[0].nodes.len(), 1 + 30 + 1);
     let survivor = intern(&mut store, &mut crew, &[7])[0];
     let (memo, asked) = (store.tiers[0].memo(Span::Full), entry(survivor, 5));
-    assert_eq!(memo.find_or_add::<false>(memo.home(asked.key), asked).ok(), Some(asked.answer));
+    let found = memo.probe::<false>(memo.home(asked.key), asked);
+    assert!(matches!(found, Probe::Found(answer) if answer == asked.answer));
     assert_eq!(memo.len(), 30);
 }
 

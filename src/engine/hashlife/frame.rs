@@ -83,7 +83,8 @@ impl Misses {
 
 #[inline(always)]
 fn load(record: &[AtomicU64; WORDS]) -> Miss {
-    let [north, south, places] = record.each_ref().map(|word| word.load(Relaxed));
+    let [north, south, places] =
+        [record[0].load(Relaxed), record[1].load(Relaxed), record[2].load(Relaxed)];
     Miss { key: Key([north, south]), question: places as u32, slot: Slot((places >> 32) as u32) }
 }
 

@@ -68,7 +68,7 @@ impl Leaves {
         }
         results.clear();
         for square in squares {
-            results.extend(Key::centre(square.quad().map(|id| nodes.children(id))).0);
+            results.extend(Key::centre(nodes.grandchildren(*square)).0);
         }
     }
 

@@ -37,7 +37,7 @@ use frame::{Frame, Stage, answer};
 use leaves::Leaves;
 
 /// The most misses in a wave, for each thread. Wider waves fall out of the cache.
-const WAVE: usize = 2048;
+const WAVE: usize = 4096;
 /// The results between two calls to the supervisor.
 const POLL: u64 = if cfg!(test) { 16 } else { 2048 };
 

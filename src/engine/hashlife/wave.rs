@@ -12,15 +12,15 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::frame::{Frame, Miss, Misses, Stage, answer, make_room};
 use super::{HashLife, leaves};
 use crate::crew::Stretch;
-use crate::store::{Answer, Arena, BATCH, Entry, Epoch, Key, Memo, NoRoom, Span, Store};
+use crate::store::{Answer, Arena, BATCH, Entry, Epoch, Key, Memo, NoRoom, Probe, Span, Store};
 use crate::tree::NodeId;
 
 /// The most misses that a thread takes at a time.
 const STRETCH: usize = 32;
 /// The fewest misses that are worth another thread.
 const SHARE: usize = 24;
-/// How many look-ups the prefetches run ahead.
-const AHEAD: usize = 24;
+/// A wave of at most this many misses waits for memory, and has bandwidth to spare for guesses.
+const NARROW: usize = 4;
 
 /// A square to look up.
 #[derive(Clone, Copy, Default)]
@@ -71,6 +71,8 @@ struct Asking<'a> {
     epoch: Epoch,
     answers: &'a [AtomicU32],
     misses: &'a Misses,
+    /// Whether to prefetch what may not be needed.
+    narrow: bool,
 }
 
 impl<'a> Asking<'a> {
@@ -83,35 +85,59 @@ impl<'a> Asking<'a> {
         misses: &'a Misses,
     ) -> Self {
         let tier = &store.tiers()[tier];
-        Self { memo: tier.memo(span), nodes: &tier.nodes, epoch: store.epoch(), answers, misses }
+        Self {
+            memo: tier.memo(span),
+            nodes: &tier.nodes,
+            epoch: store.epoch(),
+            answers,
+            misses,
+            narrow: false,
+        }
     }
 
     /// Queues a question, unless its square is empty.
     #[inline(always)]
     fn pose(&self, questions: &mut [Question], count: &mut usize, key: Key, number: usize) {
         self.answers[number].store(NodeId::EMPTY.0, Relaxed);
-        questions[*count] = Question { key, number: number as u32, home: self.memo.home(key) };
+        let home = self.memo.home(key);
+        self.memo.prefetch(home);
+        if self.narrow {
+            self.memo.prefetch(home + 1);
+        }
+        questions[*count] = Question { key, number: number as u32, home };
         *count += usize::from(!key.is_empty());
     }
 
     /// Looks up the first `count` queued questions, and passes the new ones down as misses.
     #[inline(always)]
     fn look_up<const SHARED: bool>(&self, worker: &mut Worker, count: usize, share: usize) {
-        let questions = &worker.questions[..count];
-        questions.iter().take(AHEAD).for_each(|question| self.memo.prefetch(question.home));
-        let mut missed = 0;
-        for (index, &Question { key, number, home }) in questions.iter().enumerate() {
-            if let Some(later) = questions.get(index + AHEAD) {
-                self.memo.prefetch(later.home);
+        let Self { memo, nodes, epoch, answers, .. } = *self;
+        let (questions, misses) = (&mut *worker.questions, &mut *worker.misses);
+        let (mut count, mut missed) = (count, 0);
+        // A question that overflows its bucket waits for the next round, instead of for memory.
+        while count > 0 {
+            let mut overflowed = 0;
+            for index in 0..count {
+                let Question { key, number, home } = questions[index];
+                let entry = Entry { key, answer: Answer::pending(number), last_used: epoch };
+                let answer = match memo.probe::<SHARED>(home, entry) {
+                    Probe::Found(answer) => answer,
+                    Probe::Added(slot) => {
+                        key.quad().into_iter().for_each(|id| nodes.prefetch(id));
+                        misses[missed] = Miss { key, question: number, slot };
+                        missed += 1;
+                        entry.answer
+                    }
+                    Probe::Full => {
+                        questions[overflowed] = Question { key, number, home: memo.after(home) };
+                        memo.prefetch(memo.after(home));
+                        overflowed += 1;
+                        continue;
+                    }
+                };
+                answers[number as usize].store(answer.0, Relaxed);
             }
-            let entry = Entry { key, answer: Answer::pending(number), last_used: self.epoch };
-            let answer = self.memo.find_or_add::<SHARED>(home, entry).unwrap_or_else(|slot| {
-                key.quad().into_iter().for_each(|id| self.nodes.prefetch(id));
-                worker.misses[missed] = Miss { key, question: number, slot };
-                missed += 1;
-                entry.answer
-            });
-            self.answers[number as usize].store(answer.0, Relaxed);
+            count = overflowed;
         }
         if missed > 0 {
             self.memo.count::<SHARED>(missed);
@@ -123,7 +149,11 @@ impl<'a> Asking<'a> {
 /// The four squares that the nine answers of a wave's `item` make.
 #[inline(always)]
 fn four(answers: &[AtomicU32], item: usize) -> [Key; 4] {
-    Key::four(std::array::from_fn(|index| answer(answers, 9 * item + index)))
+    let mut nine = [NodeId::EMPTY; 9];
+    for (index, id) in nine.iter_mut().enumerate() {
+        *id = answer(answers, 9 * item + index);
+    }
+    Key::four(nine)
 }
 
 impl Frame {
@@ -178,14 +208,19 @@ impl HashLife {
         let frame = &*frame;
         let nodes = &store.tiers()[tier].nodes;
         let asking = Asking::new(store, tier - 1, span, &frame.answers, &below.misses);
+        let asking = Asking { narrow: len <= NARROW, ..asking };
         crew.run(split, |worker, stretch| {
             let (questions, mut count) = (&mut worker.questions[..], 0);
             if FAN == 9 {
                 let mut number = 9 * stretch.items.start;
                 frame.misses.for_each(frame.places(&stretch.items), |miss| {
-                    for key in Key::nine(miss.key.quad().map(|id| nodes.children(id))) {
+                    for key in Key::nine(nodes.grandchildren(miss.key)) {
                         asking.pose(questions, &mut count, key, number);
                         number += 1;
+                    }
+                    if asking.narrow {
+                        let ids = nodes.grandchildren(miss.key).into_iter().flat_map(Key::quad);
+                        ids.for_each(|id| asking.nodes.prefetch(id));
                     }
                 });
             } else {
@@ -253,8 +288,8 @@ impl HashLife {
                 &worker.contents[..]
             } else {
                 for (key, item) in keys.iter_mut().zip(stretch.items.clone()) {
-                    *key =
-                        Key::new([0, 1, 2, 3].map(|at| answer(answers, 9 * len + 4 * item + at)));
+                    let quarter = |at| answer(answers, 9 * len + 4 * item + at);
+                    *key = Key::new([quarter(0), quarter(1), quarter(2), quarter(3)]);
                 }
                 bytemuck::cast_slice(keys)
             };
@@ -285,5 +320,5 @@ fn remember<'a>(
 ) {
     let entries =
         results.map(|(miss, id)| Entry { key: miss.key, answer: Answer(id.0), last_used });
-    dispatch!(stretch, memo.extend(entries));
+    dispatch!(stretch, memo.extend(&Vec::from_iter(entries)));
 }

@@ -1,7 +1,5 @@
 //! Moves cells between a [`Tree`] and tiles. In phase 0 a tile is exactly 3x3 leaves.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use num_bigint::BigInt;
 
 use super::{Place, SIDE, Tiles, directions};
@@ -58,7 +56,7 @@ impl Tiles {
         let [left, top] = [x, y].map(|at| at.rem_euclid(LEAVES) as usize * LEAF_SIDE);
         for (plane, rows) in leaf.iter().zip(&mut self.rows[0][tile * leaf.len()..]) {
             for (&cells, row) in plane.iter().zip(&mut rows[top..]) {
-                *row.get_mut() |= u64::from(cells) << left;
+                *row |= u64::from(cells) << left;
             }
         }
     }
@@ -70,9 +68,8 @@ impl Tiles {
         let mut old = std::mem::replace(self, Self::new(self.kernel.clone(), self.anchor.clone()));
         old.rows[1] = Vec::new();
         let tiles = old.places.iter().zip(old.rows[0].chunks_exact_mut(planes));
-        let mut occupied: Vec<_> = tiles
-            .filter(|(_, rows)| rows.as_flattened().iter().any(|row| row.load(Relaxed) != 0))
-            .collect();
+        let mut occupied: Vec<_> =
+            tiles.filter(|(_, rows)| rows.as_flattened().iter().any(|&row| row != 0)).collect();
         occupied.sort_unstable_by_key(|((x, y), _)| (*y, *x));
         for (&(x, y), rows) in occupied {
             for (dx, dy) in directions(1) {
@@ -97,7 +94,7 @@ impl Tiles {
             for (dx, dy) in (0..LEAVES * LEAVES).map(|at| (at % LEAVES, at / LEAVES)) {
                 let [left, top] = [dx, dy].map(|at| at as usize * LEAF_SIDE);
                 for (plane, rows) in leaf.iter_mut().zip(rows) {
-                    *plane = std::array::from_fn(|y| (rows[top + y].load(Relaxed) >> left) as u16);
+                    *plane = std::array::from_fn(|y| (rows[top + y] >> left) as u16);
                 }
                 let id = forest.leaf(&leaf)?;
                 nodes.extend((!id.is_empty()).then_some(((x * LEAVES + dx, y * LEAVES + dy), id)));

@@ -68,7 +68,7 @@ impl Tiles {
         let planes = self.kernel.planes();
         let mut cells = [0; SIDE];
         for rows in &self.rows[self.phase][tile * planes..][..planes] {
-            cells.iter_mut().zip(rows).for_each(|(cells, row)| *cells |= row.load(Relaxed));
+            cells.iter_mut().zip(rows).for_each(|(cells, row)| *cells |= row);
         }
         let columns = cells.iter().fold(0, |columns, row| columns | row);
         let rows = cells.iter().rev().fold(0u64, |rows, &row| rows << 1 | u64::from(row != 0));

@@ -13,7 +13,7 @@ mod convert;
 mod measure;
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashMap;
@@ -39,7 +39,7 @@ const NOWHERE: u32 = 0;
 /// A tile's column and row.
 type Place = (i64, i64);
 /// One bit plane of one phase of a tile.
-type Rows = [AtomicU64; SIDE];
+type Rows = [u64; SIDE];
 
 /// The directions in which `phase` borrows: across, down or up, and diagonally. What it makes is
 /// borrowed by the same three neighbours.
@@ -116,13 +116,16 @@ impl Tiles {
         // Stretches are measured in tiles, of which only some are due.
         let sparseness = count.div_ceil(self.busy.max(1));
         let (busy, missing) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
-        crew.each(count, 2 * GROUP * sparseness, GROUP * sparseness, |worker, stretch| {
+        let mut targets = std::mem::take(&mut self.rows[1 - phase]);
+        let (stretch, planes) = (GROUP * sparseness, self.kernel.planes());
+        crew.each_mut((&mut targets, planes), 2 * stretch, stretch, |worker, tiles, targets| {
             let (mut group, mut len, mut total) = ([0; GROUP], 0, 0);
             let mut run = |group: &[usize]| {
-                self.step_group(worker, group, (generations, odd_start), &missing);
+                let targets = (tiles.start, &mut *targets);
+                self.step_group(worker, group, (generations, odd_start), targets, &missing);
                 total += group.len();
             };
-            for (tile, due) in stretch.items.clone().zip(&self.due[phase][stretch.items]) {
+            for (tile, due) in tiles.clone().zip(&self.due[phase][tiles.clone()]) {
                 if due.load(Relaxed) {
                     due.store(false, Relaxed);
                     group[len] = tile;
@@ -136,6 +139,7 @@ impl Tiles {
             run(&group[..len]);
             busy.fetch_add(total, Relaxed);
         });
+        self.rows[1 - phase] = targets;
         for place in missing.into_inner().unwrap_or_else(PoisonError::into_inner) {
             let tile = self.tile_at(place);
             *self.due[1 - phase][tile].get_mut() = true;
@@ -144,11 +148,13 @@ impl Tiles {
         self.busy
     }
 
+    /// Steps the tiles of `group` into `targets`, the other phase's rows from tile `first` on.
     fn step_group(
         &self,
         worker: &mut Worker,
         group: &[usize],
         (generations, odd_start): (usize, bool),
+        (first, targets): (usize, &mut [Rows]),
         missing: &Mutex<Vec<Place>>,
     ) {
         let (phase, planes) = (self.phase, self.kernel.planes());
@@ -159,13 +165,13 @@ impl Tiles {
                 self.neighbours[tile][phase].map(|tile| tile as usize);
             for (plane, block) in blocks.iter_mut().enumerate() {
                 let rows = |tile: usize| &self.rows[phase][tile * planes + plane];
-                gather(phase, [tile, across, vertical, diagonal].map(rows), block);
+                gather(phase, [rows(tile), rows(across), rows(vertical), rows(diagonal)], block);
             }
         }
         self.kernel.step_blocks(&mut worker.leaves.kernel, blocks, generations, odd_start);
         let due = &self.due[1 - phase];
         for (&tile, blocks) in group.iter().zip(blocks.chunks_exact(planes)) {
-            let targets = &self.rows[1 - phase][tile * planes..][..planes];
+            let targets = &mut targets[(tile - first) * planes..][..planes];
             let (mut anywhere, mut in_lent_rows) = (0, 0);
             for (block, target) in blocks.iter().zip(targets) {
                 let [top, middle, bottom] = keep_middle(block, target);
@@ -213,8 +219,7 @@ impl Tiles {
         self.places.push(place);
         self.neighbours.push([[NOWHERE; 3]; 2]);
         for phase in 0..2 {
-            let empty = || std::array::from_fn(|_| AtomicU64::new(0));
-            self.rows[phase].extend(std::iter::repeat_with(empty).take(self.kernel.planes()));
+            self.rows[phase].extend(std::iter::repeat_n([0; SIDE], self.kernel.planes()));
             self.due[phase].push(AtomicBool::new(false));
             self.summaries[phase].push(measure::Summary::default());
         }
@@ -225,30 +230,33 @@ impl Tiles {
 /// Fills a block from a tile and its neighbours in the order of [`directions`].
 #[inline(always)]
 fn gather(phase: usize, [own, across, vertical, diagonal]: [&Rows; 4], block: &mut [u64; 64]) {
-    let read = |rows: &Rows, y: usize| rows[y].load(Relaxed);
+    #[inline(always)]
+    fn join(west: &[u64], east: &[u64], skip: usize, block: &mut [u64]) {
+        for ((row, west), east) in block.iter_mut().zip(west).zip(east) {
+            *row = west >> skip | east << (SIDE - skip);
+        }
+    }
     if phase == 0 {
-        let join = |west, east, y| read(west, y) | read(east, y) << SIDE;
-        (0..SIDE).for_each(|y| block[y] = join(own, across, y));
-        (0..BORROWED).for_each(|y| block[SIDE + y] = join(vertical, diagonal, y));
+        join(own, across, 0, block);
+        join(vertical, diagonal, 0, &mut block[SIDE..]);
     } else {
-        let join = |west, east, y| read(west, y) >> (SIDE - BORROWED) | read(east, y) << BORROWED;
-        (0..BORROWED).for_each(|y| block[y] = join(diagonal, vertical, SIDE - BORROWED + y));
-        (0..SIDE).for_each(|y| block[BORROWED + y] = join(across, own, y));
+        const SKIP: usize = SIDE - BORROWED;
+        join(&diagonal[SKIP..], &vertical[SKIP..], SKIP, block);
+        join(across, own, SKIP, &mut block[BORROWED..]);
     }
 }
 
 /// Stores the middle of a block, and returns the columns that changed in each third of its rows.
 #[inline(always)]
-fn keep_middle(block: &[u64; 64], target: &Rows) -> [u64; 3] {
-    std::array::from_fn(|third| {
-        let mut changed = 0;
+fn keep_middle(block: &[u64; 64], target: &mut Rows) -> [u64; 3] {
+    let mut changed = [0; 3];
+    for (third, changed) in changed.iter_mut().enumerate() {
         for y in third * BORROWED..(third + 1) * BORROWED {
             let row = block[STEP + y] >> STEP & ROW;
-            changed |= row ^ target[y].load(Relaxed);
-            target[y].store(row, Relaxed);
+            *changed |= row ^ std::mem::replace(&mut target[y], row);
         }
-        changed
-    })
+    }
+    changed
 }
 
 #[cfg(test)]

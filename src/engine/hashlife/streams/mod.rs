@@ -33,6 +33,8 @@ use motion::Stepper;
 const TOP_TIER: usize = 54;
 /// The most squares that are divided at a time.
 const WAVE: usize = 1024;
+/// Below this tier a square without ships is divided unasked: it seldom drifts, and is soon done.
+const LOWEST_ALONE: usize = 4;
 /// Stands in the memo for a result that is being computed. No node has this id.
 const PENDING: Layers<NodeId> = [NodeId(u32::MAX); 2];
 
@@ -138,7 +140,9 @@ impl Streams {
         }
 
         let (apart, together): (Vec<_>, Vec<_>) = misses.into_iter().partition(|&square| {
-            self.drifts.never_meet(host.life.store.tiers(), &mut self.stepper, tier, square)
+            let worth_proving = tier >= if square[0].is_empty() { LOWEST_ALONE } else { 1 };
+            worth_proving
+                && self.drifts.never_meet(host.life.store.tiers(), &mut self.stepper, tier, square)
         });
         for wave in apart.chunks(WAVE) {
             let plain =
@@ -170,7 +174,7 @@ impl Streams {
     ) -> Result<Vec<Layers<Key>>, GaveUp> {
         let (first, second) = host.life.stages(tier, span);
         let nodes = &host.life.store.tiers()[tier].nodes;
-        let nine = |key: Key| Key::nine(key.quad().map(|id| nodes.children(id)));
+        let nine = |key: Key| Key::nine(nodes.grandchildren(key));
         let nines: Vec<_> = wave.iter().flat_map(|square| zip(square.map(nine))).collect();
         let nines = self.results(host, tier - 1, first, &nines)?;
         let four = |nine: &[Layers<NodeId>; 9]| zip(unzip(nine).map(Key::four));

@@ -25,7 +25,7 @@ pub struct Survey {
 
 impl Survey {
     /// Looks at a few of the squares that `life` is working on. Once it has seen enough, it starts
-    /// afresh, and names the heading if most were two-way traffic along one axis.
+    /// afresh, and names the heading if many were two-way traffic along one axis.
     pub fn sample(&mut self, life: &HashLife) -> Option<Heading> {
         let kernel = life.kernel().filter(|kernel| kernel.planes() == 1)?;
         let tier = life.active.clone().next().filter(|_| life.active.end <= super::TOP_TIER)?;
@@ -47,10 +47,7 @@ impl Survey {
         }
         let (squares, votes) =
             (std::mem::take(&mut self.squares), std::mem::take(&mut self.two_way));
-        if std::env::var_os("PACE").is_some() {
-            eprintln!("survey {votes:?} of {squares}");
-        }
-        Some(Heading::AXES[votes.iter().position(|&votes| 2 * votes > squares)?])
+        Some(Heading::AXES[votes.iter().position(|&votes| 5 * votes > 2 * squares)?])
     }
 
     /// A random window with cells in it.
