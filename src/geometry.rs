@@ -1,7 +1,6 @@
 //! Places on the plane. x grows to the right and y downwards, and no coordinate can overflow.
 
 use num_bigint::{BigInt, BigUint};
-use num_traits::Zero;
 
 use crate::error::{Error, Result};
 
@@ -65,9 +64,5 @@ impl Rect {
     /// The first row below the rectangle.
     pub(crate) fn bottom(&self) -> BigInt {
         &self.y + BigInt::from(self.height.clone())
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.width.is_zero() || self.height.is_zero()
     }
 }

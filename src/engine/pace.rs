@@ -24,6 +24,9 @@ const CHAOS: f64 = 0.7;
 const WARMING: f64 = 2.5;
 /// Advances this short give the memo no chance to pull ahead.
 const SHORT: f64 = 32.0;
+/// The caller looks at the cells between short advances. The memo must copy them out for that, off
+/// the clock, which makes it about this many times slower.
+const COPYING: f64 = 3.0;
 /// One look at the clock in this many also samples the misses for streams.
 const POLLS_PER_SAMPLE: u32 = 2;
 
@@ -106,7 +109,7 @@ impl Pace {
         }
 
         let done = done();
-        self.memo_rate = self.rate(done);
+        self.memo_rate = self.rate(done) * if self.count <= SHORT { COPYING } else { 1.0 };
         let leaves =
             (work.leaves - before.leaves) as f64 / (work.results - before.results + 1) as f64;
         let measured = self.rival_rate.take();

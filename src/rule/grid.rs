@@ -137,6 +137,7 @@ impl Grid {
 
     /// The cell that is seen at a place in the grid or at most one outside it, or `None` for
     /// background. Both count from [`left`](Self::left) and [`top`](Self::top).
+    #[cfg(test)]
     pub fn source(&self, x: i64, y: i64) -> Option<(i64, i64)> {
         let (w, h) = (self.width as i64, self.height as i64);
         let wrap = |at: i64, side: i64| at.checked_rem_euclid(side).unwrap_or(at);

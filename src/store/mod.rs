@@ -28,6 +28,8 @@ use pages::HUGE_PAGE;
 
 /// The ids of a level must leave a bit free for [`Answer`].
 const MAX_NODES: usize = (1 << 31) - 1;
+/// Only astronomical jumps have this many tiers.
+pub const DEEP: usize = 128;
 /// How often the clock ticks while the budget fills once.
 const EPOCHS_PER_FILL: u64 = 32;
 /// The bytes of a growing table that are moved before they are released.
@@ -198,8 +200,9 @@ impl Store {
     /// memory is plentiful, and then a part of what is left.
     fn grown(&self, old: u64, needed: u64) -> Result<u64, NoRoom> {
         let generous = needed.max(match old {
-            ..0x1_0000 => old * 4,
-            0x1_0000..0x20_0000 => old * 2,
+            // In a deep tree, small tables are most of the memory.
+            ..0x1_0000 if self.tiers.len() < DEEP => old * 4,
+            ..0x20_0000 => old * 2,
             _ => old / 10 * 17,
         });
         let left = self.budget.limit_near(self.bytes + generous).saturating_sub(self.bytes);

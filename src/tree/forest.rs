@@ -1,6 +1,6 @@
 //! Makes nodes for a new tree, giving equal squares one id.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 use std::sync::Arc;
 
 use hashbrown::hash_table::Entry;
@@ -44,12 +44,27 @@ impl Forest {
 
     /// The id of the leaf with these planes.
     pub fn leaf(&mut self, leaf: &[Plane]) -> Result<NodeId> {
+        // With the usual length known, hashing and comparing are a few instructions.
+        match leaf {
+            [plane] => self.intern_leaf(std::slice::from_ref(plane)),
+            _ => self.intern_leaf(leaf),
+        }
+    }
+
+    #[inline(always)]
+    fn intern_leaf(&mut self, leaf: &[Plane]) -> Result<NodeId> {
         if leaf.iter().all(|plane| *plane == Plane::default()) {
             return Ok(NodeId::EMPTY);
         }
         let Self { nodes, hasher, .. } = self;
-        let hash = |leaf: &[Plane]| hasher.hash_one(leaf.as_flattened());
-        let same = |&id: &NodeId| nodes.leaf(id) == leaf;
+        let halves = |plane: &Plane| bytemuck::cast::<Plane, [u128; 2]>(*plane);
+        let hash = |leaf: &[Plane]| {
+            let mut state = hasher.build_hasher();
+            leaf.iter().flat_map(halves).for_each(|half| state.write_u128(half));
+            state.finish()
+        };
+        let same =
+            |&id: &NodeId| leaf.iter().zip(nodes.leaf(id)).all(|(a, b)| halves(a) == halves(b));
         match self.leaf_index.entry(hash(leaf), same, |&id| hash(nodes.leaf(id))) {
             Entry::Occupied(known) => Ok(*known.get()),
             Entry::Vacant(slot) => {

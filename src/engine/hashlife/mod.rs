@@ -31,7 +31,7 @@ use crate::error::Error;
 use crate::geometry::Point;
 use crate::kernel::Kernel;
 use crate::rule::program::Program;
-use crate::store::{Budget, Keep, Key, NoRoom, Roots, Span, Store};
+use crate::store::{Budget, DEEP, Keep, Key, NoRoom, Roots, Span, Store};
 use crate::tree::{Level, NodeId};
 use frame::{Frame, Stage, answer};
 use leaves::Leaves;
@@ -240,6 +240,10 @@ impl HashLife {
         (frame.wave.start, frame.stage) = (frame.wave.end, Stage::First);
         if frame.unfinished().is_empty() {
             self.active.start += 1;
+            if tier > DEEP {
+                // Thousands of idle frames would hold more memory than the results do.
+                self.store.refund(std::mem::take(frame).bytes());
+            }
         }
         #[cfg(test)]
         if let Some(every) = self.collect_every

@@ -55,7 +55,7 @@ impl Tiles {
         (start[0] < end[0]).then(|| Rect::new(x, y, end[0] - start[0], end[1] - start[1]))
     }
 
-    #[inline]
+    #[inline(always)]
     fn extent(&self, tile: usize) -> Extent {
         let summary = &self.summaries[self.phase][tile].0;
         if summary.load(Relaxed) == 0 {
@@ -64,19 +64,25 @@ impl Tiles {
         bytemuck::cast(summary.load(Relaxed))
     }
 
+    #[inline(never)]
     fn count(&self, tile: usize) -> Extent {
         let planes = self.kernel.planes();
-        let mut cells = [0; SIDE];
-        for rows in &self.rows[self.phase][tile * planes..][..planes] {
+        let planes = &self.rows[self.phase][tile * planes..][..planes];
+        let mut cells = planes[0];
+        for rows in &planes[1..] {
             cells.iter_mut().zip(rows).for_each(|(cells, row)| *cells |= row);
         }
         let columns = cells.iter().fold(0, |columns, row| columns | row);
-        let rows = cells.iter().rev().fold(0u64, |rows, &row| rows << 1 | u64::from(row != 0));
+        if columns == 0 {
+            return Extent { population: 0, counted: 1, start: [0; 2], end: [0; 2] };
+        }
+        let top = cells.iter().take_while(|&&row| row == 0).count();
+        let bottom = SIDE - cells.iter().rev().take_while(|&&row| row == 0).count();
         Extent {
-            population: cells.iter().map(|row| row.count_ones()).sum::<u32>() as u16,
+            population: cells[top..bottom].iter().map(|row| row.count_ones()).sum::<u32>() as u16,
             counted: 1,
-            start: [columns, rows].map(|bits| bits.trailing_zeros() as u8),
-            end: [columns, rows].map(|bits| 64 - bits.leading_zeros() as u8),
+            start: [columns.trailing_zeros() as u8, top as u8],
+            end: [64 - columns.leading_zeros() as u8, bottom as u8],
         }
     }
 }

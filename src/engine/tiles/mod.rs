@@ -118,7 +118,9 @@ impl Tiles {
         let (busy, missing) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
         let mut targets = std::mem::take(&mut self.rows[1 - phase]);
         let (stretch, planes) = (GROUP * sparseness, self.kernel.planes());
-        crew.each_mut((&mut targets, planes), 2 * stretch, stretch, |worker, tiles, targets| {
+        // Shorter steps are less work for each tile, so they need more tiles to be worth sharing.
+        let least = stretch * STEP / generations.max(1);
+        crew.each_mut((&mut targets, planes), 2 * stretch, least, |worker, tiles, targets| {
             let (mut group, mut len, mut total) = ([0; GROUP], 0, 0);
             let mut run = |group: &[usize]| {
                 let targets = (tiles.start, &mut *targets);

@@ -120,7 +120,7 @@ impl Builder {
         self.stack.finish(Point::default())
     }
 
-    #[inline]
+    #[inline(always)]
     fn paint(&mut self, column: usize, bits: u64, state: u8) {
         let row = self.row % LEAF_SIDE;
         if self.planes == 1 {
