@@ -78,3 +78,7 @@ pub use analysis::{
     CensusEntry, Cycle, Diff, IdentifyOptions, Identity, Kind, Outlook, Sample, Series,
     SoupOptions, Spacing, StopReason,
 };
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

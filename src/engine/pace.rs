@@ -27,8 +27,8 @@ const SHORT: f64 = 32.0;
 /// The caller looks at the cells between short advances. The memo must copy them out for that, off
 /// the clock, which makes it about this many times slower.
 const COPYING: f64 = 3.0;
-/// One look at the clock in this many also samples the misses for streams.
-const POLLS_PER_SAMPLE: u32 = 2;
+/// The misses are sampled for streams more and more rarely, down to once in this many polls.
+const POLLS_PER_SAMPLE: u64 = 64;
 
 /// Another way to advance than the plain memo.
 #[derive(Clone, Copy, Debug)]
@@ -69,7 +69,8 @@ pub struct Pace {
     last_rival_rate: Option<f64>,
     /// No rival is tried before `elapsed` reaches this.
     barred_until: f64,
-    polls: u32,
+    polls: u64,
+    next_sample: u64,
     survey: Survey,
 }
 
@@ -101,8 +102,10 @@ impl Pace {
         let elapsed = self.elapsed + seconds;
         let open = life.kernel().is_some() && elapsed >= self.barred_until;
         self.polls += 1;
-        // Each verdict of the survey makes the next one rarer.
-        let sampling = open && self.polls.is_multiple_of(POLLS_PER_SAMPLE + self.polls / 32);
+        let sampling = open && self.polls > self.next_sample;
+        if sampling {
+            self.next_sample = self.polls + (self.polls / 32).clamp(1, POLLS_PER_SAMPLE);
+        }
         let heading = sampling.then(|| self.survey.sample(life)).flatten();
         if heading.is_none() && seconds < self.turn.length.max(FIRST_TURN) {
             return None;
@@ -160,7 +163,10 @@ impl Pace {
         let rate = self.rate(done);
         let first = self.rival_rate.replace(rate).is_none();
         self.last_rival_rate = None;
-        let (elapsed, to_come) = (self.elapsed + self.seconds(), (self.count - done) * rate);
+        let elapsed = self.elapsed + self.seconds();
+        // A caller that has advanced before will probably go on for as long again.
+        let later = if self.passed > 0.0 && self.count > SHORT { elapsed } else { 0.0 };
+        let to_come = (self.count - done) * rate + later;
         // The further the end is, the more there is to win by finding that the memo has caught up.
         let far = to_come > 100.0 * elapsed + 1.0;
         let trial = elapsed / if far { 2.0 } else { 16.0 };

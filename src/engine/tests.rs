@@ -118,6 +118,19 @@ fn a_run_that_is_paused_and_stopped_at_any_moment_ends_like_an_unbroken_one() {
 }
 
 #[test]
+fn a_soup_ends_alike_however_it_is_cut_into_advances_and_shared_among_threads() {
+    let start = life_soup(6, 300);
+    let expected = start.advanced(2000).unwrap();
+    for (threads, step) in [(1, 1), (2, 25), (32, 1000)] {
+        let mut universe = Universe::with_limits(start.clone(), Limits::default().threads(threads));
+        (0..2000 / step).for_each(|_| universe.advance(step).unwrap());
+        assert_eq!(universe.population().unwrap(), expected.population());
+        assert_eq!(universe.bounds().unwrap(), expected.bounds());
+        assert_eq!(universe.into_pattern().unwrap(), expected);
+    }
+}
+
+#[test]
 fn a_cancellation_stops_one_advance_only() {
     let mut universe = Universe::new(glider());
     universe.cancel_handle().cancel();
