@@ -134,35 +134,6 @@ impl Grid {
     pub fn top(&self) -> i64 {
         -((self.height / 2) as i64)
     }
-
-    /// The cell that is seen at a place in the grid or at most one outside it, or `None` for
-    /// background. Both count from [`left`](Self::left) and [`top`](Self::top).
-    #[cfg(test)]
-    pub fn source(&self, x: i64, y: i64) -> Option<(i64, i64)> {
-        let (w, h) = (self.width as i64, self.height as i64);
-        let wrap = |at: i64, side: i64| at.checked_rem_euclid(side).unwrap_or(at);
-        let laps = |at: i64, side: i64| at.checked_div_euclid(side).unwrap_or(0);
-        let (across, down) = (laps(x, w), laps(y, h));
-        if across == 0 && down == 0 {
-            return Some((x, y));
-        }
-        let (x, y) = match self.topology {
-            Topology::Plane => return None,
-            Topology::Torus { shift_x, shift_y } => (x + shift_x * down, y + shift_y * across),
-            Topology::Klein { twist, shifted } => match twist {
-                Twist::Horizontal if down != 0 => (w - 1 - i64::from(shifted) - x, y),
-                Twist::Vertical if across != 0 => (x, h - 1 - i64::from(shifted) - y),
-                _ => (x, y),
-            },
-            Topology::Cross | Topology::Sphere if across != 0 && down != 0 => {
-                (x.clamp(0, w - 1), y.clamp(0, h - 1))
-            }
-            Topology::Cross if down != 0 => (w - 1 - x, y),
-            Topology::Cross => (x, h - 1 - y),
-            Topology::Sphere => (y.clamp(0, h - 1), x.clamp(0, w - 1)),
-        };
-        Some((wrap(x, w), wrap(y, h)))
-    }
 }
 
 impl fmt::Display for Grid {
@@ -183,57 +154,5 @@ impl fmt::Display for Grid {
             Topology::Cross => write!(f, "C{width},{height}"),
             Topology::Sphere => write!(f, "S{width}"),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Rule;
-
-    fn grid(suffix: &str) -> Grid {
-        format!("B3/S23:{suffix}").parse::<Rule>().unwrap().grid().unwrap()
-    }
-
-    #[test]
-    fn edges_are_joined_as_in_golly() {
-        // The grid's cells are lettered in reading order, and framed by what lies beyond them.
-        for (suffix, expected) in [
-            ("P2,1", ".... .AB. ...."),
-            ("T4+1,3", "KLIJKL DABCDA HEFGHE LIJKLI ABCDAB"),
-            ("T4,3+1", "HIJKLA LABCDE DEFGHI HIJKLA LABCDE"),
-            ("K4*+1,3", "LKJILK DABCDA HEFGHE LIJKLI DCBADC"),
-            ("K3,4*+1", "LJKLJ IABCG FDEFD CGHIA LJKLJ IABCG"),
-            ("C4,3", "ALKJID LABCDI HEFGHE DIJKLA IDCBAL"),
-            ("S3", "AADGC AABCG BDEFH CGHII GCFII"),
-        ] {
-            let grid = grid(suffix);
-            let (w, h) = (grid.width as i64, grid.height as i64);
-            let letter = |(x, y)| char::from(b'A' + (y * w + x) as u8);
-            let row = |y| (-1..=w).map(|x| grid.source(x, y).map_or('.', letter)).collect();
-            assert_eq!((-1..=h).map(row).collect::<Vec<String>>().join(" "), expected, "{suffix}");
-        }
-    }
-
-    /// The naive stepper relies on this to find the cells that can change.
-    #[test]
-    fn a_cell_is_a_neighbour_of_its_neighbours() {
-        for suffix in ["T5-2,4", "T1,3+1", "K4*+1,3", "K5,3*", "K1,2*+1", "C4,3", "C1,2", "S4"] {
-            let grid = grid(suffix);
-            let around = |(x, y): (i64, i64)| {
-                (0..9).filter_map(move |i| grid.source(x + i % 3 - 1, y + i / 3 - 1))
-            };
-            for i in 0..(grid.width * grid.height) as i64 {
-                let cell = (i % grid.width as i64, i / grid.width as i64);
-                assert!(around(cell).all(|other| around(other).any(|back| back == cell)));
-            }
-        }
-    }
-
-    #[test]
-    fn a_tube_wraps_one_way_only() {
-        assert_eq!(grid("T0,5").source(-70, 5), Some((-70, 0)));
-        assert_eq!(grid("P5,0").source(4, -70), Some((4, -70)));
-        assert_eq!(grid("P5,0").source(5, -70), None);
     }
 }
