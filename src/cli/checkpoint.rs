@@ -134,6 +134,14 @@ impl fmt::Display for Checkpoint {
     }
 }
 
+/// `pattern` without the comment that makes it a checkpoint. Whatever is made from it, such as a
+/// window or a run under another rule, must not pass for the work of that job.
+pub fn unmarked(pattern: Pattern) -> Pattern {
+    let mut comments = pattern.comments().to_vec();
+    comments.retain(|comment| !comment.starts_with(MARK));
+    pattern.with_comments(comments)
+}
+
 /// The position and generation can have thousands of digits, more than Golly takes in a comment, so
 /// they are hashed. FNV-1a, unlike the standard hasher, is the same in every release.
 fn job_comment(start: &Pattern) -> String {

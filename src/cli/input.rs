@@ -6,6 +6,7 @@ use std::path::Path;
 
 use lifejump::{Error, Loaded, ReadOptions, Rule, RuleSearch};
 
+use crate::checkpoint;
 use crate::failure::{About, Failure, Result};
 use crate::flags::RuleFlags;
 use crate::session::Session;
@@ -56,7 +57,8 @@ impl Reader {
         if let Some(rule) = &self.rule {
             options = options.rule(rule.clone());
         }
-        let loaded = read(options, file).map_err(|failure| failure.about(label(file)))?;
+        let mut loaded = read(options, file).map_err(|failure| failure.about(label(file)))?;
+        loaded.pattern = checkpoint::unmarked(loaded.pattern);
         for note in &loaded.notes {
             session.note(format_args!("{}: {note}", label(file)));
         }

@@ -48,6 +48,15 @@ impl Output {
         matches!(self.target, Target::File(_))
     }
 
+    /// Whether both are the same regular file, which need not exist yet.
+    pub fn is_same_file(&self, other: &Self) -> bool {
+        let place = |output: &Self| match &output.target {
+            Target::File(path) => Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?)),
+            _ => None,
+        };
+        place(self).is_some_and(|ours| Some(ours) == place(other))
+    }
+
     /// Writes what `fill` gives, buffered. If it fails or the process is asked to stop, a file is
     /// left as it was.
     pub fn write<T>(&self, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
@@ -222,6 +231,16 @@ impl PatternOutput {
             gzip: path.is_some_and(is_gzip),
             max_bytes: flags.max_output.unwrap_or(MAX_OUTPUT),
         })
+    }
+
+    /// Refuses a `checkpoint` that the result would replace, for then the command could not resume.
+    pub fn check_apart_from(&self, checkpoint: &Path) -> Result<()> {
+        if self.output.is_same_file(&Output::prepare(Some(checkpoint))?) {
+            return Err(Failure::usage("the result would overwrite the checkpoint")
+                .about(checkpoint.display())
+                .hint("give -o and --checkpoint different files"));
+        }
+        Ok(())
     }
 
     pub fn write(&self, pattern: &Pattern, session: &Session) -> Result<()> {

@@ -50,6 +50,9 @@ impl Args {
     pub fn run(self) -> Result<Status> {
         let session = Session::start(&self.engine)?;
         let output = PatternOutput::prepare(&self.output, Format::Text)?;
+        if let Some(checkpoint) = &self.checkpoint.checkpoint {
+            output.check_apart_from(checkpoint)?;
+        }
         let loaded = Reader::new(&self.rules, Some(&self.file))?.load(&self.file, &session)?;
         let label = input::label(&self.file);
         let count = self.count.count(&loaded).about(&label)?.unwrap_or_default();

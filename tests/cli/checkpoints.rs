@@ -57,6 +57,25 @@ fn a_file_that_is_no_checkpoint_is_never_overwritten() {
 }
 
 #[test]
+fn a_pattern_made_from_a_checkpoint_is_no_checkpoint() {
+    let sandbox = Sandbox::new();
+    sandbox.piped("run - -g 8 --checkpoint c.mc", R_PENTOMINO).ok();
+    sandbox.run("run c.mc --window 0,0,2,2 -o part.mc").ok();
+    sandbox.piped("run - -g 9 --checkpoint part.mc", R_PENTOMINO).fails(2, "not a checkpoint");
+}
+
+#[test]
+fn the_result_may_not_overwrite_the_checkpoint() {
+    let sandbox = Sandbox::new();
+    std::fs::create_dir(sandbox.path("sub")).unwrap();
+    for output in ["c.mc", "sub/../c.mc"] {
+        let command = format!("run xq4_153 -g 8 --checkpoint c.mc -o {output}");
+        sandbox.run(&command).fails(2, "would overwrite the checkpoint");
+    }
+    assert!(!sandbox.path("c.mc").exists());
+}
+
+#[test]
 fn a_result_that_cannot_be_written_is_still_in_the_checkpoint() {
     let sandbox = Sandbox::new();
     sandbox.piped("run - -g 1e15 --checkpoint c.mc", R_PENTOMINO).fails(3, "--max-output");
