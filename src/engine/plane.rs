@@ -22,6 +22,8 @@ const GRACE: Duration = Duration::from_millis(200);
 const QUICK: Duration = Duration::from_millis(500);
 /// The tiles stepped between two looks at the clock.
 const TILES_PER_POLL: usize = if cfg!(test) { 16 } else { 1024 };
+/// A jump is cut shorter after this many collections in a row without progress.
+const FRUITLESS: u32 = 6;
 /// Tiles may fill one part in this many of the budget. The rest is for moving them to a tree.
 const TILE_SHARE: u64 = 3;
 
@@ -66,7 +68,7 @@ impl Stall {
     }
 
     fn is_hopeless(&self) -> bool {
-        self.fruitless >= 6
+        self.fruitless >= FRUITLESS
     }
 }
 
@@ -157,11 +159,10 @@ impl Plane {
         let mut go_on = |life: &HashLife| {
             let done = || &run.done + life.reached();
             rival = self.pace.rival(life, || roughly(&done()));
+            let worth_going_on = rival.is_none() && (step <= STEP.into() || !stall.update(life));
             match run.watch.poll(done, life.store().bytes()) {
-                Control::Continue => {
-                    rival.is_none() && (step <= STEP.into() || !stall.update(life))
-                }
-                Control::Pause => rival.is_none() && life.reached().is_zero(),
+                Control::Continue => worth_going_on,
+                Control::Pause => worth_going_on && life.reached().is_zero(),
                 Control::Stop => false,
             }
         };
@@ -179,10 +180,16 @@ impl Plane {
                     }
                     self.salvage(&reached, run);
                 }
-                Err(Halt::NoRoom(_)) if !step.is_one() => {
-                    run.longest = BigUint::one() << (step.bits() / 4 * 3).min(step.bits() - 2);
+                Err(Halt::NoRoom(error, reached)) => {
+                    self.salvage(&reached, run);
+                    let shorter = (step.bits() / 4 * 3).min(step.bits().saturating_sub(2));
+                    // So many short jumps would never end.
+                    if step.is_one() || run.count.bits() - shorter > 64 {
+                        return Err(error);
+                    }
+                    run.longest = BigUint::one() << shorter;
                 }
-                Err(Halt::NoRoom(error) | Halt::Failed(error)) => return Err(error),
+                Err(Halt::Failed(error)) => return Err(error),
             }
         }
         match rival {

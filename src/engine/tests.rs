@@ -163,3 +163,25 @@ fn a_pattern_that_outgrows_its_budget_stops_at_a_true_generation() {
     assert!(reached > 100u8.into());
     assert_eq!(universe.into_pattern().unwrap(), start.advanced(reached).unwrap());
 }
+
+#[test]
+fn a_jump_too_deep_for_its_budget_says_what_its_depth_needs() {
+    let mut universe = Universe::with_limits(glider(), Limits::default().memory(1 << 20));
+    let error = universe.advance(BigUint::from(1u8) << 30_000).unwrap_err();
+    assert!(matches!(error, Error::Memory { needed, .. } if needed > 30 << 20));
+    universe.advance(4).unwrap();
+    assert_eq!(universe.bounds().unwrap(), Some(Rect::new(1, 1, 3, 3)));
+}
+
+#[test]
+fn a_run_that_is_short_of_memory_gets_on_although_it_is_always_asked_to_pause() {
+    let start = life_soup(2, 64);
+    let mut universe = Universe::with_limits(start.clone(), Limits::default().memory(150 << 10));
+    for _ in 0..20 {
+        let before = universe.generation().clone();
+        universe.advance_with(1u64 << 40, |_| Control::Pause).unwrap();
+        assert!(*universe.generation() > before);
+    }
+    let reached = universe.generation().clone();
+    assert_eq!(universe.into_pattern().unwrap(), start.advanced(reached).unwrap());
+}

@@ -159,6 +159,13 @@ impl Store {
         Ok(())
     }
 
+    /// Drops the tiers from `count` up. Lower ones never refer to them.
+    pub fn truncate(&mut self, count: usize) {
+        self.bytes -= self.tiers.iter().skip(count).map(Tier::bytes).sum::<u64>();
+        self.tiers.truncate(count);
+        self.tiers.shrink_to_fit();
+    }
+
     /// Makes room for `more` new nodes in a tier.
     #[inline(always)]
     pub fn reserve_nodes<L: Default + 'static>(

@@ -15,6 +15,7 @@
 mod batch;
 mod frame;
 mod leaves;
+mod room;
 mod root;
 mod streams;
 mod transfer;
@@ -31,13 +32,15 @@ use crate::error::Error;
 use crate::geometry::Point;
 use crate::kernel::Kernel;
 use crate::rule::program::Program;
-use crate::store::{Budget, DEEP, Keep, Key, NoRoom, Roots, Span, Store};
-use crate::tree::{Level, NodeId};
+use crate::store::{Budget, DEEP, Key, NoRoom, Span, Store};
+use crate::tree::Level;
 use frame::{Frame, Stage, answer};
 use leaves::Leaves;
 
 /// The most misses in a wave, for each thread. Wider waves fall out of the cache.
 const WAVE: usize = 4096;
+/// About the least memory that a tier and its frame need during a jump.
+const TIER_BYTES: u64 = 1600;
 /// The results between two calls to the supervisor.
 const POLL: u64 = if cfg!(test) { 16 } else { 2048 };
 
@@ -77,9 +80,10 @@ pub struct Work {
 pub enum Halt {
     /// The supervisor said so, when this many generations had been reached.
     Interrupted(BigUint),
-    /// Even the bare work in hand does not fit. A shorter jump may.
-    NoRoom(Error),
-    /// The tree would be too deep.
+    /// Even the bare work in hand did not fit, when this many generations had been reached. A
+    /// shorter jump may.
+    NoRoom(Error, BigUint),
+    /// The tree would be too deep, for any budget or for this one.
     Failed(Error),
 }
 
@@ -153,12 +157,22 @@ impl HashLife {
         self.set_count(generations, odd_start);
         let top = self.top_for(self.root.tier, generations);
         Level(top as u32 + self.leaves.level().0).check().map_err(Halt::Failed)?;
+        let needed = top as u64 * TIER_BYTES;
+        let limit = self.store.limit_near(needed);
+        if top > DEEP && needed > limit {
+            return Err(Halt::Failed(Error::Memory { needed, limit }));
+        }
         let start = |life: &mut Self| {
             let square = life.padded(life.root.tier, life.root.square, top)?;
             life.pose(top, Span::Partial, &[square])
         };
-        self.retrying(start).map_err(Halt::NoRoom)?;
-        self.solve(go_on)?;
+        let posed = self.retrying(start).map_err(|error| Halt::NoRoom(error, BigUint::ZERO));
+        if let Err(halt) = posed.and_then(|()| self.solve(go_on)) {
+            if let Halt::NoRoom(..) = halt {
+                self.drop_unused_tiers();
+            }
+            return Err(halt);
+        }
         let result = answer(&self.frames[top + 1].answers, 0);
         (self.root.tier, [self.root.square]) = self.shrunk(top, [result]);
         Ok(())
@@ -187,7 +201,8 @@ impl HashLife {
             outcome = if self.is_poll_due(0) && !go_on(self) {
                 Err(Halt::Interrupted(self.reached()))
             } else {
-                self.retrying(Self::work_on_lowest).map_err(Halt::NoRoom)
+                let step = self.retrying(Self::work_on_lowest);
+                step.map_err(|error| Halt::NoRoom(error, self.reached()))
             };
         }
         self.abandon();
@@ -250,6 +265,7 @@ impl HashLife {
             && self.work.results % every < results
             && !self.active.is_empty()
         {
+            use crate::store::Keep;
             self.collect(if self.work.collections % 3 == 2 { Keep::Within(0) } else { Keep::Best });
         }
         Ok(())
@@ -313,77 +329,6 @@ impl HashLife {
             if frame.pending {
                 frame.misses.for_each(frame.unfinished(), |miss| memo.abandon(miss.slot));
             }
-        }
-    }
-
-    /// Runs `step`, which changes nothing if it fails, collecting harder and harder until it fits.
-    #[inline(always)]
-    fn retrying<T>(
-        &mut self,
-        mut step: impl FnMut(&mut Self) -> Result<T, NoRoom>,
-    ) -> Result<T, Error> {
-        let mut attempt = 0;
-        loop {
-            match step(self) {
-                Ok(value) => return Ok(value),
-                Err(lack) => self.find_room(attempt, lack)?,
-            }
-            attempt += 1;
-        }
-    }
-
-    #[cold]
-    fn find_room(&mut self, attempt: u32, lack: NoRoom) -> Result<(), Error> {
-        let limit = self.store.limit();
-        let bare = match attempt {
-            0 => self.collect(Keep::Best),
-            1 => self.collect(Keep::Within(limit / 3)),
-            2 => self.collect(Keep::Within(0)),
-            _ => {
-                return Err(match lack {
-                    NoRoom::Bytes(needed) => Error::Memory { needed: needed.max(limit + 1), limit },
-                    NoRoom::Ids => Error::Limit(format!(
-                        "the pattern needs more than the limit of {} nodes in one level",
-                        self.store.max_nodes
-                    )),
-                });
-            }
-        };
-        // With less room than this, nearly all the time would go into collecting.
-        let needed = bare / 2 * 3;
-        if needed > limit { Err(Error::Memory { needed, limit }) } else { Ok(()) }
-    }
-
-    /// Collects, and returns the memory that the survivors need.
-    pub fn collect(&mut self, keep: Keep) -> u64 {
-        self.work.collections += 1;
-        for (tier, frame) in self.frames.iter_mut().enumerate() {
-            // The frame above the top holds only the result, and the one below the lowest is next.
-            if !(self.active.start.saturating_sub(1)..=self.active.end).contains(&tier) {
-                self.store.refund(std::mem::take(frame).bytes());
-            }
-        }
-        let Self { root, frames, active, .. } = self;
-        let mut roots = Held { root, frames: &mut frames[active.clone()], lowest: active.start };
-        self.store.collect(&mut roots, keep)
-    }
-}
-
-/// Every id that the engine holds.
-struct Held<'a> {
-    root: &'a mut Root,
-    frames: &'a mut [Frame],
-    lowest: usize,
-}
-
-impl Roots for Held<'_> {
-    fn update(&mut self, visit: &mut dyn FnMut(usize, NodeId) -> NodeId) {
-        let Root { tier, square, .. } = self.root;
-        if !square.is_empty() {
-            *square = Key::new(square.quad().map(|id| visit(*tier, id)));
-        }
-        for (frame, tier) in self.frames.iter_mut().zip(self.lowest..) {
-            frame.update(|below, id| visit(tier - below, id));
         }
     }
 }

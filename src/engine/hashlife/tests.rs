@@ -60,6 +60,6 @@ fn running_out_of_ids_is_a_limit_and_leaves_the_cells() {
     let mut life = engine(&Rule::life(), &cells, 1);
     life.store.max_nodes = 60;
     let halt = life.jump(&500u32.into(), false, &mut |_| true);
-    assert!(matches!(halt, Err(Halt::NoRoom(Error::Limit(text))) if text.contains("60 nodes")));
+    assert!(matches!(halt, Err(Halt::NoRoom(Error::Limit(text), _)) if text.contains("60 nodes")));
     assert_eq!(cells_of(&life.tree()), cells);
 }
