@@ -22,6 +22,8 @@ const TILE_TIER: (usize, f64) = (2, 2.0);
 const CHAOS: f64 = 0.7;
 /// How many times slower than the tiles a cold memo may be and still be worth warming.
 const WARMING: f64 = 2.5;
+/// About how many seconds the streams may take to show their worth.
+const STREAMS_WARM_UP: f64 = 0.3;
 /// Advances this short give the memo no chance to pull ahead.
 const SHORT: f64 = 32.0;
 /// The caller looks at the cells between short advances. The memo must copy them out for that, off
@@ -120,7 +122,7 @@ impl Pace {
         let (rival, length) = if let Some(heading) = heading {
             // The turn may have only just begun, and the streams keep none of the memo's head start.
             self.memo_rate = self.memo_rate.max(elapsed / (self.passed + done + 1.0));
-            (Some(Rival::Streams(heading)), 4.0 * elapsed)
+            (Some(Rival::Streams(heading)), (4.0 * elapsed).min(STREAMS_WARM_UP + elapsed / 8.0))
         } else if measured.is_some_and(|rate| self.memo_rate < WARMING * rate) {
             // The first turn after the tiles starts cold, so a near miss earns another.
             (None, seconds)
@@ -187,7 +189,7 @@ impl Pace {
         }
         let slower = self.rate(done) > self.memo_rate;
         if !slower {
-            self.next_turn(done, work, 2.0 * (self.elapsed + self.seconds()));
+            self.next_turn(done, work, (self.elapsed + self.seconds()) / 2.0);
         }
         slower
     }

@@ -25,9 +25,9 @@ impl Cpu {
         let sets = [
             (Set::Portable, true),
             #[cfg(target_arch = "x86_64")]
-            (Set::Avx2, is_x86_feature_detected!("avx2")),
+            (Set::Avx2, has_avx2()),
             #[cfg(target_arch = "x86_64")]
-            (Set::Avx512, is_x86_feature_detected!("avx512f")),
+            (Set::Avx512, has_avx2() && is_x86_feature_detected!("avx512f")),
         ];
         sets.into_iter().filter_map(|(set, present)| present.then_some(Self(set)))
     }
@@ -50,6 +50,17 @@ impl Cpu {
             Set::Avx2 => "avx2",
             #[cfg(target_arch = "x86_64")]
             Set::Avx512 => "avx512",
+        }
+    }
+
+    /// Runs `work`, compiled for wider vectors as far as it is inlined.
+    #[inline(always)]
+    pub(super) fn widened<T>(self, work: impl FnOnce() -> T) -> T {
+        match self.0 {
+            Set::Portable => work(),
+            // SAFETY: a `Cpu` holds these sets only if the processor reported AVX2 and POPCNT.
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx2 | Set::Avx512 => unsafe { with_avx2(work) },
         }
     }
 
@@ -96,4 +107,15 @@ fn avx512<W: Word, const SIDE: usize, const N: usize>(
     job: Job<'_, W, SIDE>,
 ) {
     kernel.run::<W, SIDE, N>(scratch, job);
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2,popcnt")]
+fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+#[cfg(target_arch = "x86_64")]
+fn has_avx2() -> bool {
+    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt")
 }

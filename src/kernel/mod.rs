@@ -63,6 +63,13 @@ impl Kernel {
         self.planes
     }
 
+    /// Runs `work` with the kernel's vector instructions, which only inlined code gets. It is for
+    /// the loops that fill and empty blocks.
+    #[inline(always)]
+    pub fn widened<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.cpu.widened(work)
+    }
+
     /// Steps 64x64 blocks in place. A block is one element for each plane, and bit x of its word y
     /// is the cell at (x, y). Cells less than `generations` from the edge come out arbitrary.
     pub fn step_blocks(

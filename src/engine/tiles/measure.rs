@@ -59,12 +59,16 @@ impl Tiles {
     fn extent(&self, tile: usize) -> Extent {
         let summary = &self.summaries[self.phase][tile].0;
         if summary.load(Relaxed) == 0 {
-            summary.store(bytemuck::cast(self.count(tile)), Relaxed);
+            let extent = self.kernel.widened(
+                #[inline(always)]
+                || self.count(tile),
+            );
+            summary.store(bytemuck::cast(extent), Relaxed);
         }
         bytemuck::cast(summary.load(Relaxed))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn count(&self, tile: usize) -> Extent {
         let planes = self.kernel.planes();
         let planes = &self.rows[self.phase][tile * planes..][..planes];

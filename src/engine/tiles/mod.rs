@@ -124,7 +124,10 @@ impl Tiles {
             let (mut group, mut len, mut total) = ([0; GROUP], 0, 0);
             let mut run = |group: &[usize]| {
                 let targets = (tiles.start, &mut *targets);
-                self.step_group(worker, group, (generations, odd_start), targets, &missing);
+                self.kernel.widened(
+                    #[inline(always)]
+                    || self.step_group(worker, group, (generations, odd_start), targets, &missing),
+                );
                 total += group.len();
             };
             for (tile, due) in tiles.clone().zip(&self.due[phase][tiles.clone()]) {
@@ -151,6 +154,7 @@ impl Tiles {
     }
 
     /// Steps the tiles of `group` into `targets`, the other phase's rows from tile `first` on.
+    #[inline(always)]
     fn step_group(
         &self,
         worker: &mut Worker,

@@ -7,9 +7,9 @@ use crate::kernel::Scratch;
 use crate::store::Key;
 
 /// The squares that are looked at before a verdict.
-const SQUARES: u32 = 48;
+const SQUARES: u32 = 96;
 /// The squares that are looked at in one call.
-const AT_ONCE: usize = 4;
+const AT_ONCE: usize = 8;
 /// The 32x32 windows that stand for a square.
 const WINDOWS: usize = 8;
 
