@@ -29,16 +29,18 @@ fn kernel(criterion: &mut Criterion) {
 }
 
 fn store(criterion: &mut Criterion) {
-    // As in a run, the tables outgrow the cache and each key comes a few times.
+    // As in a run, the tables outgrow the cache and each key comes a few times. Unlike in a run,
+    // the keys come in no order, which is the index's worst case.
     let key = |word: u64| [word % 1021 + 1, (word >> 32) % 2039];
     let keys: Vec<_> = random_words().take(6_000_000).map(key).collect();
     let mut group = criterion.benchmark_group("store");
     group.sample_size(10).throughput(Throughput::Elements(keys.len() as u64));
     group.bench_function("intern", |bencher| {
-        bencher.iter_batched_ref(Tables::default, |it| it.intern(&keys), BatchSize::PerIteration);
-    });
-    group.bench_function("memo", |bencher| {
-        bencher.iter_batched_ref(Tables::default, |it| it.look_up(&keys), BatchSize::PerIteration);
+        bencher.iter_batched_ref(
+            || Tables::new(2048),
+            |it| it.intern(&keys),
+            BatchSize::PerIteration,
+        );
     });
     group.bench_function("hashbrown", |bencher| {
         let fill = |map: &mut HashMap<[u64; 2], u32>| {

@@ -34,8 +34,8 @@ pub struct Stretch {
     pub items: Range<usize>,
     /// Which thread's share they are part of.
     pub share: usize,
-    /// Whether other threads may be running other stretches.
-    pub shared: bool,
+    /// The number of the thread that runs it, below [`Split::shares`], if others may be running too.
+    pub thread: Option<usize>,
 }
 
 /// How a loop is cut up.
@@ -78,14 +78,14 @@ struct Job<'a, L> {
 impl<L> Job<'_, L> {
     fn work(&self, local: &mut L, own: usize) {
         let Split { stretch, shares, .. } = self.split;
-        for share in (own..own + shares).map(|share| share % shares) {
+        for share in (own..shares).chain(0..own).filter(|_| own < shares) {
             let (first, end) = (self.split.start(share), self.split.start(share + 1));
             let cursor = &self.cursors[share].0;
             while first + cursor.load(Relaxed) < end {
                 let start = first + cursor.fetch_add(stretch, Relaxed);
                 if start < end {
                     let items = start..end.min(start + stretch);
-                    (self.body)(local, Stretch { items, share, shared: true });
+                    (self.body)(local, Stretch { items, share, thread: Some(own) });
                 }
             }
         }
@@ -127,6 +127,11 @@ impl<L: Default + 'static> Crew<L> {
         self.helpers.len() + 1
     }
 
+    /// The calling thread's working memory.
+    pub fn local(&mut self) -> &mut L {
+        &mut self.local
+    }
+
     /// Plans a loop over `len` items in stretches of at most `stretch`. A thread is worth its cost
     /// only for `least` items or more.
     #[inline]
@@ -145,16 +150,17 @@ impl<L: Default + 'static> Crew<L> {
     }
 
     /// Runs `body` on every stretch of a loop, and returns when all are done.
-    #[inline]
-    pub fn run(&mut self, split: Split, body: impl Fn(&mut L, Stretch) + Sync) {
+    #[inline(always)]
+    pub fn run(&mut self, split: Split, body: impl Fn(&mut L, Stretch) + Sync + Copy) {
         if split.shares > 1 {
-            return self.run_together(split, &body);
+            // Lending a copy lets the compiler keep what the lone loop captured in registers.
+            return self.run_together(split, &{ body });
         }
         let mut start = 0;
         while start < split.len {
             let items = start..split.len.min(start + split.stretch);
             start = items.end;
-            body(&mut self.local, Stretch { items, share: 0, shared: false });
+            body(&mut self.local, Stretch { items, share: 0, thread: None });
         }
     }
 
@@ -168,7 +174,7 @@ impl<L: Default + 'static> Crew<L> {
         body: impl Fn(&mut L, Stretch) + Sync,
     ) {
         let split = self.split(len, stretch, least);
-        self.run(split, body);
+        self.run(split, &body);
     }
 
     /// Like [`Crew::each`] over `items` in groups of `width`, giving each stretch its own groups.

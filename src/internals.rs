@@ -1,10 +1,8 @@
 //! What the benchmarks measure from inside. None of it is a stable API.
 
-use crate::crew::Crew;
 use crate::kernel::{Cpu, Kernel, Scratch};
 use crate::rule::Rule;
-use crate::store::{Answer, BATCH, Budget, Entry, Key, Probe, Span, Store};
-use crate::tree::NodeId;
+use crate::store::{BATCH, Batch, Budget, Store};
 
 /// Steps 64x64 blocks by 8 generations.
 pub type Stepper = Box<dyn FnMut(&mut [[u64; 64]])>;
@@ -21,48 +19,27 @@ pub fn kernels(rule: &Rule) -> Vec<(&'static str, Stepper)> {
 }
 
 /// One level of a store.
-pub struct Tables(Store, Crew<()>);
-
-impl Default for Tables {
-    fn default() -> Self {
-        let mut store = Store::new(2, Budget::default());
-        store.reserve_tiers(1).expect("there is room for one level");
-        Self(store, Crew::new(Some(1)))
-    }
-}
+pub struct Tables(Store, Box<Batch>);
 
 impl Tables {
-    /// Finds or adds a node for each key, and returns the sum of their ids.
-    pub fn intern(&mut self, keys: &[[u64; 2]]) -> u64 {
-        let batch = |keys: &[[u64; 2]]| {
-            self.0.reserve_nodes(0, keys.len(), &mut self.1).expect("there is room");
-            let ids = &mut [NodeId::EMPTY; BATCH][..keys.len()];
-            self.0.tiers()[0].nodes.intern::<false>(keys.as_flattened(), ids);
-            ids.iter().map(|id| u64::from(id.0)).sum::<u64>()
-        };
-        keys.chunks(BATCH).map(batch).sum()
+    /// A level whose nodes' children have ids below `children`.
+    pub fn new(children: usize) -> Self {
+        let mut store = Store::new(2, Budget::default());
+        store
+            .reserve_tiers(2)
+            .and_then(|()| store.reserve_nodes(0, children, 1))
+            .expect("there is room");
+        Self(store, Box::default())
     }
 
-    /// Finds or adds a memo entry for each key, and returns how many were found.
-    pub fn look_up(&mut self, keys: &[[u64; 2]]) -> usize {
-        let batch = |keys: &[[u64; 2]]| {
-            self.0.reserve_memo(0, Span::Full, keys.len(), &mut self.1).expect("there is room");
-            let memo = self.0.tiers()[0].memo(Span::Full);
-            keys.iter().for_each(|&key| memo.prefetch(memo.home(Key(key))));
-            let is_known = |&&key: &&[u64; 2]| {
-                let entry = Entry { key: Key(key), answer: Answer(1), last_used: 0 };
-                let mut bucket = memo.home(entry.key);
-                loop {
-                    match memo.probe::<false>(bucket, entry) {
-                        Probe::Full => bucket = memo.after(bucket),
-                        probe => return matches!(probe, Probe::Found(_)),
-                    }
-                }
-            };
-            let found = keys.iter().filter(is_known).count();
-            memo.count::<false>(keys.len() - found);
-            found
-        };
-        keys.chunks(BATCH).map(batch).sum()
+    /// Finds or adds a node for each key of four 32-bit children, and returns the sum of their ids.
+    pub fn intern(&mut self, keys: &[[u64; 2]]) -> u64 {
+        let Self(store, batch) = self;
+        let mut sum = 0;
+        for keys in keys.chunks(BATCH) {
+            store.intern(1, batch, keys.as_flattened()).expect("there is room");
+            sum += batch.ids[..keys.len()].iter().map(|id| u64::from(id.0)).sum::<u64>();
+        }
+        sum
     }
 }

@@ -55,10 +55,10 @@ impl Cpu {
 
     /// Runs `work`, compiled for wider vectors as far as it is inlined.
     #[inline(always)]
-    pub(super) fn widened<T>(self, work: impl FnOnce() -> T) -> T {
+    pub fn widened<T>(self, work: impl FnOnce() -> T) -> T {
         match self.0 {
             Set::Portable => work(),
-            // SAFETY: a `Cpu` holds these sets only if the processor reported AVX2 and POPCNT.
+            // SAFETY: a `Cpu` holds these sets only if the processor reported AVX2, BMI and POPCNT.
             #[cfg(target_arch = "x86_64")]
             Set::Avx2 | Set::Avx512 => unsafe { with_avx2(work) },
         }
@@ -110,12 +110,15 @@ fn avx512<W: Word, const SIDE: usize, const N: usize>(
 }
 
 #[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2,popcnt")]
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
 fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
 #[cfg(target_arch = "x86_64")]
 fn has_avx2() -> bool {
-    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt")
+    is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("popcnt")
 }

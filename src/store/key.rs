@@ -69,28 +69,26 @@ impl Key {
     pub fn centre(squares: [Self; 4]) -> Self {
         Self::nine(squares)[4]
     }
+}
 
-    /// Its hash.
-    #[inline(always)]
-    pub fn hashed(self) -> u32 {
-        hash(&self.0)
-    }
+/// The hash of four ids. It uses only 32-bit arithmetic, so that a vector can do many at once.
+#[inline(always)]
+pub fn hash_ids([nw, ne, sw, se]: [u32; 4]) -> u32 {
+    let sum = (nw.wrapping_mul(0x9e37_79b1))
+        .wrapping_add(ne.wrapping_mul(0x85eb_ca77))
+        .wrapping_add(sw.wrapping_mul(0xc2b2_ae3d))
+        .wrapping_add(se.wrapping_mul(0x27d4_eb2f));
+    let mixed = (sum ^ sum >> 15).wrapping_mul(0x2c1b_3c6d);
+    mixed ^ mixed >> 14
 }
 
 /// The hash of an even number of words.
 #[inline(always)]
-pub fn hash(words: &[u64]) -> u32 {
-    let fold = |hash: u64, &[a, b]: &[u64; 2]| {
-        let product =
-            u128::from(a ^ hash ^ 0x9e37_79b9_7f4a_7c15) * u128::from(b ^ 0xd1b5_4a32_d192_ed03);
-        product as u64 ^ (product >> 64) as u64
-    };
-    (words.as_chunks().0.iter().fold(0, fold) >> 32) as u32
-}
-
-/// Where `hash` belongs in a table of `len` places. It rises with the hash, so that copying into a
-/// larger table reads and writes in order.
-#[inline(always)]
-pub fn home(hash: u32, len: usize) -> usize {
-    ((u64::from(hash) * len as u64) >> 32) as usize
+pub fn hash_words(words: impl IntoIterator<Item = [u64; 2]>) -> u64 {
+    words.into_iter().fold(0, |hash, [a, b]| {
+        let (a, b) = (a ^ hash ^ 0x9e37_79b9_7f4a_7c15, b ^ 0xd1b5_4a32_d192_ed03);
+        let product = u128::from(a) * u128::from(b);
+        // The factors come in again, so that one which is zero does not erase the other.
+        (product as u64 ^ (product >> 64) as u64).wrapping_add(a.rotate_left(32) ^ b)
+    })
 }

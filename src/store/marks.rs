@@ -63,6 +63,12 @@ impl Ranks {
         })
     }
 
+    /// Whether an id is in the set.
+    #[inline(always)]
+    pub fn contains(&self, id: NodeId) -> bool {
+        self.bits[id.index() / 64] >> (id.index() % 64) & 1 == 1
+    }
+
     /// The new number of an id in the set.
     #[inline(always)]
     pub fn renumber(&self, id: NodeId) -> NodeId {

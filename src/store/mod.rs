@@ -1,49 +1,51 @@
 //! The engine's memory: hash-consed nodes and remembered results, within a budget.
 //!
-//! Each level of the quadtree is a [`Tier`] with tables of its own. Work alternates between two
+//! Each level of the quadtree is a [`Tier`] with tables of its own. Every square that is asked about
+//! becomes a node, so a result is simply an array's item under the node's id. Work alternates between two
 //! modes. With `&mut Store`, one thread reserves room, which may grow a table, or collects. With
-//! `&Store`, any number of threads look up and add within the room reserved. So no table ever moves
+//! `&Store`, any number of threads look up and add within the room reserved. So no array ever moves
 //! under a reader, and nothing needs a lock wider than a bucket.
 
 mod arena;
+mod bucket;
 mod budget;
 mod collect;
+mod index;
+mod intern;
 mod key;
 mod marks;
 mod memo;
 mod pages;
 mod tally;
 
-pub use arena::{Arena, BATCH};
+pub use arena::Arena;
 pub use budget::{Budget, default_memory};
 pub use collect::{Keep, Roots};
+pub use intern::{BATCH, Batch};
 pub use key::Key;
 pub use marks::{Marks, Ranks};
-pub use memo::{Answer, Entry, Epoch, Memo, Probe, Slot};
+pub use memo::{Results, Span};
 pub use pages::{Pages, Zeroed};
 pub use tally::Tally;
 
-use crate::crew::Crew;
-use pages::HUGE_PAGE;
+use bucket::Bucket;
+use index::Index;
+use intern::{GROUP, LEAF_GROUPS, LOT};
+use memo::{Epoch, Memo};
+use pages::{HUGE, HUGE_PAGE};
 
-/// The ids of a level must leave a bit free for [`Answer`].
+use crate::tree::NodeId;
+
+/// The ids of a level must leave a bit free for the memo.
 const MAX_NODES: usize = (1 << 31) - 1;
 /// Only astronomical jumps have this many tiers.
 pub const DEEP: usize = 128;
 /// How often the clock ticks while the budget fills once.
 const EPOCHS_PER_FILL: u64 = 32;
-/// The bytes of a growing table that are moved before they are released.
-const MOVE_BYTES: usize = 2 * HUGE_PAGE;
-
-/// How far a remembered result is ahead of its key.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Span {
-    /// As far as the level allows: half the side of a node. Such results hold for ever.
-    #[default]
-    Full,
-    /// Less: what the current jump leaves over at this level.
-    Partial,
-}
+/// About the memory that one more result fills.
+const RESULT_BYTES: u64 = 32;
+/// Until the store has filled one part in this many of its budget, it keeps no record of use.
+const CAREFREE: u64 = 4;
 
 /// There is no room for a table to grow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,20 +59,20 @@ pub enum NoRoom {
 /// One level of the quadtree.
 pub struct Tier {
     pub nodes: Arena,
-    memos: [Memo; 2],
+    /// The results of these nodes, which are nodes of the tier below.
+    memo: Memo,
+    /// The nodes that there is room for.
+    capacity: usize,
 }
 
 impl Tier {
-    /// The results of 2x2 squares of this tier's nodes, which are this tier's nodes too.
-    #[inline(always)]
-    pub fn memo(&self, span: Span) -> &Memo {
-        &self.memos[span as usize]
+    fn bytes(&self) -> u64 {
+        size_of::<Self>() as u64 + self.nodes.bytes() + self.memo.bytes()
     }
 
-    fn bytes(&self) -> u64 {
-        size_of::<Self>() as u64
-            + self.nodes.bytes()
-            + self.memos.iter().map(Memo::bytes).sum::<u64>()
+    /// The memory that each node fills, with its share of the index.
+    pub fn node_bytes(&self) -> u64 {
+        (self.nodes.stride() * size_of::<u64>()) as u64 + 16
     }
 }
 
@@ -118,15 +120,15 @@ impl Store {
         self.budget.limit_near(self.bytes.saturating_add(bytes))
     }
 
-    /// The time to stamp on the entries that are used now.
+    /// The results of a tier's nodes. Only those that [`Store::reserve_results`] covered may be used.
     #[inline(always)]
-    pub fn epoch(&self) -> Epoch {
-        self.epoch
+    pub fn results(&self, tier: usize, span: Span) -> Results<'_> {
+        self.tiers[tier].memo.results(span, self.epoch)
     }
 
     /// Moves the clock on for `results` new results.
-    pub fn age(&mut self, results: usize) {
-        self.filled += results as u64 * 48;
+    pub fn age(&mut self, results: u64) {
+        self.filled += results * RESULT_BYTES;
         if self.filled > self.limit() / EPOCHS_PER_FILL {
             (self.filled, self.epoch) = (0, self.epoch.wrapping_add(1));
         }
@@ -150,9 +152,17 @@ impl Store {
     /// Makes sure that there are `count` tiers.
     pub fn reserve_tiers(&mut self, count: usize) -> Result<(), NoRoom> {
         while self.tiers.len() < count {
-            let stride = if self.tiers.is_empty() { self.leaf_words } else { 2 };
-            let nodes = Arena::new(stride, 8).ok_or(NoRoom::Bytes(self.bytes))?;
-            let tier = Tier { nodes, memos: Default::default() };
+            let mut nodes = Arena::new(if self.tiers.is_empty() { self.leaf_words } else { 0 });
+            let groups = self.tiers.last().map_or(LEAF_GROUPS, |below| groups(below.capacity));
+            let (capacity, stride, Index { directory, pool, .. }) =
+                (8, nodes.stride(), &mut nodes.index);
+            if !(directory.resize(groups)
+                && pool.resize(1 + index::FIRST_LEN)
+                && nodes.words.resize(capacity * stride))
+            {
+                return Err(NoRoom::Bytes(self.bytes));
+            }
+            let tier = Tier { nodes, memo: Memo::default(), capacity };
             self.charge(tier.bytes())?;
             self.tiers.push(tier);
         }
@@ -166,122 +176,137 @@ impl Store {
         self.tiers.shrink_to_fit();
     }
 
-    /// Makes room for `more` new nodes in a tier.
+    /// Makes room for `threads` threads to add `more` nodes to a tier.
     #[inline(always)]
-    pub fn reserve_nodes<L: Default + 'static>(
+    pub fn reserve_nodes(
         &mut self,
         tier: usize,
         more: usize,
-        crew: &mut Crew<L>,
+        threads: usize,
     ) -> Result<(), NoRoom> {
-        // Threads that race for a node may each use up a second id.
-        let needed = self.tiers[tier].nodes.len() + 2 * more;
-        if needed <= self.tiers[tier].nodes.capacity() {
-            return Ok(());
+        let Tier { nodes, capacity, .. } = &mut self.tiers[tier];
+        let mut needed = nodes.len() + more;
+        if threads > 1 {
+            nodes.admit(threads);
+            needed += threads * LOT;
         }
-        self.grow_nodes(tier, needed, crew)
+        if needed <= *capacity { Ok(()) } else { self.grow_nodes(tier, needed) }
     }
 
-    /// Makes room for `more` new entries in a memo.
+    /// Makes room for a result of each node that a tier has room for.
     #[inline(always)]
-    pub fn reserve_memo<L: Default + 'static>(
-        &mut self,
-        tier: usize,
-        span: Span,
-        more: usize,
-        crew: &mut Crew<L>,
-    ) -> Result<(), NoRoom> {
-        let memo = self.tiers[tier].memo(span);
-        let needed = Memo::bytes_for(memo.len(), more);
-        if needed <= memo.bytes() { Ok(()) } else { self.grow_memo(tier, span, needed, crew) }
+    pub fn reserve_results(&mut self, tier: usize, span: Span) -> Result<(), NoRoom> {
+        let Tier { memo, capacity, .. } = &self.tiers[tier];
+        if memo.len(span) >= *capacity { Ok(()) } else { self.grow_memo(tier, span) }
     }
 
-    /// Forgets the partial results of the tiers from `first` up.
+    /// Whether a tier refused nodes in the last loop. How far an index grows cannot be foreseen, so
+    /// such a loop is run again after [`Store::grow_index`].
+    #[inline(always)]
+    pub fn is_short(&self, tier: usize) -> bool {
+        self.tiers[tier].nodes.index.is_short()
+    }
+
+    /// Makes room in the index of a tier that was short, while it was given `more` nodes.
+    #[cold]
+    pub fn grow_index(&mut self, tier: usize, more: usize) -> Result<(), NoRoom> {
+        let index = &mut self.tiers[tier].nodes.index;
+        let (needed, old) =
+            (index.used() + index.take_shortfall().max(more / 16), index.pool.len());
+        let len = self.grown(old, needed, size_of::<Bucket>())?.min(Index::MAX_BUCKETS);
+        if len < needed {
+            return Err(NoRoom::Ids);
+        }
+        self.resize(tier, len, |tier| &mut tier.nodes.index.pool)
+    }
+
+    /// Finds or adds at most a batch of nodes, given as their words, on this thread alone.
+    pub fn intern(&mut self, tier: usize, batch: &mut Batch, words: &[u64]) -> Result<(), NoRoom> {
+        let count = words.len() / self.tiers[tier].nodes.stride();
+        loop {
+            self.reserve_nodes(tier, count, 1)?;
+            self.tiers[tier].nodes.intern_words(None, batch, words);
+            if !self.is_short(tier) {
+                return Ok(());
+            }
+            self.grow_index(tier, count)?;
+        }
+    }
+
+    /// Forgets the partial results of the nodes from tier `first` up.
     pub fn forget_partial(&mut self, first: usize) {
         for tier in self.tiers.iter_mut().skip(first) {
-            self.bytes -= std::mem::take(&mut tier.memos[Span::Partial as usize]).bytes();
+            self.bytes -= std::mem::take(tier.memo.array(Span::Partial)).bytes();
         }
     }
 
-    /// The new size for a table of `old` bytes that needs `needed`: a multiple of the old while
-    /// memory is plentiful, and then a part of what is left.
-    fn grown(&self, old: u64, needed: u64) -> Result<u64, NoRoom> {
+    /// The new length for an array of `old` items of `size` bytes that needs `needed`: a multiple of
+    /// the old while memory is plentiful, and then a part of what is left.
+    fn grown(&self, old: usize, needed: usize, size: usize) -> Result<usize, NoRoom> {
+        let [old, needed] = [old, needed].map(|len| len as u64 * size as u64);
         let generous = needed.max(match old {
             // In a deep tree, small tables are most of the memory.
             ..0x1_0000 if self.tiers.len() < DEEP => old * 4,
             ..0x20_0000 => old * 2,
-            _ => old / 10 * 17,
+            _ => old + old / 4,
         });
-        let left = self.budget.limit_near(self.bytes + generous).saturating_sub(self.bytes);
-        let least = needed.max(old + old / 8);
+        let page = if generous > HUGE as u64 { HUGE_PAGE as u64 } else { 1 };
+        let generous = generous.next_multiple_of(page);
+        let left = self.limit_near(generous).saturating_sub(self.bytes);
+        let least = needed.max(old + old / 16);
         if least - old > left {
             return Err(NoRoom::Bytes(self.bytes + least - old));
         }
-        Ok(generous.min(old + left / 2).max(least))
+        Ok(generous.min(old + left / 8).max(least).div_ceil(size as u64) as usize)
+    }
+
+    /// Lengthens one of a tier's arrays to `len`, unless it is that long.
+    fn resize<T: Zeroed>(
+        &mut self,
+        tier: usize,
+        len: usize,
+        array: impl Fn(&mut Tier) -> &mut Pages<T>,
+    ) -> Result<(), NoRoom> {
+        let old = array(&mut self.tiers[tier]).len();
+        let more = len.saturating_sub(old) as u64 * size_of::<T>() as u64;
+        self.charge(more)?;
+        if array(&mut self.tiers[tier]).resize(len.max(old)) {
+            return Ok(());
+        }
+        self.refund(more);
+        Err(NoRoom::Bytes(self.bytes + more))
     }
 
     #[cold]
-    fn grow_nodes<L: Default + 'static>(
-        &mut self,
-        tier: usize,
-        needed: usize,
-        crew: &mut Crew<L>,
-    ) -> Result<(), NoRoom> {
+    fn grow_nodes(&mut self, tier: usize, needed: usize) -> Result<(), NoRoom> {
         if needed > self.max_nodes {
             return Err(NoRoom::Ids);
         }
-        let old = &self.tiers[tier].nodes;
-        let bytes = self.grown(old.bytes(), needed as u64 * old.node_bytes())?;
-        let capacity = ((bytes / old.node_bytes()) as usize).min(self.max_nodes);
-        let new = Arena::new(old.stride(), capacity).ok_or(NoRoom::Bytes(self.bytes + bytes))?;
-        let old = &mut self.tiers[tier].nodes;
-        let step = MOVE_BYTES / old.node_bytes() as usize;
-        for first in (0..old.capacity()).step_by(step) {
-            let len = step.min(old.capacity() - first);
-            crew.each(len, 2048, 4096, |_, stretch| {
-                let share = first + stretch.items.start..first + stretch.items.end;
-                match stretch.shared {
-                    true => new.copy_from::<true>(old, share),
-                    false => new.copy_from::<false>(old, share),
-                }
-            });
-            old.release(first + len);
+        let (old, stride) = (self.tiers[tier].capacity, self.tiers[tier].nodes.stride());
+        let capacity = self.grown(old, needed, stride * size_of::<u64>())?.min(self.max_nodes);
+        if tier + 1 < self.tiers.len() {
+            self.resize(tier + 1, groups(capacity), |above| &mut above.nodes.index.directory)?;
         }
-        self.bytes += new.bytes() - old.bytes();
-        *old = new;
+        self.resize(tier, capacity * stride, |tier| &mut tier.nodes.words)?;
+        self.tiers[tier].capacity = capacity;
         Ok(())
     }
 
     #[cold]
-    fn grow_memo<L: Default + 'static>(
-        &mut self,
-        tier: usize,
-        span: Span,
-        needed: u64,
-        crew: &mut Crew<L>,
-    ) -> Result<(), NoRoom> {
-        let bytes = self.grown(self.tiers[tier].memo(span).bytes(), needed)?.min(Memo::MAX_BYTES);
-        if bytes < needed {
-            return Err(NoRoom::Ids);
+    fn grow_memo(&mut self, tier: usize, span: Span) -> Result<(), NoRoom> {
+        let capacity = self.tiers[tier].capacity;
+        if self.bytes > self.limit() / CAREFREE {
+            self.resize(tier, capacity, |tier| &mut tier.memo.last_used)?;
         }
-        let new = Memo::with_bytes(bytes).ok_or(NoRoom::Bytes(self.bytes + bytes))?;
-        let old = &mut self.tiers[tier].memos[span as usize];
-        let step = MOVE_BYTES / size_of::<memo::Bucket>();
-        for first in (0..old.buckets()).step_by(step) {
-            let len = step.min(old.buckets() - first);
-            crew.each(len, 1024, 2048, |_, stretch| {
-                let share = first + stretch.items.start..first + stretch.items.end;
-                match stretch.shared {
-                    true => new.copy_from::<true>(old, share),
-                    false => new.copy_from::<false>(old, share),
-                }
-            });
-            old.release(first + len);
-        }
-        self.bytes += new.bytes() - old.bytes();
-        *old = new;
+        self.resize(tier, capacity, |tier| tier.memo.array(span))?;
+        self.results(tier, span).set(NodeId::EMPTY, NodeId::EMPTY);
         Ok(())
     }
+}
+
+/// The groups in the index above a tier with room for `capacity` nodes.
+fn groups(capacity: usize) -> usize {
+    capacity.div_ceil(GROUP)
 }
 
 #[cfg(test)]

@@ -1,14 +1,15 @@
-//! Zeroed arrays for the big tables, on huge pages where the system has them.
-//!
-//! Look-ups land all over a table, so with small pages most of them would also miss the TLB.
+//! Zeroed arrays for the big tables. Where the system has the means, they grow without being copied.
 #![allow(unsafe_code)]
 
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
 
 use memmap2::MmapMut;
 
+/// Arrays of this size lie on huge pages. Below it, the half-used page at the end of each array
+/// costs more than the misses in the TLB.
+pub const HUGE: usize = 32 << 20;
 /// The size of a huge page.
 pub const HUGE_PAGE: usize = 2 << 20;
 /// Smaller arrays come from the allocator. Larger ones go back to the system when dropped.
@@ -25,10 +26,12 @@ pub unsafe trait Zeroed: Default + Send + Sync {}
 unsafe impl Zeroed for AtomicU64 {}
 // SAFETY: as above.
 unsafe impl Zeroed for AtomicU32 {}
+// SAFETY: as above.
+unsafe impl Zeroed for AtomicU8 {}
 // SAFETY: it holds only atomic integers, and is aligned to a cache line.
-unsafe impl Zeroed for super::memo::Bucket {}
+unsafe impl Zeroed for super::bucket::Bucket {}
 
-/// An array of fixed length. Memory that is never touched is never taken.
+/// An array. Memory that is never touched is never taken.
 pub struct Pages<T> {
     /// Points into `_heap` or `map`, which nothing else touches and which never move their contents.
     items: NonNull<[T]>,
@@ -50,31 +53,45 @@ impl<T: Zeroed> Pages<T> {
             let items = NonNull::slice_from_raw_parts(NonNull::new(heap.as_mut_ptr())?, len);
             return Some(Self { items, _heap: heap, map: None });
         }
-        let slack = if bytes >= HUGE_PAGE { HUGE_PAGE } else { 0 };
-        let mut map = MmapMut::map_anon(bytes.checked_add(slack)?).ok()?;
-        let skip = map.as_ptr().addr().wrapping_neg().checked_rem(slack).unwrap_or(0);
-        #[cfg(target_os = "linux")]
-        if slack > 0 {
-            // Only a hint: without it everything works, more slowly.
-            let _ = map.advise_range(memmap2::Advice::HugePage, skip, bytes);
-        }
-        let items = NonNull::slice_from_raw_parts(NonNull::from(&mut map[skip..]).cast(), len);
-        Some(Self { items, _heap: Vec::new(), map: Some(map) })
+        Some(Self::in_map(MmapMut::map_anon(bytes).ok()?))
     }
 
-    /// Gives the memory of the first `len` items back to the system, if it can; each is then either
-    /// zero or unchanged. Moving a table in order, and releasing behind, never holds it twice.
-    pub fn release(&mut self, len: usize) {
-        #[cfg(unix)]
-        if let Some(map) = &self.map {
-            let skip = self.items.addr().get() - map.as_ptr().addr();
-            let bytes = len.min(self.items.len()) * size_of::<T>() / HUGE_PAGE * HUGE_PAGE;
-            // SAFETY: the range is inside the items, `&mut self` shows that none is borrowed, and
-            // zeros are valid.
-            let _ = unsafe {
-                map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, skip, bytes)
-            };
+    fn in_map(mut map: MmapMut) -> Self {
+        #[cfg(target_os = "linux")]
+        if map.len() >= HUGE {
+            // Only a hint: without it everything works, more slowly.
+            let _ = map.advise(memmap2::Advice::HugePage);
         }
+        let (len, start) = (map.len() / size_of::<T>(), NonNull::from(&mut map[..]).cast());
+        Self { items: NonNull::slice_from_raw_parts(start, len), _heap: Vec::new(), map: Some(map) }
+    }
+
+    /// Cuts it to `len` items, or adds zeros. If the system refuses, it stays as it is.
+    #[must_use]
+    pub fn resize(&mut self, len: usize) -> bool {
+        if len == self.len() {
+            return true;
+        }
+        #[cfg(target_os = "linux")]
+        if let Some(bytes @ MAPPED..) = len.checked_mul(size_of::<T>())
+            && let Some(mut map) = self.map.take()
+        {
+            // The rest of the last page would otherwise come back, if the array grows again.
+            let kept = bytes.min(map.len());
+            map[kept..]
+                .iter_mut()
+                .take(kept.wrapping_neg() % (64 << 10))
+                .for_each(|byte| *byte = 0);
+            // SAFETY: no file is behind the map, and `items` is renewed before anything reads it.
+            let moved = unsafe { map.remap(bytes, memmap2::RemapOptions::new().may_move(true)) };
+            *self = Self::in_map(map);
+            return moved.is_ok();
+        }
+        let Some(mut new) = Self::zeroed(len) else { return false };
+        let kept = len.min(self.len());
+        new[..kept].swap_with_slice(&mut self[..kept]);
+        *self = new;
+        true
     }
 }
 

@@ -21,6 +21,14 @@ impl Tally {
         self.0.store(value, Relaxed);
     }
 
+    /// Its value, leaving 0, while no other thread uses it.
+    #[inline(always)]
+    pub fn take(&self) -> usize {
+        let value = self.get();
+        self.set(0);
+        value
+    }
+
     /// Adds to it and returns the value before. `SHARED` says whether other threads may add too.
     #[inline(always)]
     pub fn add<const SHARED: bool>(&self, amount: usize) -> usize {
@@ -32,9 +40,9 @@ impl Tally {
         before
     }
 
-    /// Moves it from `from` back to `to`, unless another thread has moved it on.
-    #[inline(always)]
-    pub fn rewind(&self, from: usize, to: usize) {
-        let _ = self.0.compare_exchange(from, to, Relaxed, Relaxed);
+    /// Adds to it and returns the value before, unless that would take it past `limit`.
+    pub fn add_within(&self, amount: usize, limit: usize) -> Option<usize> {
+        let add = |before: usize| (before + amount <= limit).then_some(before + amount);
+        self.0.fetch_update(Relaxed, Relaxed, add).ok()
     }
 }

@@ -1,43 +1,61 @@
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicU32;
 
 use super::*;
-use crate::tree::NodeId;
+use crate::crew::Crew;
 
-/// Interns the leaf of two words `[value, 1]` for each value.
-fn intern(store: &mut Store, crew: &mut Crew<()>, values: &[u64]) -> Vec<NodeId> {
-    store.reserve_tiers(1).unwrap();
-    store.reserve_nodes(0, values.len(), crew).unwrap();
-    let ids = std::sync::Mutex::new(vec![NodeId::EMPTY; values.len()]);
-    crew.each(values.len(), 7, 1, |(), stretch| {
-        let words: Vec<_> = values[stretch.items.clone()].iter().flat_map(|&v| [v, 1]).collect();
-        let mut found = vec![NodeId::EMPTY; stretch.items.len()];
-        store.tiers[0].nodes.intern::<true>(&words, &mut found);
-        ids.lock().unwrap()[stretch.items].copy_from_slice(&found);
-    });
-    ids.into_inner().unwrap()
+/// Interns a node of two words for each of `contents`.
+fn intern(
+    store: &mut Store,
+    crew: &mut Crew<Batch>,
+    tier: usize,
+    contents: &[[u64; 2]],
+) -> Vec<NodeId> {
+    store.reserve_tiers(tier + 1).unwrap();
+    let ids = Mutex::new(vec![NodeId::EMPTY; contents.len()]);
+    let split = crew.split(contents.len(), 7, 1);
+    loop {
+        store.reserve_nodes(tier, contents.len(), split.shares()).unwrap();
+        crew.run(split, |batch, stretch| {
+            let (words, len) =
+                (contents[stretch.items.clone()].as_flattened(), stretch.items.len());
+            store.tiers[tier].nodes.intern_words(stretch.thread, batch, words);
+            ids.lock().unwrap()[stretch.items].copy_from_slice(&batch.ids[..len]);
+        });
+        if !store.is_short(tier) {
+            return ids.into_inner().unwrap();
+        }
+        store.grow_index(tier, 0).unwrap();
+    }
 }
 
-fn value(store: &Store, id: NodeId) -> u64 {
-    store.tiers[0].nodes.words(id)[0].load(Relaxed)
+fn content(store: &Store, tier: usize, id: NodeId) -> [u64; 2] {
+    store.tiers[tier].nodes.children(id).0
 }
 
 struct Leaves(Vec<NodeId>);
 
 impl Roots for Leaves {
-    fn update(&mut self, visit: &mut dyn FnMut(usize, NodeId) -> NodeId) {
-        self.0.iter_mut().for_each(|id| *id = visit(0, *id));
+    fn update(&mut self, visit: &mut dyn FnMut(usize, NodeId, Option<Span>) -> NodeId) {
+        self.0.iter_mut().for_each(|id| *id = visit(0, *id, None));
     }
 }
 
 #[test]
 fn equal_nodes_get_one_id_whoever_adds_them_and_however_the_tables_grow() {
-    let (mut store, mut crew) = (Store::new(2, Budget(Some(1 << 30))), Crew::new(Some(4)));
-    let mut known = std::collections::HashMap::new();
-    for round in 1..12 {
-        let values: Vec<u64> = (0..round * 40).map(|at| at * at % (round * 31)).collect();
-        for (&wanted, id) in values.iter().zip(intern(&mut store, &mut crew, &values)) {
-            assert_eq!(value(&store, id), wanted);
-            assert_eq!(*known.entry(wanted).or_insert(id), id);
+    for (tier, threads) in [(0, 1), (0, 8), (1, 1), (1, 8)] {
+        let (mut store, mut crew) =
+            (Store::new(2, Budget(Some(1 << 30))), Crew::new(Some(threads)));
+        intern(&mut store, &mut crew, 0, &Vec::from_iter((1..300).map(|at| [at, 1])));
+        let mut known = std::collections::HashMap::new();
+        for round in 1..14 {
+            let node = |at: u64| [at * at % (round * 21), at * 7 % (round * 5) % 41];
+            let contents = Vec::from_iter((0..round * round * 200).map(node));
+            for (&wanted, id) in contents.iter().zip(intern(&mut store, &mut crew, tier, &contents))
+            {
+                assert_eq!(content(&store, tier, id), wanted);
+                assert_eq!(*known.entry(wanted).or_insert(id), id);
+            }
         }
     }
 }
@@ -45,31 +63,45 @@ fn equal_nodes_get_one_id_whoever_adds_them_and_however_the_tables_grow() {
 #[test]
 fn a_collection_keeps_the_roots_and_the_results_used_last() {
     let (mut store, mut crew) = (Store::new(2, Budget(Some(1 << 30))), Crew::new(Some(1)));
-    let ids = intern(&mut store, &mut crew, &Vec::from_iter(0..100));
-    let entry =
-        |id: NodeId, last_used| Entry { key: Key::new([id; 4]), answer: Answer(id.0), last_used };
-    store.reserve_memo(0, Span::Full, 90, &mut crew).unwrap();
+    let leaves = intern(&mut store, &mut crew, 0, &Vec::from_iter((0..100).map(|at| [at, 1])));
+    let square = |id: &NodeId| Key::new([*id; 4]).0;
+    let squares =
+        intern(&mut store, &mut crew, 1, &Vec::from_iter(leaves[..90].iter().map(square)));
+    store.budget = Budget(Some(2 * store.bytes));
+    store.reserve_results(1, Span::Full).unwrap();
     store.epoch = 5;
-    let entries = (0..90).map(|at| entry(ids[at], if at < 30 { 5 } else { 0 }));
-    store.tiers[0].memo(Span::Full).extend::<false>(&Vec::from_iter(entries));
+    let results = store.results(1, Span::Full);
+    squares.iter().zip(&leaves).for_each(|(&square, &leaf)| results.set(square, leaf));
+    let asked = Vec::from_iter(squares[..30].iter().map(|id| AtomicU32::new(id.0)));
+    assert_eq!(results.claim::<false>(&asked, &[AtomicU32::new(0)]), 0);
 
-    let mut roots = Leaves(vec![ids[99]]);
+    let mut roots = Leaves(vec![leaves[99]]);
     store.collect(&mut roots, Keep::Best);
-    assert_eq!(value(&store, roots.0[0]), 99);
-    assert_eq!(store.tiers[0].nodes.len(), 1 + 30 + 1);
-    let survivor = intern(&mut store, &mut crew, &[7])[0];
-    let (memo, asked) = (store.tiers[0].memo(Span::Full), entry(survivor, 5));
-    let found = memo.probe::<false>(memo.home(asked.key), asked);
-    assert!(matches!(found, Probe::Found(answer) if answer == asked.answer));
-    assert_eq!(memo.len(), 30);
+    assert_eq!(content(&store, 0, roots.0[0]), [99, 1]);
+    assert_eq!([0, 1].map(|tier| store.tiers[tier].nodes.len()), [1 + 30 + 1, 1 + 30]);
+    let leaf = intern(&mut store, &mut crew, 0, &[[7, 1]])[0];
+    let survivor = intern(&mut store, &mut crew, 1, &[square(&leaf)])[0];
+    assert_eq!(store.tiers[1].memo.known(survivor), [Some(leaf), None]);
 }
 
 #[test]
 fn a_table_does_not_grow_past_the_budget() {
-    let (mut store, mut crew) = (Store::new(2, Budget(Some(10_000))), Crew::<()>::new(Some(1)));
+    let mut store = Store::new(2, Budget(Some(10_000)));
     store.reserve_tiers(1).unwrap();
-    assert_eq!(store.reserve_memo(0, Span::Full, 100, &mut crew), Ok(()));
-    let refused = store.reserve_nodes(0, 1000, &mut crew);
+    assert_eq!(store.reserve_nodes(0, 100, 1), Ok(()));
+    let refused = store.reserve_nodes(0, 1000, 1);
     assert!(matches!(refused, Err(NoRoom::Bytes(needed)) if needed > 10_000));
     assert!(store.bytes() <= 10_000);
+}
+
+#[test]
+fn an_array_keeps_its_items_and_gains_only_zeros_when_resized() {
+    let (mut items, mut kept) = (Pages::<AtomicU32>::default(), 0);
+    for len in [10, 50_000, 300_000, 40_001, 90_000, 5, 0, 7] {
+        assert!(items.resize(len) && items.len() == len);
+        for (at, item) in items.iter_mut().enumerate() {
+            assert_eq!(std::mem::replace(item.get_mut(), 9), if at < kept { 9 } else { 0 });
+        }
+        kept = len;
+    }
 }

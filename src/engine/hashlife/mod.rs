@@ -32,13 +32,16 @@ use crate::error::Error;
 use crate::geometry::Point;
 use crate::kernel::Kernel;
 use crate::rule::program::Program;
-use crate::store::{Budget, DEEP, Key, NoRoom, Span, Store};
+use crate::store::{Budget, DEEP, Key, NoRoom, Span, Store, Tally};
 use crate::tree::Level;
-use frame::{Frame, Stage, answer};
+use batch::Posed;
+use frame::{Frame, Stage};
 use leaves::Leaves;
 
 /// The most misses in a wave, for each thread. Wider waves fall out of the cache.
 const WAVE: usize = 4096;
+/// No budget makes a wave narrower than this.
+const NARROWEST: usize = 16;
 /// About the least memory that a tier and its frame need during a jump.
 const TIER_BYTES: u64 = 1600;
 /// The results between two calls to the supervisor.
@@ -95,8 +98,11 @@ pub struct HashLife {
     planes: usize,
     root: Root,
     count: Count,
-    /// One for each tier, and one above the top to take the final result.
+    posed: Posed,
+    /// One for each tier.
     frames: Vec<Frame>,
+    /// For each share of a loop, the misses that it has found. They are 0 between loops.
+    counts: Vec<Tally>,
     /// The tiers whose frames are in use.
     active: std::ops::Range<usize>,
     work: Work,
@@ -118,7 +124,9 @@ impl HashLife {
             planes,
             root: Root::default(),
             count: Count::default(),
+            posed: Posed::default(),
             frames: Vec::new(),
+            counts: Vec::new(),
             active: 0..0,
             work: Work::default(),
             next_poll: POLL,
@@ -173,7 +181,7 @@ impl HashLife {
             }
             return Err(halt);
         }
-        let result = answer(&self.frames[top + 1].answers, 0);
+        let result = self.answers()[0];
         (self.root.tier, [self.root.square]) = self.shrunk(top, [result]);
         Ok(())
     }
@@ -183,10 +191,10 @@ impl HashLife {
         let mut reached = BigUint::ZERO;
         for tier in self.active.clone().rev().take_while(|&tier| tier > 0) {
             let frame = &self.frames[tier];
-            if frame.wave.end < frame.misses.len() {
+            if frame.wave.end < frame.len {
                 break;
             }
-            let second_stage_begun = frame.stage == Stage::Join;
+            let second_stage_begun = matches!(frame.stage, Stage::Join(_));
             if second_stage_begun && self.stages(tier, frame.span).0 == Span::Full {
                 reached.set_bit(self.stage_bit(tier), true);
             }
@@ -205,7 +213,9 @@ impl HashLife {
                 step.map_err(|error| Halt::NoRoom(error, self.reached()))
             };
         }
-        self.abandon();
+        if outcome.is_err() {
+            self.abandon();
+        }
         outcome
     }
 
@@ -215,6 +225,7 @@ impl HashLife {
         self.work.results += results as u64;
         let due = self.work.results >= self.next_poll;
         if due {
+            self.store.age(self.work.results + POLL - self.next_poll);
             self.next_poll = self.work.results + POLL;
         }
         due
@@ -224,36 +235,39 @@ impl HashLife {
     #[inline]
     fn work_on_lowest(&mut self) -> Result<(), NoRoom> {
         let tier = self.active.start;
-        if self.frames[tier].wave.is_empty() {
-            // A frame takes about 400 bytes for each miss of its wave, and there are many frames.
-            let widest = (WAVE * self.crew.size()).min((self.store.limit() >> 16) as usize).max(16);
-            let frame = &mut self.frames[tier];
-            frame.wave.end = frame.misses.len().min(frame.wave.start + widest);
+        let frame = &mut self.frames[tier];
+        if frame.wave.is_empty() {
+            frame.wave.end = frame.len;
+            if frame.wave.len() > NARROWEST {
+                // A frame takes about 100 bytes for each miss of its wave, and there are many frames.
+                let widest = (WAVE * self.crew.size()).min((self.store.limit() >> 15) as usize);
+                frame.wave.end = frame.len.min(frame.wave.start + widest.max(NARROWEST));
+            }
         }
-        let Frame { stage, span, .. } = self.frames[tier];
-        match (tier, stage) {
-            (0, _) | (_, Stage::Join) => return self.finish_wave(tier),
-            (_, Stage::First) => self.ask::<9>(tier, self.stages(tier, span).0)?,
-            (_, Stage::Second) => match self.stages(tier, span).1 {
-                Some(span) => self.ask::<4>(tier, span)?,
-                None => return self.take_centres(tier),
+        let Frame { stage, span, .. } = *frame;
+        let last = match stage {
+            Stage::First if tier == 0 => None,
+            Stage::First => return self.ask::<9>(tier, [self.stages(tier, span).0; 2]),
+            Stage::Second(first) => match self.stages(tier, span).1 {
+                Some(second) => return self.ask::<4>(tier, [first, second]),
+                None => return self.take_centres(tier, first),
             },
-        }
-        if self.frames[tier - 1].misses.len() > 0 {
-            self.active.start -= 1;
+            Stage::Join(last) => last,
+        };
+        if self.finish(tier, last)? {
+            self.end_wave(tier);
         }
         Ok(())
     }
 
     #[inline]
-    fn finish_wave(&mut self, tier: usize) -> Result<(), NoRoom> {
-        self.finish(tier)?;
+    fn end_wave(&mut self, tier: usize) {
         let frame = &mut self.frames[tier];
         let results = frame.wave.len() as u64;
         self.work.results += results;
         self.work.leaves += if tier == 0 { results } else { 0 };
         (frame.wave.start, frame.stage) = (frame.wave.end, Stage::First);
-        if frame.unfinished().is_empty() {
+        if frame.wave.start == frame.len {
             self.active.start += 1;
             if tier > DEEP {
                 // Thousands of idle frames would hold more memory than the results do.
@@ -268,7 +282,6 @@ impl HashLife {
             use crate::store::Keep;
             self.collect(if self.work.collections % 3 == 2 { Keep::Within(0) } else { Keep::Best });
         }
-        Ok(())
     }
 
     /// The spans of the two stages of `span` at `tier`. The second may have no generations.
@@ -300,7 +313,7 @@ impl HashLife {
         let same_bits = (generations ^ &self.count.generations).trailing_zeros();
         match same_bits {
             _ if odd_start != self.count.odd_start => self.store.forget_partial(0),
-            Some(bits) => self.store.forget_partial(self.tier_of_level(bits + 2)),
+            Some(bits) => self.store.forget_partial(self.tier_of_level(bits + 2) + 1),
             None => return,
         }
         let low_bits = generations.iter_u32_digits().next().unwrap_or(0) as usize;
@@ -323,12 +336,10 @@ impl HashLife {
 
     /// Drops the work in hand.
     fn abandon(&mut self) {
+        self.posed = Posed::default();
         for tier in std::mem::take(&mut self.active) {
             let frame = &self.frames[tier];
-            let memo = self.store.tiers()[tier].memo(frame.span);
-            if frame.pending {
-                frame.misses.for_each(frame.unfinished(), |miss| memo.abandon(miss.slot));
-            }
+            frame.abandon(self.store.results(tier + 1, frame.span));
         }
     }
 }

@@ -1,9 +1,10 @@
 //! What the engine does when the store is full.
 
-use super::frame::Frame;
+use super::batch::Posed;
+use super::frame::{Frame, read, write};
 use super::{HashLife, Root};
 use crate::error::Error;
-use crate::store::{Keep, Key, NoRoom, Roots};
+use crate::store::{Keep, Key, NoRoom, Roots, Span};
 use crate::tree::NodeId;
 
 impl HashLife {
@@ -57,13 +58,13 @@ impl HashLife {
     pub fn collect(&mut self, keep: Keep) -> u64 {
         self.work.collections += 1;
         for (tier, frame) in self.frames.iter_mut().enumerate() {
-            // The frame above the top holds only the result, and the one below the lowest is next.
-            if !(self.active.start.saturating_sub(1)..=self.active.end).contains(&tier) {
+            // The frame below the lowest is next.
+            if !(self.active.start.saturating_sub(1)..self.active.end).contains(&tier) {
                 self.store.refund(std::mem::take(frame).bytes());
             }
         }
-        let Self { root, frames, active, .. } = self;
-        let mut roots = Held { root, frames: &mut frames[active.clone()], lowest: active.start };
+        let Self { root, posed, frames, active, .. } = self;
+        let mut roots = Held { root, posed, frames: &frames[active.clone()], lowest: active.start };
         self.store.collect(&mut roots, keep)
     }
 }
@@ -71,18 +72,21 @@ impl HashLife {
 /// Every id that the engine holds.
 struct Held<'a> {
     root: &'a mut Root,
-    frames: &'a mut [Frame],
+    posed: &'a Posed,
+    frames: &'a [Frame],
     lowest: usize,
 }
 
 impl Roots for Held<'_> {
-    fn update(&mut self, visit: &mut dyn FnMut(usize, NodeId) -> NodeId) {
+    fn update(&mut self, visit: &mut dyn FnMut(usize, NodeId, Option<Span>) -> NodeId) {
         let Root { tier, square, .. } = self.root;
         if !square.is_empty() {
-            *square = Key::new(square.quad().map(|id| visit(*tier, id)));
+            *square = Key::new(square.quad().map(|id| visit(*tier, id, None)));
         }
-        for (frame, tier) in self.frames.iter_mut().zip(self.lowest..) {
-            frame.update(|below, id| visit(tier - below, id));
+        let Posed { tier, span, squares } = self.posed;
+        squares.iter().for_each(|square| write(square, visit(*tier, read(square), Some(*span))));
+        for (frame, tier) in self.frames.iter().zip(self.lowest..) {
+            frame.update(tier, visit);
         }
     }
 }

@@ -15,17 +15,14 @@ impl HashLife {
 
     /// A square of `tier` with empty space around it, as a square of `top`.
     pub(super) fn padded(&mut self, tier: usize, square: Key, top: usize) -> Result<Key, NoRoom> {
-        self.store.reserve_tiers(top + 1)?;
         let mut square = square.quad();
         for tier in tier + 1..=top {
-            self.store.reserve_nodes(tier, 4, &mut self.crew)?;
             let parents: [Key; 4] = std::array::from_fn(|corner| {
                 let mut children = [NodeId::EMPTY; 4];
                 children[3 - corner] = square[corner];
                 Key::new(children)
             });
-            let nodes = &self.store.tiers()[tier].nodes;
-            nodes.intern::<false>(bytemuck::cast_slice(&parents), &mut square);
+            square.copy_from_slice(&self.intern(tier, bytemuck::cast_slice(&parents))?);
         }
         Ok(Key::new(square))
     }

@@ -7,8 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use num_bigint::BigInt;
 
 use super::leaves::{Leaves, load, pack_bits, pack_bytes, unpack_bits, unpack_bytes};
-use super::wave::dispatch;
-use super::{HashLife, Root};
+use super::{HashLife, Root, Worker};
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::store::{BATCH, Keep, Key, Marks, NoRoom, Ranks};
@@ -99,18 +98,26 @@ impl HashLife {
         self.store.reserve_tiers(tier + 1)?;
         let ids: Vec<_> = std::iter::repeat_with(AtomicU32::default).take(count).collect();
         let slice = SLICE.min((self.store.limit() >> 12) as usize).max(16);
-        for first in (0..count).step_by(slice) {
-            let len = slice.min(count - first);
-            self.store.reserve_nodes(tier, len, &mut self.crew)?;
+        let mut first = 0;
+        while first < count {
+            let split = self.crew.split(slice.min(count - first), BATCH, 512);
+            self.store.reserve_nodes(tier, split.len(), split.shares())?;
             let nodes = &self.store.tiers()[tier].nodes;
-            self.crew.each(len, BATCH, 512, |worker, stretch| {
+            self.crew.run(split, |Worker { batch, contents, .. }, stretch| {
                 let items = first + stretch.items.start..first + stretch.items.end;
-                worker.contents.clear();
-                items.clone().for_each(|index| write(index, &mut worker.contents));
-                let found = &mut worker.ids[..items.len()];
-                dispatch!(stretch, nodes.intern(&worker.contents, found));
-                ids[items].iter().zip(found).for_each(|(id, found)| id.store(found.0, Relaxed));
+                contents.clear();
+                items.clone().for_each(|index| write(index, contents));
+                nodes.intern_words(stretch.thread, batch, contents);
+                ids[items]
+                    .iter()
+                    .zip(&batch.ids)
+                    .for_each(|(id, found)| id.store(found.0, Relaxed));
             });
+            if self.store.is_short(tier) {
+                self.store.grow_index(tier, 2 * split.len())?;
+            } else {
+                first += split.len();
+            }
         }
         Ok(Ids(ids))
     }
@@ -123,8 +130,7 @@ impl HashLife {
         }
         let mut live = self.live();
         let nodes = live.iter().zip(self.store.tiers());
-        let bytes: u64 =
-            nodes.map(|(live, tier)| live.len() as u64 * tier.nodes.node_bytes()).sum();
+        let bytes: u64 = nodes.map(|(live, tier)| live.len() as u64 * tier.node_bytes()).sum();
         let room = self.store.limit().saturating_sub(2 * bytes);
         if self.store.bytes() > room {
             self.collect(Keep::Within(room / 4 * 3));

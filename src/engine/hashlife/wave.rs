@@ -2,40 +2,27 @@
 //!
 //! A square's result needs nine results from the level below, then four more, then a join. Doing
 //! each of those for a wave at a time lets the memory reads overlap, fills the kernel's lanes, and
-//! gives threads a loop to share. Each loop first reserves all the room that it can need, and
-//! changes nothing if there is none, so that it can be run again after a collection.
+//! gives threads a loop to share. A loop that lacks room leaves its frame as it was, so that it can
+//! be run again after the store has grown or collected.
 
 use std::ops::Range;
 use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
 
-use super::frame::{Frame, Miss, Misses, Stage, answer, make_room};
+use super::frame::{Stage, make_room, read, write};
 use super::{HashLife, leaves};
-use crate::crew::Stretch;
-use crate::store::{Answer, Arena, BATCH, Entry, Epoch, Key, Memo, NoRoom, Probe, Span, Store};
+use crate::crew::{Split, Stretch};
+use crate::store::{Arena, BATCH, Batch, Key, NoRoom, Results, Span, Tally, Tier};
 use crate::tree::NodeId;
 
 /// The most misses that a thread takes at a time.
-const STRETCH: usize = 32;
+const STRETCH: usize = BATCH / 5;
 /// The fewest misses that are worth another thread.
 const SHARE: usize = 24;
-/// A wave of at most this many misses waits for memory, and has bandwidth to spare for guesses.
-const NARROW: usize = 4;
-
-/// A square to look up.
-#[derive(Clone, Copy, Default)]
-struct Question {
-    key: Key,
-    number: u32,
-    home: u32,
-}
 
 /// Working memory for one thread.
 pub struct Worker {
-    questions: Box<[Question; 9 * STRETCH + 1]>,
-    misses: Box<[Miss; 9 * STRETCH]>,
-    keys: Box<[Key; BATCH]>,
-    pub ids: Box<[NodeId; BATCH]>,
+    pub batch: Box<Batch>,
+    misses: Box<[AtomicU32; 9 * STRETCH + 1]>,
     pub contents: Vec<u64>,
     pub leaves: leaves::Scratch,
     pub blocks: Vec<[u64; 64]>,
@@ -44,10 +31,8 @@ pub struct Worker {
 impl Default for Worker {
     fn default() -> Self {
         Self {
-            questions: Box::new([Question::default(); _]),
-            misses: Box::new([Miss::default(); _]),
-            keys: Box::new([Key::default(); _]),
-            ids: Box::new([NodeId::EMPTY; _]),
+            batch: Box::default(),
+            misses: Box::new(std::array::from_fn(|_| AtomicU32::default())),
             contents: Vec::new(),
             leaves: leaves::Scratch::default(),
             blocks: Vec::new(),
@@ -55,270 +40,216 @@ impl Default for Worker {
     }
 }
 
-/// Calls a function that is generic over whether threads share the tables.
-macro_rules! dispatch {
-    ($stretch:expr, $($callee:ident).+($($argument:expr),*)) => {
-        if $stretch.shared { $($callee).+::<true>($($argument),*) } else { $($callee).+::<false>($($argument),*) }
-    };
-}
-pub(super) use dispatch;
-
-/// Where one stage's questions go.
-struct Asking<'a> {
-    memo: &'a Memo,
-    /// The nodes that the questions are made of.
-    nodes: &'a Arena,
-    epoch: Epoch,
-    answers: &'a [AtomicU32],
-    misses: &'a Misses,
-    /// Whether to prefetch what may not be needed.
-    narrow: bool,
+/// Where the misses of a loop go. Each share of the loop fills a region of its own, so the list
+/// stays in spatial order and the next loop gives each thread the same part of space.
+struct Missed<'a> {
+    results: Results<'a>,
+    misses: &'a [AtomicU32],
+    /// The misses in each region.
+    counts: &'a [Tally],
+    split: Split,
+    /// The most misses from one item of the loop.
+    fan: usize,
 }
 
-impl<'a> Asking<'a> {
+impl Missed<'_> {
+    /// Passes down those of `asked` that have no result.
     #[inline(always)]
-    fn new(
-        store: &'a Store,
-        tier: usize,
-        span: Span,
-        answers: &'a [AtomicU32],
-        misses: &'a Misses,
-    ) -> Self {
-        let tier = &store.tiers()[tier];
-        Self {
-            memo: tier.memo(span),
-            nodes: &tier.nodes,
-            epoch: store.epoch(),
-            answers,
-            misses,
-            narrow: false,
+    fn claim(&self, worker: &Worker, stretch: &Stretch, asked: &[AtomicU32]) {
+        let count = &self.counts[stretch.share];
+        if stretch.thread.is_none() {
+            count.add::<false>(self.results.claim::<false>(asked, &self.misses[count.get()..]));
+            return;
         }
+        let found = &worker.misses[..self.results.claim::<true>(asked, &worker.misses[..])];
+        let first = self.split.start(stretch.share) * self.fan + count.add::<true>(found.len());
+        self.misses[first..].iter().zip(found).for_each(|(to, from)| write(to, read(from)));
     }
 
-    /// Queues a question, unless its square is empty.
+    /// Closes the gaps between the regions, and returns the number of misses.
     #[inline(always)]
-    fn pose(&self, questions: &mut [Question], count: &mut usize, key: Key, number: usize) {
-        self.answers[number].store(NodeId::EMPTY.0, Relaxed);
-        let home = self.memo.home(key);
-        self.memo.prefetch(home);
-        if self.narrow {
-            self.memo.prefetch(home + 1);
+    fn close(&self) -> usize {
+        let mut len = self.counts[0].take();
+        for share in 1..self.split.shares() {
+            let region = &self.misses[self.split.start(share) * self.fan..];
+            let region = &region[..self.counts[share].take()];
+            self.misses[len..].iter().zip(region).for_each(|(to, from)| write(to, read(from)));
+            len += region.len();
         }
-        questions[*count] = Question { key, number: number as u32, home };
-        *count += usize::from(!key.is_empty());
-    }
-
-    /// Looks up the first `count` queued questions, and passes the new ones down as misses.
-    #[inline(always)]
-    fn look_up<const SHARED: bool>(&self, worker: &mut Worker, count: usize, share: usize) {
-        let Self { memo, nodes, epoch, answers, .. } = *self;
-        let (questions, misses) = (&mut *worker.questions, &mut *worker.misses);
-        let (mut count, mut missed) = (count, 0);
-        // A question that overflows its bucket waits for the next round, instead of for memory.
-        while count > 0 {
-            let mut overflowed = 0;
-            for index in 0..count {
-                let Question { key, number, home } = questions[index];
-                let entry = Entry { key, answer: Answer::pending(number), last_used: epoch };
-                let answer = match memo.probe::<SHARED>(home, entry) {
-                    Probe::Found(answer) => answer,
-                    Probe::Added(slot) => {
-                        key.quad().into_iter().for_each(|id| nodes.prefetch(id));
-                        misses[missed] = Miss { key, question: number, slot };
-                        missed += 1;
-                        entry.answer
-                    }
-                    Probe::Full => {
-                        questions[overflowed] = Question { key, number, home: memo.after(home) };
-                        memo.prefetch(memo.after(home));
-                        overflowed += 1;
-                        continue;
-                    }
-                };
-                answers[number as usize].store(answer.0, Relaxed);
-            }
-            count = overflowed;
-        }
-        if missed > 0 {
-            self.memo.count::<SHARED>(missed);
-            self.misses.append::<SHARED>(share, &worker.misses[..missed]);
-        }
+        len
     }
 }
 
-/// The four squares that the nine answers of a wave's `item` make.
+/// Asks about the nine squares of each of `misses`. The four at the corners are nodes already.
 #[inline(always)]
-fn four(answers: &[AtomicU32], item: usize) -> [Key; 4] {
-    let mut nine = [NodeId::EMPTY; 9];
-    for (index, id) in nine.iter_mut().enumerate() {
-        *id = answer(answers, 9 * item + index);
+fn ask_nine(
+    (squares, nodes, results): (&Arena, &Arena, Results),
+    (batch, thread): (&mut Batch, Option<usize>),
+    misses: &[AtomicU32],
+    asked: &[[AtomicU32; 9]],
+) {
+    for miss in misses {
+        for id in squares.children(read(miss)).quad() {
+            nodes.prefetch_key(id);
+            results.prefetch(id);
+        }
     }
-    Key::four(nine)
+    for ((miss, asked), keys) in misses.iter().zip(asked).zip(batch.keys.as_chunks_mut().0) {
+        let square = squares.children(read(miss));
+        let [_, n, _, w, centre, e, _, s, _] = Key::nine(nodes.grandchildren(square));
+        *keys = [n, w, centre, e, s];
+        let [nw, ne, sw, se] = square.quad();
+        [(0, nw), (2, ne), (6, sw), (8, se)].into_iter().for_each(|(at, id)| write(&asked[at], id));
+    }
+    nodes.intern(thread, batch, 5 * misses.len(), results);
+    for (asked, &[n, w, centre, e, s]) in asked.iter().zip(batch.ids.as_chunks().0) {
+        let middles = [(1, n), (3, w), (4, centre), (5, e), (7, s)];
+        middles.into_iter().for_each(|(at, id)| write(&asked[at], id));
+    }
 }
 
-impl Frame {
-    /// The places in the list of misses of these items of the wave.
-    #[inline(always)]
-    fn places(&self, items: &Range<usize>) -> Range<usize> {
-        self.wave.start + items.start..self.wave.start + items.end
+/// Puts into `batch` the four squares that the results of each nine make.
+#[inline(always)]
+fn form_fours(results: Results, nines: &[[AtomicU32; 9]], batch: &mut Batch) {
+    for (nine, keys) in nines.iter().zip(batch.keys.as_chunks_mut().0) {
+        let mut ids = [NodeId::EMPTY; 9];
+        ids.iter_mut().zip(nine).for_each(|(id, square)| *id = results.get(read(square)));
+        *keys = Key::four(ids);
     }
+}
+
+/// The part of a list with `N` ids for each item that belongs to `items`.
+#[inline(always)]
+fn part<'a, const N: usize>(ids: &'a [AtomicU32], items: &Range<usize>) -> &'a [[AtomicU32; N]] {
+    &ids.as_chunks().0[items.clone()]
+}
+
+#[inline(always)]
+fn write_all(places: &[AtomicU32], ids: &[NodeId]) {
+    places.iter().zip(ids).for_each(|(place, &id)| write(place, id));
 }
 
 impl HashLife {
-    /// Starts work on `squares` of `tier`. Their answers go to the frame above.
-    pub(super) fn pose(&mut self, tier: usize, span: Span, squares: &[Key]) -> Result<(), NoRoom> {
-        let Self { store, crew, frames, .. } = self;
-        if frames.len() < tier + 2 {
-            store.charge(((tier + 2 - frames.len()) * size_of::<Frame>()) as u64)?;
-            frames.resize_with(tier + 2, Frame::default);
-        }
-        let [frame, above] = &mut frames[tier..=tier + 1] else { unreachable!() };
-        make_room(&mut above.answers, squares.len(), store)?;
-        store.reserve_memo(tier, span, squares.len(), crew)?;
-        let split = crew.split(squares.len(), 9 * STRETCH, 9 * SHARE);
-        frame.misses.reset(store, split, 1)?;
-        frame.begin(span);
-        let asking = Asking::new(store, tier, span, &above.answers, &frame.misses);
-        crew.run(split, |worker, stretch| {
-            let mut count = 0;
-            for number in stretch.items.clone() {
-                asking.pose(&mut worker.questions[..], &mut count, squares[number], number);
-            }
-            dispatch!(stretch, asking.look_up(worker, count, stretch.share));
-        });
-        self.active = tier + usize::from(frame.misses.len() == 0)..tier + 1;
-        Ok(())
-    }
-
     /// Asks the tier below about the nine (`FAN` = 9) or the four squares of each miss in the wave.
-    /// What it does not know becomes the misses of its frame.
-    pub(super) fn ask<const FAN: usize>(&mut self, tier: usize, span: Span) -> Result<(), NoRoom> {
-        let Self { store, crew, frames, .. } = self;
+    /// What it does not know becomes the misses of its frame. `first` is the span of the nine.
+    #[inline(always)]
+    pub(super) fn ask<const FAN: usize>(
+        &mut self,
+        tier: usize,
+        [first, span]: [Span; 2],
+    ) -> Result<(), NoRoom> {
+        let Self { store, crew, frames, counts, .. } = self;
         let [below, frame] = &mut frames[tier - 1..=tier] else { unreachable!() };
         let len = frame.wave.len();
-        if FAN == 9 {
-            make_room(&mut frame.answers, 13 * len, store)?;
-        }
-        store.reserve_memo(tier - 1, span, FAN * len, crew)?;
         let split = crew.split(len, STRETCH, SHARE);
-        below.misses.reset(store, split, FAN)?;
-        below.begin(span);
-        frame.stage = if FAN == 9 { Stage::Second } else { Stage::Join };
+        if FAN == 9 {
+            make_room(&mut frame.asked, 13 * len, store)?;
+        }
+        make_room(&mut below.misses, FAN * len + 1, store)?;
+        store.reserve_nodes(tier, 5 * len, split.shares())?;
+        store.reserve_results(tier, span)?;
+        if counts.len() < split.shares() {
+            counts.resize_with(split.shares(), Tally::default);
+        }
 
-        let frame = &*frame;
-        let nodes = &store.tiers()[tier].nodes;
-        let asking = Asking::new(store, tier - 1, span, &frame.answers, &below.misses);
-        let asking = Asking { narrow: len <= NARROW, ..asking };
-        crew.run(split, |worker, stretch| {
-            let (questions, mut count) = (&mut worker.questions[..], 0);
-            if FAN == 9 {
-                let mut number = 9 * stretch.items.start;
-                frame.misses.for_each(frame.places(&stretch.items), |miss| {
-                    for key in Key::nine(nodes.grandchildren(miss.key)) {
-                        asking.pose(questions, &mut count, key, number);
-                        number += 1;
-                    }
-                    if asking.narrow {
-                        let ids = nodes.grandchildren(miss.key).into_iter().flat_map(Key::quad);
-                        ids.for_each(|id| asking.nodes.prefetch(id));
-                    }
-                });
-            } else {
-                for item in stretch.items.clone() {
-                    for (key, number) in
-                        four(asking.answers, item).into_iter().zip(9 * len + 4 * item..)
-                    {
-                        asking.pose(questions, &mut count, key, number);
-                    }
-                }
-            }
-            dispatch!(stretch, asking.look_up(worker, count, stretch.share));
-        });
+        let [lower, upper] = &store.tiers()[tier..=tier + 1] else { unreachable!() };
+        let (results, misses) = (store.results(tier, span), &frame.misses[frame.wave.clone()]);
+        let missed = Missed { results, misses: &below.misses, counts, split, fan: FAN };
+        let (nines, fours) = frame.asked.split_at(9 * len);
+        crew.run(
+            split,
+            #[inline(always)]
+            |worker, stretch| {
+                let Stretch { ref items, thread, .. } = stretch;
+                let (batch, nines) = (&mut *worker.batch, part(nines, items));
+                let asked = if FAN == 9 {
+                    let arenas = (&upper.nodes, &lower.nodes, results);
+                    ask_nine(arenas, (batch, thread), &misses[items.clone()], nines);
+                    nines.as_flattened()
+                } else {
+                    let fours = part::<4>(fours, items).as_flattened();
+                    form_fours(store.results(tier, first), nines, batch);
+                    lower.nodes.intern(thread, batch, fours.len(), results);
+                    write_all(fours, &batch.ids);
+                    fours
+                };
+                missed.claim(worker, &stretch, asked);
+            },
+        );
+        let count = missed.close();
+        below.begin(span, count);
+        if store.is_short(tier) {
+            below.abandon(results);
+            return store.grow_index(tier, FAN * len);
+        }
+        frame.stage = if FAN == 9 { Stage::Second(span) } else { Stage::Join(Some(span)) };
+        self.active.start -= usize::from(count > 0);
         Ok(())
     }
 
     /// The second stage when no generations are left for it: the four squares' plain centres.
-    pub(super) fn take_centres(&mut self, tier: usize) -> Result<(), NoRoom> {
+    pub(super) fn take_centres(&mut self, tier: usize, first: Span) -> Result<(), NoRoom> {
         let Self { store, crew, frames, leaves, .. } = self;
         let len = frames[tier].wave.len();
-        store.reserve_nodes(tier - 1, 4 * len, crew)?;
-        frames[tier].stage = Stage::Join;
-        let (answers, nodes) = (&*frames[tier].answers, &store.tiers()[tier - 1].nodes);
-        crew.each(len, BATCH / 4, SHARE, |worker, stretch| {
-            let count = 4 * stretch.items.len();
-            let keys = &mut worker.keys[..count];
-            for (item, keys) in stretch.items.clone().zip(keys.as_chunks_mut().0) {
-                *keys = four(answers, item);
-                (9 * item..9 * item + 9).for_each(|at| nodes.prefetch(answer(answers, at)));
-            }
-            leaves.centres(&mut worker.leaves, tier - 1, (nodes, keys), &mut worker.contents);
-            dispatch!(stretch, nodes.intern(&worker.contents, &mut worker.ids[..count]));
-            let targets = &answers[9 * len + 4 * stretch.items.start..][..count];
-            targets
-                .iter()
-                .zip(&worker.ids[..])
-                .for_each(|(target, id)| target.store(id.0, Relaxed));
+        let split = crew.split(len, STRETCH, SHARE);
+        store.reserve_nodes(tier - 1, 4 * len, split.shares())?;
+        let (nodes, (nines, fours)) =
+            (&store.tiers()[tier - 1].nodes, frames[tier].asked.split_at(9 * len));
+        crew.run(split, |Worker { batch, leaves: scratch, contents, .. }, stretch| {
+            let fours = part::<4>(fours, &stretch.items).as_flattened();
+            form_fours(store.results(tier, first), part(nines, &stretch.items), batch);
+            let keys = &batch.keys[..fours.len()];
+            keys.iter().flat_map(|key| key.quad()).for_each(|id| nodes.prefetch(id));
+            leaves.centres(scratch, tier - 1, (nodes, keys), contents);
+            nodes.intern_words(stretch.thread, batch, contents);
+            write_all(fours, &batch.ids);
         });
+        if store.is_short(tier - 1) {
+            return store.grow_index(tier - 1, 4 * len);
+        }
+        frames[tier].stage = Stage::Join(None);
         Ok(())
     }
 
-    /// Makes the wave's results, from its four answers or at the leaves from the kernel, and gives
-    /// them to the memo and to the frame above.
-    pub(super) fn finish(&mut self, tier: usize) -> Result<(), NoRoom> {
+    /// Makes the wave's results, from its four quarters or at the leaves from the kernel, and gives
+    /// them to the memo. Says whether it did.
+    #[inline(always)]
+    pub(super) fn finish(&mut self, tier: usize, last: Option<Span>) -> Result<bool, NoRoom> {
         let timing = (self.leaf_generations(self.frames[tier].span), self.count.odd_start);
         let Self { store, crew, frames, leaves, .. } = self;
-        let [frame, above] = &frames[tier..=tier + 1] else { unreachable!() };
-        let len = frame.wave.len();
-        store.reserve_nodes(tier, len, crew)?;
-        if !frame.pending {
-            store.reserve_memo(tier, frame.span, len, crew)?;
+        let frame = &frames[tier];
+        let (len, misses) = (frame.wave.len(), &frame.misses[frame.wave.clone()]);
+        let split = crew.split(len, STRETCH, SHARE);
+        store.reserve_nodes(tier, len, split.shares())?;
+        let [Tier { nodes, .. }, upper] = &store.tiers()[tier..=tier + 1] else { unreachable!() };
+        let results = store.results(tier + 1, frame.span);
+        crew.run(
+            split,
+            #[inline(always)]
+            |Worker { batch, leaves: scratch, contents, .. }, Stretch { items, thread, .. }| {
+                let misses = &misses[items.clone()];
+                if tier == 0 {
+                    for (key, miss) in batch.keys.iter_mut().zip(misses) {
+                        *key = upper.nodes.children(read(miss));
+                        key.quad().into_iter().for_each(|id| nodes.prefetch(id));
+                    }
+                    leaves.step(scratch, (nodes, &batch.keys[..misses.len()]), timing, contents);
+                    nodes.intern_words(thread, batch, contents);
+                } else {
+                    let quarters = last.map(|span| store.results(tier, span));
+                    let fours = part::<4>(&frame.asked[9 * len..], &items);
+                    for (key, [nw, ne, sw, se]) in batch.keys.iter_mut().zip(fours) {
+                        let quarter = |id| quarters.map_or(read(id), |them| them.get(read(id)));
+                        *key = Key::new([quarter(nw), quarter(ne), quarter(sw), quarter(se)]);
+                    }
+                    nodes.intern(thread, batch, misses.len(), Results::default());
+                }
+                misses.iter().zip(&batch.ids).for_each(|(miss, &id)| results.set(read(miss), id));
+            },
+        );
+        if store.is_short(tier) {
+            return store.grow_index(tier, len).map(|()| false);
         }
-        let (nodes, memo) = (&store.tiers()[tier].nodes, store.tiers()[tier].memo(frame.span));
-        let (answers, epoch) = (&*frame.answers, store.epoch());
-        crew.each(len, STRETCH, SHARE, |worker, stretch| {
-            let mut count = 0;
-            frame.misses.for_each(frame.places(&stretch.items), |miss| {
-                memo.prefetch_slot(miss.slot);
-                (worker.misses[count], worker.keys[count]) = (miss, miss.key);
-                count += 1;
-            });
-            let keys = &mut worker.keys[..count];
-            let contents = if tier == 0 {
-                leaves.step(&mut worker.leaves, (nodes, keys), timing, &mut worker.contents);
-                &worker.contents[..]
-            } else {
-                for (key, item) in keys.iter_mut().zip(stretch.items.clone()) {
-                    let quarter = |at| answer(answers, 9 * len + 4 * item + at);
-                    *key = Key::new([quarter(0), quarter(1), quarter(2), quarter(3)]);
-                }
-                bytemuck::cast_slice(keys)
-            };
-            dispatch!(stretch, nodes.intern(contents, &mut worker.ids[..count]));
-            let results = worker.misses[..count].iter().zip(&worker.ids[..]);
-            for (miss, &id) in results.clone() {
-                above.answers[miss.question as usize].store(id.0, Relaxed);
-                if frame.pending {
-                    memo.fill(miss.slot, id);
-                }
-            }
-            if !frame.pending {
-                remember(memo, epoch, results, &stretch);
-            }
-        });
-        store.age(len);
-        Ok(())
+        Ok(true)
     }
-}
-
-/// Adds results that have no pending entry.
-#[cold]
-fn remember<'a>(
-    memo: &Memo,
-    last_used: Epoch,
-    results: impl Iterator<Item = (&'a Miss, &'a NodeId)>,
-    stretch: &Stretch,
-) {
-    let entries =
-        results.map(|(miss, id)| Entry { key: miss.key, answer: Answer(id.0), last_used });
-    dispatch!(stretch, memo.extend(&Vec::from_iter(entries)));
 }

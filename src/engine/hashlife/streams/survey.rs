@@ -3,6 +3,7 @@
 
 use super::motion::{self, Block, Heading, PERIOD};
 use crate::engine::hashlife::HashLife;
+use crate::engine::hashlife::frame::read;
 use crate::kernel::Scratch;
 use crate::store::Key;
 
@@ -31,9 +32,8 @@ impl Survey {
         let tier = life.active.clone().next().filter(|_| life.active.end <= super::TOP_TIER)?;
         let frame = &life.frames[tier];
         for _ in 0..AT_ONCE {
-            let place = frame.unfinished().nth(self.below(frame.unfinished().len()))?;
-            let mut square = Key::default();
-            frame.misses.for_each(place..place + 1, |miss| square = miss.key);
+            let miss = frame.unfinished().get(self.below(frame.unfinished().len()))?;
+            let square = life.store.tiers()[tier + 1].nodes.children(read(miss));
             let before: [Block; WINDOWS] = std::array::from_fn(|_| self.window(life, tier, square));
             let mut after = before;
             kernel.step_small_blocks(&mut self.scratch, &mut after, PERIOD, false);

@@ -1,0 +1,294 @@
+//! Finds the ids of a batch of nodes in an arena, and adds those that are new.
+
+use std::sync::MutexGuard;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::arena::{Arena, Lot};
+use super::index::{Index, Indexed, Spare};
+use super::key::{Key, hash_ids, hash_words};
+use super::memo::Results;
+use super::pages::prefetch;
+use crate::tree::NodeId;
+
+/// The most nodes that one call of [`Arena::intern`] takes.
+pub const BATCH: usize = 160;
+/// The ids of the level below that make one group of the index.
+pub const GROUP: usize = 128;
+/// Leaves have no children to be grouped by. They are dealt by hash into this many groups.
+pub const LEAF_GROUPS: usize = 32;
+/// The ids that a thread takes at a time.
+pub const LOT: usize = if cfg!(test) { 4 } else { 256 };
+/// The keys that are hashed at once.
+const LANES: usize = 8;
+/// The length of a batch's arrays, which any byte can index without a check.
+const PLACES: usize = 256;
+
+/// Nodes to intern, and working memory for that.
+pub struct Batch {
+    /// The children of each node, if they are not leaves.
+    pub keys: [Key; PLACES],
+    /// The ids that were found.
+    pub ids: [NodeId; PLACES],
+    hashes: [u32; PLACES],
+    /// The youngest child, or what stands for it in a leaf. It is 0 only in the empty node.
+    youngest: [u32; PLACES],
+    /// The nodes that are not empty, each with its home bucket.
+    queue: [(u8, u32); PLACES],
+    /// The nodes that have a candidate id, and those that have none.
+    sorted: [[u8; PLACES]; 2],
+}
+
+impl Default for Batch {
+    fn default() -> Self {
+        let (keys, ids) = ([Key::default(); _], [NodeId::EMPTY; _]);
+        Self {
+            keys,
+            ids,
+            hashes: [0; _],
+            youngest: [0; _],
+            queue: [(0, 0); _],
+            sorted: [[0; _]; _],
+        }
+    }
+}
+
+impl Arena {
+    /// Finds or adds the first `count` keys of `batch`, within the room reserved. `thread` is the
+    /// caller's number if other threads may be here too. If the index runs out of room some ids
+    /// stay 0, and [`Store::is_short`](super::Store::is_short) says so. The results in `next` of the nodes
+    /// found are prefetched.
+    #[inline]
+    pub fn intern(&self, thread: Option<usize>, batch: &mut Batch, count: usize, next: Results) {
+        match thread {
+            None => self.intern_keys::<false>(0, batch, count, next),
+            Some(thread) => self.intern_keys::<true>(thread, batch, count, next),
+        }
+    }
+
+    /// The same for any nodes, given as their words.
+    pub fn intern_words(&self, thread: Option<usize>, batch: &mut Batch, words: &[u64]) {
+        let pairs = words.as_chunks().0;
+        match (self.leaf_pairs, thread) {
+            (0, _) => {
+                batch.keys[..pairs.len()].copy_from_slice(bytemuck::cast_slice(pairs));
+                self.intern(thread, batch, pairs.len(), Results::default());
+            }
+            (_, None) => self.intern_leaves::<false>(0, batch, pairs),
+            (_, Some(thread)) => self.intern_leaves::<true>(thread, batch, pairs),
+        }
+    }
+
+    #[inline(always)]
+    fn intern_keys<const SHARED: bool>(
+        &self,
+        thread: usize,
+        batch: &mut Batch,
+        count: usize,
+        next: Results,
+    ) {
+        self.cpu.widened(
+            #[inline(always)]
+            move || {
+                let Batch { keys, hashes, youngest, .. } = batch;
+                let quads = bytemuck::cast_slice::<_, [[u32; 4]; LANES]>(keys);
+                let outputs = hashes.as_chunks_mut().0.iter_mut().zip(youngest.as_chunks_mut().0);
+                for (quads, (hashes, youngest)) in
+                    quads[..count.div_ceil(LANES)].iter().zip(outputs)
+                {
+                    (*hashes, *youngest) = describe(quads);
+                    // Otherwise the compiler also vectorizes this loop, with many shuffles.
+                    std::hint::black_box(());
+                }
+                self.look_up::<SHARED, 1>(thread, batch, &[], count, next);
+            },
+        );
+    }
+
+    #[inline(never)]
+    fn intern_leaves<const SHARED: bool>(
+        &self,
+        thread: usize,
+        batch: &mut Batch,
+        pairs: &[[u64; 2]],
+    ) {
+        let leaves = pairs.chunks_exact(self.leaf_pairs);
+        let (count, next) = (leaves.len(), Results::default());
+        for (leaf, (hash, youngest)) in leaves.zip(batch.hashes.iter_mut().zip(&mut batch.youngest))
+        {
+            (*hash, *youngest) = describe_leaf(leaf.iter().copied());
+            *youngest *= u32::from(leaf.as_flattened().iter().fold(0, |any, word| any | word) != 0);
+        }
+        // The common size gets loops of constant length.
+        match self.leaf_pairs {
+            2 => self.look_up::<SHARED, 2>(thread, batch, pairs, count, next),
+            _ => self.look_up::<SHARED, 0>(thread, batch, pairs, count, next),
+        }
+    }
+
+    /// Goes in passes, so that the reads of the buckets overlap, and then those of the candidates.
+    /// `PAIRS` is 1 for the keys of `batch`, and otherwise the length of a leaf, or 0 for any length.
+    #[inline(always)]
+    fn look_up<const SHARED: bool, const PAIRS: usize>(
+        &self,
+        thread: usize,
+        Batch { keys, ids, hashes, youngest, queue, sorted: [likely, unseen] }: &mut Batch,
+        leaves: &[[u64; 2]],
+        count: usize,
+        next: Results,
+    ) {
+        let (directory, pool) = (&*self.index.directory, &*self.index.pool);
+        let mut queued = 0u8;
+        for item in 0..count.min(BATCH) {
+            ids[item] = NodeId::EMPTY;
+            let home = Index::home(directory, pool, youngest[item] as usize / GROUP, hashes[item]);
+            queue[usize::from(queued)] = (item as u8, home);
+            queued += u8::from(youngest[item] != 0);
+        }
+
+        let words = self.words.as_chunks().0;
+        let pairs = if PAIRS == 0 { self.leaf_pairs } else { PAIRS };
+        let (mut found, mut missed) = (0u8, 0u8);
+        for &(item, home) in &queue[..queued.into()] {
+            let id = pool[home as usize].first_candidate(hashes[usize::from(item)]);
+            prefetch(words, id.index() * pairs);
+            next.prefetch(id);
+            (ids[usize::from(item)], likely[usize::from(found)], unseen[usize::from(missed)]) =
+                (id, item, item);
+            (found, missed) = (found + u8::from(!id.is_empty()), missed + u8::from(id.is_empty()));
+        }
+
+        let contents = if PAIRS == 1 { bytemuck::cast_slice(keys) } else { leaves };
+        let sought = |item: u8| &contents[usize::from(item) * pairs..][..pairs];
+        for &item in &likely[..found.into()] {
+            if !is_equal(&words[ids[usize::from(item)].index() * pairs..][..pairs], sought(item)) {
+                unseen[usize::from(missed)] = item;
+                missed += 1;
+            }
+        }
+
+        let lot = SHARED.then(|| self.lot(thread));
+        let mut search = Search::<SHARED, PAIRS> { arena: self, words, lot, sought: &[] };
+        for &item in &unseen[..missed.into()] {
+            search.sought = sought(item);
+            let (group, hash) =
+                (youngest[usize::from(item)] as usize / GROUP, hashes[usize::from(item)]);
+            ids[usize::from(item)] =
+                self.index.intern::<SHARED>(&mut search, group, hash).unwrap_or_default();
+        }
+    }
+
+    /// Builds the index anew. `pool_len` is told the buckets that this needs, and gives the size
+    /// of the pool.
+    pub(super) fn reindex(&mut self, pool_len: impl FnOnce(usize) -> usize) {
+        let ids = || (1..self.len.get() as u32).map(NodeId);
+        let mut counts = vec![0; self.index.directory.len()];
+        ids().for_each(|id| counts[self.describe(id).1 as usize / GROUP] += 1);
+        let ids = ids();
+        self.index.plan(&counts, pool_len);
+        for id in ids {
+            let (hash, youngest) = self.describe(id);
+            self.index.put_planned(youngest as usize / GROUP, hash, id);
+        }
+    }
+
+    /// The hash and the youngest child of a node that is not empty.
+    #[inline(always)]
+    fn describe(&self, id: NodeId) -> (u32, u32) {
+        if self.leaf_pairs == 0 {
+            describe_key(self.children(id).quad().map(|id| id.0))
+        } else {
+            describe_leaf(self.words(id).as_chunks().0.iter().map(|pair| Key::load(pair).0))
+        }
+    }
+}
+
+#[inline(always)]
+fn describe_key(quad @ [nw, ne, sw, se]: [u32; 4]) -> (u32, u32) {
+    (hash_ids(quad), nw.max(ne).max(sw.max(se)))
+}
+
+#[inline(always)]
+fn describe(quads: &[[u32; 4]; LANES]) -> ([u32; LANES], [u32; LANES]) {
+    let (mut hashes, mut youngest) = ([0; LANES], [0; LANES]);
+    for lane in 0..LANES {
+        (hashes[lane], youngest[lane]) = describe_key(quads[lane]);
+    }
+    (hashes, youngest)
+}
+
+#[inline(always)]
+fn describe_leaf(pairs: impl Iterator<Item = [u64; 2]>) -> (u32, u32) {
+    let hash = hash_words(pairs);
+    (hash as u32, (hash >> 32) as u32 % (LEAF_GROUPS * GROUP) as u32 | 1)
+}
+
+#[inline(always)]
+fn is_equal(stored: &[[AtomicU64; 2]], sought: &[[u64; 2]]) -> bool {
+    let pairs = stored.as_flattened().iter().zip(sought.as_flattened());
+    pairs.fold(0, |differences, (stored, sought)| differences | stored.load(Relaxed) ^ sought) == 0
+}
+
+/// One thread's search for one node after another.
+struct Search<'a, const SHARED: bool, const PAIRS: usize> {
+    arena: &'a Arena,
+    words: &'a [[AtomicU64; 2]],
+    /// Held throughout if other threads are here too.
+    lot: Option<MutexGuard<'a, Lot>>,
+    sought: &'a [[u64; 2]],
+}
+
+impl<const SHARED: bool, const PAIRS: usize> Search<'_, SHARED, PAIRS> {
+    #[inline(always)]
+    fn pairs(&self) -> usize {
+        if PAIRS == 0 { self.arena.leaf_pairs } else { PAIRS }
+    }
+
+    #[inline(always)]
+    fn node(&self, id: NodeId) -> &[[AtomicU64; 2]] {
+        &self.words[id.index() * self.pairs()..][..self.pairs()]
+    }
+}
+
+impl<const SHARED: bool, const PAIRS: usize> Indexed for Search<'_, SHARED, PAIRS> {
+    #[inline(always)]
+    fn hash(&self, id: NodeId) -> u32 {
+        match PAIRS {
+            1 => hash_ids(Key::load(&self.node(id)[0]).quad().map(|id| id.0)),
+            _ => describe_leaf(self.node(id).iter().map(|pair| Key::load(pair).0)).0,
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, id: NodeId) {
+        prefetch(self.words, id.index() * self.pairs());
+    }
+
+    fn with_spare<T>(&mut self, work: impl FnOnce(&mut Spare) -> T) -> T {
+        match &mut self.lot {
+            Some(lot) => work(&mut lot.spare),
+            None => work(&mut self.arena.lot(0).spare),
+        }
+    }
+
+    #[inline(always)]
+    fn is_sought(&self, id: NodeId) -> bool {
+        is_equal(self.node(id), &self.sought[..self.pairs()])
+    }
+
+    #[inline(always)]
+    fn add_sought(&mut self) -> NodeId {
+        let id = NodeId(match &mut self.lot {
+            Some(lot) if SHARED => lot.ids.next().unwrap_or_else(|| {
+                let first = self.arena.len.add::<true>(LOT) as u32;
+                lot.ids = first + 1..first + LOT as u32;
+                first
+            }),
+            _ => self.arena.len.add::<false>(1) as u32,
+        });
+        let words =
+            self.node(id).as_flattened().iter().zip(self.sought[..self.pairs()].as_flattened());
+        words.for_each(|(word, &new)| word.store(new, Relaxed));
+        id
+    }
+}
