@@ -32,8 +32,6 @@ const SERIAL: u64 = 1 << 32;
 pub struct Stretch {
     /// The indexes to handle.
     pub items: Range<usize>,
-    /// Which thread's share they are part of.
-    pub share: usize,
     /// The number of the thread that runs it, below [`Split::shares`], if others may be running too.
     pub thread: Option<usize>,
 }
@@ -85,7 +83,7 @@ impl<L> Job<'_, L> {
                 let start = first + cursor.fetch_add(stretch, Relaxed);
                 if start < end {
                     let items = start..end.min(start + stretch);
-                    (self.body)(local, Stretch { items, share, thread: Some(own) });
+                    (self.body)(local, Stretch { items, thread: Some(own) });
                 }
             }
         }
@@ -150,17 +148,16 @@ impl<L: Default + 'static> Crew<L> {
     }
 
     /// Runs `body` on every stretch of a loop, and returns when all are done.
-    #[inline(always)]
-    pub fn run(&mut self, split: Split, body: impl Fn(&mut L, Stretch) + Sync + Copy) {
+    #[inline]
+    pub fn run(&mut self, split: Split, body: impl Fn(&mut L, Stretch) + Sync) {
         if split.shares > 1 {
-            // Lending a copy lets the compiler keep what the lone loop captured in registers.
-            return self.run_together(split, &{ body });
+            return self.run_together(split, &body);
         }
         let mut start = 0;
         while start < split.len {
             let items = start..split.len.min(start + split.stretch);
             start = items.end;
-            body(&mut self.local, Stretch { items, share: 0, thread: None });
+            body(&mut self.local, Stretch { items, thread: None });
         }
     }
 
@@ -174,7 +171,7 @@ impl<L: Default + 'static> Crew<L> {
         body: impl Fn(&mut L, Stretch) + Sync,
     ) {
         let split = self.split(len, stretch, least);
-        self.run(split, &body);
+        self.run(split, body);
     }
 
     /// Like [`Crew::each`] over `items` in groups of `width`, giving each stretch its own groups.
@@ -185,8 +182,29 @@ impl<L: Default + 'static> Crew<L> {
         least: usize,
         body: impl Fn(&mut L, Range<usize>, &mut [T]) + Sync,
     ) {
-        let first = AtomicPtr::new(items.as_mut_ptr());
-        self.each(items.len() / width, stretch, least, |local, Stretch { items, .. }| {
+        let split = self.split(items.len() / width, stretch, least);
+        self.run_mut(split, (items, width), body);
+    }
+
+    /// Runs `body` once for each of `items`, which are as many as the threads, with its index. Each
+    /// thread starts with its own, so a body may wait for another.
+    pub fn each_thread<T: Send>(
+        &mut self,
+        items: &mut [T],
+        body: impl Fn(&mut L, usize, &mut T) + Sync,
+    ) {
+        let split = Split { len: items.len(), stretch: 1, shares: items.len() };
+        self.run_mut(split, (items, 1), |local, own, items| body(local, own.start, &mut items[0]));
+    }
+
+    fn run_mut<T: Send>(
+        &mut self,
+        split: Split,
+        (items, width): (&mut [T], usize),
+        body: impl Fn(&mut L, Range<usize>, &mut [T]) + Sync,
+    ) {
+        let first = AtomicPtr::new(items[..split.len * width].as_mut_ptr());
+        self.run(split, |local, Stretch { items, .. }| {
             // SAFETY: the stretches of a loop lie within it and never overlap, and the whole slice
             // stays borrowed until all of them are done.
             let own = unsafe {
@@ -213,8 +231,16 @@ impl<L: Default + 'static> Crew<L> {
         assert!(!board.panicked.load(Relaxed), "a helper thread panicked");
     }
 
-    #[cold]
-    fn hire(&mut self) {
+    /// Whether it is known to have no helpers, now or later.
+    pub fn is_alone(&self) -> bool {
+        self.threads == Some(1)
+    }
+
+    /// Starts the helpers, unless that was done, and returns the number of threads.
+    pub fn hire(&mut self) -> usize {
+        if !self.cursors.is_empty() {
+            return self.size();
+        }
         let cores = || thread::available_parallelism().map_or(1, usize::from);
         for own in 1..self.threads.unwrap_or_else(cores).min(MAX_THREADS) {
             let board = Arc::clone(&self.board);
@@ -226,6 +252,7 @@ impl<L: Default + 'static> Crew<L> {
         }
         self.threads = Some(self.size());
         self.cursors.resize_with(self.size(), Cursor::default);
+        self.size()
     }
 }
 
@@ -237,20 +264,28 @@ impl<L> Drop for Crew<L> {
     }
 }
 
+/// A wait for another thread. With more threads than cores, that one may need this core.
+#[derive(Default)]
+pub struct Patience(u32);
+
+impl Patience {
+    /// Lets a moment pass.
+    #[inline]
+    pub fn wait(&mut self) {
+        self.0 = self.0.saturating_add(1);
+        if self.0 < 500 { std::hint::spin_loop() } else { thread::yield_now() }
+    }
+}
+
 /// Closes the loop and waits for the helpers to leave it, even if the caller is unwinding.
 struct Closing<'a>(&'a Board);
 
 impl Drop for Closing<'_> {
     fn drop(&mut self) {
         let mut state = self.0.state.fetch_and(!OPEN, Acquire);
-        let mut spins = 0u32;
+        let mut patience = Patience::default();
         while state & INSIDE != 0 {
-            spins = spins.saturating_add(1);
-            if spins < 2000 {
-                std::hint::spin_loop()
-            } else {
-                thread::yield_now()
-            }
+            patience.wait();
             state = self.0.state.load(Acquire);
         }
     }

@@ -17,11 +17,28 @@ use super::tally::Tally;
 use crate::kernel::Cpu;
 use crate::tree::NodeId;
 
+/// A thread's place among those that use the store at once.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Seat {
+    thread: usize,
+    /// Counts the times that threads were let in, from 1. All had left before each.
+    pub(super) sitting: u64,
+}
+
+impl Seat {
+    /// The place of another thread in the same sitting.
+    pub fn seat(self, thread: usize) -> Self {
+        Self { thread, ..self }
+    }
+}
+
 /// What belongs to one thread.
 #[derive(Default)]
 pub struct Lot {
     pub ids: Range<u32>,
     pub spare: Spare,
+    /// The sitting in which it was last used.
+    sitting: u64,
 }
 
 #[derive(Default)]
@@ -99,19 +116,22 @@ impl Arena {
         prefetch(&self.words, id.index() * 2);
     }
 
-    /// Prepares for a loop that `threads` threads share.
+    /// Makes lots for `threads` threads.
     pub(super) fn admit(&mut self, threads: usize) {
         if self.lots.len() < threads {
             self.lots.resize_with(threads, Lock::default);
         }
-        for Lock(lot) in &mut self.lots {
-            lot.get_mut().unwrap_or_else(PoisonError::into_inner).spare.recycle();
-        }
     }
 
-    /// What belongs to a thread, which no other asks for.
-    pub(super) fn lot(&self, thread: usize) -> MutexGuard<'_, Lot> {
-        self.lots[thread].0.lock().unwrap_or_else(PoisonError::into_inner)
+    /// What belongs to the thread in `seat`, or to one that is alone, unless it was not admitted.
+    #[inline(always)]
+    pub(super) fn lot(&self, seat: Option<Seat>) -> Option<MutexGuard<'_, Lot>> {
+        let Seat { thread, sitting } = seat.unwrap_or_default();
+        let mut lot = self.lots.get(thread)?.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if std::mem::replace(&mut lot.sitting, sitting) != sitting {
+            lot.spare.recycle();
+        }
+        Some(lot)
     }
 
     /// Keeps only the nodes in `live`, renumbered in order. `below` renumbers the children of a

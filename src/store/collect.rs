@@ -75,7 +75,7 @@ impl Store {
         for (index, tier) in self.tiers.iter_mut().enumerate() {
             self.bytes -= tier.bytes();
             let below = index.checked_sub(1).map(|below| &live[below]);
-            tier.compact(&live[index], below.zip(below_capacity), keep, self.epoch);
+            tier.compact(&live[index], below.zip(below_capacity), keep);
             below_capacity = Some(tier.capacity);
             self.bytes += tier.bytes();
         }
@@ -104,7 +104,7 @@ impl Store {
             let step = nodes.len().div_ceil(SAMPLE);
             for id in (1..nodes.len() as u32).step_by(step).map(NodeId) {
                 let results = memo.known(id).iter().flatten().count();
-                census[worth(index, memo.age(id, self.epoch))] += (results * step) as f64;
+                census[worth(index, memo.age(id))] += (results * step) as f64;
             }
         }
         census
@@ -125,7 +125,7 @@ impl Store {
         });
         for (index, Tier { nodes, memo, .. }) in self.tiers.iter().enumerate().skip(1) {
             let [below, marks] = &mut marks[index - 1..=index] else { unreachable!() };
-            let wanted = |&id: &NodeId| worth(index, memo.age(id, self.epoch)) >= least_worth;
+            let wanted = |&id: &NodeId| worth(index, memo.age(id)) >= least_worth;
             for id in (1..nodes.len() as u32).map(NodeId).filter(wanted) {
                 for result in memo.known(id).into_iter().flatten() {
                     marks.mark(id);
@@ -143,13 +143,13 @@ impl Store {
 impl Tier {
     /// Keeps only the `live` nodes. Above the leaves, `below` has those of the tier below, and its
     /// new capacity. An array that the system does not let shrink stays as it is.
-    fn compact(&mut self, live: &Ranks, below: Option<(&Ranks, usize)>, keep: Keep, now: Epoch) {
+    fn compact(&mut self, live: &Ranks, below: Option<(&Ranks, usize)>, keep: Keep) {
         let Self { nodes, memo, capacity } = self;
         let (len, buckets, used) = (nodes.len(), nodes.index.pool.len(), nodes.index.used());
         nodes.compact(live, below.map(|(live, _)| live));
         let smaller = keep.size(*capacity, len, live.len() + 8);
         if let Some((below, below_capacity)) = below {
-            memo.compact(len, [live, below], (now, OLDEST));
+            memo.compact(len, [live, below], OLDEST);
             memo.truncate(smaller);
             let _ = nodes.index.directory.resize(groups(below_capacity));
         }

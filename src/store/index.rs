@@ -15,6 +15,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 use super::bucket::{Bucket, WAYS};
 use super::pages::{Pages, prefetch};
 use super::tally::Tally;
+use crate::crew::Patience;
 use crate::tree::NodeId;
 
 /// The buckets in a group's first table.
@@ -97,6 +98,8 @@ pub trait Indexed {
     fn with_spare<T>(&mut self, work: impl FnOnce(&mut Spare) -> T) -> T;
     /// Whether this is the node that is sought.
     fn is_sought(&self, id: NodeId) -> bool;
+    /// Makes sure of an id for one more node, if there is any.
+    fn make_room(&mut self) -> Option<()>;
     /// Stores the node that is sought.
     fn add_sought(&mut self) -> NodeId;
 }
@@ -142,7 +145,7 @@ impl Index {
         home
     }
 
-    /// Finds or adds the node that `nodes` seeks, unless the pool runs out. `SHARED` says whether
+    /// Finds or adds the node that `nodes` seeks, unless room runs out. `SHARED` says whether
     /// other threads may be here too.
     #[inline(always)]
     pub fn intern<const SHARED: bool>(
@@ -152,7 +155,7 @@ impl Index {
         hash: u32,
     ) -> Option<NodeId> {
         let place = &self.directory[group];
-        let mut tries = 0u32;
+        let mut patience = Patience::default();
         'again: loop {
             let table = Table(place.load(Acquire));
             for passed in 0..table.len() as u32 {
@@ -170,8 +173,10 @@ impl Index {
                     continue;
                 } else if table == NO_TABLE || passed >= table.reach() {
                     break;
-                } else if SHARED && !bucket.lock(head) {
-                    wait(&mut tries);
+                }
+                nodes.make_room()?;
+                if SHARED && !bucket.lock(head) {
+                    patience.wait();
                     continue 'again;
                 }
                 let id = nodes.add_sought();
@@ -180,7 +185,7 @@ impl Index {
             }
             self.enlarge::<SHARED>(nodes, place, table)?;
             if SHARED {
-                wait(&mut tries);
+                patience.wait();
             }
         }
     }
@@ -273,17 +278,10 @@ fn lock_all(buckets: &[Bucket]) -> bool {
         return false;
     }
     for bucket in rest {
-        let mut tries = 0;
+        let mut patience = Patience::default();
         while !bucket.lock(bucket.head()) {
-            wait(&mut tries);
+            patience.wait();
         }
     }
     true
-}
-
-/// Gives the holder of a lock time. With more threads than cores, it may need this core.
-#[cold]
-fn wait(tries: &mut u32) {
-    *tries = tries.saturating_add(1);
-    if *tries < 200 { std::hint::spin_loop() } else { std::thread::yield_now() }
 }

@@ -4,7 +4,7 @@ use std::sync::MutexGuard;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::arena::{Arena, Lot};
+use super::arena::{Arena, Lot, Seat};
 use super::index::{Index, Indexed, Spare};
 use super::key::{Key, hash_ids, hash_words};
 use super::memo::Results;
@@ -17,7 +17,7 @@ pub const BATCH: usize = 160;
 pub const GROUP: usize = 128;
 /// Leaves have no children to be grouped by. They are dealt by hash into this many groups.
 pub const LEAF_GROUPS: usize = 32;
-/// The ids that a thread takes at a time.
+/// The most ids that a thread takes at a time.
 pub const LOT: usize = if cfg!(test) { 4 } else { 256 };
 /// The keys that are hashed at once.
 const LANES: usize = 8;
@@ -54,39 +54,43 @@ impl Default for Batch {
 }
 
 impl Arena {
-    /// Finds or adds the first `count` keys of `batch`, within the room reserved. `thread` is the
-    /// caller's number if other threads may be here too. If the index runs out of room some ids
-    /// stay 0, and [`Store::is_short`](super::Store::is_short) says so. The results in `next` of the nodes
-    /// found are prefetched.
-    #[inline]
-    pub fn intern(&self, thread: Option<usize>, batch: &mut Batch, count: usize, next: Results) {
-        match thread {
-            None => self.intern_keys::<false>(0, batch, count, next),
-            Some(thread) => self.intern_keys::<true>(thread, batch, count, next),
+    /// Finds or adds the first `count` keys of `batch`, unless room runs out. The results in `next`
+    /// of the nodes found are prefetched. The caller needs a `seat` if other threads may be here too.
+    #[inline(always)]
+    pub fn intern(
+        &self,
+        seat: Option<Seat>,
+        batch: &mut Batch,
+        count: usize,
+        next: Results,
+    ) -> Option<()> {
+        match seat {
+            None => self.intern_keys::<false>(seat, batch, count, next),
+            Some(_) => self.intern_keys::<true>(seat, batch, count, next),
         }
     }
 
     /// The same for any nodes, given as their words.
-    pub fn intern_words(&self, thread: Option<usize>, batch: &mut Batch, words: &[u64]) {
+    pub fn intern_words(&self, seat: Option<Seat>, batch: &mut Batch, words: &[u64]) -> Option<()> {
         let pairs = words.as_chunks().0;
-        match (self.leaf_pairs, thread) {
+        match (self.leaf_pairs, seat) {
             (0, _) => {
                 batch.keys[..pairs.len()].copy_from_slice(bytemuck::cast_slice(pairs));
-                self.intern(thread, batch, pairs.len(), Results::default());
+                self.intern(seat, batch, pairs.len(), Results::default())
             }
-            (_, None) => self.intern_leaves::<false>(0, batch, pairs),
-            (_, Some(thread)) => self.intern_leaves::<true>(thread, batch, pairs),
+            (_, None) => self.intern_leaves::<false>(seat, batch, pairs),
+            (_, Some(_)) => self.intern_leaves::<true>(seat, batch, pairs),
         }
     }
 
     #[inline(always)]
     fn intern_keys<const SHARED: bool>(
         &self,
-        thread: usize,
+        seat: Option<Seat>,
         batch: &mut Batch,
         count: usize,
         next: Results,
-    ) {
+    ) -> Option<()> {
         self.cpu.widened(
             #[inline(always)]
             move || {
@@ -100,18 +104,18 @@ impl Arena {
                     // Otherwise the compiler also vectorizes this loop, with many shuffles.
                     std::hint::black_box(());
                 }
-                self.look_up::<SHARED, 1>(thread, batch, &[], count, next);
+                self.look_up::<SHARED, 1>(seat, batch, &[], count, next)
             },
-        );
+        )
     }
 
     #[inline(never)]
     fn intern_leaves<const SHARED: bool>(
         &self,
-        thread: usize,
+        seat: Option<Seat>,
         batch: &mut Batch,
         pairs: &[[u64; 2]],
-    ) {
+    ) -> Option<()> {
         let leaves = pairs.chunks_exact(self.leaf_pairs);
         let (count, next) = (leaves.len(), Results::default());
         for (leaf, (hash, youngest)) in leaves.zip(batch.hashes.iter_mut().zip(&mut batch.youngest))
@@ -121,8 +125,8 @@ impl Arena {
         }
         // The common size gets loops of constant length.
         match self.leaf_pairs {
-            2 => self.look_up::<SHARED, 2>(thread, batch, pairs, count, next),
-            _ => self.look_up::<SHARED, 0>(thread, batch, pairs, count, next),
+            2 => self.look_up::<SHARED, 2>(seat, batch, pairs, count, next),
+            _ => self.look_up::<SHARED, 0>(seat, batch, pairs, count, next),
         }
     }
 
@@ -131,12 +135,12 @@ impl Arena {
     #[inline(always)]
     fn look_up<const SHARED: bool, const PAIRS: usize>(
         &self,
-        thread: usize,
+        seat: Option<Seat>,
         Batch { keys, ids, hashes, youngest, queue, sorted: [likely, unseen] }: &mut Batch,
         leaves: &[[u64; 2]],
         count: usize,
         next: Results,
-    ) {
+    ) -> Option<()> {
         let (directory, pool) = (&*self.index.directory, &*self.index.pool);
         let mut queued = 0u8;
         for item in 0..count.min(BATCH) {
@@ -167,15 +171,18 @@ impl Arena {
             }
         }
 
-        let lot = SHARED.then(|| self.lot(thread));
+        if missed == 0 {
+            return Some(());
+        }
+        let lot = if SHARED { Some(self.lot(seat)?) } else { None };
         let mut search = Search::<SHARED, PAIRS> { arena: self, words, lot, sought: &[] };
         for &item in &unseen[..missed.into()] {
             search.sought = sought(item);
             let (group, hash) =
                 (youngest[usize::from(item)] as usize / GROUP, hashes[usize::from(item)]);
-            ids[usize::from(item)] =
-                self.index.intern::<SHARED>(&mut search, group, hash).unwrap_or_default();
+            ids[usize::from(item)] = self.index.intern::<SHARED>(&mut search, group, hash)?;
         }
+        Some(())
     }
 
     /// Builds the index anew. `pool_len` is told the buckets that this needs, and gives the size
@@ -267,7 +274,10 @@ impl<const SHARED: bool, const PAIRS: usize> Indexed for Search<'_, SHARED, PAIR
     fn with_spare<T>(&mut self, work: impl FnOnce(&mut Spare) -> T) -> T {
         match &mut self.lot {
             Some(lot) => work(&mut lot.spare),
-            None => work(&mut self.arena.lot(0).spare),
+            None => match self.arena.lot(None) {
+                Some(mut lot) => work(&mut lot.spare),
+                None => work(&mut Spare::default()),
+            },
         }
     }
 
@@ -277,13 +287,23 @@ impl<const SHARED: bool, const PAIRS: usize> Indexed for Search<'_, SHARED, PAIR
     }
 
     #[inline(always)]
+    fn make_room(&mut self) -> Option<()> {
+        let (len, capacity) = (&self.arena.len, self.words.len() / self.pairs());
+        match &mut self.lot {
+            Some(lot) if SHARED && lot.ids.is_empty() => {
+                let count = (capacity / 64).clamp(1, LOT);
+                let first = len.add_within(count, capacity)?;
+                lot.ids = first as u32..(first + count) as u32;
+                Some(())
+            }
+            _ => (SHARED || len.get() < capacity).then_some(()),
+        }
+    }
+
+    #[inline(always)]
     fn add_sought(&mut self) -> NodeId {
         let id = NodeId(match &mut self.lot {
-            Some(lot) if SHARED => lot.ids.next().unwrap_or_else(|| {
-                let first = self.arena.len.add::<true>(LOT) as u32;
-                lot.ids = first + 1..first + LOT as u32;
-                first
-            }),
+            Some(lot) if SHARED => lot.ids.next().unwrap_or_default(),
             _ => self.arena.len.add::<false>(1) as u32,
         });
         let words =

@@ -1,15 +1,16 @@
 //! The remembered results of one level's nodes: plain arrays, indexed by id.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU8, AtomicU32};
 
+use super::arena::Seat;
 use super::marks::Ranks;
 use super::pages::{Pages, prefetch};
 use crate::tree::NodeId;
 
 /// Nothing is known. A result is stored as the complement of its id, so with the top bit set.
 const UNKNOWN: u32 = 0;
-/// The node is among the misses of a wave.
+/// A thread has claimed the node, and will find its result.
 const PENDING: u32 = 1;
 
 /// How far a remembered result is ahead of its node.
@@ -31,6 +32,8 @@ pub struct Memo {
     results: [Pages<AtomicU32>; 2],
     /// When each node was last asked about.
     pub last_used: Pages<AtomicU8>,
+    /// The time to stamp on the nodes that are asked about now.
+    pub now: Epoch,
 }
 
 impl Memo {
@@ -50,10 +53,10 @@ impl Memo {
         &mut self.results[span as usize]
     }
 
-    /// The results of one span, to use at the time `now`.
+    /// The results of one span.
     #[inline(always)]
-    pub fn results(&self, span: Span, now: Epoch) -> Results<'_> {
-        Results { results: &self.results[span as usize], last_used: &self.last_used, now }
+    pub fn results(&self, span: Span) -> Results<'_> {
+        Results { results: &self.results[span as usize], last_used: &self.last_used, now: self.now }
     }
 
     /// The finished results of a node.
@@ -65,8 +68,8 @@ impl Memo {
 
     /// The epochs since a node was asked about.
     #[inline(always)]
-    pub fn age(&self, id: NodeId, now: Epoch) -> Epoch {
-        now.wrapping_sub(self.last_used.get(id.index()).map_or(0, |time| time.load(Relaxed)))
+    pub fn age(&self, id: NodeId) -> Epoch {
+        self.now.wrapping_sub(self.last_used.get(id.index()).map_or(0, |time| time.load(Relaxed)))
     }
 
     /// Gives up the room for nodes from `len` on, if the system lets it.
@@ -77,12 +80,7 @@ impl Memo {
 
     /// Keeps the items of the `live` nodes out of `len`, renumbered, but not results that are missing
     /// from `below`. No node stays older than `oldest`.
-    pub fn compact(
-        &mut self,
-        len: usize,
-        [live, below]: [&Ranks; 2],
-        (now, oldest): (Epoch, Epoch),
-    ) {
+    pub fn compact(&mut self, len: usize, [live, below]: [&Ranks; 2], oldest: Epoch) {
         for results in &mut self.results {
             compact(results, len, live, |old| {
                 let old = *old.get_mut();
@@ -91,6 +89,7 @@ impl Memo {
                 decode(old).map_or(old, renumbered).into()
             });
         }
+        let now = self.now;
         let younger = |time: Epoch| now.wrapping_sub(now.wrapping_sub(time).min(oldest));
         compact(&mut self.last_used, len, live, |time| younger(*time.get_mut()).into());
     }
@@ -120,6 +119,12 @@ pub struct Results<'a> {
 }
 
 impl Results<'_> {
+    /// Whether a node's result is finished.
+    #[inline(always)]
+    pub fn is_known(self, id: NodeId) -> bool {
+        self.results[id.index()].load(Acquire) > PENDING
+    }
+
     /// The result of a node, which must be finished.
     #[inline(always)]
     pub fn get(self, id: NodeId) -> NodeId {
@@ -129,7 +134,7 @@ impl Results<'_> {
     /// Gives a node its result.
     #[inline(always)]
     pub fn set(self, id: NodeId, result: NodeId) {
-        self.results[id.index()].store(!result.0, Relaxed);
+        self.results[id.index()].store(!result.0, Release);
     }
 
     /// Starts to fetch a result.
@@ -143,24 +148,33 @@ impl Results<'_> {
         self.results[id.index()].store(UNKNOWN, Relaxed);
     }
 
-    /// Puts into `misses` those of `ids` whose results are neither known nor claimed, claims them,
-    /// and returns their number. If threads are `SHARED` two may claim one node, and both will find
-    /// the same result.
+    /// Claims those of `ids` whose results are neither known nor claimed, puts them into `misses`,
+    /// which is as long, and returns their number. The caller needs a `seat` unless it is alone.
     #[inline(always)]
-    pub fn claim<const SHARED: bool>(self, ids: &[AtomicU32], misses: &[AtomicU32]) -> usize {
+    pub fn claim(self, seat: Option<Seat>, ids: &[NodeId], misses: &mut [NodeId]) -> usize {
         let mut count = 0;
-        for id in ids.iter().map(|id| id.load(Relaxed)) {
-            let result = &self.results[id as usize];
+        for &id in ids {
+            let result = &self.results[id.index()];
             let stored = result.load(Relaxed);
-            // Writing whatever is there saves a branch, but would take the line from other threads.
-            let target = if SHARED && stored != UNKNOWN { &misses[count] } else { result };
-            target.store(stored.max(PENDING), Relaxed);
-            misses[count].store(id, Relaxed);
+            if seat.is_none() {
+                // Writing back what is there saves a branch.
+                result.store(stored.max(PENDING), Relaxed);
+            }
+            misses[count] = id;
             count += usize::from(stored == UNKNOWN);
         }
+        if seat.is_some() {
+            for candidate in 0..std::mem::take(&mut count) {
+                misses[count] = misses[candidate];
+                let result = &self.results[misses[count].index()];
+                count += usize::from(
+                    result.compare_exchange(UNKNOWN, PENDING, Relaxed, Relaxed).is_ok(),
+                );
+            }
+        }
         if !self.last_used.is_empty() {
-            let times = ids.iter().filter_map(|id| self.last_used.get(id.load(Relaxed) as usize));
-            for time in times.filter(|time| !SHARED || time.load(Relaxed) != self.now) {
+            let times = ids.iter().filter_map(|id| self.last_used.get(id.index()));
+            for time in times.filter(|time| seat.is_none() || time.load(Relaxed) != self.now) {
                 time.store(self.now, Relaxed);
             }
         }

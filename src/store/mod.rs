@@ -18,7 +18,7 @@ mod memo;
 mod pages;
 mod tally;
 
-pub use arena::Arena;
+pub use arena::{Arena, Seat};
 pub use budget::{Budget, default_memory};
 pub use collect::{Keep, Roots};
 pub use intern::{BATCH, Batch};
@@ -26,7 +26,6 @@ pub use key::Key;
 pub use marks::{Marks, Ranks};
 pub use memo::{Results, Span};
 pub use pages::{Pages, Zeroed};
-pub use tally::Tally;
 
 use bucket::Bucket;
 use index::Index;
@@ -56,6 +55,13 @@ pub enum NoRoom {
     Ids,
 }
 
+/// A tier could not take more nodes, or their results of some span.
+#[derive(Clone, Copy, Debug)]
+pub struct Lack {
+    pub tier: usize,
+    pub span: Option<Span>,
+}
+
 /// One level of the quadtree.
 pub struct Tier {
     pub nodes: Arena,
@@ -66,6 +72,12 @@ pub struct Tier {
 }
 
 impl Tier {
+    /// The results of its nodes, unless there is not room for one for each that could be added.
+    #[inline(always)]
+    pub fn results(&self, span: Span) -> Option<Results<'_>> {
+        (self.memo.len(span) >= self.capacity).then(|| self.memo.results(span))
+    }
+
     fn bytes(&self) -> u64 {
         size_of::<Self>() as u64 + self.nodes.bytes() + self.memo.bytes()
     }
@@ -87,6 +99,7 @@ pub struct Store {
     epoch: Epoch,
     /// About how many bytes were filled in this epoch.
     filled: u64,
+    sitting: Seat,
     /// The most ids in a level.
     pub max_nodes: usize,
 }
@@ -95,7 +108,16 @@ impl Store {
     /// An empty store whose leaves are `leaf_words` long.
     pub fn new(leaf_words: usize, budget: Budget) -> Self {
         let tiers = Vec::new();
-        Self { tiers, leaf_words, budget, bytes: 0, epoch: 0, filled: 0, max_nodes: MAX_NODES }
+        Self {
+            tiers,
+            leaf_words,
+            budget,
+            bytes: 0,
+            epoch: 0,
+            filled: 0,
+            sitting: Seat::default(),
+            max_nodes: MAX_NODES,
+        }
     }
 
     /// The levels, from the leaves up.
@@ -123,7 +145,7 @@ impl Store {
     /// The results of a tier's nodes. Only those that [`Store::reserve_results`] covered may be used.
     #[inline(always)]
     pub fn results(&self, tier: usize, span: Span) -> Results<'_> {
-        self.tiers[tier].memo.results(span, self.epoch)
+        self.tiers[tier].memo.results(span)
     }
 
     /// Moves the clock on for `results` new results.
@@ -131,6 +153,7 @@ impl Store {
         self.filled += results * RESULT_BYTES;
         if self.filled > self.limit() / EPOCHS_PER_FILL {
             (self.filled, self.epoch) = (0, self.epoch.wrapping_add(1));
+            self.tiers.iter_mut().for_each(|tier| tier.memo.now = self.epoch);
         }
     }
 
@@ -162,7 +185,8 @@ impl Store {
             {
                 return Err(NoRoom::Bytes(self.bytes));
             }
-            let tier = Tier { nodes, memo: Memo::default(), capacity };
+            let mut tier = Tier { nodes, memo: Memo::default(), capacity };
+            tier.memo.now = self.epoch;
             self.charge(tier.bytes())?;
             self.tiers.push(tier);
         }
@@ -174,6 +198,21 @@ impl Store {
         self.bytes -= self.tiers.iter().skip(count).map(Tier::bytes).sum::<u64>();
         self.tiers.truncate(count);
         self.tiers.shrink_to_fit();
+    }
+
+    /// The first seat for threads that are about to use the store at once.
+    pub fn seats(&mut self) -> Seat {
+        self.sitting.sitting += 1;
+        self.sitting
+    }
+
+    /// Makes room for what one of `threads` threads was lacking.
+    pub fn supply(&mut self, Lack { tier, span }: Lack, threads: usize) -> Result<(), NoRoom> {
+        if self.tiers[tier].nodes.index.is_short() {
+            self.grow_index(tier, 0)?;
+        }
+        self.reserve_nodes(tier, 1, threads)?;
+        span.map_or(Ok(()), |span| self.reserve_results(tier, span))
     }
 
     /// Makes room for `threads` threads to add `more` nodes to a tier.
@@ -188,7 +227,7 @@ impl Store {
         let mut needed = nodes.len() + more;
         if threads > 1 {
             nodes.admit(threads);
-            needed += threads * LOT;
+            needed += threads * (*capacity / 64).clamp(1, LOT);
         }
         if needed <= *capacity { Ok(()) } else { self.grow_nodes(tier, needed) }
     }
@@ -200,14 +239,7 @@ impl Store {
         if memo.len(span) >= *capacity { Ok(()) } else { self.grow_memo(tier, span) }
     }
 
-    /// Whether a tier refused nodes in the last loop. How far an index grows cannot be foreseen, so
-    /// such a loop is run again after [`Store::grow_index`].
-    #[inline(always)]
-    pub fn is_short(&self, tier: usize) -> bool {
-        self.tiers[tier].nodes.index.is_short()
-    }
-
-    /// Makes room in the index of a tier that was short, while it was given `more` nodes.
+    /// Makes room in the index of a tier that was short, and for about `more` nodes.
     #[cold]
     pub fn grow_index(&mut self, tier: usize, more: usize) -> Result<(), NoRoom> {
         let index = &mut self.tiers[tier].nodes.index;
@@ -222,15 +254,10 @@ impl Store {
 
     /// Finds or adds at most a batch of nodes, given as their words, on this thread alone.
     pub fn intern(&mut self, tier: usize, batch: &mut Batch, words: &[u64]) -> Result<(), NoRoom> {
-        let count = words.len() / self.tiers[tier].nodes.stride();
-        loop {
-            self.reserve_nodes(tier, count, 1)?;
-            self.tiers[tier].nodes.intern_words(None, batch, words);
-            if !self.is_short(tier) {
-                return Ok(());
-            }
-            self.grow_index(tier, count)?;
+        while self.tiers[tier].nodes.intern_words(None, batch, words).is_none() {
+            self.supply(Lack { tier, span: None }, 1)?;
         }
+        Ok(())
     }
 
     /// Forgets the partial results of the nodes from tier `first` up.

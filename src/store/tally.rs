@@ -21,14 +21,6 @@ impl Tally {
         self.0.store(value, Relaxed);
     }
 
-    /// Its value, leaving 0, while no other thread uses it.
-    #[inline(always)]
-    pub fn take(&self) -> usize {
-        let value = self.get();
-        self.set(0);
-        value
-    }
-
     /// Adds to it and returns the value before. `SHARED` says whether other threads may add too.
     #[inline(always)]
     pub fn add<const SHARED: bool>(&self, amount: usize) -> usize {

@@ -16,13 +16,18 @@ fn intern(
     let split = crew.split(contents.len(), 7, 1);
     loop {
         store.reserve_nodes(tier, contents.len(), split.shares()).unwrap();
+        let seats = store.seats();
         crew.run(split, |batch, stretch| {
             let (words, len) =
                 (contents[stretch.items.clone()].as_flattened(), stretch.items.len());
-            store.tiers[tier].nodes.intern_words(stretch.thread, batch, words);
+            store.tiers[tier].nodes.intern_words(
+                stretch.thread.map(|own| seats.seat(own)),
+                batch,
+                words,
+            );
             ids.lock().unwrap()[stretch.items].copy_from_slice(&batch.ids[..len]);
         });
-        if !store.is_short(tier) {
+        if !store.tiers[tier].nodes.index.is_short() {
             return ids.into_inner().unwrap();
         }
         store.grow_index(tier, 0).unwrap();
@@ -69,11 +74,10 @@ fn a_collection_keeps_the_roots_and_the_results_used_last() {
         intern(&mut store, &mut crew, 1, &Vec::from_iter(leaves[..90].iter().map(square)));
     store.budget = Budget(Some(2 * store.bytes));
     store.reserve_results(1, Span::Full).unwrap();
-    store.epoch = 5;
+    store.tiers[1].memo.now = 5;
     let results = store.results(1, Span::Full);
     squares.iter().zip(&leaves).for_each(|(&square, &leaf)| results.set(square, leaf));
-    let asked = Vec::from_iter(squares[..30].iter().map(|id| AtomicU32::new(id.0)));
-    assert_eq!(results.claim::<false>(&asked, &[AtomicU32::new(0)]), 0);
+    assert_eq!(results.claim(None, &squares[..30], &mut [NodeId::EMPTY; 30]), 0);
 
     let mut roots = Leaves(vec![leaves[99]]);
     store.collect(&mut roots, Keep::Best);

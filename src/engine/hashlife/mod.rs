@@ -11,13 +11,17 @@
 //!
 //! The recursion is depth first in time and breadth first in space: see [`wave`]. Its stack is an
 //! array of [`frame`]s, so depth costs no call stack, and the frames are the collector's roots.
+//! Threads divide it as a [`team`].
 
 mod batch;
+mod count;
 mod frame;
 mod leaves;
 mod room;
 mod root;
+mod solve;
 mod streams;
+mod team;
 mod transfer;
 mod wave;
 
@@ -32,20 +36,16 @@ use crate::error::Error;
 use crate::geometry::Point;
 use crate::kernel::Kernel;
 use crate::rule::program::Program;
-use crate::store::{Budget, DEEP, Key, NoRoom, Span, Store, Tally};
+use crate::store::{Budget, DEEP, Key, Span, Store};
 use crate::tree::Level;
-use batch::Posed;
-use frame::{Frame, Stage};
+use count::Count;
+use frame::Stack;
 use leaves::Leaves;
+use solve::{POLL, Posed};
+use team::Team;
 
-/// The most misses in a wave, for each thread. Wider waves fall out of the cache.
-const WAVE: usize = 4096;
-/// No budget makes a wave narrower than this.
-const NARROWEST: usize = 16;
 /// About the least memory that a tier and its frame need during a jump.
 const TIER_BYTES: u64 = 1600;
-/// The results between two calls to the supervisor.
-const POLL: u64 = if cfg!(test) { 16 } else { 2048 };
 
 /// The cells: a square of four nodes.
 #[derive(Clone, Debug, Default)]
@@ -54,18 +54,6 @@ struct Root {
     square: Key,
     /// The top-left cell of the south-east node. Growing and shrinking keep it.
     centre: Point,
-}
-
-/// The jump that the partial memos are for.
-#[derive(Debug, Default)]
-struct Count {
-    generations: BigUint,
-    /// Whether it starts with the second of two alternating circuits.
-    odd_start: bool,
-    /// The partial span of the leaves.
-    leaf_remainder: usize,
-    /// The place of the lowest set bit of `generations`.
-    lowest_bit: u64,
 }
 
 /// How much has been computed.
@@ -99,12 +87,11 @@ pub struct HashLife {
     root: Root,
     count: Count,
     posed: Posed,
-    /// One for each tier.
-    frames: Vec<Frame>,
-    /// For each share of a loop, the misses that it has found. They are 0 between loops.
-    counts: Vec<Tally>,
-    /// The tiers whose frames are in use.
-    active: std::ops::Range<usize>,
+    /// One for each thread. The first is the caller's.
+    stacks: Vec<Stack>,
+    /// The memory that the store was last charged for the stacks.
+    stack_bytes: u64,
+    team: Team,
     work: Work,
     /// The count of results at which the supervisor is next asked.
     next_poll: u64,
@@ -120,14 +107,14 @@ impl HashLife {
         Self {
             store: Store::new(leaves.words(), Budget(limits.memory)),
             crew: Crew::new(limits.threads),
+            count: Count::new(BigUint::ZERO, false, leaves.level()),
             leaves,
             planes,
             root: Root::default(),
-            count: Count::default(),
             posed: Posed::default(),
-            frames: Vec::new(),
-            counts: Vec::new(),
-            active: 0..0,
+            stacks: vec![Stack::default()],
+            stack_bytes: 0,
+            team: Team::default(),
             work: Work::default(),
             next_poll: POLL,
             #[cfg(test)]
@@ -174,133 +161,15 @@ impl HashLife {
             let square = life.padded(life.root.tier, life.root.square, top)?;
             life.pose(top, Span::Partial, &[square])
         };
-        let posed = self.retrying(start).map_err(|error| Halt::NoRoom(error, BigUint::ZERO));
-        if let Err(halt) = posed.and_then(|()| self.solve(go_on)) {
+        let posed =
+            self.retrying(&mut 0, start).map_err(|error| Halt::NoRoom(error, BigUint::ZERO));
+        let result = posed.and_then(|()| self.solve(go_on)).inspect_err(|halt| {
             if let Halt::NoRoom(..) = halt {
                 self.drop_unused_tiers();
             }
-            return Err(halt);
-        }
-        let result = self.answers()[0];
-        (self.root.tier, [self.root.square]) = self.shrunk(top, [result]);
+        })?;
+        (self.root.tier, [self.root.square]) = self.shrunk(top, [result[0]]);
         Ok(())
-    }
-
-    /// How many generations the jump in progress has reached everywhere.
-    pub fn reached(&self) -> BigUint {
-        let mut reached = BigUint::ZERO;
-        for tier in self.active.clone().rev().take_while(|&tier| tier > 0) {
-            let frame = &self.frames[tier];
-            if frame.wave.end < frame.len {
-                break;
-            }
-            let second_stage_begun = matches!(frame.stage, Stage::Join(_));
-            if second_stage_begun && self.stages(tier, frame.span).0 == Span::Full {
-                reached.set_bit(self.stage_bit(tier), true);
-            }
-        }
-        reached
-    }
-
-    /// Runs the frames until all are finished, or else abandons them.
-    fn solve(&mut self, go_on: &mut dyn FnMut(&Self) -> bool) -> Result<(), Halt> {
-        let mut outcome = Ok(());
-        while !self.active.is_empty() && outcome.is_ok() {
-            outcome = if self.is_poll_due(0) && !go_on(self) {
-                Err(Halt::Interrupted(self.reached()))
-            } else {
-                let step = self.retrying(Self::work_on_lowest);
-                step.map_err(|error| Halt::NoRoom(error, self.reached()))
-            };
-        }
-        if outcome.is_err() {
-            self.abandon();
-        }
-        outcome
-    }
-
-    /// Counts `results` more, and says whether it is time to ask the supervisor.
-    #[inline]
-    fn is_poll_due(&mut self, results: usize) -> bool {
-        self.work.results += results as u64;
-        let due = self.work.results >= self.next_poll;
-        if due {
-            self.store.age(self.work.results + POLL - self.next_poll);
-            self.next_poll = self.work.results + POLL;
-        }
-        due
-    }
-
-    /// Takes the lowest frame in use one stage further.
-    #[inline]
-    fn work_on_lowest(&mut self) -> Result<(), NoRoom> {
-        let tier = self.active.start;
-        let frame = &mut self.frames[tier];
-        if frame.wave.is_empty() {
-            frame.wave.end = frame.len;
-            if frame.wave.len() > NARROWEST {
-                // A frame takes about 100 bytes for each miss of its wave, and there are many frames.
-                let widest = (WAVE * self.crew.size()).min((self.store.limit() >> 15) as usize);
-                frame.wave.end = frame.len.min(frame.wave.start + widest.max(NARROWEST));
-            }
-        }
-        let Frame { stage, span, .. } = *frame;
-        let last = match stage {
-            Stage::First if tier == 0 => None,
-            Stage::First => return self.ask::<9>(tier, [self.stages(tier, span).0; 2]),
-            Stage::Second(first) => match self.stages(tier, span).1 {
-                Some(second) => return self.ask::<4>(tier, [first, second]),
-                None => return self.take_centres(tier, first),
-            },
-            Stage::Join(last) => last,
-        };
-        if self.finish(tier, last)? {
-            self.end_wave(tier);
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn end_wave(&mut self, tier: usize) {
-        let frame = &mut self.frames[tier];
-        let results = frame.wave.len() as u64;
-        self.work.results += results;
-        self.work.leaves += if tier == 0 { results } else { 0 };
-        (frame.wave.start, frame.stage) = (frame.wave.end, Stage::First);
-        if frame.wave.start == frame.len {
-            self.active.start += 1;
-            if tier > DEEP {
-                // Thousands of idle frames would hold more memory than the results do.
-                self.store.refund(std::mem::take(frame).bytes());
-            }
-        }
-        #[cfg(test)]
-        if let Some(every) = self.collect_every
-            && self.work.results % every < results
-            && !self.active.is_empty()
-        {
-            use crate::store::Keep;
-            self.collect(if self.work.collections % 3 == 2 { Keep::Within(0) } else { Keep::Best });
-        }
-    }
-
-    /// The spans of the two stages of `span` at `tier`. The second may have no generations.
-    #[inline]
-    fn stages(&self, tier: usize, span: Span) -> (Span, Option<Span>) {
-        let bit = self.stage_bit(tier);
-        match span {
-            Span::Full => (Span::Full, Some(Span::Full)),
-            Span::Partial if self.count.generations.bit(bit) => {
-                (Span::Full, (self.count.lowest_bit < bit).then_some(Span::Partial))
-            }
-            Span::Partial => (Span::Partial, None),
-        }
-    }
-
-    /// The base-2 logarithm of the generations in a full stage at `tier`.
-    #[inline]
-    fn stage_bit(&self, tier: usize) -> u64 {
-        tier as u64 + u64::from(self.leaves.level().0) - 2
     }
 
     fn tier_of_level(&self, level: u64) -> usize {
@@ -316,31 +185,7 @@ impl HashLife {
             Some(bits) => self.store.forget_partial(self.tier_of_level(bits + 2) + 1),
             None => return,
         }
-        let low_bits = generations.iter_u32_digits().next().unwrap_or(0) as usize;
-        self.count = Count {
-            generations: generations.clone(),
-            odd_start,
-            leaf_remainder: low_bits % (1 << (self.leaves.level().0 - 1)),
-            lowest_bit: generations.trailing_zeros().unwrap_or(0),
-        };
-    }
-
-    /// The generations in a span of the leaves.
-    #[inline]
-    fn leaf_generations(&self, span: Span) -> usize {
-        match span {
-            Span::Full => 1 << (self.leaves.level().0 - 1),
-            Span::Partial => self.count.leaf_remainder,
-        }
-    }
-
-    /// Drops the work in hand.
-    fn abandon(&mut self) {
-        self.posed = Posed::default();
-        for tier in std::mem::take(&mut self.active) {
-            let frame = &self.frames[tier];
-            frame.abandon(self.store.results(tier + 1, frame.span));
-        }
+        self.count = Count::new(generations.clone(), odd_start, self.leaves.level());
     }
 }
 

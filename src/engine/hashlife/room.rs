@@ -1,27 +1,54 @@
 //! What the engine does when the store is full.
 
-use super::batch::Posed;
-use super::frame::{Frame, read, write};
+use super::frame::Stack;
+use super::solve::Posed;
 use super::{HashLife, Root};
 use crate::error::Error;
-use crate::store::{Keep, Key, NoRoom, Roots, Span};
+use crate::store::{Keep, Key, Lack, NoRoom, Roots, Span};
 use crate::tree::NodeId;
 
 impl HashLife {
     /// Runs `step`, which changes nothing if it fails, collecting harder and harder until it fits.
-    #[inline(always)]
+    /// `attempts` counts the collections since work last went forward.
     pub(super) fn retrying<T>(
         &mut self,
+        attempts: &mut u32,
         mut step: impl FnMut(&mut Self) -> Result<T, NoRoom>,
     ) -> Result<T, Error> {
-        let mut attempt = 0;
         loop {
             match step(self) {
                 Ok(value) => return Ok(value),
-                Err(lack) => self.find_room(attempt, lack)?,
+                Err(lack) => self.find_room(*attempts, lack)?,
             }
-            attempt += 1;
+            *attempts += 1;
         }
+    }
+
+    /// After a shift, pays for the stacks and supplies what was lacking.
+    pub(super) fn supply(&mut self, lack: Option<Lack>, attempts: &mut u32) -> Result<(), Error> {
+        #[cfg(test)]
+        if self
+            .collect_every
+            .is_some_and(|every| self.work.results >= every * (self.work.collections + 1))
+        {
+            self.collect(if self.work.collections % 3 == 2 { Keep::Within(0) } else { Keep::Best });
+        }
+        self.retrying(attempts, Self::charge_stacks)?;
+        let mut lack = lack;
+        while let Some(lack) = lack.take().or_else(|| self.team.take_lack()) {
+            self.retrying(attempts, |life| life.store.supply(lack, life.stacks.len()))?;
+        }
+        Ok(())
+    }
+
+    fn charge_stacks(&mut self) -> Result<(), NoRoom> {
+        let bytes = self.stacks.iter().map(Stack::bytes).sum::<u64>();
+        match bytes.checked_sub(self.stack_bytes) {
+            Some(more @ 1..) => self.store.charge(more)?,
+            _ => self.store.refund(self.stack_bytes - bytes),
+        }
+        self.stack_bytes = bytes;
+        Ok(())
     }
 
     #[cold]
@@ -48,33 +75,25 @@ impl HashLife {
 
     /// Between jumps, gives back what only a longer jump needed.
     pub(super) fn drop_unused_tiers(&mut self) {
-        for frame in std::mem::take(&mut self.frames) {
-            self.store.refund(frame.bytes() + size_of::<Frame>() as u64);
-        }
+        self.stacks = vec![Stack::default()];
+        self.store.refund(std::mem::take(&mut self.stack_bytes));
         self.store.truncate(self.root.tier + 1);
     }
 
     /// Collects, and returns the memory that the survivors need.
     pub fn collect(&mut self, keep: Keep) -> u64 {
         self.work.collections += 1;
-        for (tier, frame) in self.frames.iter_mut().enumerate() {
-            // The frame below the lowest is next.
-            if !(self.active.start.saturating_sub(1)..self.active.end).contains(&tier) {
-                self.store.refund(std::mem::take(frame).bytes());
-            }
-        }
-        let Self { root, posed, frames, active, .. } = self;
-        let mut roots = Held { root, posed, frames: &frames[active.clone()], lowest: active.start };
-        self.store.collect(&mut roots, keep)
+        let Self { store, root, posed, stacks, .. } = self;
+        stacks.iter_mut().for_each(Stack::trim);
+        store.collect(&mut Held { root, posed, stacks }, keep)
     }
 }
 
 /// Every id that the engine holds.
 struct Held<'a> {
     root: &'a mut Root,
-    posed: &'a Posed,
-    frames: &'a [Frame],
-    lowest: usize,
+    posed: &'a mut Posed,
+    stacks: &'a mut [Stack],
 }
 
 impl Roots for Held<'_> {
@@ -84,9 +103,7 @@ impl Roots for Held<'_> {
             *square = Key::new(square.quad().map(|id| visit(*tier, id, None)));
         }
         let Posed { tier, span, squares } = self.posed;
-        squares.iter().for_each(|square| write(square, visit(*tier, read(square), Some(*span))));
-        for (frame, tier) in self.frames.iter().zip(self.lowest..) {
-            frame.update(tier, visit);
-        }
+        squares.iter_mut().for_each(|square| *square = visit(*tier, *square, Some(*span)));
+        self.stacks.iter_mut().for_each(|stack| stack.update(visit));
     }
 }

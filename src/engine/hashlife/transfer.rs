@@ -1,8 +1,8 @@
 //! Copies cells between a [`Tree`] and the store, a level at a time.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 
 use num_bigint::BigInt;
 
@@ -33,7 +33,7 @@ impl HashLife {
         if tree.is_empty() {
             return Ok(());
         }
-        let square = self.retrying(|life| life.import(tree))?;
+        let square = self.retrying(&mut 0, |life| life.import(tree))?;
         let level = tree.level.max(Level::LEAF.up()).down();
         let half = BigInt::from(1) << level.0;
         let centre = Point { x: &tree.origin.x + &half, y: &tree.origin.y + half };
@@ -102,19 +102,23 @@ impl HashLife {
         while first < count {
             let split = self.crew.split(slice.min(count - first), BATCH, 512);
             self.store.reserve_nodes(tier, split.len(), split.shares())?;
+            let (seats, short) = (self.store.seats(), AtomicBool::new(false));
             let nodes = &self.store.tiers()[tier].nodes;
             self.crew.run(split, |Worker { batch, contents, .. }, stretch| {
                 let items = first + stretch.items.start..first + stretch.items.end;
                 contents.clear();
                 items.clone().for_each(|index| write(index, contents));
-                nodes.intern_words(stretch.thread, batch, contents);
+                let seat = stretch.thread.map(|thread| seats.seat(thread));
+                if short.load(Relaxed) || nodes.intern_words(seat, batch, contents).is_none() {
+                    return short.store(true, Relaxed);
+                }
                 ids[items]
                     .iter()
                     .zip(&batch.ids)
                     .for_each(|(id, found)| id.store(found.0, Relaxed));
             });
-            if self.store.is_short(tier) {
-                self.store.grow_index(tier, 2 * split.len())?;
+            if short.into_inner() {
+                self.store.grow_index(tier, 3 * split.len())?;
             } else {
                 first += split.len();
             }

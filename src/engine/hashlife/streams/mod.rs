@@ -172,7 +172,7 @@ impl Streams {
         span: Span,
         wave: &[Layers<Key>],
     ) -> Result<Vec<Layers<Key>>, GaveUp> {
-        let (first, second) = host.life.stages(tier, span);
+        let (first, second) = host.life.count.stages(tier, span);
         let nodes = &host.life.store.tiers()[tier].nodes;
         let nine = |key: Key| Key::nine(nodes.grandchildren(key));
         let nines: Vec<_> = wave.iter().flat_map(|square| zip(square.map(nine))).collect();
@@ -197,7 +197,7 @@ impl Streams {
             let [ships, rest] = square.map(|key| motion::block(leaves, key));
             std::array::from_fn(|y| ships[y] | rest[y])
         };
-        let generations = life.leaf_generations(span);
+        let generations = life.count.leaf_generations(span);
         let sorted = self.stepper.sort(wave.iter().map(merged).collect(), generations);
         sorted.iter().flatten().flat_map(pack_bits).collect()
     }

@@ -3,7 +3,7 @@
 
 use super::motion::{self, Block, Heading, PERIOD};
 use crate::engine::hashlife::HashLife;
-use crate::engine::hashlife::frame::read;
+use crate::engine::hashlife::frame::IDLE;
 use crate::kernel::Scratch;
 use crate::store::Key;
 
@@ -29,11 +29,14 @@ impl Survey {
     /// afresh, and names the heading if many were two-way traffic along one axis.
     pub fn sample(&mut self, life: &HashLife) -> Option<Heading> {
         let kernel = life.kernel().filter(|kernel| kernel.planes() == 1)?;
-        let tier = life.active.clone().next().filter(|_| life.active.end <= super::TOP_TIER)?;
-        let frame = &life.frames[tier];
+        let stack = life.stacks.iter().find(|stack| stack.tier != IDLE)?;
+        let (tier, frame) = (stack.tier, &stack.frames[stack.tier]);
+        if life.posed.tier > super::TOP_TIER {
+            return None;
+        }
         for _ in 0..AT_ONCE {
             let miss = frame.unfinished().get(self.below(frame.unfinished().len()))?;
-            let square = life.store.tiers()[tier + 1].nodes.children(read(miss));
+            let square = life.store.tiers()[tier + 1].nodes.children(*miss);
             let before: [Block; WINDOWS] = std::array::from_fn(|_| self.window(life, tier, square));
             let mut after = before;
             kernel.step_small_blocks(&mut self.scratch, &mut after, PERIOD, false);
