@@ -69,6 +69,8 @@ pub struct Pace {
     rival_rate: Option<f64>,
     /// What `rival_rate` was one turn ago.
     last_rival_rate: Option<f64>,
+    /// How long the last change of method took.
+    changeover: f64,
     /// No rival is tried before `elapsed` reaches this.
     barred_until: f64,
     polls: u64,
@@ -90,6 +92,7 @@ impl Pace {
 
     /// Leaves the time so far, which went into changing method, out of the turn.
     pub fn settle(&mut self, done: f64, work: Work) {
+        self.changeover = self.seconds();
         self.next_turn(done, work, self.turn.length);
     }
 
@@ -173,7 +176,10 @@ impl Pace {
         let far = to_come > 100.0 * elapsed + 1.0;
         let trial = elapsed / if far { 2.0 } else { 16.0 };
         let slower = rate > self.memo_rate && (first || self.count <= SHORT);
-        let change = slower || !first && to_come > 6.0 * trial;
+        // A trial also costs a change of method each way.
+        let price = trial + 2.0 * self.changeover;
+        let affordable = (far || elapsed > 6.0 * price) && to_come > 6.0 * price;
+        let change = slower || !first && affordable;
         if slower {
             self.reject();
         }
