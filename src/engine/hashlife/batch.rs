@@ -2,7 +2,8 @@
 
 use super::HashLife;
 use super::leaves::Scratch;
-use crate::store::{BATCH, Key, NoRoom, Span};
+use super::wave::{STRETCH, find_nines};
+use crate::store::{BATCH, Key, Lack, NoRoom, Results, Span};
 use crate::tree::NodeId;
 
 impl HashLife {
@@ -12,7 +13,7 @@ impl HashLife {
         &mut self,
         tier: usize,
         span: Span,
-        squares: &[Key],
+        squares: &[NodeId],
         go_on: &mut dyn FnMut(u64) -> bool,
     ) -> Option<Vec<NodeId>> {
         self.pose(tier, span, squares).ok()?;
@@ -30,6 +31,35 @@ impl HashLife {
             ids.extend_from_slice(&batch.ids[..contents.len() / stride]);
         }
         Ok(ids)
+    }
+
+    /// The ids of squares of `tier`, as nodes of the tier above.
+    pub(super) fn squares(&mut self, tier: usize, squares: &[Key]) -> Result<Vec<NodeId>, NoRoom> {
+        self.intern(tier + 1, bytemuck::cast_slice(squares))
+    }
+
+    /// The nine smaller squares in each square of `tier`.
+    pub(super) fn nines(
+        &mut self,
+        tier: usize,
+        squares: &[NodeId],
+    ) -> Result<Vec<[NodeId; 9]>, NoRoom> {
+        let mut nines = vec![[NodeId::EMPTY; 9]; squares.len()];
+        let batch = &mut self.crew.local().batch;
+        for (squares, nines) in squares.chunks(STRETCH).zip(nines.chunks_mut(STRETCH)) {
+            while find_nines(
+                &self.store.tiers()[tier..],
+                (None, Results::default()),
+                squares,
+                nines,
+                batch,
+            )
+            .is_none()
+            {
+                self.store.supply(Lack { tier, span: None }, 1)?;
+            }
+        }
+        Ok(nines)
     }
 
     /// The middle node of each square.

@@ -159,7 +159,8 @@ impl HashLife {
         }
         let start = |life: &mut Self| {
             let square = life.padded(life.root.tier, life.root.square, top)?;
-            life.pose(top, Span::Partial, &[square])
+            let squares = life.squares(top, &[square])?;
+            life.pose(top, Span::Partial, &squares)
         };
         let posed =
             self.retrying(&mut 0, start).map_err(|error| Halt::NoRoom(error, BigUint::ZERO));

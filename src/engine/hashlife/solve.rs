@@ -6,7 +6,7 @@ use super::frame::{Frame, IDLE, Stack, Stage};
 use super::team::can_lend;
 use super::wave::Waves;
 use super::{Halt, HashLife};
-use crate::store::{Key, Lack, NoRoom, Span};
+use crate::store::{Lack, NoRoom, Span};
 use crate::tree::NodeId;
 
 /// The most misses in a wave. Wider waves fall out of the cache.
@@ -29,8 +29,13 @@ pub struct Posed {
 
 impl HashLife {
     /// Starts work on `squares` of `tier`.
-    pub(super) fn pose(&mut self, tier: usize, span: Span, squares: &[Key]) -> Result<(), NoRoom> {
-        let squares = self.intern(tier + 1, bytemuck::cast_slice(squares))?;
+    pub(super) fn pose(
+        &mut self,
+        tier: usize,
+        span: Span,
+        squares: &[NodeId],
+    ) -> Result<(), NoRoom> {
+        let squares = squares.to_vec();
         self.store.reserve_results(tier + 1, span)?;
         let mut misses = squares.clone();
         let count = self.store.results(tier + 1, span).claim(None, &squares, &mut misses);

@@ -12,7 +12,7 @@ use crate::store::{BATCH, Batch, Key, Lack, Results, Seat, Store, Tier};
 use crate::tree::NodeId;
 
 /// The most misses in a step.
-const STRETCH: usize = BATCH / 5;
+pub const STRETCH: usize = BATCH / 5;
 
 /// Working memory for one thread.
 #[derive(Default)]
@@ -76,7 +76,7 @@ impl Waves<'_> {
     fn ask<const FAN: usize>(&self, stack: &mut Stack, worker: &mut Worker) -> Result<(), Lack> {
         let (tier, batch) = (stack.tier, &mut *worker.batch);
         let [below, frame] = &mut stack.frames[tier - 1..=tier] else { unreachable!() };
-        let [lower, upper] = &self.store.tiers()[tier..=tier + 1] else { unreachable!() };
+        let tiers @ [lower, _] = &self.store.tiers()[tier..=tier + 1] else { unreachable!() };
         let (len, items) = (frame.wave.len(), stretch(frame));
         let span = if FAN == 9 { frame.spans.0 } else { frame.spans.1.unwrap_or_default() };
         let lack = Lack { tier, span: Some(span) };
@@ -85,11 +85,7 @@ impl Waves<'_> {
         let nines = &mut nines.as_chunks_mut().0[items.clone()];
         let asked = if FAN == 9 {
             let misses = &frame.misses[frame.wave.start + items.start..][..nines.len()];
-            form_nines([upper, lower], results, misses, nines, batch);
-            lower.nodes.intern(self.seat, batch, 5 * nines.len(), results).ok_or(lack)?;
-            for (nine, &middles) in nines.iter_mut().zip(batch.ids.as_chunks().0) {
-                [nine[1], nine[3], nine[4], nine[5], nine[7]] = middles;
-            }
+            find_nines(tiers, (self.seat, results), misses, nines, batch).ok_or(lack)?;
             nines.as_flattened()
         } else {
             form_fours(self.store.results(tier, frame.spans.0), nines, batch);
@@ -193,16 +189,17 @@ fn stretch(frame: &Frame) -> std::ops::Range<usize> {
     frame.cursor..frame.wave.len().min(frame.cursor + STRETCH)
 }
 
-/// Puts into `nines` the corner squares of each of `misses`, which are nodes already, and into
-/// `batch` the five squares between them.
+/// Fills `nines` with the nine squares in each of a stretch of `misses`, unless room runs out. They
+/// are nodes of the first of `tiers`, and their `results` are prefetched. The corners need no look-up.
 #[inline(always)]
-fn form_nines(
-    [upper, lower]: [&Tier; 2],
-    results: Results,
+pub fn find_nines(
+    tiers: &[Tier],
+    (seat, results): (Option<Seat>, Results),
     misses: &[NodeId],
     nines: &mut [[NodeId; 9]],
     batch: &mut Batch,
-) {
+) -> Option<()> {
+    let (lower, upper) = (&tiers[0], &tiers[1]);
     for (&miss, nine) in misses.iter().zip(&mut *nines) {
         let corners = upper.nodes.children(miss).quad();
         [nine[0], nine[2], nine[6], nine[8]] = corners;
@@ -216,6 +213,11 @@ fn form_nines(
         let [_, north, _, west, centre, east, _, south, _] = Key::nine(corners);
         *keys = [north, west, centre, east, south];
     }
+    lower.nodes.intern(seat, batch, 5 * nines.len(), results)?;
+    for (nine, &middles) in nines.iter_mut().zip(batch.ids.as_chunks().0) {
+        [nine[1], nine[3], nine[4], nine[5], nine[7]] = middles;
+    }
+    Some(())
 }
 
 /// Puts into `batch` the four squares that the results of each nine make.

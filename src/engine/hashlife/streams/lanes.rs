@@ -8,12 +8,11 @@
 //! lanes are far enough from them that no cell has neighbours in both, each layer evolves as if it
 //! were alone.
 
-use hashbrown::HashMap;
-
 use super::Layers;
 use super::motion::{self, Block, Heading, PERIOD, Stepper};
-use crate::store::{Key, Tier};
-use crate::tree::LEAF_SIDE;
+use crate::engine::hashlife::HashLife;
+use crate::store::NoRoom;
+use crate::tree::{LEAF_SIDE, NodeId};
 
 /// Lanes are also recorded modulo 16 times this.
 const WORDS: usize = 16;
@@ -41,9 +40,10 @@ impl Lanes {
         if other.first <= other.last {
             self.first = self.first.min(other.first + offset);
             self.last = self.last.max(other.last + offset);
-            for (word, residues) in (offset >> 4..).zip(other.residues) {
-                self.residues[word as usize % WORDS] |= residues;
-            }
+            let twice = [other.residues; 2];
+            let turned =
+                &twice.as_flattened()[(offset >> 4).wrapping_neg() as usize % WORDS..][..WORDS];
+            self.residues.iter_mut().zip(turned).for_each(|(ours, theirs)| *ours |= theirs);
         }
     }
 
@@ -58,25 +58,29 @@ fn lane(heading: Heading, x: i64, y: i64) -> i64 {
     x * i64::from(heading.dy.signum()) - y * i64::from(heading.dx.signum())
 }
 
-/// Where a square's lanes are in [`Drifts::lanes`], unless it does more than drift.
-type Drift = Option<u32>;
+/// Where a square's lanes are in [`Drifts::lanes`], or one of the next two.
+type Drift = u32;
+/// The square does more than drift.
+const BUSY: Drift = Drift::MAX - 1;
+const UNKNOWN: Drift = Drift::MAX;
 
 /// What is known of which squares only drift.
 pub struct Drifts {
-    known: Layers<HashMap<(Key, u8), Drift>>,
+    /// By tier and id.
+    known: Vec<Vec<Layers<Drift>>>,
     /// The first is [`Lanes::NONE`].
     lanes: Vec<Lanes>,
 }
 
 impl Default for Drifts {
     fn default() -> Self {
-        Self { known: Layers::default(), lanes: vec![Lanes::NONE] }
+        Self { known: vec![Vec::new(); super::TOP_TIER + 1], lanes: vec![Lanes::NONE] }
     }
 }
 
 impl Drifts {
     pub fn bytes(&self) -> usize {
-        self.known.iter().map(HashMap::allocation_size).sum::<usize>()
+        self.known.iter().map(|known| size_of_val(&known[..])).sum::<usize>()
             + size_of_val(&self.lanes[..])
     }
 
@@ -84,49 +88,76 @@ impl Drifts {
     /// without ever touching.
     pub fn never_meet(
         &mut self,
-        tiers: &[Tier],
+        life: &mut HashLife,
         stepper: &mut Stepper,
         tier: usize,
-        square: Layers<Key>,
-    ) -> bool {
-        let Some(rest) = self.drift(tiers, stepper, 1, tier, square[1]) else { return false };
-        let Some(ships) = self.drift(tiers, stepper, 0, tier, square[0]) else { return false };
-        self.lanes[ships as usize].avoids(&self.lanes[rest as usize])
+        [ships, rest]: Layers<NodeId>,
+    ) -> Result<bool, NoRoom> {
+        let rest = self.drift(life, stepper, (1, tier), rest)?;
+        let ships = if rest == BUSY { BUSY } else { self.drift(life, stepper, (0, tier), ships)? };
+        Ok(ships != BUSY && self.lanes[ships as usize].avoids(&self.lanes[rest as usize]))
     }
 
+    #[inline]
     fn drift(
         &mut self,
-        tiers: &[Tier],
+        life: &mut HashLife,
         stepper: &mut Stepper,
-        layer: usize,
-        tier: usize,
-        square: Key,
-    ) -> Drift {
-        if square.is_empty() {
-            return Some(0);
+        (layer, tier): (usize, usize),
+        square: NodeId,
+    ) -> Result<Drift, NoRoom> {
+        match self.known[tier].get(square.index()) {
+            _ if square.is_empty() => Ok(0),
+            Some(known) if known[layer] != UNKNOWN => Ok(known[layer]),
+            _ => {
+                let lanes = self.find_lanes(life, stepper, (layer, tier), square)?;
+                let drift =
+                    lanes.filter(|_| self.lanes.len() < BUSY as usize).map_or(BUSY, |lanes| {
+                        self.lanes.push(lanes);
+                        self.lanes.len() as Drift - 1
+                    });
+                self.known[tier].resize(life.store.tiers()[tier + 1].nodes.len(), [UNKNOWN; 2]);
+                self.known[tier][square.index()][layer] = drift;
+                Ok(drift)
+            }
         }
-        if let Some(&known) = self.known[layer].get(&(square, tier as u8)) {
-            return known;
+    }
+
+    #[inline(never)]
+    fn find_lanes(
+        &mut self,
+        life: &mut HashLife,
+        stepper: &mut Stepper,
+        (layer, tier): (usize, usize),
+        square: NodeId,
+    ) -> Result<Option<Lanes>, NoRoom> {
+        let tiers = life.store.tiers();
+        let corners = tiers[tier + 1].nodes.children(square);
+        if tier == 0 {
+            let sign = if layer == 0 { 1 } else { -1 };
+            return Ok(watch(stepper, sign, motion::block(&tiers[0].nodes, corners)));
         }
-        let nodes = &tiers[tier].nodes;
-        let lanes = if tier == 0 {
-            watch(stepper, if layer == 0 { 1 } else { -1 }, motion::block(nodes, square))
-        } else {
-            let stride = (LEAF_SIDE as i64) << (tier - 1);
-            let mut nine = (0..).zip(Key::nine(square.quad().map(|id| nodes.children(id))));
-            nine.try_fold(Lanes::NONE, |mut lanes, (at, part)| {
-                let part = self.drift(tiers, stepper, layer, tier - 1, part)?;
-                let offset = lane(stepper.heading, at % 3 * stride, at / 3 * stride);
-                lanes.add(&self.lanes[part as usize], offset);
-                Some(lanes)
-            })
-        };
-        let drift = lanes.and_then(|lanes| {
-            self.lanes.push(lanes);
-            u32::try_from(self.lanes.len() - 1).ok()
-        });
-        self.known[layer].insert((square, tier as u8), drift);
-        drift
+        // The corners need no look-up, and often settle it.
+        for corner in corners.quad() {
+            if self.drift(life, stepper, (layer, tier - 1), corner)? == BUSY {
+                return Ok(None);
+            }
+        }
+        let mut parts = [0; 9];
+        for (part, id) in parts.iter_mut().zip(life.nines(tier, &[square])?[0]) {
+            *part = self.drift(life, stepper, (layer, tier - 1), id)?;
+            if *part == BUSY {
+                return Ok(None);
+            }
+        }
+        let (mut lanes, stride) = (Lanes::NONE, (LEAF_SIDE as i64) << (tier - 1));
+        for (at, part) in (0..).zip(parts) {
+            lanes.add(
+                &self.lanes[part as usize],
+                lane(stepper.heading, at % 3 * stride, at / 3 * stride),
+            );
+        }
+        Ok(Some(lanes))
     }
 }
 

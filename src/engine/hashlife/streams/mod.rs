@@ -12,11 +12,10 @@
 //! and is as soon as a collection renumbers the nodes.
 
 mod lanes;
+mod memo;
 mod motion;
 mod survey;
 
-use hashbrown::HashMap;
-use hashbrown::hash_map::Entry;
 use num_bigint::BigUint;
 
 pub use motion::Heading;
@@ -24,9 +23,10 @@ pub use survey::Survey;
 
 use super::leaves::{load, pack_bits};
 use super::{HashLife, Root};
-use crate::store::{Key, Span};
+use crate::store::{Key, NoRoom, Span};
 use crate::tree::NodeId;
 use lanes::Drifts;
+use memo::{Found, Memo};
 use motion::Stepper;
 
 /// The deepest root. It bounds the recursion, and lets a lane's number fit a machine word.
@@ -35,8 +35,6 @@ const TOP_TIER: usize = 54;
 const WAVE: usize = 1024;
 /// Below this tier a square without ships is divided unasked: it seldom drifts, and is soon done.
 const LOWEST_ALONE: usize = 4;
-/// Stands in the memo for a result that is being computed. No node has this id.
-const PENDING: Layers<NodeId> = [NodeId(u32::MAX); 2];
 
 /// One thing for the ships that follow the heading, and one for everything else.
 type Layers<T> = [T; 2];
@@ -44,6 +42,12 @@ type Layers<T> = [T; 2];
 /// A jump was given up: on request, or for lack of room. The engine's root is as it was.
 #[derive(Debug)]
 pub struct GaveUp;
+
+impl From<NoRoom> for GaveUp {
+    fn from(_: NoRoom) -> Self {
+        Self
+    }
+}
 
 /// See the module.
 pub struct Streams {
@@ -53,7 +57,7 @@ pub struct Streams {
     tier: usize,
     squares: Layers<Key>,
     /// For each tier, the results of each span.
-    memos: Vec<[HashMap<Layers<Key>, Layers<NodeId>>; 2]>,
+    memos: Vec<[Memo; 2]>,
     /// The engine's count of collections, for as long as the ids here hold.
     collections: u64,
 }
@@ -80,7 +84,7 @@ impl Streams {
 
     /// The memory that it fills, beside the store.
     pub fn bytes(&self) -> u64 {
-        let memos = self.memos.iter().flatten().map(HashMap::allocation_size);
+        let memos = self.memos.iter().flatten().map(Memo::bytes);
         (memos.sum::<usize>() + self.drifts.bytes()) as u64
     }
 
@@ -97,70 +101,58 @@ impl Streams {
             return Err(GaveUp);
         }
         if life.count.generations != *generations {
-            self.memos.iter_mut().for_each(|memos| memos[Span::Partial as usize].clear());
+            self.memos.iter_mut().for_each(|memos| memos[Span::Partial as usize] = Memo::default());
         }
         life.set_count(generations, false);
         let mut padded = self.squares;
         for square in &mut padded {
-            *square = life.padded(self.tier, *square, top).map_err(|_| GaveUp)?;
+            *square = life.padded(self.tier, *square, top)?;
         }
         let host = &mut Host { life, go_on };
-        let result = self.results(host, top, Span::Partial, &[padded])?[0];
+        let squares = host.life.squares(top, &padded)?;
+        let result = self.results(host, top, Span::Partial, squares.as_chunks().0)?[0];
         (self.tier, self.squares) = host.life.shrunk(top, result);
         let union = Self::unions(host, self.tier, &[self.squares])?[0];
         life.root = Root { tier: self.tier, square: union, centre: life.root.centre.clone() };
         Ok(())
     }
 
-    /// The results of a wave of squares.
+    /// The results of a wave of squares of `tier`.
     fn results(
         &mut self,
         host: &mut Host,
         tier: usize,
         span: Span,
-        squares: &[Layers<Key>],
+        squares: &[Layers<NodeId>],
     ) -> Result<Vec<Layers<NodeId>>, GaveUp> {
-        let memo = &mut self.memos[tier][span as usize];
-        let mut misses = Vec::new();
-        let look_up = |&square: &Layers<Key>| {
-            if square == Layers::default() {
-                return Layers::default();
-            }
-            match memo.entry(square) {
-                Entry::Occupied(known) => *known.get(),
-                Entry::Vacant(unknown) => {
-                    misses.push(square);
-                    *unknown.insert(PENDING)
-                }
-            }
-        };
-        let mut results: Vec<_> = squares.iter().map(look_up).collect();
-        if misses.is_empty() {
-            return Ok(results);
-        }
-
-        let (apart, together): (Vec<_>, Vec<_>) = misses.into_iter().partition(|&square| {
+        let ids = host.life.store.tiers()[tier + 1].nodes.len();
+        let (mut apart, mut together) = (Vec::new(), Vec::new());
+        let Found { mut results, open, misses } =
+            self.memos[tier][span as usize].look_up(squares, ids);
+        for square in misses {
             let worth_proving = tier >= if square[0].is_empty() { LOWEST_ALONE } else { 1 };
-            worth_proving
-                && self.drifts.never_meet(host.life.store.tiers(), &mut self.stepper, tier, square)
-        });
+            if worth_proving
+                && self.drifts.never_meet(host.life, &mut self.stepper, tier, square)?
+            {
+                apart.push(square);
+            } else {
+                together.push(square);
+            }
+        }
         for wave in apart.chunks(WAVE) {
-            let plain =
-                host.life.results(tier, span, wave.as_flattened(), host.go_on).ok_or(GaveUp)?;
-            self.remember(host, tier, span, wave, &plain)?;
+            let plain = host.life.results(tier, span, wave.as_flattened(), host.go_on);
+            self.remember(host, tier, span, wave, &plain.ok_or(GaveUp)?)?;
         }
         for wave in together.chunks(WAVE) {
             let contents = match tier {
                 0 => self.step_leaves(host.life, span, wave),
                 _ => bytemuck::cast_slice(&self.divide(host, tier, span, wave)?).to_vec(),
             };
-            let nodes = host.life.intern(tier, &contents).map_err(|_| GaveUp)?;
+            let nodes = host.life.intern(tier, &contents)?;
             self.remember(host, tier, span, wave, &nodes)?;
         }
-        let memo = &self.memos[tier][span as usize];
-        for (result, square) in results.iter_mut().zip(squares).filter(|(it, _)| **it == PENDING) {
-            *result = *memo.get(square).ok_or(GaveUp)?;
-        }
+        let memo = &mut self.memos[tier][span as usize];
+        open.into_iter().for_each(|at| results[at] = *memo.result(squares[at]));
         Ok(results)
     }
 
@@ -170,31 +162,30 @@ impl Streams {
         host: &mut Host,
         tier: usize,
         span: Span,
-        wave: &[Layers<Key>],
+        wave: &[Layers<NodeId>],
     ) -> Result<Vec<Layers<Key>>, GaveUp> {
         let (first, second) = host.life.count.stages(tier, span);
-        let nodes = &host.life.store.tiers()[tier].nodes;
-        let nine = |key: Key| Key::nine(nodes.grandchildren(key));
-        let nines: Vec<_> = wave.iter().flat_map(|square| zip(square.map(nine))).collect();
-        let nines = self.results(host, tier - 1, first, &nines)?;
+        let nines = host.life.nines(tier, wave.as_flattened())?;
+        let nines: Vec<_> = nines.as_chunks().0.iter().map(|&layers| zip(layers)).collect();
+        let nines = self.results(host, tier - 1, first, nines.as_flattened())?;
         let four = |nine: &[Layers<NodeId>; 9]| zip(unzip(nine).map(Key::four));
-        let fours: Vec<_> = nines.as_chunks().0.iter().flat_map(four).collect();
+        let fours: Vec<_> = nines.as_chunks().0.iter().map(four).collect();
+        let fours = fours.as_flattened().as_flattened();
         let quarters = match second {
-            Some(span) => self.results(host, tier - 1, span, &fours)?,
-            None => {
-                let centres =
-                    host.life.centres(tier - 1, fours.as_flattened()).map_err(|_| GaveUp)?;
-                centres.as_chunks().0.to_vec()
+            Some(span) => {
+                let squares = host.life.squares(tier - 1, fours)?;
+                self.results(host, tier - 1, span, squares.as_chunks().0)?
             }
+            None => host.life.centres(tier - 1, fours)?.as_chunks().0.to_vec(),
         };
         Ok(quarters.as_chunks().0.iter().map(|four| unzip(four).map(Key::new)).collect())
     }
 
     /// The words of the results of squares of leaves, layer by layer.
-    fn step_leaves(&mut self, life: &HashLife, span: Span, wave: &[Layers<Key>]) -> Vec<u64> {
-        let leaves = &life.store.tiers()[0].nodes;
-        let merged = |square: &Layers<Key>| {
-            let [ships, rest] = square.map(|key| motion::block(leaves, key));
+    fn step_leaves(&mut self, life: &HashLife, span: Span, wave: &[Layers<NodeId>]) -> Vec<u64> {
+        let [leaves, squares] = [0, 1].map(|tier| &life.store.tiers()[tier].nodes);
+        let merged = |square: &Layers<NodeId>| {
+            let [ships, rest] = square.map(|id| motion::block(leaves, squares.children(id)));
             std::array::from_fn(|y| ships[y] | rest[y])
         };
         let generations = life.count.leaf_generations(span);
@@ -208,11 +199,12 @@ impl Streams {
         host: &mut Host,
         tier: usize,
         span: Span,
-        wave: &[Layers<Key>],
+        wave: &[Layers<NodeId>],
         results: &[NodeId],
     ) -> Result<(), GaveUp> {
-        let results = results.as_chunks().0.iter().copied();
-        self.memos[tier][span as usize].extend(wave.iter().copied().zip(results));
+        for (&square, &result) in wave.iter().zip(results.as_chunks().0) {
+            *self.memos[tier][span as usize].result(square) = result;
+        }
         let life = &mut *host.life;
         if life.work.collections != self.collections {
             return Err(GaveUp);
@@ -243,7 +235,7 @@ impl Streams {
                 mixed.iter().map(|pair| pair.map(|id| nodes.children(id))).collect();
             Self::unions(host, tier - 1, &children)?.iter().flat_map(|key| key.0).collect()
         };
-        let merged = host.life.intern(tier, &contents).map_err(|_| GaveUp)?;
+        let merged = host.life.intern(tier, &contents)?;
         let union = |pair: Layers<NodeId>| {
             mixed.binary_search(&pair).map_or(pair[0].max(pair[1]), |at| merged[at])
         };
