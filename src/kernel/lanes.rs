@@ -113,7 +113,7 @@ pub fn scatter<W: Word, const SIDE: usize, const N: usize>(
     blocks: &mut [[W; SIDE]],
     stride: usize,
 ) {
-    let rows = &rows[..SIDE];
+    let rows = &rows[..rows.len().min(SIDE)];
     if let (1, Ok(blocks)) = (stride, <&mut [[W; SIDE]; N]>::try_from(&mut *blocks)) {
         // With every lane in use, this compiles to a transposition in registers.
         for (y, row) in rows.iter().enumerate() {
@@ -124,8 +124,37 @@ pub fn scatter<W: Word, const SIDE: usize, const N: usize>(
         return;
     }
     for (lane, block) in (0..N).zip(blocks.iter_mut().step_by(stride)) {
-        for y in 0..SIDE {
-            block[y] = rows[y][lane];
+        for (word, row) in block.iter_mut().zip(rows) {
+            *word = row[lane];
         }
     }
+}
+
+/// In a word that holds two 16-bit rows, the place of the first and of the second.
+const HALVES: [u32; 2] = if cfg!(target_endian = "little") { [0, 16] } else { [16, 0] };
+
+/// Turns the 32-bit words of four leaves into the rows of their square.
+#[inline(always)]
+pub fn join_leaves<W: Word, const N: usize>(words: &mut [[W; N]]) {
+    for half in words[..32].as_chunks_mut::<16>().0 {
+        let leaves = *half;
+        for (y, row) in half.iter_mut().enumerate() {
+            let (west, east) = (Lanes(leaves[y / 2]), Lanes(leaves[8 + y / 2]));
+            let place = HALVES[y % 2];
+            *row = west.zip(east, |west, east| west << (16 - place) >> 16 | east >> place << 16).0;
+        }
+        keep_rows_apart();
+    }
+}
+
+/// The words of the leaf in the middle of 32 rows of 32 bits.
+#[inline(always)]
+pub fn middle_leaf<W: Word, const N: usize>(rows: &[[W; N]]) -> [[W; N]; 8] {
+    let (mut words, middle) = ([rows[0]; 8], |row: W| row << 8 >> 16);
+    for (word, &[first, second]) in words.iter_mut().zip(rows[8..24].as_chunks().0) {
+        let pack = |first, second| middle(first) << HALVES[0] | middle(second) << HALVES[1];
+        *word = Lanes(first).zip(Lanes(second), pack).0;
+        keep_rows_apart();
+    }
+    words
 }

@@ -38,6 +38,8 @@ struct Job<'a, W, const SIDE: usize> {
     blocks: &'a mut [[W; SIDE]],
     generations: usize,
     odd_start: bool,
+    /// Whether the blocks come and go as leaves. See [`Kernel::step_squares`].
+    as_leaves: bool,
 }
 
 impl Kernel {
@@ -79,7 +81,11 @@ impl Kernel {
         generations: usize,
         odd_start: bool,
     ) {
-        self.cpu.run::<_, 64, 2, 4, 8>(self, scratch, Job { blocks, generations, odd_start });
+        self.cpu.run::<_, 64, 2, 4, 8>(
+            self,
+            scratch,
+            Job { blocks, generations, odd_start, as_leaves: false },
+        );
     }
 
     /// The same for 32x32 blocks.
@@ -90,7 +96,24 @@ impl Kernel {
         generations: usize,
         odd_start: bool,
     ) {
-        self.cpu.run::<_, 32, 4, 8, 16>(self, scratch, Job { blocks, generations, odd_start });
+        self.cpu.run::<_, 32, 4, 8, 16>(
+            self,
+            scratch,
+            Job { blocks, generations, odd_start, as_leaves: false },
+        );
+    }
+
+    /// The same for squares of four 16x16 leaves, in reading order, with a `u16` for each row. The
+    /// first leaf of each is replaced by the square's middle.
+    pub fn step_squares(
+        &self,
+        scratch: &mut Scratch,
+        blocks: &mut [[u32; 32]],
+        generations: usize,
+        odd_start: bool,
+    ) {
+        let job = Job { blocks, generations, odd_start, as_leaves: true };
+        self.cpu.run::<_, 32, 4, 8, 16>(self, scratch, job);
     }
 
     /// Runs `job`, `N` blocks at a time.
@@ -107,6 +130,9 @@ impl Kernel {
             for plane in 0..self.planes {
                 let rows = &mut memory[circuit::state_row(plane)..][..SIDE];
                 lanes::gather(&group[plane..], self.planes, rows);
+                if SIDE == 32 && job.as_leaves {
+                    lanes::join_leaves(rows);
+                }
             }
             for spoilt in 0..generations {
                 let phase = spoilt + usize::from(job.odd_start);
@@ -118,8 +144,12 @@ impl Kernel {
                 }
             }
             for plane in 0..self.planes {
-                let rows = &memory[circuit::state_row(plane)..][..SIDE];
-                lanes::scatter(rows, &mut group[plane..], self.planes);
+                let rows = &mut memory[circuit::state_row(plane)..][..SIDE];
+                if SIDE == 32 && job.as_leaves {
+                    lanes::scatter(&lanes::middle_leaf(rows), &mut group[plane..], self.planes);
+                } else {
+                    lanes::scatter(rows, &mut group[plane..], self.planes);
+                }
             }
         }
     }

@@ -90,6 +90,12 @@ impl Arena {
         &self.words[id.index() * self.stride()..][..self.stride()]
     }
 
+    /// The words of all nodes.
+    #[inline(always)]
+    pub fn all_words(&self) -> &[AtomicU64] {
+        &self.words
+    }
+
     /// The children of a node above the leaves.
     #[inline(always)]
     pub fn children(&self, id: NodeId) -> Key {

@@ -5,7 +5,7 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
-use wide::u8x16;
+use wide::{u8x16, u32x4};
 
 use crate::tree::NodeId;
 
@@ -30,11 +30,11 @@ pub struct Bucket {
 pub struct Head([u64; 2]);
 
 impl Head {
-    /// A bit for each way whose node may have `hash`.
+    /// A bit for each way whose tag is the one in `tags`.
     #[inline(always)]
-    pub fn candidates(self, hash: u32) -> u32 {
-        let tags: u8x16 = bytemuck::cast(self.0.map(u64::to_le));
-        tags.simd_eq(u8x16::splat(tag(hash))).to_bitmask() & ((1 << WAYS) - 1)
+    pub fn candidates(self, tags: u32) -> u32 {
+        let own: u8x16 = bytemuck::cast(self.0.map(u64::to_le));
+        own.simd_eq(bytemuck::cast::<_, u8x16>(u32x4::splat(tags))).to_bitmask() & ((1 << WAYS) - 1)
     }
 
     /// The number of ids.
@@ -50,6 +50,12 @@ fn tag(hash: u32) -> u8 {
     (hash >> 24) as u8
 }
 
+/// Four copies of the tag of `hash`.
+#[inline(always)]
+pub fn tags(hash: u32) -> u32 {
+    u32::from(tag(hash)) * 0x0101_0101
+}
+
 impl Bucket {
     #[inline(always)]
     pub fn head(&self) -> Head {
@@ -63,10 +69,10 @@ impl Bucket {
         NodeId(self.ids[way as usize].load(Acquire))
     }
 
-    /// The first id whose node may have `hash`, or 0 if there is none.
+    /// The first id whose tag is the one in `tags`, or 0 if there is none.
     #[inline(always)]
-    pub fn first_candidate(&self, hash: u32) -> NodeId {
-        let candidates = self.head().candidates(hash);
+    pub fn first_candidate(&self, tags: u32) -> NodeId {
+        let candidates = self.head().candidates(tags);
         let id = self.id((candidates | 1 << (WAYS - 1)).trailing_zeros());
         std::hint::select_unpredictable(candidates == 0, NodeId::EMPTY, id)
     }

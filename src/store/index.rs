@@ -12,7 +12,7 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
-use super::bucket::{Bucket, WAYS};
+use super::bucket::{Bucket, WAYS, tags};
 use super::pages::{Pages, prefetch};
 use super::tally::Tally;
 use crate::crew::Patience;
@@ -161,7 +161,7 @@ impl Index {
             for passed in 0..table.len() as u32 {
                 let bucket = &self.pool[table.bucket(hash.wrapping_add(passed)) as usize];
                 let head = bucket.head();
-                let mut candidates = head.candidates(hash);
+                let mut candidates = head.candidates(tags(hash));
                 while candidates != 0 {
                     let id = bucket.id(candidates.trailing_zeros());
                     if nodes.is_sought(id) {

@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::arena::{Arena, Lot, Seat};
+use super::bucket;
 use super::index::{Index, Indexed, Spare};
 use super::key::{Key, hash_ids, hash_words};
 use super::memo::Results;
@@ -25,6 +26,8 @@ const LANES: usize = 8;
 const PLACES: usize = 256;
 
 /// Nodes to intern, and working memory for that.
+#[derive(bytemuck::Zeroable)]
+#[repr(align(64))]
 pub struct Batch {
     /// The children of each node, if they are not leaves.
     pub keys: [Key; PLACES],
@@ -33,23 +36,18 @@ pub struct Batch {
     hashes: [u32; PLACES],
     /// The youngest child, or what stands for it in a leaf. It is 0 only in the empty node.
     youngest: [u32; PLACES],
-    /// The nodes that are not empty, each with its home bucket.
-    queue: [(u8, u32); PLACES],
-    /// The nodes that have a candidate id, and those that have none.
-    sorted: [[u8; PLACES]; 2],
+    /// Four copies of each hash's tag.
+    tags: [u32; PLACES],
+    /// The nodes that are not empty, and their home buckets.
+    queue: [u8; PLACES],
+    homes: [u32; PLACES],
+    /// The nodes that the first look did not find.
+    unseen: [u8; PLACES],
 }
 
 impl Default for Batch {
     fn default() -> Self {
-        let (keys, ids) = ([Key::default(); _], [NodeId::EMPTY; _]);
-        Self {
-            keys,
-            ids,
-            hashes: [0; _],
-            youngest: [0; _],
-            queue: [(0, 0); _],
-            sorted: [[0; _]; _],
-        }
+        bytemuck::Zeroable::zeroed()
     }
 }
 
@@ -94,13 +92,12 @@ impl Arena {
         self.cpu.widened(
             #[inline(always)]
             move || {
-                let Batch { keys, hashes, youngest, .. } = batch;
+                let Batch { keys, hashes, youngest, tags, .. } = batch;
                 let quads = bytemuck::cast_slice::<_, [[u32; 4]; LANES]>(keys);
-                let outputs = hashes.as_chunks_mut().0.iter_mut().zip(youngest.as_chunks_mut().0);
-                for (quads, (hashes, youngest)) in
-                    quads[..count.div_ceil(LANES)].iter().zip(outputs)
-                {
-                    (*hashes, *youngest) = describe(quads);
+                let outputs = [hashes, youngest, tags].map(|array| array.as_chunks_mut().0);
+                for chunk in 0..count.min(BATCH).div_ceil(LANES) {
+                    [outputs[0][chunk], outputs[1][chunk], outputs[2][chunk]] =
+                        describe(&quads[chunk]);
                     // Otherwise the compiler also vectorizes this loop, with many shuffles.
                     std::hint::black_box(());
                 }
@@ -118,10 +115,11 @@ impl Arena {
     ) -> Option<()> {
         let leaves = pairs.chunks_exact(self.leaf_pairs);
         let (count, next) = (leaves.len(), Results::default());
-        for (leaf, (hash, youngest)) in leaves.zip(batch.hashes.iter_mut().zip(&mut batch.youngest))
-        {
-            (*hash, *youngest) = describe_leaf(leaf.iter().copied());
-            *youngest *= u32::from(leaf.as_flattened().iter().fold(0, |any, word| any | word) != 0);
+        for (item, leaf) in (0..BATCH).zip(leaves) {
+            let (hash, youngest) = describe_leaf(leaf.iter().copied());
+            let any = leaf.as_flattened().iter().fold(0, |any, word| any | word);
+            (batch.hashes[item], batch.tags[item]) = (hash, bucket::tags(hash));
+            batch.youngest[item] = youngest * u32::from(any != 0);
         }
         // The common size gets loops of constant length.
         match self.leaf_pairs {
@@ -136,7 +134,7 @@ impl Arena {
     fn look_up<const SHARED: bool, const PAIRS: usize>(
         &self,
         seat: Option<Seat>,
-        Batch { keys, ids, hashes, youngest, queue, sorted: [likely, unseen] }: &mut Batch,
+        Batch { keys, ids, hashes, youngest, tags, queue, homes, unseen }: &mut Batch,
         leaves: &[[u64; 2]],
         count: usize,
         next: Results,
@@ -145,30 +143,27 @@ impl Arena {
         let mut queued = 0u8;
         for item in 0..count.min(BATCH) {
             ids[item] = NodeId::EMPTY;
-            let home = Index::home(directory, pool, youngest[item] as usize / GROUP, hashes[item]);
-            queue[usize::from(queued)] = (item as u8, home);
+            homes[item] =
+                Index::home(directory, pool, youngest[item] as usize / GROUP, hashes[item]);
+            queue[usize::from(queued)] = item as u8;
             queued += u8::from(youngest[item] != 0);
         }
 
-        let words = self.words.as_chunks().0;
+        let (queue, words) = (&queue[..queued.into()], self.words.as_chunks().0);
         let pairs = if PAIRS == 0 { self.leaf_pairs } else { PAIRS };
-        let (mut found, mut missed) = (0u8, 0u8);
-        for &(item, home) in &queue[..queued.into()] {
-            let id = pool[home as usize].first_candidate(hashes[usize::from(item)]);
-            prefetch(words, id.index() * pairs);
-            next.prefetch(id);
-            (ids[usize::from(item)], likely[usize::from(found)], unseen[usize::from(missed)]) =
-                (id, item, item);
-            (found, missed) = (found + u8::from(!id.is_empty()), missed + u8::from(id.is_empty()));
+        for item in queue.iter().map(|&item| usize::from(item)) {
+            ids[item] = pool[homes[item] as usize].first_candidate(tags[item]);
+            prefetch(words, ids[item].index() * pairs);
+            next.prefetch(ids[item]);
         }
 
         let contents = if PAIRS == 1 { bytemuck::cast_slice(keys) } else { leaves };
         let sought = |item: u8| &contents[usize::from(item) * pairs..][..pairs];
-        for &item in &likely[..found.into()] {
-            if !is_equal(&words[ids[usize::from(item)].index() * pairs..][..pairs], sought(item)) {
-                unseen[usize::from(missed)] = item;
-                missed += 1;
-            }
+        let mut missed = 0u8;
+        for &item in queue {
+            unseen[usize::from(missed)] = item;
+            let candidate = node::<PAIRS>(words, pairs, ids[usize::from(item)]);
+            missed += u8::from(!is_equal(candidate, sought(item)));
         }
 
         if missed == 0 {
@@ -215,19 +210,33 @@ fn describe_key(quad @ [nw, ne, sw, se]: [u32; 4]) -> (u32, u32) {
     (hash_ids(quad), nw.max(ne).max(sw.max(se)))
 }
 
+/// The hashes, youngest children and tags of several keys.
 #[inline(always)]
-fn describe(quads: &[[u32; 4]; LANES]) -> ([u32; LANES], [u32; LANES]) {
+fn describe(quads: &[[u32; 4]; LANES]) -> [[u32; LANES]; 3] {
     let (mut hashes, mut youngest) = ([0; LANES], [0; LANES]);
     for lane in 0..LANES {
         (hashes[lane], youngest[lane]) = describe_key(quads[lane]);
     }
-    (hashes, youngest)
+    [hashes, youngest, hashes.map(bucket::tags)]
 }
 
 #[inline(always)]
 fn describe_leaf(pairs: impl Iterator<Item = [u64; 2]>) -> (u32, u32) {
     let hash = hash_words(pairs);
     (hash as u32, (hash >> 32) as u32 % (LEAF_GROUPS * GROUP) as u32 | 1)
+}
+
+/// The `pairs` pairs of words of a node.
+#[inline(always)]
+fn node<const PAIRS: usize>(
+    words: &[[AtomicU64; 2]],
+    pairs: usize,
+    id: NodeId,
+) -> &[[AtomicU64; 2]] {
+    match PAIRS {
+        1 => std::slice::from_ref(&words[id.index()]),
+        _ => &words[id.index() * pairs..][..pairs],
+    }
 }
 
 #[inline(always)]
@@ -253,7 +262,7 @@ impl<const SHARED: bool, const PAIRS: usize> Search<'_, SHARED, PAIRS> {
 
     #[inline(always)]
     fn node(&self, id: NodeId) -> &[[AtomicU64; 2]] {
-        &self.words[id.index() * self.pairs()..][..self.pairs()]
+        node::<PAIRS>(self.words, self.pairs(), id)
     }
 }
 

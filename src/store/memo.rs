@@ -8,10 +8,10 @@ use super::marks::Ranks;
 use super::pages::{Pages, prefetch};
 use crate::tree::NodeId;
 
-/// Nothing is known. A result is stored as the complement of its id, so with the top bit set.
+/// Nothing is known. A result is stored as the complement of its id, which is above [`PENDING`].
 const UNKNOWN: u32 = 0;
 /// A thread has claimed the node, and will find its result.
-const PENDING: u32 = 1;
+const PENDING: u32 = 1 << 31;
 
 /// How far a remembered result is ahead of its node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -152,32 +152,51 @@ impl Results<'_> {
     /// which is as long, and returns their number. The caller needs a `seat` unless it is alone.
     #[inline(always)]
     pub fn claim(self, seat: Option<Seat>, ids: &[NodeId], misses: &mut [NodeId]) -> usize {
-        let mut count = 0;
-        for &id in ids {
-            let result = &self.results[id.index()];
-            let stored = result.load(Relaxed);
-            if seat.is_none() {
-                // Writing back what is there saves a branch.
-                result.store(stored.max(PENDING), Relaxed);
-            }
-            misses[count] = id;
-            count += usize::from(stored == UNKNOWN);
-        }
-        if seat.is_some() {
-            for candidate in 0..std::mem::take(&mut count) {
-                misses[count] = misses[candidate];
-                let result = &self.results[misses[count].index()];
-                count += usize::from(
-                    result.compare_exchange(UNKNOWN, PENDING, Relaxed, Relaxed).is_ok(),
-                );
-            }
-        }
         if !self.last_used.is_empty() {
-            let times = ids.iter().filter_map(|id| self.last_used.get(id.index()));
-            for time in times.filter(|time| seat.is_none() || time.load(Relaxed) != self.now) {
-                time.store(self.now, Relaxed);
+            self.stamp(ids);
+        }
+        match seat {
+            None => unknown::<true>(self.results, ids, misses),
+            Some(_) => {
+                let mut count = 0;
+                for candidate in 0..unknown::<false>(self.results, ids, misses) {
+                    misses[count] = misses[candidate];
+                    let result = &self.results[misses[count].index()];
+                    count += usize::from(
+                        result.compare_exchange(UNKNOWN, PENDING, Relaxed, Relaxed).is_ok(),
+                    );
+                }
+                count
             }
         }
-        count
     }
+
+    /// Notes that `ids` were asked about. A needless write would take the line from other threads.
+    fn stamp(self, ids: &[NodeId]) {
+        let times = ids.iter().filter_map(|id| self.last_used.get(id.index()));
+        times
+            .filter(|time| time.load(Relaxed) != self.now)
+            .for_each(|time| time.store(self.now, Relaxed));
+    }
+}
+
+/// Puts into `misses` those of `ids` of which nothing is known, and returns their number. It has no
+/// branch to mispredict, and stays out of line so that all it needs is in registers.
+#[inline(never)]
+fn unknown<const CLAIM: bool>(
+    results: &[AtomicU32],
+    ids: &[NodeId],
+    misses: &mut [NodeId],
+) -> usize {
+    let mut count = 0;
+    for &id in ids {
+        let result = &results[id.index()];
+        let stored = result.load(Relaxed);
+        misses[count] = id;
+        count += usize::from(stored == UNKNOWN);
+        if CLAIM {
+            result.store(stored | PENDING, Relaxed);
+        }
+    }
+    count
 }

@@ -13,7 +13,7 @@ pub type Plane = [u16; LEAF_SIDE];
 pub type Quad = [NodeId; 4];
 
 /// A node's number within its level.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, bytemuck::Zeroable)]
 pub struct NodeId(pub u32);
 
 impl NodeId {

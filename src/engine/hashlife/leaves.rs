@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::kernel::{self, Kernel, table};
 use crate::rule::program::{DecisionTree, Program};
 use crate::store::{Arena, Key};
-use crate::tree::{LEAF_SIDE, Level, Plane};
+use crate::tree::{LEAF_SIDE, Level, NodeId, Plane};
 
 /// The words in one bit plane of a leaf.
 const PLANE_WORDS: usize = 4;
@@ -90,17 +90,18 @@ impl Leaves {
                     scratch.blocks.resize(squares.len() * planes, [0; 32]);
                 }
                 let blocks = &mut scratch.blocks[..squares.len() * planes];
+                let words = arena.all_words().as_chunks::<PLANE_WORDS>().0;
                 for (square, blocks) in squares.iter().zip(blocks.chunks_exact_mut(planes)) {
-                    let leaves = leaves(square);
                     for (plane, block) in blocks.iter_mut().enumerate() {
-                        join_bits(leaves.map(|leaf| load(&leaf[plane * PLANE_WORDS..])), block);
+                        let leaf =
+                            |id: NodeId| load::<PLANE_WORDS>(&words[id.index() * planes + plane]);
+                        let [nw, ne, sw, se] = square.quad();
+                        *block = bytemuck::cast([leaf(nw), leaf(ne), leaf(sw), leaf(se)]);
                     }
                 }
-                if generations > 0 {
-                    kernel.step_small_blocks(&mut scratch.kernel, blocks, generations, odd_start);
-                }
+                kernel.step_squares(&mut scratch.kernel, blocks, generations, odd_start);
                 for block in blocks {
-                    results.extend(pack_bits(&std::array::from_fn(|y| (block[8 + y] >> 8) as u16)));
+                    results.extend(bytemuck::cast::<_, [[u64; PLANE_WORDS]; 4]>(*block)[0]);
                 }
             }
             Self::Bytes(rule) => {
