@@ -10,6 +10,7 @@ mod circuit;
 mod cpu;
 mod lanes;
 mod life;
+mod routine;
 pub mod table;
 
 use std::sync::Arc;
@@ -18,7 +19,7 @@ pub use cpu::Cpu;
 use lanes::Word;
 
 use crate::rule::program::Program;
-use circuit::Routine;
+use routine::{Routine, state_row};
 
 /// A rule, ready to step blocks on this processor.
 #[derive(Clone, Debug)]
@@ -124,11 +125,11 @@ impl Kernel {
         job: Job<'_, W, SIDE>,
     ) {
         let generations = job.generations.min(SIDE / 2 - 1);
-        let rows = self.routines.iter().map(Routine::rows).max().unwrap_or(SIDE);
+        let rows = self.routines.iter().map(|routine| routine.rows).max().unwrap_or(SIDE);
         let memory = scratch.vectors::<W, N>(rows);
         for group in job.blocks.chunks_mut(N * self.planes) {
             for plane in 0..self.planes {
-                let rows = &mut memory[circuit::state_row(plane)..][..SIDE];
+                let rows = &mut memory[state_row(plane)..][..SIDE];
                 lanes::gather(&group[plane..], self.planes, rows);
                 if SIDE == 32 && job.as_leaves {
                     lanes::join_leaves(rows);
@@ -144,7 +145,7 @@ impl Kernel {
                 }
             }
             for plane in 0..self.planes {
-                let rows = &mut memory[circuit::state_row(plane)..][..SIDE];
+                let rows = &mut memory[state_row(plane)..][..SIDE];
                 if SIDE == 32 && job.as_leaves {
                     lanes::scatter(&lanes::middle_leaf(rows), &mut group[plane..], self.planes);
                 } else {

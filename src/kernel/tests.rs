@@ -59,9 +59,15 @@ fn every_instruction_set_steps_large_blocks_as_the_naive_stepper_does() {
 #[test]
 fn the_widest_lanes_are_right_even_on_a_processor_without_them() {
     check(|kernel, blocks, generations, odd_start| {
-        kernel.run::<u32, 32, 16>(&mut Scratch::default(), Job { blocks, generations, odd_start });
+        kernel.run::<u32, 32, 16>(
+            &mut Scratch::default(),
+            Job { blocks, generations, odd_start, as_leaves: false },
+        );
     });
     check(|kernel, blocks, generations, odd_start| {
-        kernel.run::<u64, 64, 8>(&mut Scratch::default(), Job { blocks, generations, odd_start });
+        kernel.run::<u64, 64, 8>(
+            &mut Scratch::default(),
+            Job { blocks, generations, odd_start, as_leaves: false },
+        );
     });
 }

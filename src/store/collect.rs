@@ -1,11 +1,12 @@
 //! Collection: forget the least valuable results, then drop the nodes that nothing refers to.
 //!
-//! Ids are per level and refer only to the level below, so marking is one sweep down the tiers and
-//! compacting one sweep up. Survivors keep their order, which keeps neighbours together in memory.
+//! Ids are per level and refer only to the level below, so marking ends in one sweep down the
+//! tiers, and threads do the rest a tier each. Survivors keep their order, which keeps neighbours together in memory.
 
 use super::marks::{Marks, Ranks};
 use super::memo::{Epoch, Span};
 use super::{Store, Tier, groups};
+use crate::crew::Crew;
 use crate::tree::NodeId;
 
 /// Older results count as this old, so that the clock never wraps past them.
@@ -55,7 +56,12 @@ fn worth(tier: usize, age: Epoch) -> usize {
 impl Store {
     /// Frees memory and renumbers the nodes. Returns the memory that the survivors need,
     /// without room to spare.
-    pub fn collect(&mut self, roots: &mut dyn Roots, keep: Keep) -> u64 {
+    pub fn collect<L: Default + 'static>(
+        &mut self,
+        roots: &mut dyn Roots,
+        keep: Keep,
+        crew: &mut Crew<L>,
+    ) -> u64 {
         let (mut share, target) = match keep {
             Keep::Best => (0.5, self.limit() / 5 * 3),
             Keep::Within(bytes) => (bytes as f64 / self.bytes as f64, bytes),
@@ -63,7 +69,7 @@ impl Store {
         let census = self.census();
         let (live, needed) = loop {
             let least_worth = cut(&census, share);
-            let (live, bytes) = self.mark(roots, least_worth);
+            let (live, bytes) = self.mark(roots, least_worth, crew);
             if bytes <= target || least_worth == WORTHS {
                 break (live, bytes);
             }
@@ -71,14 +77,16 @@ impl Store {
         };
         roots.update(&mut |tier, id, _| live[tier].renumber(id));
 
-        let mut below_capacity = None;
-        for (index, tier) in self.tiers.iter_mut().enumerate() {
-            self.bytes -= tier.bytes();
-            let below = index.checked_sub(1).map(|below| &live[below]);
-            tier.compact(&live[index], below.zip(below_capacity), keep);
-            below_capacity = Some(tier.capacity);
-            self.bytes += tier.bytes();
-        }
+        let capacity = |(tier, live): (&Tier, &Ranks)| {
+            keep.size(tier.capacity, tier.nodes.len(), live.len() + 8)
+        };
+        let capacities = Vec::from_iter(self.tiers.iter().zip(&live).map(capacity));
+        self.bytes -= self.tiers.iter().map(Tier::bytes).sum::<u64>();
+        crew.each_mut((&mut self.tiers, 1), 1, 1, |_, index, tier| {
+            let kept = |index: usize| (&live[index], capacities[index]);
+            tier[0].compact(kept(index.start), index.start.checked_sub(1).map(kept), keep);
+        });
+        self.bytes += self.tiers.iter().map(Tier::bytes).sum::<u64>();
         needed
     }
 
@@ -111,9 +119,35 @@ impl Store {
     }
 
     /// The nodes that stay if results of `least_worth` do, and the memory that they need.
-    fn mark(&self, roots: &mut dyn Roots, least_worth: usize) -> (Vec<Ranks>, u64) {
-        let mut marks: Vec<_> =
-            self.tiers.iter().map(|tier| Marks::new(tier.nodes.len())).collect();
+    fn mark<L: Default + 'static>(
+        &self,
+        roots: &mut dyn Roots,
+        least_worth: usize,
+        crew: &mut Crew<L>,
+    ) -> (Vec<Ranks>, u64) {
+        // For each tier, the nodes whose results are wanted, and those results.
+        let none = |tier: usize| Marks::new(self.tiers[tier].nodes.len());
+        let mut wanted = Vec::from_iter(
+            (0..self.tiers.len()).map(|tier| [tier, tier.saturating_sub(1)].map(none)),
+        );
+        crew.each_mut((&mut wanted, 1), 1, 1, |_, index, marks| {
+            let (Tier { nodes, memo, .. }, [marks, below]) =
+                (&self.tiers[index.start], &mut marks[0]);
+            let is_wanted = |&id: &NodeId| worth(index.start, memo.age(id)) >= least_worth;
+            for id in (1..nodes.len() as u32).map(NodeId).filter(is_wanted) {
+                for result in memo.known(id).into_iter().flatten() {
+                    marks.mark(id);
+                    below.mark(result);
+                }
+            }
+        });
+        let mut marks: Vec<Marks> = Vec::new();
+        for [own, results] in wanted {
+            if let Some(below) = marks.last_mut() {
+                below.add(&results);
+            }
+            marks.push(own);
+        }
         roots.update(&mut |tier, id, span| {
             marks[tier].mark(id);
             if let Some(result) =
@@ -123,16 +157,6 @@ impl Store {
             }
             id
         });
-        for (index, Tier { nodes, memo, .. }) in self.tiers.iter().enumerate().skip(1) {
-            let [below, marks] = &mut marks[index - 1..=index] else { unreachable!() };
-            let wanted = |&id: &NodeId| worth(index, memo.age(id)) >= least_worth;
-            for id in (1..nodes.len() as u32).map(NodeId).filter(wanted) {
-                for result in memo.known(id).into_iter().flatten() {
-                    marks.mark(id);
-                    below.mark(result);
-                }
-            }
-        }
         let live = self.close(marks);
         let bytes = |(tier, live): (&Tier, &Ranks)| live.len() as u64 * tier.node_bytes();
         let bytes = self.tiers.iter().zip(&live).map(bytes).sum();
@@ -141,13 +165,17 @@ impl Store {
 }
 
 impl Tier {
-    /// Keeps only the `live` nodes. Above the leaves, `below` has those of the tier below, and its
-    /// new capacity. An array that the system does not let shrink stays as it is.
-    fn compact(&mut self, live: &Ranks, below: Option<(&Ranks, usize)>, keep: Keep) {
+    /// Keeps only the `live` nodes, with room for `smaller`. Above the leaves, `below` has the same
+    /// of the tier below. An array that the system does not let shrink stays as it is.
+    fn compact(
+        &mut self,
+        (live, smaller): (&Ranks, usize),
+        below: Option<(&Ranks, usize)>,
+        keep: Keep,
+    ) {
         let Self { nodes, memo, capacity } = self;
         let (len, buckets, used) = (nodes.len(), nodes.index.pool.len(), nodes.index.used());
         nodes.compact(live, below.map(|(live, _)| live));
-        let smaller = keep.size(*capacity, len, live.len() + 8);
         if let Some((below, below_capacity)) = below {
             memo.compact(len, [live, below], OLDEST);
             memo.truncate(smaller);

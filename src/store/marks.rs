@@ -26,6 +26,11 @@ impl Marks {
         key.quad().into_iter().for_each(|id| self.mark(id));
     }
 
+    /// Adds all of `other`.
+    pub fn add(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&other.0).for_each(|(bits, other)| *bits |= other);
+    }
+
     /// Closes the set.
     pub fn ranked(self) -> Ranks {
         let mut len = 0;

@@ -80,7 +80,7 @@ fn a_collection_keeps_the_roots_and_the_results_used_last() {
     assert_eq!(results.claim(None, &squares[..30], &mut [NodeId::EMPTY; 30]), 0);
 
     let mut roots = Leaves(vec![leaves[99]]);
-    store.collect(&mut roots, Keep::Best);
+    store.collect(&mut roots, Keep::Best, &mut crew);
     assert_eq!(content(&store, 0, roots.0[0]), [99, 1]);
     assert_eq!([0, 1].map(|tier| store.tiers[tier].nodes.len()), [1 + 30 + 1, 1 + 30]);
     let leaf = intern(&mut store, &mut crew, 0, &[[7, 1]])[0];

@@ -83,9 +83,9 @@ impl HashLife {
     /// Collects, and returns the memory that the survivors need.
     pub fn collect(&mut self, keep: Keep) -> u64 {
         self.work.collections += 1;
-        let Self { store, root, posed, stacks, .. } = self;
+        let Self { store, crew, root, posed, stacks, .. } = self;
         stacks.iter_mut().for_each(Stack::trim);
-        store.collect(&mut Held { root, posed, stacks }, keep)
+        store.collect(&mut Held { root, posed, stacks }, keep, crew)
     }
 }
 
