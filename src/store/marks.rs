@@ -84,6 +84,7 @@ impl Ranks {
     /// The new numbers of four ids in the set.
     #[inline(always)]
     pub fn renumber_key(&self, key: Key) -> Key {
-        Key::new(key.quad().map(|id| self.renumber(id)))
+        let [nw, ne, sw, se] = key.quad();
+        Key::new([self.renumber(nw), self.renumber(ne), self.renumber(sw), self.renumber(se)])
     }
 }

@@ -140,7 +140,13 @@ impl Results<'_> {
     /// Starts to fetch a result.
     #[inline(always)]
     pub fn prefetch(self, id: NodeId) {
-        prefetch(self.results, id.index());
+        // Fetching from an empty array would walk the page tables for nothing.
+        if !self.results.is_empty() {
+            prefetch(self.results, id.index());
+        }
+        if !self.last_used.is_empty() {
+            prefetch(self.last_used, id.index());
+        }
     }
 
     /// Withdraws the claim on a node whose result will never come.

@@ -118,9 +118,7 @@ impl Decoder {
         while at < text.len() && x < FAST_COLUMNS {
             let bytes = &text[at..text.len().min(at + BATCH)];
             let (used, found) = self.decode_batch(bytes, &mut x);
-            for &(x, run) in &self.batch[..found] {
-                self.builder.run(x, run >> 8, run as u8)?;
-            }
+            self.builder.runs(&self.batch[..found])?;
             at += used;
             match bytes.get(used) {
                 None => {}

@@ -77,6 +77,36 @@ impl Builder {
         self.wide_run(&Span::Near(x), &Span::Near(length), state)
     }
 
+    /// [`Builder::run`] for each column, and length above a state's 8 bits, from left to right.
+    #[inline]
+    pub fn runs(&mut self, runs: &[(u64, u64)]) -> Result<()> {
+        let (mut column, mut bits) = (0, 0);
+        let width = if self.planes == 1 { self.blocks.len() as u64 } else { 0 };
+        for &(x, run) in runs {
+            let (offset, length) = (x % 64, run >> 8);
+            if length > 64 - offset || x / 64 >= width {
+                self.run(x, length, run as u8)?;
+                continue;
+            }
+            // The runs of one word are painted together.
+            if x / 64 != column {
+                self.paint_live(column, std::mem::take(&mut bits));
+                column = x / 64;
+            }
+            bits |= u64::MAX >> (64 - length) << offset;
+            self.runs_in_band += 1;
+        }
+        self.paint_live(column, bits);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn paint_live(&mut self, column: u64, bits: u64) {
+        if bits != 0 {
+            self.paint(column as usize, bits, 1);
+        }
+    }
+
     /// [`Builder::run`] at any distance and of any length.
     pub fn wide_run(&mut self, x: &Span, length: &Span, state: u8) -> Result<()> {
         let end = x + length;
