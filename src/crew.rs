@@ -1,9 +1,8 @@
 //! Threads that share loops lasting only microseconds.
 //!
 //! A general pool takes longer to wake than such a loop takes to run, so here the helpers spin for
-//! a while before they sleep. The caller never waits for a helper to arrive: each thread starts on
-//! its own share of the loop and then takes what is left of the others', so a helper that is
-//! asleep or descheduled costs nothing.
+//! a while before they sleep. Each thread starts on its own share of a loop and then takes what is
+//! left of the others', so a loop waits for a late helper only if its body does.
 #![allow(unsafe_code)]
 
 use std::ops::Range;
@@ -161,20 +160,7 @@ impl<L: Default + 'static> Crew<L> {
         }
     }
 
-    /// [`Crew::split`], then [`Crew::run`].
-    #[inline]
-    pub fn each(
-        &mut self,
-        len: usize,
-        stretch: usize,
-        least: usize,
-        body: impl Fn(&mut L, Stretch) + Sync,
-    ) {
-        let split = self.split(len, stretch, least);
-        self.run(split, body);
-    }
-
-    /// Like [`Crew::each`] over `items` in groups of `width`, giving each stretch its own groups.
+    /// Splits and runs a loop over `items` in groups of `width`, giving each stretch its own groups.
     pub fn each_mut<T: Send>(
         &mut self,
         (items, width): (&mut [T], usize),
@@ -337,7 +323,8 @@ mod tests {
             let mut crew = Crew::<()>::new(Some(threads));
             for len in 0..200 {
                 let visits: Vec<AtomicUsize> = (0..len).map(|_| AtomicUsize::new(0)).collect();
-                crew.each(len, 3, 1, |(), stretch| {
+                let split = crew.split(len, 3, 1);
+                crew.run(split, |(), stretch| {
                     visits[stretch.items].iter().for_each(|count| _ = count.fetch_add(1, Relaxed));
                 });
                 assert!(visits.iter().all(|count| count.load(Relaxed) == 1));

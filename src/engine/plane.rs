@@ -24,6 +24,8 @@ const QUICK: Duration = Duration::from_millis(500);
 const TILES_PER_POLL: usize = if cfg!(test) { 16 } else { 1024 };
 /// A jump is cut shorter after this many collections in a row without progress.
 const FRUITLESS: u32 = 6;
+/// Jumps that are this many bits shorter than the count would never get there.
+const ENDLESS: u64 = 64;
 /// Tiles may fill one part in this many of the budget. The rest is for moving them to a tree.
 const TILE_SHARE: u64 = 3;
 
@@ -179,12 +181,15 @@ impl Plane {
                         run.longest = BigUint::one() << reached.bits().saturating_sub(1).max(3);
                     }
                     self.salvage(&reached, run);
+                    if stall.is_hopeless() && run.count.bits() > run.longest.bits() + ENDLESS {
+                        let limit = self.life.store().limit();
+                        return Err(Error::Memory { needed: limit.saturating_mul(2), limit });
+                    }
                 }
                 Err(Halt::NoRoom(error, reached)) => {
                     self.salvage(&reached, run);
                     let shorter = (step.bits() / 4 * 3).min(step.bits().saturating_sub(2));
-                    // So many short jumps would never end.
-                    if step.is_one() || run.count.bits() - shorter > 64 {
+                    if step.is_one() || run.count.bits() - shorter > ENDLESS {
                         return Err(error);
                     }
                     run.longest = BigUint::one() << shorter;

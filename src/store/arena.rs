@@ -17,6 +17,9 @@ use super::tally::Tally;
 use crate::kernel::Cpu;
 use crate::tree::NodeId;
 
+/// The most ids that a thread takes at a time.
+const LOT: usize = if cfg!(test) { 4 } else { 256 };
+
 /// A thread's place among those that use the store at once.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Seat {
@@ -53,6 +56,8 @@ pub struct Arena {
     pub(super) index: Index,
     /// The ids taken, 0 included.
     pub(super) len: Tally,
+    /// The ids that there is room for.
+    pub(super) capacity: usize,
     /// One for each thread that has been let in.
     lots: Vec<Lock>,
     pub(super) cpu: Cpu,
@@ -64,12 +69,21 @@ impl Arena {
         let (words, index, len) = (Pages::default(), Index::default(), Tally::default());
         len.set(1);
         let lots = vec![Lock::default()];
-        Self { leaf_pairs: leaf_words / 2, words, index, len, lots, cpu: Cpu::chosen() }
+        Self {
+            leaf_pairs: leaf_words / 2,
+            words,
+            index,
+            len,
+            capacity: 0,
+            lots,
+            cpu: Cpu::chosen(),
+        }
     }
 
     /// The memory that it fills when full.
     pub fn bytes(&self) -> u64 {
-        self.words.bytes() + self.index.directory.bytes() + self.index.pool.bytes()
+        let index = self.index.directory.bytes() + self.index.pool.bytes();
+        self.words.bytes() + index + size_of_val(&self.lots[..]) as u64
     }
 
     /// The words in a node.
@@ -122,9 +136,20 @@ impl Arena {
         prefetch(&self.words, id.index() * 2);
     }
 
+    /// The memory that [`Arena::admit`] would add.
+    pub(super) fn admission(&self, threads: usize) -> u64 {
+        (threads.saturating_sub(self.lots.len()) * size_of::<Lock>()) as u64
+    }
+
+    /// The ids that a thread takes at a time. All lots together are a small part of the room.
+    pub(super) fn lot_len(&self) -> usize {
+        (self.capacity / (16 * self.lots.len()).max(64)).clamp(1, LOT)
+    }
+
     /// Makes lots for `threads` threads.
     pub(super) fn admit(&mut self, threads: usize) {
         if self.lots.len() < threads {
+            self.lots.reserve_exact(threads - self.lots.len());
             self.lots.resize_with(threads, Lock::default);
         }
     }

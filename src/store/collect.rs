@@ -78,7 +78,7 @@ impl Store {
         roots.update(&mut |tier, id, _| live[tier].renumber(id));
 
         let capacity = |(tier, live): (&Tier, &Ranks)| {
-            keep.size(tier.capacity, tier.nodes.len(), live.len() + 8)
+            keep.size(tier.nodes.capacity, tier.nodes.len(), live.len() + 8)
         };
         let capacities = Vec::from_iter(self.tiers.iter().zip(&live).map(capacity));
         self.bytes -= self.tiers.iter().map(Tier::bytes).sum::<u64>();
@@ -166,14 +166,14 @@ impl Store {
 
 impl Tier {
     /// Keeps only the `live` nodes, with room for `smaller`. Above the leaves, `below` has the same
-    /// of the tier below. An array that the system does not let shrink stays as it is.
+    /// of the tier below. If the system does not let an array shrink, its end goes unused.
     fn compact(
         &mut self,
         (live, smaller): (&Ranks, usize),
         below: Option<(&Ranks, usize)>,
         keep: Keep,
     ) {
-        let Self { nodes, memo, capacity } = self;
+        let Self { nodes, memo } = self;
         let (len, buckets, used) = (nodes.len(), nodes.index.pool.len(), nodes.index.used());
         nodes.compact(live, below.map(|(live, _)| live));
         if let Some((below, below_capacity)) = below {
@@ -181,7 +181,7 @@ impl Tier {
             memo.truncate(smaller);
             let _ = nodes.index.directory.resize(groups(below_capacity));
         }
-        *capacity = smaller;
+        nodes.capacity = smaller;
         let _ = nodes.words.resize(smaller * nodes.stride());
         nodes.reindex(|needed| keep.size(buckets, used, needed));
     }

@@ -249,13 +249,17 @@ impl Index {
     /// the buckets that this needs, and gives the size of the pool. If the system refuses that much,
     /// some groups go without, and their nodes may later be stored twice: that costs only time.
     pub fn plan(&mut self, counts: &[u32], pool_len: impl FnOnce(usize) -> usize) {
-        let len = |count: u32| (count as usize).div_ceil(WAYS * 3 / 4).next_power_of_two();
-        let needed = 1 + counts.iter().filter(|&&n| n > 0).map(|&n| len(n)).sum::<usize>();
+        let len = |count: u32, load: usize| (count as usize).div_ceil(load).next_power_of_two();
+        let total =
+            |load| 1 + counts.iter().filter(|&&n| n > 0).map(|&n| len(n, load)).sum::<usize>();
+        // Tables get room to grow, unless the pool would have to grow for that.
+        let load = if total(WAYS * 3 / 4) <= self.pool.len() { WAYS * 3 / 4 } else { WAYS - 1 };
+        let needed = total(load);
         let _ = self.pool.resize(pool_len(needed).max(needed));
         self.pool.iter_mut().take(needed).for_each(|bucket| *bucket = Bucket::default());
         self.taken.set(0);
         for (place, &count) in self.directory.iter().zip(counts) {
-            let table = if count > 0 { self.fresh(len(count)) } else { None };
+            let table = if count > 0 { self.fresh(len(count, load)) } else { None };
             place.store(table.unwrap_or(NO_TABLE).0, Relaxed);
         }
         self.take_shortfall();

@@ -18,8 +18,6 @@ pub const BATCH: usize = 160;
 pub const GROUP: usize = 128;
 /// Leaves have no children to be grouped by. They are dealt by hash into this many groups.
 pub const LEAF_GROUPS: usize = 32;
-/// The most ids that a thread takes at a time.
-pub const LOT: usize = if cfg!(test) { 4 } else { 256 };
 /// The keys that are hashed at once.
 const LANES: usize = 8;
 /// The length of a batch's arrays, which any byte can index without a check.
@@ -223,7 +221,7 @@ fn describe(quads: &[[u32; 4]; LANES]) -> [[u32; LANES]; 3] {
 #[inline(always)]
 fn describe_leaf(pairs: impl Iterator<Item = [u64; 2]>) -> (u32, u32) {
     let hash = hash_words(pairs);
-    (hash as u32, (hash >> 32) as u32 % (LEAF_GROUPS * GROUP) as u32 | 1)
+    (hash as u32, ((hash >> 32) as u32 % (LEAF_GROUPS * GROUP) as u32) | 1)
 }
 
 /// The `pairs` pairs of words of a node.
@@ -297,10 +295,10 @@ impl<const SHARED: bool, const PAIRS: usize> Indexed for Search<'_, SHARED, PAIR
 
     #[inline(always)]
     fn make_room(&mut self) -> Option<()> {
-        let (len, capacity) = (&self.arena.len, self.words.len() / self.pairs());
+        let (len, capacity) = (&self.arena.len, self.arena.capacity);
         match &mut self.lot {
             Some(lot) if SHARED && lot.ids.is_empty() => {
-                let count = (capacity / 64).clamp(1, LOT);
+                let count = self.arena.lot_len();
                 let first = len.add_within(count, capacity)?;
                 lot.ids = first as u32..(first + count) as u32;
                 Some(())

@@ -1,10 +1,11 @@
 //! The engine's memory: hash-consed nodes and remembered results, within a budget.
 //!
 //! Each level of the quadtree is a [`Tier`] with tables of its own. Every square that is asked about
-//! becomes a node, so a result is simply an array's item under the node's id. Work alternates between two
-//! modes. With `&mut Store`, one thread reserves room, which may grow a table, or collects. With
-//! `&Store`, any number of threads look up and add within the room reserved. So no array ever moves
-//! under a reader, and nothing needs a lock wider than a bucket.
+//! becomes a node, so a result is simply an array's item under the node's id.
+//!
+//! Work alternates between two modes. With `&Store`, any number of threads look up and add, until
+//! one meets a [`Lack`]. With `&mut Store`, one thread grows an array or collects. So no array ever
+//! moves under a reader.
 
 mod arena;
 mod bucket;
@@ -25,13 +26,12 @@ pub use intern::{BATCH, Batch};
 pub use key::Key;
 pub use marks::{Marks, Ranks};
 pub use memo::{Results, Span};
-pub use pages::{Pages, Zeroed};
 
 use bucket::Bucket;
 use index::Index;
-use intern::{GROUP, LEAF_GROUPS, LOT};
+use intern::{GROUP, LEAF_GROUPS};
 use memo::{Epoch, Memo};
-use pages::{HUGE, HUGE_PAGE};
+use pages::{HUGE, HUGE_PAGE, Pages, Zeroed};
 
 use crate::tree::NodeId;
 
@@ -67,15 +67,13 @@ pub struct Tier {
     pub nodes: Arena,
     /// The results of these nodes, which are nodes of the tier below.
     memo: Memo,
-    /// The nodes that there is room for.
-    capacity: usize,
 }
 
 impl Tier {
     /// The results of its nodes, unless there is not room for one for each that could be added.
     #[inline(always)]
     pub fn results(&self, span: Span) -> Option<Results<'_>> {
-        (self.memo.len(span) >= self.capacity).then(|| self.memo.results(span))
+        (self.memo.len(span) >= self.nodes.capacity).then(|| self.memo.results(span))
     }
 
     fn bytes(&self) -> u64 {
@@ -153,7 +151,11 @@ impl Store {
         self.filled += results * RESULT_BYTES;
         if self.filled > self.limit() / EPOCHS_PER_FILL {
             (self.filled, self.epoch) = (0, self.epoch.wrapping_add(1));
-            self.tiers.iter_mut().for_each(|tier| tier.memo.now = self.epoch);
+            for tier in 0..self.tiers.len() {
+                self.tiers[tier].memo.now = self.epoch;
+                // Without times, a tier's results only look older than they are.
+                let _ = self.keep_times(tier);
+            }
         }
     }
 
@@ -176,7 +178,8 @@ impl Store {
     pub fn reserve_tiers(&mut self, count: usize) -> Result<(), NoRoom> {
         while self.tiers.len() < count {
             let mut nodes = Arena::new(if self.tiers.is_empty() { self.leaf_words } else { 0 });
-            let groups = self.tiers.last().map_or(LEAF_GROUPS, |below| groups(below.capacity));
+            let groups =
+                self.tiers.last().map_or(LEAF_GROUPS, |below| groups(below.nodes.capacity));
             let (capacity, stride, Index { directory, pool, .. }) =
                 (8, nodes.stride(), &mut nodes.index);
             if !(directory.resize(groups)
@@ -185,7 +188,8 @@ impl Store {
             {
                 return Err(NoRoom::Bytes(self.bytes));
             }
-            let mut tier = Tier { nodes, memo: Memo::default(), capacity };
+            nodes.capacity = capacity;
+            let mut tier = Tier { nodes, memo: Memo::default() };
             tier.memo.now = self.epoch;
             self.charge(tier.bytes())?;
             self.tiers.push(tier);
@@ -208,9 +212,7 @@ impl Store {
 
     /// Makes room for what one of `threads` threads was lacking.
     pub fn supply(&mut self, Lack { tier, span }: Lack, threads: usize) -> Result<(), NoRoom> {
-        if self.tiers[tier].nodes.index.is_short() {
-            self.grow_index(tier, 0)?;
-        }
+        self.grow_index(tier, 0)?;
         self.reserve_nodes(tier, 1, threads)?;
         span.map_or(Ok(()), |span| self.reserve_results(tier, span))
     }
@@ -223,26 +225,31 @@ impl Store {
         more: usize,
         threads: usize,
     ) -> Result<(), NoRoom> {
-        let Tier { nodes, capacity, .. } = &mut self.tiers[tier];
-        let mut needed = nodes.len() + more;
-        if threads > 1 {
-            nodes.admit(threads);
-            needed += threads * (*capacity / 64).clamp(1, LOT);
-        }
-        if needed <= *capacity { Ok(()) } else { self.grow_nodes(tier, needed) }
+        self.charge(self.tiers[tier].nodes.admission(threads))?;
+        let nodes = &mut self.tiers[tier].nodes;
+        nodes.admit(threads);
+        let needed = nodes.len() + more + if threads > 1 { threads * nodes.lot_len() } else { 0 };
+        if needed <= nodes.capacity { Ok(()) } else { self.grow_nodes(tier, needed) }
     }
 
     /// Makes room for a result of each node that a tier has room for.
     #[inline(always)]
     pub fn reserve_results(&mut self, tier: usize, span: Span) -> Result<(), NoRoom> {
-        let Tier { memo, capacity, .. } = &self.tiers[tier];
-        if memo.len(span) >= *capacity { Ok(()) } else { self.grow_memo(tier, span) }
+        if self.tiers[tier].results(span).is_none() {
+            self.resize(tier, self.tiers[tier].nodes.capacity, |tier| tier.memo.array(span))?;
+            self.results(tier, span).set(NodeId::EMPTY, NodeId::EMPTY);
+            self.keep_times(tier)?;
+        }
+        Ok(())
     }
 
-    /// Makes room in the index of a tier that was short, and for about `more` nodes.
+    /// Makes room in the index of a tier, if it was short, and then for about `more` nodes.
     #[cold]
     pub fn grow_index(&mut self, tier: usize, more: usize) -> Result<(), NoRoom> {
         let index = &mut self.tiers[tier].nodes.index;
+        if !index.is_short() {
+            return Ok(());
+        }
         let (needed, old) =
             (index.used() + index.take_shortfall().max(more / 16), index.pool.len());
         let len = self.grown(old, needed, size_of::<Bucket>())?.min(Index::MAX_BUCKETS);
@@ -309,25 +316,22 @@ impl Store {
         if needed > self.max_nodes {
             return Err(NoRoom::Ids);
         }
-        let (old, stride) = (self.tiers[tier].capacity, self.tiers[tier].nodes.stride());
+        let (old, stride) = (self.tiers[tier].nodes.capacity, self.tiers[tier].nodes.stride());
         let capacity = self.grown(old, needed, stride * size_of::<u64>())?.min(self.max_nodes);
         if tier + 1 < self.tiers.len() {
             self.resize(tier + 1, groups(capacity), |above| &mut above.nodes.index.directory)?;
         }
         self.resize(tier, capacity * stride, |tier| &mut tier.nodes.words)?;
-        self.tiers[tier].capacity = capacity;
+        self.tiers[tier].nodes.capacity = capacity;
         Ok(())
     }
 
-    #[cold]
-    fn grow_memo(&mut self, tier: usize, span: Span) -> Result<(), NoRoom> {
-        let capacity = self.tiers[tier].capacity;
-        if self.bytes > self.limit() / CAREFREE {
-            self.resize(tier, capacity, |tier| &mut tier.memo.last_used)?;
+    /// Makes room for the times when a tier's nodes are used, once a collection is in sight.
+    fn keep_times(&mut self, tier: usize) -> Result<(), NoRoom> {
+        if tier == 0 || self.bytes <= self.limit() / CAREFREE {
+            return Ok(());
         }
-        self.resize(tier, capacity, |tier| tier.memo.array(span))?;
-        self.results(tier, span).set(NodeId::EMPTY, NodeId::EMPTY);
-        Ok(())
+        self.resize(tier, self.tiers[tier].nodes.capacity, |tier| &mut tier.memo.last_used)
     }
 }
 

@@ -19,6 +19,7 @@ mod frame;
 mod leaves;
 mod room;
 mod root;
+mod rota;
 mod solve;
 mod streams;
 mod team;
@@ -41,6 +42,7 @@ use crate::tree::Level;
 use count::Count;
 use frame::Stack;
 use leaves::Leaves;
+use rota::Rota;
 use solve::{POLL, Posed};
 use team::Team;
 
@@ -92,6 +94,7 @@ pub struct HashLife {
     /// The memory that the store was last charged for the stacks.
     stack_bytes: u64,
     team: Team,
+    rota: Rota,
     work: Work,
     /// The count of results at which the supervisor is next asked.
     next_poll: u64,
@@ -115,6 +118,7 @@ impl HashLife {
             stacks: vec![Stack::default()],
             stack_bytes: 0,
             team: Team::default(),
+            rota: Rota::default(),
             work: Work::default(),
             next_poll: POLL,
             #[cfg(test)]

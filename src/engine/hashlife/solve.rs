@@ -1,5 +1,7 @@
 //! Runs the recursion, alone or as a team, and stops it to report, grow and collect.
 
+use std::time::Instant;
+
 use num_bigint::BigUint;
 
 use super::frame::{Frame, IDLE, Stack, Stage};
@@ -16,7 +18,7 @@ const NARROWEST: usize = 16;
 /// The results between two calls to the supervisor.
 pub const POLL: u64 = if cfg!(test) { 16 } else { 2048 };
 /// The results to find alone first, so that a small job never pays for starting threads.
-const WARM_UP: u64 = if cfg!(test) { 0 } else { 2 * POLL };
+const WARM_UP: u64 = if cfg!(test) { 1 } else { 2 * POLL };
 
 /// The squares that the frames are working for.
 #[derive(Default)]
@@ -91,23 +93,27 @@ impl HashLife {
 
     /// Works until the next poll, or until something is lacking.
     fn shift(&mut self) -> Option<Lack> {
-        let Self { store, leaves, count, crew, stacks, team, posed, work, .. } = self;
+        let Self { store, leaves, count, crew, stacks, team, rota, posed, work, .. } = self;
         let (quota, seats) = (self.next_poll.saturating_sub(work.results).max(1), store.seats());
         // A frame takes about 100 bytes for each miss of its wave, and there are many frames.
         let widest = ((store.limit() >> 15) as usize / stacks.len()).clamp(NARROWEST, WAVE);
         let waves = Waves { store, leaves, count, widest, seat: None };
-        let may_share = work.results >= WARM_UP && !crew.is_alone();
+        // Under test the helpers rest by the count, so that both ways are always taken.
+        let resting = if cfg!(test) { work.results % 7 == 0 } else { rota.is_resting() };
+        let may_share = work.results >= WARM_UP && !crew.is_alone() && !resting;
+        let (start, before, mut lack) = (Instant::now(), work.results, None);
 
-        let mut lack = None;
-        let mut shared = stacks[1..].iter().any(|stack| stack.tier != IDLE);
-        if !shared {
-            let (stack, worker) = (&mut stacks[0], crew.local());
-            while stack.tier != IDLE && stack.results < quota && lack.is_none() {
-                shared = may_share && can_lend(stack);
-                if shared {
+        let several = stacks[1..].iter().any(|stack| stack.tier != IDLE);
+        let mut shared = several && may_share;
+        for stack in stacks.iter_mut().filter(|stack| stack.tier != IDLE) {
+            while !shared && lack.is_none() && stack.tier != IDLE && stack.results < quota {
+                if several && !waves.is_ready(stack) {
                     break;
                 }
-                lack = waves.step(stack, worker).err();
+                shared = may_share && can_lend(stack);
+                if !shared {
+                    lack = waves.step(stack, crew.local()).err();
+                }
             }
         }
         if shared {
@@ -124,6 +130,8 @@ impl HashLife {
             work.results += std::mem::take(&mut stack.results);
             work.leaves += std::mem::take(&mut stack.leaves);
         }
+        let quotas = (work.results - before) as f64 / POLL as f64;
+        rota.review(start.elapsed().as_secs_f64(), quotas, shared);
         lack
     }
 

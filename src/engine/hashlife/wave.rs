@@ -2,8 +2,8 @@
 //!
 //! A square's result needs nine results from the level below, then four more, then a join. Doing
 //! each of those for a whole wave lets the memory reads overlap and fills the kernel's lanes. One
-//! *step* takes a stretch of the wave through one stage. A step that lacks room changes nothing in
-//! its stack, so it can be taken again after the store has grown or collected.
+//! *step* takes a stretch of the wave through one stage. A step that lacks room does not move the
+//! cursor, so it can be taken again after the store has grown or collected.
 
 use super::count::Count;
 use super::frame::{Frame, Stack, Stage, make_room};
