@@ -20,6 +20,8 @@ const TILE_STAKE: f64 = 8e-6;
 const TILE_TIER: (usize, f64) = (2, 2.0);
 /// If more than this share of all results are leaves, even the smallest squares rarely repeat.
 const CHAOS: f64 = 0.7;
+/// The same for a cold memo, which has yet to meet the common leaves.
+const COLD_CHAOS: f64 = 0.8;
 /// How many times slower than the tiles a cold memo may be and still be worth warming.
 const WARMING: f64 = 2.5;
 /// About how many seconds the streams may take to show their worth.
@@ -126,7 +128,9 @@ impl Pace {
             // The turn may have only just begun, and the streams keep none of the memo's head start.
             self.memo_rate = self.memo_rate.max(elapsed / (self.passed + done + 1.0));
             (Some(Rival::Streams(heading)), (4.0 * elapsed).min(STREAMS_WARM_UP + elapsed / 8.0))
-        } else if measured.is_some_and(|rate| self.memo_rate < WARMING * rate) {
+        } else if measured
+            .is_some_and(|rate| self.memo_rate < WARMING * rate || leaves < COLD_CHAOS)
+        {
             // The first turn after the tiles starts cold, so a near miss earns another.
             (None, seconds)
         } else if open && self.tiles_promise(life, leaves, known, elapsed) {
@@ -178,7 +182,7 @@ impl Pace {
         let slower = rate > self.memo_rate && (first || self.count <= SHORT);
         // A trial also costs a change of method each way.
         let price = trial + 2.0 * self.changeover;
-        let affordable = (far || elapsed > 6.0 * price) && to_come > 6.0 * price;
+        let affordable = (far || elapsed > 6.0 * price) && to_come > 4.0 * price;
         let change = slower || !first && affordable;
         if slower {
             self.reject();

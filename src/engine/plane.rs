@@ -1,6 +1,7 @@
 //! The infinite plane: cuts an advance into jumps and runs of direct steps, and keeps what an
 //! interrupted jump had reached.
 
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
@@ -158,8 +159,14 @@ impl Plane {
         let mut rival = at_once;
         let mut stall = Stall::new(&self.life);
         let collections = stall.collections;
+        // While threads pass work around, the frames can show less than they did before.
+        let furthest = Cell::new(BigUint::ZERO);
         let mut go_on = |life: &HashLife| {
-            let done = || &run.done + life.reached();
+            let done = || {
+                let reached = life.reached().max(furthest.take());
+                furthest.set(reached.clone());
+                &run.done + reached
+            };
             rival = self.pace.rival(life, || roughly(&done()));
             let worth_going_on = rival.is_none() && (step <= STEP.into() || !stall.update(life));
             match run.watch.poll(done, life.store().bytes()) {
@@ -177,6 +184,7 @@ impl Plane {
                     }
                 }
                 Err(Halt::Interrupted(reached)) => {
+                    let reached = reached.max(furthest.take());
                     if stall.is_hopeless() {
                         run.longest = BigUint::one() << reached.bits().saturating_sub(1).max(3);
                     }
