@@ -71,3 +71,33 @@ fn the_widest_lanes_are_right_even_on_a_processor_without_them() {
         );
     });
 }
+
+#[test]
+fn a_square_of_leaves_gives_the_middle_of_its_block() {
+    let leaf = |block: &[u32; 32], left: usize, top: usize| {
+        std::array::from_fn::<u16, 16, _>(|y| (block[top + y] >> left) as u16)
+    };
+    let row = |at: usize| (at as u32 + 1).wrapping_mul(0x9e37_79b9).rotate_left(at as u32 % 31);
+    let blocks = Vec::from_iter((0..42).map(|block| std::array::from_fn(|y| row(32 * block + y))));
+    let square = |block| [(0, 0), (16, 0), (0, 16), (16, 16)].map(|(x, y)| leaf(block, x, y));
+    let squares: Vec<[u32; 32]> = blocks.iter().map(square).map(bytemuck::cast).collect();
+    for (rule, generations) in [("B3/S23", 8), ("B3/S23", 0), ("345/2/4", 3)] {
+        for cpu in Cpu::available() {
+            let kernel = Kernel::on(cpu, &rule.parse::<Rule>().unwrap().program()).unwrap();
+            let (mut want, mut got, mut widest) =
+                (blocks.clone(), squares.clone(), squares.clone());
+            let scratch = &mut Scratch::default();
+            kernel.step_small_blocks(scratch, &mut want, generations, false);
+            kernel.step_squares(scratch, &mut got, generations, false);
+            let job = Job { blocks: &mut widest, generations, odd_start: false, as_leaves: true };
+            kernel.run::<u32, 32, 16>(scratch, job);
+            for (got, want) in got.iter().chain(&widest).zip(want.iter().cycle()) {
+                assert_eq!(
+                    bytemuck::cast::<_, [[u16; 16]; 4]>(*got)[0],
+                    leaf(want, 8, 8),
+                    "{rule}"
+                );
+            }
+        }
+    }
+}

@@ -66,7 +66,7 @@ impl<T: Zeroed> Pages<T> {
         Self { items: NonNull::slice_from_raw_parts(start, len), _heap: Vec::new(), map: Some(map) }
     }
 
-    /// Cuts it to `len` items, or adds zeros. If the system refuses, it stays as it is.
+    /// Cuts it to `len` items, or adds zeros. If the system refuses, it keeps its length.
     #[must_use]
     pub fn resize(&mut self, len: usize) -> bool {
         if len == self.len() {

@@ -109,3 +109,14 @@ fn an_array_keeps_its_items_and_gains_only_zeros_when_resized() {
         kept = len;
     }
 }
+
+#[test]
+fn many_threads_neither_inflate_a_tier_nor_go_uncharged() {
+    let mut store = Store::new(2, Budget(Some(1 << 30)));
+    store.reserve_tiers(1).unwrap();
+    for _ in 0..10 {
+        store.supply(Lack { tier: 0, span: None }, 200).unwrap();
+    }
+    assert_eq!(store.tiers[0].nodes.capacity, 1 + 1 + 200);
+    assert!(store.bytes() > 200 * 64 && store.bytes() == store.tiers[0].bytes());
+}
