@@ -56,7 +56,7 @@ impl Split {
 
     /// The first index of a share.
     #[inline]
-    pub fn start(self, share: usize) -> usize {
+    fn start(self, share: usize) -> usize {
         if share == 0 { 0 } else { self.len * share / self.shares }
     }
 }

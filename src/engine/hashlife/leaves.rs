@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::kernel::{self, Kernel, table};
 use crate::rule::program::{DecisionTree, Program};
 use crate::store::{Arena, Key};
-use crate::tree::{LEAF_SIDE, Level, NodeId, Plane};
+use crate::tree::{Level, NodeId, Plane};
 
 /// The words in one bit plane of a leaf.
 const PLANE_WORDS: usize = 4;
@@ -142,15 +142,6 @@ pub fn pack_bytes(cell: impl Fn(usize, usize) -> u8) -> [u64; BYTE_WORDS] {
 #[inline(always)]
 pub fn unpack_bytes(words: [u64; BYTE_WORDS]) -> [[u8; 4]; 4] {
     bytemuck::cast(words)
-}
-
-#[inline(always)]
-pub fn join_bits(leaves: [[u64; PLANE_WORDS]; 4], block: &mut [u32; 32]) {
-    let [nw, ne, sw, se] = leaves.map(unpack_bits);
-    for y in 0..LEAF_SIDE {
-        block[y] = u32::from(nw[y]) | u32::from(ne[y]) << 16;
-        block[LEAF_SIDE + y] = u32::from(sw[y]) | u32::from(se[y]) << 16;
-    }
 }
 
 #[inline(always)]

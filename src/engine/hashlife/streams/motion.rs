@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::Layers;
-use crate::engine::hashlife::leaves::{join_bits, load};
+use crate::engine::hashlife::leaves::{load, unpack_bits};
 use crate::kernel::{Kernel, Scratch};
 use crate::store::{Arena, Key};
-use crate::tree::Plane;
+use crate::tree::{LEAF_SIDE, Plane};
 
 /// 32x32 cells: bit x of row y.
 pub type Block = [u32; 32];
@@ -62,7 +62,11 @@ impl Heading {
 /// The cells of a square of leaves.
 pub fn block(leaves: &Arena, square: Key) -> Block {
     let mut block = [0; 32];
-    join_bits(square.quad().map(|id| load(leaves.words(id))), &mut block);
+    let [nw, ne, sw, se] = square.quad().map(|id| unpack_bits(load(leaves.words(id))));
+    for y in 0..LEAF_SIDE {
+        block[y] = u32::from(nw[y]) | u32::from(ne[y]) << 16;
+        block[LEAF_SIDE + y] = u32::from(sw[y]) | u32::from(se[y]) << 16;
+    }
     block
 }
 
