@@ -1,8 +1,8 @@
 //! What the benchmarks measure from inside. None of it is a stable API.
 
+use crate::hashlife::store::{BATCH, Batch, Budget, Store};
 use crate::kernel::{Cpu, Kernel, Scratch};
 use crate::rule::Rule;
-use crate::store::{BATCH, Batch, Budget, Store};
 
 /// Steps 64x64 blocks by 8 generations.
 pub type Stepper = Box<dyn FnMut(&mut [[u64; 64]])>;

@@ -25,9 +25,10 @@
 //! `default-features = false`.
 
 mod count;
-mod crew;
 mod error;
 mod geometry;
+
+mod sys;
 
 mod rule;
 
@@ -38,15 +39,16 @@ mod kernel;
 
 mod tree;
 
-mod store;
-
 mod pattern;
 
 mod format;
 #[cfg(feature = "render")]
 pub mod render;
 
-mod engine;
+mod direct;
+mod hashlife;
+
+mod universe;
 
 mod analysis;
 
@@ -71,8 +73,8 @@ pub use pattern::Pattern;
 
 pub use format::{Format, Loaded, ReadOptions, WriteOptions};
 
-pub use engine::{CancelHandle, Control, Limits, Progress, Universe};
-pub use store::default_memory;
+pub use sys::memory::default_memory;
+pub use universe::{CancelHandle, Control, Limits, Progress, Universe};
 
 pub use analysis::{
     CensusEntry, Cycle, Diff, IdentifyOptions, Identity, Kind, Outlook, Sample, Series,

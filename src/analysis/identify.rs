@@ -6,9 +6,9 @@ use super::identity::{Cycle, Identity};
 use super::lab::Lab;
 use super::period;
 use super::search::{self, MAX_STRIDE};
-use crate::engine::{Control, Limits, Progress};
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
+use crate::universe::{Control, Limits, Progress};
 
 /// No search goes further, so that every position that it reaches fits in 64 bits.
 const MAX_GENERATIONS: u64 = 1 << 56;

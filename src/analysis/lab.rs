@@ -3,9 +3,9 @@
 
 use std::time::{Duration, Instant};
 
-use crate::engine::{Control, Limits, Progress, Universe};
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
+use crate::universe::{Control, Limits, Progress, Universe};
 
 const REPORT_EVERY: Duration = Duration::from_millis(20);
 

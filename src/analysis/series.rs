@@ -3,9 +3,9 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, Zero};
 
-use crate::engine::{Control, Progress, Universe};
 use crate::error::{Error, Result};
 use crate::geometry::{MAX_BITS, Rect};
+use crate::universe::{Control, Progress, Universe};
 
 /// Which generations a [`Series`] visits, besides its first and its last.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::geometry::Point;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
-use crate::store::default_memory;
+use crate::sys::memory::default_memory;
 use crate::tree::{Forest, LEAF_SIDE, Level, NodeId, Plane};
 
 /// The most cells that a soup may cover.

@@ -6,7 +6,7 @@ use super::{Pattern, check_state};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::rule::Rule;
-use crate::store::default_memory;
+use crate::sys::memory::default_memory;
 use crate::tree::{Combine, Transform};
 
 impl Pattern {

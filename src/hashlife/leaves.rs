@@ -1,0 +1,152 @@
+//! The base case, and all that differs between kinds of leaf.
+//!
+//! A rule with a circuit has 16x16 leaves of bit planes, like a [`Tree`](crate::tree::Tree). A rule
+//! table costs far more a cell, so it has 4x4 leaves of bytes and is memoized two levels further.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::hashlife::store::{Arena, Key};
+use crate::kernel::{self, Kernel, table};
+use crate::rule::program::{DecisionTree, Program};
+use crate::tree::{Level, NodeId, Plane};
+
+/// The words in one bit plane of a leaf.
+const PLANE_WORDS: usize = 4;
+/// The words in a leaf of bytes.
+const BYTE_WORDS: usize = 2;
+
+/// A kind of leaf, with the rule that steps it.
+#[derive(Clone)]
+pub enum Leaves {
+    Bits(Kernel),
+    Bytes(Arc<DecisionTree>),
+}
+
+/// Working memory for one thread.
+#[derive(Default)]
+pub struct Scratch {
+    pub kernel: kernel::Scratch,
+    blocks: Vec<[u32; 32]>,
+}
+
+impl Leaves {
+    pub fn new(program: &Program) -> Self {
+        match program {
+            Program::Table(table) => Self::Bytes(Arc::clone(table)),
+            _ => Self::Bits(Kernel::new(program).unwrap_or_default()),
+        }
+    }
+
+    /// The level of a leaf.
+    pub fn level(&self) -> Level {
+        match self {
+            Self::Bits(_) => Level::LEAF,
+            Self::Bytes(_) => Level(2),
+        }
+    }
+
+    /// The words in a leaf.
+    pub fn words(&self) -> usize {
+        match self {
+            Self::Bits(kernel) => PLANE_WORDS * kernel.planes(),
+            Self::Bytes(_) => BYTE_WORDS,
+        }
+    }
+
+    /// Fills `results` with the middle node of each square of `tier`.
+    pub fn centres(
+        &self,
+        scratch: &mut Scratch,
+        tier: usize,
+        (nodes, squares): (&Arena, &[Key]),
+        results: &mut Vec<u64>,
+    ) {
+        if tier == 0 {
+            return self.step(scratch, (nodes, squares), (0, false), results);
+        }
+        results.clear();
+        for square in squares {
+            results.extend(Key::centre(nodes.grandchildren(*square)).0);
+        }
+    }
+
+    /// Fills `results` with the centre of each square of four leaves, `generations` later. That
+    /// may be 0, and at most half the side of a leaf.
+    pub fn step(
+        &self,
+        scratch: &mut Scratch,
+        (arena, squares): (&Arena, &[Key]),
+        (generations, odd_start): (usize, bool),
+        results: &mut Vec<u64>,
+    ) {
+        results.clear();
+        let leaves = |square: &Key| square.quad().map(|id| arena.words(id));
+        match self {
+            Self::Bits(kernel) => {
+                let planes = kernel.planes();
+                if scratch.blocks.len() < squares.len() * planes {
+                    scratch.blocks.resize(squares.len() * planes, [0; 32]);
+                }
+                let blocks = &mut scratch.blocks[..squares.len() * planes];
+                let words = arena.all_words().as_chunks::<PLANE_WORDS>().0;
+                for (square, blocks) in squares.iter().zip(blocks.chunks_exact_mut(planes)) {
+                    for (plane, block) in blocks.iter_mut().enumerate() {
+                        let leaf =
+                            |id: NodeId| load::<PLANE_WORDS>(&words[id.index() * planes + plane]);
+                        let [nw, ne, sw, se] = square.quad();
+                        *block = bytemuck::cast([leaf(nw), leaf(ne), leaf(sw), leaf(se)]);
+                    }
+                }
+                kernel.step_squares(&mut scratch.kernel, blocks, generations, odd_start);
+                for block in blocks {
+                    results.extend(bytemuck::cast::<_, [[u64; PLANE_WORDS]; 4]>(*block)[0]);
+                }
+            }
+            Self::Bytes(rule) => {
+                for square in squares {
+                    let mut block = join_bytes(leaves(square).map(load));
+                    if generations > 0 {
+                        table::step(rule, &mut block, generations);
+                    }
+                    results.extend(pack_bytes(|x, y| block[(2 + y) * 8 + 2 + x]));
+                }
+            }
+        }
+    }
+}
+
+/// The first words of a leaf.
+#[inline(always)]
+pub fn load<const N: usize>(words: &[AtomicU64]) -> [u64; N] {
+    let words = &words[..N];
+    std::array::from_fn(|index| words[index].load(Relaxed))
+}
+
+#[inline(always)]
+pub fn pack_bits(plane: &Plane) -> [u64; PLANE_WORDS] {
+    bytemuck::cast(*plane)
+}
+
+#[inline(always)]
+pub fn unpack_bits(words: [u64; PLANE_WORDS]) -> Plane {
+    bytemuck::cast(words)
+}
+
+#[inline(always)]
+pub fn pack_bytes(cell: impl Fn(usize, usize) -> u8) -> [u64; BYTE_WORDS] {
+    bytemuck::cast(std::array::from_fn::<u8, 16, _>(|index| cell(index % 4, index / 4)))
+}
+
+#[inline(always)]
+pub fn unpack_bytes(words: [u64; BYTE_WORDS]) -> [[u8; 4]; 4] {
+    bytemuck::cast(words)
+}
+
+#[inline(always)]
+fn join_bytes(leaves: [[u64; BYTE_WORDS]; 4]) -> table::Block {
+    let [nw, ne, sw, se] = leaves.map(unpack_bytes);
+    let row = |y: usize| if y < 4 { [nw[y], ne[y]] } else { [sw[y - 4], se[y - 4]] };
+    bytemuck::cast(std::array::from_fn::<_, 8, _>(row))
+}

@@ -1,0 +1,208 @@
+//! The remembered results of one level's nodes: plain arrays, indexed by id.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU8, AtomicU32};
+
+use super::arena::Seat;
+use super::marks::Ranks;
+use crate::sys::pages::{Pages, prefetch};
+use crate::tree::NodeId;
+
+/// Nothing is known. A result is stored as the complement of its id, which is above [`PENDING`].
+const UNKNOWN: u32 = 0;
+/// A thread has claimed the node, and will find its result.
+const PENDING: u32 = 1 << 31;
+
+/// How far a remembered result is ahead of its node.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Span {
+    /// As far as the level allows: a quarter of the node's side. Such results hold for ever.
+    #[default]
+    Full,
+    /// Less: what the current jump leaves over at this level.
+    Partial,
+}
+
+/// A coarse clock that ticks as memory fills, and wraps round.
+pub type Epoch = u8;
+
+/// See the module. Each array is only as long as it has had to be.
+#[derive(Default)]
+pub struct Memo {
+    results: [Pages<AtomicU32>; 2],
+    /// When each node was last asked about.
+    pub last_used: Pages<AtomicU8>,
+    /// The time to stamp on the nodes that are asked about now.
+    pub now: Epoch,
+}
+
+impl Memo {
+    /// The memory that it fills.
+    pub fn bytes(&self) -> u64 {
+        self.results.iter().map(Pages::bytes).sum::<u64>() + self.last_used.bytes()
+    }
+
+    /// The nodes that have room for a result.
+    #[inline(always)]
+    pub fn len(&self, span: Span) -> usize {
+        self.results[span as usize].len()
+    }
+
+    /// The results of one span, to resize.
+    pub fn array(&mut self, span: Span) -> &mut Pages<AtomicU32> {
+        &mut self.results[span as usize]
+    }
+
+    /// The results of one span.
+    #[inline(always)]
+    pub fn results(&self, span: Span) -> Results<'_> {
+        Results { results: &self.results[span as usize], last_used: &self.last_used, now: self.now }
+    }
+
+    /// The finished results of a node.
+    #[inline(always)]
+    pub fn known(&self, id: NodeId) -> [Option<NodeId>; 2] {
+        let known = |results: &Pages<AtomicU32>| decode(results.get(id.index())?.load(Relaxed));
+        [known(&self.results[0]), known(&self.results[1])]
+    }
+
+    /// The epochs since a node was asked about.
+    #[inline(always)]
+    pub fn age(&self, id: NodeId) -> Epoch {
+        self.now.wrapping_sub(self.last_used.get(id.index()).map_or(0, |time| time.load(Relaxed)))
+    }
+
+    /// Gives up the room for nodes from `len` on, if the system lets it.
+    pub fn truncate(&mut self, len: usize) {
+        self.results.iter_mut().for_each(|results| _ = results.resize(len.min(results.len())));
+        let _ = self.last_used.resize(len.min(self.last_used.len()));
+    }
+
+    /// Keeps the items of the `live` nodes out of `len`, renumbered, but not results that are missing
+    /// from `below`. No node stays older than `oldest`.
+    pub fn compact(&mut self, len: usize, [live, below]: [&Ranks; 2], oldest: Epoch) {
+        for results in &mut self.results {
+            compact(results, len, live, |old| {
+                let old = *old.get_mut();
+                let renumbered =
+                    |id| if below.contains(id) { !below.renumber(id).0 } else { UNKNOWN };
+                decode(old).map_or(old, renumbered).into()
+            });
+        }
+        let now = self.now;
+        let younger = |time: Epoch| now.wrapping_sub(now.wrapping_sub(time).min(oldest));
+        compact(&mut self.last_used, len, live, |time| younger(*time.get_mut()).into());
+    }
+}
+
+/// Moves what `update` makes of the `live` items to the front, and clears the rest up to `len`.
+fn compact<T: Default>(items: &mut [T], len: usize, live: &Ranks, update: impl Fn(&mut T) -> T) {
+    let (len, mut kept) = (len.min(items.len()), 0);
+    for old in live.ids().take_while(|id| id.index() < len) {
+        items[kept] = update(&mut items[old.index()]);
+        kept += 1;
+    }
+    items[kept..len].fill_with(T::default);
+}
+
+#[inline(always)]
+fn decode(stored: u32) -> Option<NodeId> {
+    (stored > PENDING).then_some(NodeId(!stored))
+}
+
+/// One span's results at one level.
+#[derive(Clone, Copy, Default)]
+pub struct Results<'a> {
+    results: &'a [AtomicU32],
+    last_used: &'a [AtomicU8],
+    now: Epoch,
+}
+
+impl Results<'_> {
+    /// Whether a node's result is finished.
+    #[inline(always)]
+    pub fn is_known(self, id: NodeId) -> bool {
+        self.results[id.index()].load(Acquire) > PENDING
+    }
+
+    /// The result of a node, which must be finished.
+    #[inline(always)]
+    pub fn get(self, id: NodeId) -> NodeId {
+        NodeId(!self.results[id.index()].load(Relaxed))
+    }
+
+    /// Gives a node its result.
+    #[inline(always)]
+    pub fn set(self, id: NodeId, result: NodeId) {
+        self.results[id.index()].store(!result.0, Release);
+    }
+
+    /// Starts to fetch a result.
+    #[inline(always)]
+    pub fn prefetch(self, id: NodeId) {
+        // Fetching from an empty array would walk the page tables for nothing.
+        if !self.results.is_empty() {
+            prefetch(self.results, id.index());
+        }
+        if !self.last_used.is_empty() {
+            prefetch(self.last_used, id.index());
+        }
+    }
+
+    /// Withdraws the claim on a node whose result will never come.
+    pub fn abandon(self, id: NodeId) {
+        self.results[id.index()].store(UNKNOWN, Relaxed);
+    }
+
+    /// Claims those of `ids` whose results are neither known nor claimed, puts them into `misses`,
+    /// which is as long, and returns their number. The caller needs a `seat` unless it is alone.
+    #[inline(always)]
+    pub fn claim(self, seat: Option<Seat>, ids: &[NodeId], misses: &mut [NodeId]) -> usize {
+        if !self.last_used.is_empty() {
+            self.stamp(ids);
+        }
+        match seat {
+            None => unknown::<true>(self.results, ids, misses),
+            Some(_) => {
+                let mut count = 0;
+                for candidate in 0..unknown::<false>(self.results, ids, misses) {
+                    misses[count] = misses[candidate];
+                    let result = &self.results[misses[count].index()];
+                    count += usize::from(
+                        result.compare_exchange(UNKNOWN, PENDING, Relaxed, Relaxed).is_ok(),
+                    );
+                }
+                count
+            }
+        }
+    }
+
+    /// Notes that `ids` were asked about. A needless write would take the line from other threads.
+    fn stamp(self, ids: &[NodeId]) {
+        let times = ids.iter().filter_map(|id| self.last_used.get(id.index()));
+        times
+            .filter(|time| time.load(Relaxed) != self.now)
+            .for_each(|time| time.store(self.now, Relaxed));
+    }
+}
+
+/// Puts into `misses` those of `ids` of which nothing is known, and returns their number. It has no
+/// branch to mispredict, and stays out of line so that all it needs is in registers.
+#[inline(never)]
+fn unknown<const CLAIM: bool>(
+    results: &[AtomicU32],
+    ids: &[NodeId],
+    misses: &mut [NodeId],
+) -> usize {
+    let mut count = 0;
+    for &id in ids {
+        let result = &results[id.index()];
+        let stored = result.load(Relaxed);
+        misses[count] = id;
+        count += usize::from(stored == UNKNOWN);
+        if CLAIM {
+            result.store(stored | PENDING, Relaxed);
+        }
+    }
+    count
+}

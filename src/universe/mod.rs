@@ -1,0 +1,17 @@
+//! Advances patterns.
+//!
+//! A [`Universe`] runs a rule on a bounded [`grid`] or on the infinite [`plane`]. The plane jumps with
+//! HashLife and, while that does not pay, steps tiles directly.
+
+mod grid;
+mod pace;
+mod plane;
+mod state;
+mod watch;
+
+pub use crate::sys::limits::Limits;
+pub use state::Universe;
+pub use watch::{CancelHandle, Control, Progress};
+
+#[cfg(test)]
+pub(crate) mod tests;

@@ -1,0 +1,231 @@
+//! A pattern in motion.
+
+use std::fmt;
+
+use num_bigint::{BigInt, BigUint};
+use num_traits::Zero;
+
+use super::Limits;
+use super::grid::Bounded;
+use super::plane::{Advance, Plane};
+use super::watch::{CancelHandle, Control, Progress, Watch};
+use crate::direct::Tiles;
+use crate::error::{Error, Result};
+use crate::geometry::{Rect, checked_count};
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+use crate::tree::Tree;
+
+/// A pattern that can be advanced again and again, remembering what it has computed.
+///
+/// After any error, a cancellation included, it is still valid, at the generation that
+/// [`generation`](Self::generation) gives.
+///
+/// ```
+/// use lifejump::{Pattern, Universe};
+///
+/// let r_pentomino: Pattern = "b2o$2o$bo!".parse()?;
+/// let mut universe = Universe::new(r_pentomino);
+/// universe.advance(1000)?;
+/// universe.advance(103)?;
+/// assert_eq!(universe.population()?, 116u32.into());
+/// # Ok::<(), lifejump::Error>(())
+/// ```
+pub struct Universe {
+    /// Everything about the pattern. Its tree is empty unless `held` says otherwise.
+    pattern: Pattern,
+    held: Held,
+    /// Made by the first advance under a rule.
+    engine: Option<Engine>,
+    limits: Limits,
+    cancel: CancelHandle,
+}
+
+/// Who has the current cells.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Held {
+    Pattern,
+    Engine,
+    Both,
+}
+
+/// What runs a rule.
+enum Engine {
+    Plane(Box<Plane>),
+    Grid(Box<Bounded>),
+}
+
+impl Engine {
+    fn new(rule: &Rule, limits: &Limits) -> Self {
+        match rule.grid() {
+            None => Self::Plane(Box::new(Plane::new(rule.program(), rule.planes(), limits))),
+            Some(grid) => Self::Grid(Box::new(Bounded::new(rule, grid, limits))),
+        }
+    }
+
+    fn load(&mut self, tree: &Tree) -> Result<()> {
+        match self {
+            Self::Plane(plane) => plane.load(tree),
+            Self::Grid(grid) => grid.load(tree),
+        }
+    }
+
+    fn tree(&mut self) -> Result<Tree> {
+        match self {
+            Self::Plane(plane) => plane.tree(),
+            Self::Grid(grid) => grid.tree(),
+        }
+    }
+
+    fn advance(&mut self, count: &BigUint, odd_start: bool, watch: &mut Watch) -> Advance {
+        match self {
+            Self::Plane(plane) => plane.advance(count, odd_start, watch),
+            Self::Grid(grid) => grid.advance(count, odd_start, watch),
+        }
+    }
+}
+
+impl Universe {
+    /// A universe that may use every core and most of the available memory.
+    pub fn new(pattern: Pattern) -> Self {
+        Self::with_limits(pattern, Limits::default())
+    }
+
+    /// A universe that keeps within `limits`.
+    pub fn with_limits(pattern: Pattern, limits: Limits) -> Self {
+        Self { pattern, held: Held::Pattern, engine: None, limits, cancel: CancelHandle::default() }
+    }
+
+    /// The generation that the cells are at.
+    pub fn generation(&self) -> &BigUint {
+        self.pattern.generation()
+    }
+
+    /// The rule in force.
+    pub fn rule(&self) -> &Rule {
+        self.pattern.rule()
+    }
+
+    /// A handle with which another thread can stop an advance.
+    pub fn cancel_handle(&self) -> CancelHandle {
+        self.cancel.clone()
+    }
+
+    /// Advances by exactly `generations`, which may be any integer type and must not be negative.
+    pub fn advance(&mut self, generations: impl Into<BigInt>) -> Result<()> {
+        self.advance_with(generations, |_| Control::Continue)
+    }
+
+    /// Like [`advance`](Self::advance), but calls `on_progress` about 50 times a second and does as
+    /// it says. After [`Control::Pause`] fewer generations may have passed than were asked for.
+    pub fn advance_with(
+        &mut self,
+        generations: impl Into<BigInt>,
+        mut on_progress: impl FnMut(&Progress) -> Control,
+    ) -> Result<()> {
+        self.run(&checked_count(generations.into())?, &mut on_progress)
+    }
+
+    fn run(
+        &mut self,
+        count: &BigUint,
+        callback: &mut dyn FnMut(&Progress) -> Control,
+    ) -> Result<()> {
+        checked_count((self.generation() + count).into())?;
+        if self.cancel.take() {
+            return Err(Error::Cancelled);
+        }
+        if count.is_zero() {
+            return Ok(());
+        }
+        let Pattern { rule, tree, generation, .. } = &mut self.pattern;
+        let engine = self.engine.get_or_insert_with(|| Engine::new(rule, &self.limits));
+        if self.held == Held::Pattern {
+            engine.load(tree)?;
+        }
+        (*tree, self.held) = (Tree::empty(rule.planes()), Held::Engine);
+        let mut watch = Watch::new(generation.clone(), &self.cancel, callback);
+        let advance = engine.advance(count, generation.bit(0), &mut watch);
+        *generation += advance.done;
+        advance.outcome
+    }
+
+    /// The number of cells whose state is not 0.
+    pub fn population(&mut self) -> Result<BigUint> {
+        match self.tiles() {
+            Some(tiles) => Ok(tiles.population()),
+            None => Ok(self.current()?.population()),
+        }
+    }
+
+    /// The smallest rectangle around the cells, if there are any.
+    pub fn bounds(&mut self) -> Result<Option<Rect>> {
+        match self.tiles() {
+            Some(tiles) => Ok(tiles.bounds()),
+            None => Ok(self.current()?.bounds()),
+        }
+    }
+
+    /// The pattern as it is now. Later advances do not change it.
+    pub fn pattern(&mut self) -> Result<Pattern> {
+        self.current().cloned()
+    }
+
+    /// The pattern as it is now, giving up everything else.
+    pub fn into_pattern(mut self) -> Result<Pattern> {
+        self.current()?;
+        Ok(self.pattern)
+    }
+
+    /// Starts again from `pattern`. If its rule is the same, all that was computed stays useful.
+    pub fn load(&mut self, pattern: Pattern) {
+        if pattern.rule() != self.rule() {
+            self.engine = None;
+        }
+        (self.pattern, self.held) = (pattern, Held::Pattern);
+    }
+
+    /// Changes the rule, as [`Pattern::with_rule`] does. No earlier result is used under it.
+    pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        let pattern = self.pattern()?.with_rule(rule)?;
+        self.load(pattern);
+        Ok(())
+    }
+
+    fn tiles(&self) -> Option<&Tiles> {
+        match &self.engine {
+            Some(Engine::Plane(plane)) if self.held == Held::Engine => plane.tiles(),
+            _ => None,
+        }
+    }
+
+    fn current(&mut self) -> Result<&Pattern> {
+        if let (Held::Engine, Some(engine)) = (self.held, &mut self.engine) {
+            (self.pattern.tree, self.held) = (engine.tree()?, Held::Both);
+        }
+        Ok(&self.pattern)
+    }
+}
+
+impl fmt::Debug for Universe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Universe");
+        fields.field("rule", self.rule()).field("generation", self.generation());
+        fields.finish_non_exhaustive()
+    }
+}
+
+impl Pattern {
+    /// The pattern `generations` later. To advance many times, a [`Universe`] is faster.
+    ///
+    /// ```
+    /// let glider: lifejump::Pattern = "bo$2bo$3o!".parse()?;
+    /// assert_eq!(glider.advanced(4_000_000)?.bounds(), glider.shifted(1_000_000, 1_000_000).bounds());
+    /// # Ok::<(), lifejump::Error>(())
+    /// ```
+    pub fn advanced(&self, generations: impl Into<BigInt>) -> Result<Self> {
+        let mut universe = Universe::new(self.clone());
+        universe.advance(generations)?;
+        universe.into_pattern()
+    }
+}

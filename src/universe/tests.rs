@@ -1,0 +1,187 @@
+use num_bigint::BigUint;
+use proptest::prelude::*;
+
+use super::*;
+use crate::testing::{cells_of, pattern_of, picture, seeded, soup};
+use crate::{Error, ErrorKind, Pattern, Rect, Rule, naive};
+
+pub const RULES: [&str; 9] = [
+    "B3/S23",
+    "B2/S",
+    "B3/S2-i34q",
+    "B2/S34H",
+    "B013568/S01",
+    "B0123478/S01234678",
+    "345/2/4",
+    "WireWorld",
+    "LifeHistory",
+];
+
+fn glider() -> Pattern {
+    picture([" o ", "  o", "ooo"])
+}
+
+fn life_soup(seed: u64, side: i64) -> Pattern {
+    pattern_of(&soup(seed, side, side, 2), &Rule::life())
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn a_universe_advanced_again_and_again_follows_the_naive_stepper(
+        rule in prop::sample::select(&RULES[..]),
+        seed: u64,
+        (width, height) in (1i64..36, 1i64..36),
+        steps in prop::collection::vec(0u64..24, 1..4),
+        threads in prop::sample::select(&[1, 1, 3][..]),
+    ) {
+        let rule: Rule = rule.parse().unwrap();
+        let mut cells = soup(seed, width, height, rule.states());
+        let limits = Limits::default().threads(threads);
+        let mut universe = Universe::with_limits(pattern_of(&cells, &rule), limits);
+        let mut generation = 0;
+        for step in steps {
+            universe.advance(step).unwrap();
+            cells = naive::advance(&cells, &rule, generation, step);
+            generation += step;
+            prop_assert_eq!(&cells_of(&universe.pattern().unwrap().tree), &cells);
+        }
+    }
+
+    #[test]
+    fn a_plus_b_generations_equal_a_and_then_b(seed: u64, a: u64, b in 0u64..5000) {
+        let start = life_soup(seed, 10);
+        let in_two = start.advanced(b).unwrap().advanced(a).unwrap();
+        prop_assert_eq!(start.advanced(u128::from(a) + u128::from(b)).unwrap(), in_two);
+    }
+}
+
+#[test]
+fn a_glider_moves_one_cell_diagonally_every_four_generations_however_many() {
+    let distance = BigUint::from(10u8).pow(1000);
+    let later = glider().advanced(&distance * 4u8).unwrap();
+    assert_eq!(later.bounds(), Some(Rect::new(distance.clone(), distance, 3, 3)));
+    assert_eq!(later.digest(), glider().digest());
+}
+
+#[test]
+fn growth_at_the_speed_of_light_loses_nothing_at_the_edge() {
+    let seed = picture(["o"]).with_rule("B12345678/S012345678".parse().unwrap()).unwrap();
+    for count in [7u64, 8, 15, 16, 17, 31, 32, 63, 64, 1023, (1 << 30) - 1, 1 << 30] {
+        assert_eq!(seed.advanced(count).unwrap().population(), (2 * count + 1).pow(2).into());
+    }
+}
+
+#[test]
+fn a_negative_count_and_one_past_the_limit_are_refused() {
+    assert_eq!(glider().advanced(-1).unwrap_err().kind(), ErrorKind::Input);
+    let too_many = BigUint::from(1u8) << 70_000;
+    assert_eq!(glider().advanced(too_many).unwrap_err().kind(), ErrorKind::Limit);
+}
+
+#[test]
+fn a_new_rule_uses_no_old_result() {
+    let (start, high_life) = (life_soup(5, 20), "B36/S23".parse::<Rule>().unwrap());
+    let mut universe = Universe::new(start.clone());
+    universe.advance(40).unwrap();
+    universe.load(start.clone());
+    universe.set_rule(high_life.clone()).unwrap();
+    universe.advance(40).unwrap();
+    let expected = naive::advance(&cells_of(&start.tree), &high_life, 0, 40);
+    assert_eq!(cells_of(&universe.pattern().unwrap().tree), expected);
+}
+
+#[test]
+fn a_run_that_is_paused_and_stopped_at_any_moment_ends_like_an_unbroken_one() {
+    let start = life_soup(1, 48);
+    let target = BigUint::from(3000u32);
+    let expected = start.advanced(target.clone()).unwrap();
+    for (threads, control) in [(1, Control::Pause), (1, Control::Stop), (7, Control::Stop)] {
+        let mut universe = Universe::with_limits(start.clone(), Limits::default().threads(threads));
+        let mut breaks = 0;
+        while *universe.generation() < target {
+            breaks += 1;
+            let mut backoff = 3 * breaks;
+            let outcome = universe.advance_with(&target - universe.generation(), |_| {
+                backoff -= 1;
+                if backoff > 0 { Control::Continue } else { control }
+            });
+            assert!(matches!(
+                (outcome, control),
+                (Ok(()), _) | (Err(Error::Cancelled), Control::Stop)
+            ));
+        }
+        assert!(breaks > 2);
+        assert_eq!(universe.into_pattern().unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_soup_ends_alike_however_it_is_cut_into_advances_and_shared_among_threads() {
+    let start = life_soup(6, 300);
+    let expected = start.advanced(2000).unwrap();
+    for (threads, step) in [(1, 1), (2, 25), (32, 1000)] {
+        let mut universe = Universe::with_limits(start.clone(), Limits::default().threads(threads));
+        (0..2000 / step).for_each(|_| universe.advance(step).unwrap());
+        assert_eq!(universe.population().unwrap(), expected.population());
+        assert_eq!(universe.bounds().unwrap(), expected.bounds());
+        assert_eq!(universe.into_pattern().unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_cancellation_stops_one_advance_only() {
+    let mut universe = Universe::new(glider());
+    universe.cancel_handle().cancel();
+    assert!(matches!(universe.advance(4), Err(Error::Cancelled)));
+    universe.advance(4).unwrap();
+    assert_eq!(universe.bounds().unwrap(), Some(Rect::new(1, 1, 3, 3)));
+}
+
+#[test]
+fn a_small_budget_changes_no_cell() {
+    let start = life_soup(2, 64);
+    let mut universe = Universe::with_limits(start.clone(), Limits::default().memory(400 << 10));
+    let mut most = 0;
+    let watch = |progress: &Progress| {
+        most = most.max(progress.memory);
+        Control::Continue
+    };
+    universe.advance_with(20_000, watch).unwrap();
+    assert!((1..=400 << 10).contains(&most));
+    assert_eq!(universe.into_pattern().unwrap(), start.advanced(20_000).unwrap());
+}
+
+#[test]
+fn a_pattern_that_outgrows_its_budget_stops_at_a_true_generation() {
+    let start = life_soup(3, 16).with_rule("B2/S".parse().unwrap()).unwrap();
+    let mut universe = Universe::with_limits(start.clone(), Limits::default().memory(200 << 10));
+    let error = universe.advance(1 << 20).unwrap_err();
+    assert!(matches!(error, Error::Memory { needed, limit } if needed > limit));
+    let reached = universe.generation().clone();
+    assert!(reached > 100u8.into());
+    assert_eq!(universe.into_pattern().unwrap(), start.advanced(reached).unwrap());
+}
+
+#[test]
+fn a_jump_too_deep_for_its_budget_says_what_its_depth_needs() {
+    let mut universe = Universe::with_limits(glider(), Limits::default().memory(1 << 20));
+    let error = universe.advance(BigUint::from(1u8) << 30_000).unwrap_err();
+    assert!(matches!(error, Error::Memory { needed, .. } if needed > 30 << 20));
+    universe.advance(4).unwrap();
+    assert_eq!(universe.bounds().unwrap(), Some(Rect::new(1, 1, 3, 3)));
+}
+
+#[test]
+fn a_run_that_is_short_of_memory_gets_on_although_it_is_always_asked_to_pause() {
+    let start = life_soup(2, 64);
+    let mut universe = Universe::with_limits(start.clone(), Limits::default().memory(150 << 10));
+    for _ in 0..20 {
+        let before = universe.generation().clone();
+        universe.advance_with(1u64 << 40, |_| Control::Pause).unwrap();
+        assert!(*universe.generation() > before);
+    }
+    let reached = universe.generation().clone();
+    assert_eq!(universe.into_pattern().unwrap(), start.advanced(reached).unwrap());
+}
