@@ -9,9 +9,10 @@ mod plane;
 mod state;
 mod watch;
 
+pub use crate::sys::cancel::CancelHandle;
 pub use crate::sys::limits::Limits;
 pub use state::Universe;
-pub use watch::{CancelHandle, Control, Progress};
+pub use watch::{Control, Progress};
 
 #[cfg(test)]
 pub(crate) mod tests;

@@ -8,12 +8,13 @@ use num_traits::Zero;
 use super::Limits;
 use super::grid::Bounded;
 use super::plane::{Advance, Plane};
-use super::watch::{CancelHandle, Control, Progress, Watch};
+use super::watch::{Control, Progress, Watch};
 use crate::direct::Tiles;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::geometry::{Rect, checked_count};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
+use crate::sys::cancel::CancelHandle;
 use crate::tree::Tree;
 
 /// A pattern that can be advanced again and again, remembering what it has computed.
@@ -132,9 +133,7 @@ impl Universe {
         callback: &mut dyn FnMut(&Progress) -> Control,
     ) -> Result<()> {
         checked_count((self.generation() + count).into())?;
-        if self.cancel.take() {
-            return Err(Error::Cancelled);
-        }
+        self.cancel.check()?;
         if count.is_zero() {
             return Ok(());
         }

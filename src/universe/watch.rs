@@ -1,11 +1,10 @@
 //! How a long run reports its progress, and how it is told to stop.
 
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use num_bigint::BigUint;
+
+use crate::sys::cancel::CancelHandle;
 
 /// The time between reports.
 const INTERVAL: Duration = Duration::from_millis(if cfg!(test) { 0 } else { 20 });
@@ -32,23 +31,6 @@ pub enum Control {
     Stop,
 }
 
-/// Stops a [`Universe`](crate::Universe) from another thread.
-#[derive(Clone, Debug, Default)]
-pub struct CancelHandle(Arc<AtomicBool>);
-
-impl CancelHandle {
-    /// Makes the advance that is running, or else the next one, return
-    /// [`Error::Cancelled`](crate::Error::Cancelled). Later ones run normally.
-    pub fn cancel(&self) {
-        self.0.store(true, Relaxed);
-    }
-
-    /// Whether a cancellation was waiting, which it no longer is.
-    pub(crate) fn take(&self) -> bool {
-        self.0.load(Relaxed) && self.0.swap(false, Relaxed)
-    }
-}
-
 /// The caller's side of one advance.
 pub struct Watch<'a> {
     callback: &'a mut dyn FnMut(&Progress) -> Control,
@@ -72,7 +54,7 @@ impl<'a> Watch<'a> {
     /// Reports, if it is time to, that `done` more generations are finished. The answer only ever
     /// hardens: from `Continue` to `Pause` to `Stop`.
     pub fn poll(&mut self, done: impl FnOnce() -> BigUint, memory: u64) -> Control {
-        if self.verdict == Control::Stop || self.cancel.take() {
+        if self.verdict == Control::Stop || self.cancel.check().is_err() {
             self.verdict = Control::Stop;
             return self.verdict;
         }
