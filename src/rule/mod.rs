@@ -8,7 +8,7 @@ mod cursor;
 mod diagram;
 mod file;
 mod grid;
-mod hensel;
+pub(crate) mod hensel;
 mod marks;
 mod names;
 mod notation;
@@ -139,6 +139,11 @@ impl Rule {
         compile::walled(&self.program())
     }
 
+    /// How far a cell's neighbourhood reaches along each axis, which is also the speed of light.
+    pub(crate) fn range(&self) -> u32 {
+        1
+    }
+
     pub(crate) fn grid(&self) -> Option<Grid> {
         self.grid
     }
@@ -183,7 +188,6 @@ impl Rule {
     }
 
     /// The next state of a block's centre by the rule's definition, with no allowance for B0.
-    #[cfg(test)]
     pub(crate) fn next_state(&self, block: &[u8; 9]) -> u8 {
         let counting = match &self.family.definition {
             Definition::Table(table) => return table.diagram.next(block),
