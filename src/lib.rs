@@ -18,6 +18,7 @@
 //! | Advance many times, within [`Limits`], with progress or cancelling | [`Universe`] |
 //! | Read or write with a choice of rule, format or limit | [`ReadOptions`], [`WriteOptions`] |
 //! | Find a period, a lifespan or a census | [`Pattern::identify`], [`IdentifyOptions`] |
+//! | Count what random soups leave | [`SearchOptions`] |
 //! | Follow the population over time | [`Series`] |
 //! | Draw PNG, SVG or GIF | The `render` module, with the feature of that name |
 //!
@@ -52,6 +53,8 @@ mod universe;
 
 mod analysis;
 
+mod search;
+
 #[cfg(feature = "unstable-internals")]
 #[doc(hidden)]
 pub mod internals;
@@ -80,6 +83,8 @@ pub use analysis::{
     CensusEntry, Cycle, Diff, IdentifyOptions, Identity, Kind, Outlook, Sample, Series,
     SoupOptions, Spacing, StopReason,
 };
+
+pub use search::{Discovery, SearchOptions, SearchProgress, SearchResult, SoupRange, Symmetry};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -16,7 +16,7 @@ mod identify;
 mod identity;
 mod lab;
 mod lifespan;
-mod names;
+pub(crate) mod names;
 mod period;
 mod rhythm;
 mod search;

@@ -21,6 +21,7 @@ mod plot;
 mod progress;
 mod render;
 mod run;
+mod search;
 mod series;
 mod session;
 mod soup;

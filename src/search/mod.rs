@@ -1,0 +1,21 @@
+//! Runs random soups in bulk, and counts the objects that they leave.
+//!
+//! Seeds, symmetries and codes are Catagolue's. What a soup adds to the census depends on its cells
+//! alone, so ranges of soups can be searched anywhere, in any order, and added up.
+
+mod job;
+mod options;
+mod progress;
+mod range;
+mod result;
+mod symmetry;
+mod tally;
+mod text;
+mod threads;
+mod worker;
+
+pub use options::SearchOptions;
+pub use progress::{Discovery, SearchProgress};
+pub use range::SoupRange;
+pub use result::SearchResult;
+pub use symmetry::Symmetry;

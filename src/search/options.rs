@@ -1,0 +1,174 @@
+//! The public way in to a search.
+
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, RandomState};
+use std::num::NonZeroUsize;
+use std::thread;
+
+use super::job::Job;
+use super::progress::SearchProgress;
+use super::range::SoupRange;
+use super::result::SearchResult;
+use super::symmetry::Symmetry;
+use super::threads;
+use crate::error::{Error, Result};
+use crate::rule::Rule;
+use crate::sys::memory::default_memory;
+use crate::universe::{Control, Limits};
+
+/// The least memory for which another thread is started.
+const THREAD_MEMORY: u64 = 16 << 20;
+
+/// Which soups to search. The defaults are Life, `C1`, a random root, and every soup from 0 on.
+///
+/// ```
+/// let result = lifejump::SearchOptions::default().root("lifejump_a").soups(100).search()?;
+/// let commonest = &result.census()[0];
+/// assert_eq!((commonest.name, commonest.count), (Some("block"), 733));
+/// # Ok::<(), lifejump::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct SearchOptions {
+    rule: Rule,
+    symmetry: Symmetry,
+    root: Option<String>,
+    first: u64,
+    soups: Option<u64>,
+    limits: Limits,
+}
+
+impl SearchOptions {
+    /// Runs the soups under this rule.
+    #[must_use]
+    pub fn rule(self, rule: Rule) -> Self {
+        Self { rule, ..self }
+    }
+
+    /// Gives the soups this symmetry.
+    #[must_use]
+    pub fn symmetry(self, symmetry: Symmetry) -> Self {
+        Self { symmetry, ..self }
+    }
+
+    /// Makes each soup's seed of this text and the soup's number.
+    #[must_use]
+    pub fn root(self, root: impl Into<String>) -> Self {
+        Self { root: Some(root.into()), ..self }
+    }
+
+    /// Starts at the soup with this number.
+    #[must_use]
+    pub fn first(self, first: u64) -> Self {
+        Self { first, ..self }
+    }
+
+    /// Ends after this many soups. Without it, only a callback ends the search.
+    #[must_use]
+    pub fn soups(self, soups: u64) -> Self {
+        Self { soups: Some(soups), ..self }
+    }
+
+    /// Uses these threads and this memory budget. Neither changes the result.
+    #[must_use]
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Runs the soups and counts what they leave.
+    ///
+    /// # Errors
+    /// [`Invalid`](Error::Invalid) if the number of soups is not set, or as for
+    /// [`resume`](Self::resume).
+    pub fn search(&self) -> Result<SearchResult> {
+        if self.soups.is_none() {
+            return Err(Error::Invalid(
+                "a search that cannot be stopped needs a number of soups".into(),
+            ));
+        }
+        self.search_with(|_| Control::Continue)
+    }
+
+    /// Like [`search`](Self::search), but calls `watch` on this thread about every 20 ms, and at
+    /// the end. [`Control::Pause`] returns the soups done so far, and [`Control::Stop`] gives
+    /// [`Error::Cancelled`].
+    pub fn search_with(
+        &self,
+        watch: impl FnMut(&SearchProgress) -> Control,
+    ) -> Result<SearchResult> {
+        let mut result = self.start()?;
+        self.resume(&mut result, watch)?;
+        Ok(result)
+    }
+
+    /// The result before the first soup, with a random root if none is set.
+    ///
+    /// # Errors
+    /// [`Invalid`](Error::Invalid) if the root holds a control character, a soup's number would
+    /// reach 2^64-1, or the rule's grid is too small for a soup.
+    pub fn start(&self) -> Result<SearchResult> {
+        self.symmetry.offset_on_grid(&self.rule)?;
+        let root = self.root.clone().unwrap_or_else(random_root);
+        let range = SoupRange::new(&root, self.first, self.soups.unwrap_or_default())?;
+        Ok(SearchResult {
+            rule: self.rule.to_string(),
+            symmetry: self.symmetry,
+            ranges: vec![SoupRange { soups: 0, ..range }],
+            unsettled: 0,
+            entries: BTreeMap::new(),
+        })
+    }
+
+    /// Fails unless `result` is the beginning of this search, so that [`resume`](Self::resume)
+    /// would take it. If no root is set, any will do.
+    pub fn check(&self, result: &SearchResult) -> Result<()> {
+        self.start()?;
+        result.check_kind(&self.rule.to_string(), self.symmetry)?;
+        let cause = match &result.ranges[..] {
+            [range] if self.root.as_ref().is_some_and(|root| *root != range.root) => {
+                format!("it has another root, {}", range.root)
+            }
+            [range] if range.first != self.first => format!("it starts at soup {}", range.first),
+            [range] if self.soups.is_some_and(|soups| soups < range.soups) => {
+                format!("it already has {} soups", range.soups)
+            }
+            [_] => return Ok(()),
+            _ => "its soups are not one range".into(),
+        };
+        Err(Error::Invalid(cause))
+    }
+
+    /// Searches on from `result`, which came from [`start`](Self::start) or an earlier search.
+    /// However this ends, `result` holds the soups that were finished.
+    ///
+    /// # Errors
+    /// As for [`check`](Self::check), [`Cancelled`](Error::Cancelled) if `watch` says to stop, and
+    /// [`Memory`](Error::Memory) if a soup does not fit in a thread's share of the budget.
+    pub fn resume(
+        &self,
+        result: &mut SearchResult,
+        mut watch: impl FnMut(&SearchProgress) -> Control,
+    ) -> Result<()> {
+        self.check(result)?;
+        let end = self.soups.map_or(u64::MAX, |soups| self.first + soups);
+        let memory = self.limits.memory.unwrap_or_else(default_memory);
+        let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let threads = self.limits.threads.unwrap_or_else(cores) as u64;
+        let threads = threads.min(memory / THREAD_MEMORY).min(end - result.ranges[0].end()).max(1);
+        let job = Job {
+            rule: self.rule.clone(),
+            symmetry: self.symmetry,
+            root: result.ranges[0].root.clone(),
+            limits: Limits::default().threads(1).memory(memory / threads),
+            stopped: false.into(),
+        };
+        threads::run(&job, threads as usize, end, result, &mut watch)
+    }
+}
+
+/// `k_` and twelve letters or digits, like apgsearch's roots.
+fn random_root() -> String {
+    const SYMBOLS: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+    let random = RandomState::new();
+    let symbol = |place: u8| char::from(SYMBOLS[random.hash_one(place) as usize % SYMBOLS.len()]);
+    "k_".chars().chain((0..12).map(symbol)).collect()
+}

@@ -1,0 +1,94 @@
+//! What a running search tells its caller, and which finds are worth telling.
+
+use super::result::{Sample, SearchResult};
+use super::tally::Subtotal;
+
+/// An object that turns up within this many soups is not rare.
+const COMMON_WITHIN: u64 = 1000;
+/// Smaller still lifes are new too often to be news.
+const LARGE_STILL_LIFE: u64 = 30;
+/// A soup that lasts fewer generations is not long-lived.
+const LONG_LIFE: u64 = 10_000;
+
+/// Where a search has got to.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct SearchProgress<'a> {
+    /// All soups so far, with none left out between the first and the last.
+    pub result: &'a SearchResult,
+    /// What has turned up since the last report.
+    pub discoveries: &'a [Discovery],
+}
+
+/// Something unusual, with the seed of its soup.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Discovery {
+    /// The first copy of an object that the first thousand soups lack and that is neither of period
+    /// 2 nor a still life of under 30 cells, or the first soup to get some other kind of code.
+    #[non_exhaustive]
+    Rare {
+        /// The code in the census.
+        code: String,
+        /// The soup's seed.
+        seed: String,
+    },
+    /// A soup that lasts 10,000 generations or more, and longer than any since the search was
+    /// started or resumed.
+    #[non_exhaustive]
+    LongLived {
+        /// Its lifespan, roughly: it was seen to have settled by then.
+        generations: u64,
+        /// The soup's seed.
+        seed: String,
+    },
+}
+
+/// Extends a result by runs of soups, and notes the discoveries in them.
+pub(super) struct Collector<'a> {
+    pub result: &'a mut SearchResult,
+    pub discoveries: Vec<Discovery>,
+    longest: u64,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(result: &'a mut SearchResult) -> Self {
+        Self { result, discoveries: Vec::new(), longest: LONG_LIFE - 1 }
+    }
+
+    /// The number of the next soup.
+    pub fn end(&self) -> u64 {
+        self.result.ranges[0].end()
+    }
+
+    /// Adds the next `soups` soups.
+    pub fn add(&mut self, soups: u64, subtotal: Subtotal) {
+        let range = self.result.ranges[0].clone();
+        let sample = |number| Sample { number, root: range.root.clone() };
+        for count in subtotal.counts {
+            let first = count.soups[0];
+            if !self.result.entries.contains_key(&count.code)
+                && is_rare(&count.code, first - range.first)
+            {
+                let seed = sample(first).seed();
+                self.discoveries.push(Discovery::Rare { code: count.code.clone(), seed });
+            }
+            self.result.add(&count.code, count.copies, count.soups.into_iter().map(sample));
+        }
+        let (generations, soup) = subtotal.longest;
+        if generations > self.longest {
+            self.longest = generations;
+            self.discoveries.push(Discovery::LongLived { generations, seed: sample(soup).seed() });
+        }
+        self.result.unsettled += subtotal.unsettled;
+        self.result.ranges[0].soups += soups;
+    }
+}
+
+/// Whether `code` is rare, given that `without` soups went by without it.
+fn is_rare(code: &str, without: u64) -> bool {
+    let prefix = code.split('_').next().unwrap_or_default();
+    let small = |cells: &str| cells.parse().is_ok_and(|cells: u64| cells < LARGE_STILL_LIFE);
+    let plain = prefix == "xp2" || prefix.strip_prefix("xs").is_some_and(small);
+    !code.starts_with('x') || (without >= COMMON_WITHIN && !plain)
+}
