@@ -13,6 +13,7 @@ mod manual;
 #[cfg(unix)]
 mod output;
 mod patterns;
+mod released;
 mod render;
 mod run;
 #[cfg(unix)]
