@@ -1,17 +1,18 @@
-//! Moves cells between a [`Tree`] and tiles. In phase 0 a tile is exactly 3x3 leaves.
+//! Moves cells between a [`Tree`] and tiles.
 
 use num_bigint::BigInt;
 
-use super::Worker;
-use super::{Place, SIDE, Tiles, directions};
+use super::sweep::Worker;
+use super::tile::{Place, SIDE};
+use super::tiles::Tiles;
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::kernel::Kernel;
 use crate::sys::threads::Pool;
 use crate::tree::{Forest, LEAF_SIDE, Level, NodeId, Plane, Tree};
 
-/// The leaves along a tile's side.
-const LEAVES: i64 = (SIDE / LEAF_SIDE) as i64;
+/// The side of a window, which is a square of four leaves.
+const WINDOW: i64 = 2 * LEAF_SIDE as i64;
 /// In a tree up to this level, a leaf's place fits a machine word with room to travel.
 const DEEPEST: Level = Level(56);
 
@@ -24,18 +25,20 @@ impl Tiles {
         // Counting from the centre keeps the tree's grid, and so its memo, across the round trip.
         let half = 1i64 << tree.level.down().0;
         let anchor = Point { x: &tree.origin.x + half, y: &tree.origin.y + half };
-        let mut tiles = Self::new(kernel.clone(), anchor);
-        let corner = -half / LEAF_SIDE as i64;
-        let mut stack = vec![(tree.level, tree.root, corner, corner)];
+        let mut tiles = Self::new(kernel.clone());
+        tiles.anchor = anchor;
+        let mut stack = vec![(tree.level, tree.root, -half, -half)];
         while let Some((level, id, x, y)) = stack.pop() {
             if level == Level::LEAF {
-                tiles.put_leaf((x, y), tree.nodes.leaf(id));
+                for (plane, rows) in tree.nodes.leaf(id).iter().enumerate() {
+                    tiles.flip(x, y, plane, &rows.map(u32::from));
+                }
                 if tiles.bytes() > limit {
                     return None;
                 }
                 continue;
             }
-            let side = 1 << (level.down().0 - Level::LEAF.0);
+            let side = 1 << level.down().0;
             for (at, child) in tree.nodes.children(level, id).into_iter().enumerate().rev() {
                 if !child.is_empty() {
                     stack.push((
@@ -47,68 +50,54 @@ impl Tiles {
                 }
             }
         }
-        tiles.tidy();
+        tiles.postpone_tidying();
         Some(tiles)
     }
 
-    fn put_leaf(&mut self, (x, y): Place, leaf: &[Plane]) {
-        let tile = self.tile_at((x.div_euclid(LEAVES), y.div_euclid(LEAVES)));
-        let [left, top] = [x, y].map(|at| at.rem_euclid(LEAVES) as usize * LEAF_SIDE);
-        for (plane, rows) in leaf.iter().zip(&mut self.rows[0][tile * leaf.len()..]) {
-            for (&cells, row) in plane.iter().zip(&mut rows[top..]) {
-                *row |= u64::from(cells) << left;
-            }
-        }
-    }
-
-    /// In phase 0, keeps only the tiles that have cells and those that borrow from them. They are
-    /// put in reading order, so that each thread works on one band of the plane.
-    pub(super) fn tidy(&mut self) {
-        let planes = self.kernel.planes();
-        let mut old = std::mem::replace(self, Self::new(self.kernel.clone(), self.anchor.clone()));
-        old.rows[1] = Vec::new();
-        let tiles = old.places.iter().zip(old.rows[0].chunks_exact_mut(planes));
-        let mut occupied: Vec<_> =
-            tiles.filter(|(_, rows)| rows.as_flattened().iter().any(|&row| row != 0)).collect();
-        occupied.sort_unstable_by_key(|((x, y), _)| (*y, *x));
-        for (&(x, y), rows) in occupied {
-            for (dx, dy) in directions(1) {
-                self.tile_at((x + dx, y + dy));
-            }
-            let tile = self.tile_at((x, y));
-            self.rows[0][tile * planes..][..planes].swap_with_slice(rows);
-        }
-        self.tidy_at = self.places.len() / 2 * 3 + 64;
-    }
-
     /// A copy of the cells.
-    pub fn tree(&mut self, pool: &mut Pool<Worker>) -> Result<Tree> {
-        if self.phase == 1 {
-            self.step(pool, 0, false);
+    pub fn tree(&mut self, _pool: &mut Pool<Worker>) -> Result<Tree> {
+        self.to_tree(u64::MAX)
+    }
+
+    /// A copy of the cells, in at most `limit` bytes.
+    pub fn to_tree(&self, limit: u64) -> Result<Tree> {
+        let mut windows = Vec::new();
+        for patch in self.patches() {
+            let span = |start: i64| {
+                start.div_euclid(WINDOW)..=(start + SIDE as i64 - 1).div_euclid(WINDOW)
+            };
+            windows.extend(span(patch.y).flat_map(|y| span(patch.x).map(move |x| (x, y))));
         }
+        windows.sort_unstable_by(|a, b| z_order(*a, *b));
+        windows.dedup();
+
         let planes = self.kernel.planes();
-        let mut forest = Forest::new(planes, u64::MAX);
-        let mut leaf = vec![Plane::default(); planes];
+        let mut forest = Forest::new(planes, limit);
+        let mut leaves = vec![Plane::default(); 4 * planes];
         let mut nodes: Vec<(Place, NodeId)> = Vec::new();
-        for (&(x, y), rows) in self.places.iter().zip(self.rows[0].chunks_exact(planes)) {
-            for (dx, dy) in (0..LEAVES * LEAVES).map(|at| (at % LEAVES, at / LEAVES)) {
-                let [left, top] = [dx, dy].map(|at| at as usize * LEAF_SIDE);
-                for (plane, rows) in leaf.iter_mut().zip(rows) {
-                    *plane = std::array::from_fn(|y| (rows[top + y] >> left) as u16);
+        for (x, y) in windows {
+            for plane in 0..planes {
+                let rows = self.window(x * WINDOW, y * WINDOW, plane);
+                for (at, leaf) in leaves.chunks_exact_mut(planes).enumerate() {
+                    let [left, top] = [at % 2, at / 2].map(|half| half * LEAF_SIDE);
+                    leaf[plane] = std::array::from_fn(|y| (rows[top + y] >> left) as u16);
                 }
-                let id = forest.leaf(&leaf)?;
-                nodes.extend((!id.is_empty()).then_some(((x * LEAVES + dx, y * LEAVES + dy), id)));
             }
+            let mut children = [NodeId::EMPTY; 4];
+            for (child, leaf) in children.iter_mut().zip(leaves.chunks_exact(planes)) {
+                *child = forest.leaf(leaf)?;
+            }
+            let id = forest.join(Level::LEAF.up(), children)?;
+            nodes.extend((!id.is_empty()).then_some(((x, y), id)));
         }
 
         let magnitude = |at: i64| if at < 0 { !at } else { at };
         let reach =
             nodes.iter().fold(0, |reach, ((x, y), _)| reach | magnitude(*x) | magnitude(*y));
         let half = (reach as u64 + 1).next_power_of_two() as i64;
-        let top = Level(Level::LEAF.0 + half.ilog2() + 1);
+        let top = Level(Level::LEAF.0 + half.ilog2() + 2);
         nodes.iter_mut().for_each(|((x, y), _)| (*x, *y) = (*x + half, *y + half));
-        nodes.sort_unstable_by(|(a, _), (b, _)| z_order(*a, *b));
-        for level in Level::LEAF.up().0..=top.0 {
+        for level in Level::LEAF.0 + 2..=top.0 {
             let parent = |(x, y): Place| (x / 2, y / 2);
             let families = nodes.chunk_by(|(a, _), (b, _)| parent(*a) == parent(*b));
             let join = |family: &[(Place, NodeId)]| {
@@ -118,7 +107,7 @@ impl Tiles {
             };
             nodes = families.map(join).collect::<Result<_>>()?;
         }
-        let half = BigInt::from(half) * LEAF_SIDE;
+        let half = BigInt::from(half) * WINDOW;
         let origin = Point { x: &self.anchor.x - &half, y: &self.anchor.y - half };
         Ok(forest.into_tree(top, nodes.first().map_or(NodeId::EMPTY, |(_, id)| *id), origin))
     }

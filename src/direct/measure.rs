@@ -1,92 +1,104 @@
-//! Population and bounds straight from the tiles, recounting only those that changed.
+//! The population and bounds of each tile, counted again only if it was swept since.
 
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
 
-use num_bigint::BigUint;
+use super::tile::{Cells, GROUP};
+use crate::kernel::Kernel;
 
-use super::{SIDE, STEP, Tiles};
-use crate::geometry::Rect;
-
-/// A tile's [`Extent`], or zero if it has to be counted again.
-#[derive(Default)]
-pub struct Summary(AtomicU64);
-
-impl Summary {
-    #[inline(always)]
-    pub fn forget(&self) {
-        self.0.store(0, Relaxed);
-    }
-}
-
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Extent {
-    population: u16,
-    /// Always 1, so that no extent is all zeros.
-    counted: u16,
+/// What is known of a tile's cells.
+#[derive(Clone, Copy, Default)]
+pub struct Extent {
+    pub population: u16,
     /// The first column and row that have cells.
-    start: [u8; 2],
+    pub start: [u8; 2],
     /// The column and row after the last.
-    end: [u8; 2],
+    pub end: [u8; 2],
 }
 
-impl Tiles {
-    /// The number of cells.
-    pub fn population(&self) -> BigUint {
-        (0..self.places.len())
-            .map(|tile| u64::from(self.extent(tile).population))
-            .sum::<u64>()
-            .into()
+/// An [`Extent`] for each tile. Measuring needs only `&self`, and brings them up to date.
+#[derive(Default)]
+pub struct Extents(Mutex<Known>);
+
+#[derive(Default)]
+struct Known {
+    extents: Vec<Extent>,
+    /// A bit for each tile that may have changed.
+    stale: Vec<u64>,
+}
+
+impl Extents {
+    pub fn clear(&mut self) {
+        self.known().extents.clear();
+        self.known().stale.clear();
     }
 
-    /// The smallest rectangle around the cells, if there are any.
-    pub fn bounds(&self) -> Option<Rect> {
-        let (mut start, mut end) = ([i64::MAX; 2], [i64::MIN; 2]);
-        for (tile, &(x, y)) in self.places.iter().enumerate() {
-            let extent = self.extent(tile);
-            for (axis, at) in [x, y].into_iter().enumerate().filter(|_| extent.population > 0) {
-                let corner = at * SIDE as i64 + (self.phase * STEP) as i64;
-                start[axis] = start[axis].min(corner + i64::from(extent.start[axis]));
-                end[axis] = end[axis].max(corner + i64::from(extent.end[axis]));
+    /// Adds a tile, which may be given cells before it is measured.
+    pub fn push(&mut self) {
+        let Known { extents, stale } = self.known();
+        let tile = extents.len();
+        extents.push(Extent::default());
+        stale.resize(tile / GROUP + 1, 0);
+        self.forget_one(tile);
+    }
+
+    /// Takes note that the tiles whose bits are set may have changed.
+    #[inline(always)]
+    pub fn forget(&mut self, tiles: &[u64]) {
+        self.known().stale.iter_mut().zip(tiles).for_each(|(stale, tiles)| *stale |= tiles);
+    }
+
+    pub fn forget_one(&mut self, tile: usize) {
+        self.known().stale[tile / GROUP] |= 1 << (tile % GROUP);
+    }
+
+    /// Visits each tile of `cells` with its extent.
+    pub fn visit(&self, kernel: &Kernel, cells: &[Cells], mut visit: impl FnMut(usize, Extent)) {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (Known { extents, stale }, planes) = (&mut *known, kernel.planes());
+        kernel.widened(
+            #[inline(always)]
+            || {
+                for (group, stale) in stale.iter_mut().enumerate() {
+                    while *stale != 0 {
+                        let tile = group * GROUP + stale.trailing_zeros() as usize;
+                        extents[tile] = Extent::of(&cells[tile * planes..][..planes]);
+                        *stale &= *stale - 1;
+                    }
+                }
+            },
+        );
+        extents.iter().enumerate().for_each(|(tile, &extent)| visit(tile, extent));
+    }
+
+    #[inline(always)]
+    fn known(&mut self) -> &mut Known {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Extent {
+    /// The extent of a tile's `planes` in phase 0.
+    #[inline(always)]
+    pub fn of(planes: &[Cells]) -> Self {
+        let mut cells = planes[0];
+        for plane in &planes[1..] {
+            cells = std::array::from_fn(|at| cells[at] | plane[at]);
+        }
+        let (mut population, mut columns, mut rows) = (0, 0, 0);
+        for (at, vector) in cells.iter().enumerate() {
+            population += bytemuck::cast::<_, [u64; 4]>(*vector)
+                .iter()
+                .map(|pair| pair.count_ones())
+                .sum::<u32>();
+            for (lane, &row) in vector.as_array().iter().enumerate() {
+                columns |= row;
+                rows |= u32::from(row != 0) << (4 * lane + at);
             }
         }
-        let (x, y) = (&self.anchor.x + start[0], &self.anchor.y + start[1]);
-        (start[0] < end[0]).then(|| Rect::new(x, y, end[0] - start[0], end[1] - start[1]))
-    }
-
-    #[inline(always)]
-    fn extent(&self, tile: usize) -> Extent {
-        let summary = &self.summaries[self.phase][tile].0;
-        if summary.load(Relaxed) == 0 {
-            let extent = self.kernel.widened(
-                #[inline(always)]
-                || self.count(tile),
-            );
-            summary.store(bytemuck::cast(extent), Relaxed);
-        }
-        bytemuck::cast(summary.load(Relaxed))
-    }
-
-    #[inline(always)]
-    fn count(&self, tile: usize) -> Extent {
-        let planes = self.kernel.planes();
-        let planes = &self.rows[self.phase][tile * planes..][..planes];
-        let mut cells = planes[0];
-        for rows in &planes[1..] {
-            cells.iter_mut().zip(rows).for_each(|(cells, row)| *cells |= row);
-        }
-        let columns = cells.iter().fold(0, |columns, row| columns | row);
-        if columns == 0 {
-            return Extent { population: 0, counted: 1, start: [0; 2], end: [0; 2] };
-        }
-        let top = cells.iter().take_while(|&&row| row == 0).count();
-        let bottom = SIDE - cells.iter().rev().take_while(|&&row| row == 0).count();
-        Extent {
-            population: cells[top..bottom].iter().map(|row| row.count_ones()).sum::<u32>() as u16,
-            counted: 1,
-            start: [columns.trailing_zeros() as u8, top as u8],
-            end: [64 - columns.leading_zeros() as u8, bottom as u8],
+        Self {
+            population: population as u16,
+            start: [columns, rows].map(|lines| lines.trailing_zeros() as u8),
+            end: [columns, rows].map(|lines| 32 - lines.leading_zeros() as u8),
         }
     }
 }

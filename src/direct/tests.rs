@@ -1,7 +1,9 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::testing::{cells_of, seeded, soup, tree_of};
+use crate::kernel::{Cpu, Kernel};
+use crate::sys::threads::Pool;
+use crate::testing::{Cells, cells_of, seeded, soup, tree_of};
 use crate::universe::tests::RULES;
 use crate::{Rule, naive};
 
@@ -14,14 +16,15 @@ proptest! {
         seed: u64,
         (width, height) in (20i64..110, 1i64..12),
         upright: bool,
-        steps in prop::collection::vec((0..=STEP, any::<bool>()), 1..7),
+        steps in prop::collection::vec((0..=3 * STEP, any::<bool>()), 1..7),
         threads in 1usize..4,
+        cpu in prop::sample::select(Vec::from_iter(Cpu::available())),
     ) {
         let rule: Rule = rule.parse().unwrap();
         let (width, height) = if upright { (height, width) } else { (width, height) };
         let mut cells = soup(seed, width, height, rule.states());
         cells.insert((-40, -40), 1);
-        let kernel = Kernel::new(&rule.program()).unwrap();
+        let kernel = Kernel::on(cpu, &rule.program()).unwrap();
         let mut tiles = Tiles::of(&tree_of(&cells, rule.planes()), &kernel, u64::MAX).unwrap();
         let (mut pool, mut generation) = (Pool::new(Some(threads)), 0);
         for (step, look) in steps {
@@ -31,10 +34,10 @@ proptest! {
             prop_assert_eq!(tiles.population(), cells.len().into());
             prop_assert_eq!(tiles.bounds(), tree_of(&cells, rule.planes()).bounds());
             if look {
-                prop_assert_eq!(&cells_of(&tiles.tree(&mut pool).unwrap()), &cells);
+                prop_assert_eq!(&cells_of(&tiles.to_tree(u64::MAX).unwrap()), &cells);
             }
         }
-        prop_assert_eq!(cells_of(&tiles.tree(&mut pool).unwrap()), cells);
+        prop_assert_eq!(cells_of(&tiles.to_tree(u64::MAX).unwrap()), cells);
     }
 }
 
@@ -44,7 +47,65 @@ fn blinkers_beside_a_soup_are_skipped_and_stay_right() {
     let mut cells = soup(4, 50, 50, 2);
     cells.extend((0..150).map(|at| ((60 + at / 3 * 45 + at % 3, 46), 1)));
     let mut tiles = Tiles::of(&tree_of(&cells, 1), &Kernel::default(), u64::MAX).unwrap();
-    let busy: Vec<_> = (0..100).map(|_| tiles.step(&mut pool, STEP, false)).collect();
-    assert_eq!(cells_of(&tiles.tree(&mut pool).unwrap()), naive::advance(&cells, &life, 0, 800));
+    let busy: Vec<_> = (0..100).map(|_| tiles.step(&mut pool, 8, false)).collect();
+    assert_eq!(cells_of(&tiles.to_tree(u64::MAX).unwrap()), naive::advance(&cells, &life, 0, 800));
     assert!(busy[99] < busy[0] / 3);
+}
+
+#[test]
+fn cells_flipped_between_steps_take_part_from_then_on() {
+    let (life, mut tiles) = (Rule::life(), Tiles::new(Kernel::default()));
+    for seed in 0..4 {
+        tiles.clear();
+        let mut cells = Cells::new();
+        for round in 0..6 {
+            let (left, top) = (round * 11 - 40, seed as i64 * 9 - round * 7);
+            let mut rows = [0; 9];
+            for (x, y) in soup(seed + 10 * round as u64, 32, 9, 2).into_keys() {
+                rows[y as usize] |= 1 << x;
+                if cells.remove(&(left + x, top + y)).is_none() {
+                    cells.insert((left + x, top + y), 1);
+                }
+            }
+            tiles.flip(left, top, 0, &rows);
+            tiles.step_alone(20, false);
+            cells = naive::advance(&cells, &life, 0, 20);
+            let alive = |x, y| cells.contains_key(&(x, y));
+            let row = |x: i64, y: i64, len| {
+                (0..len).map(|dx| u32::from(alive(x + dx, y)) << dx).sum::<u32>()
+            };
+            assert_eq!(
+                tiles.window(left, top, 0),
+                std::array::from_fn(|y| row(left, top + y as i64, 32))
+            );
+            for patch in tiles.patches() {
+                assert_eq!(
+                    patch.rows(0),
+                    std::array::from_fn(|y| row(patch.x, patch.y + y as i64, 28))
+                );
+            }
+            assert_eq!(
+                tiles.patches().map(|patch| patch.population()).sum::<u32>(),
+                cells.len() as u32
+            );
+            assert_eq!(tiles.count(), cells.len() as u64);
+        }
+    }
+}
+
+#[test]
+fn a_blinker_is_quiet_and_a_glider_is_not_until_it_is_flipped_out() {
+    let mut tiles = Tiles::new(Kernel::default());
+    let glider = [0b010, 0b100, 0b111];
+    tiles.flip(-1, -30, 0, &[0b111]);
+    tiles.flip(0, 0, 0, &glider);
+    // Far enough to leave many empty tiles behind.
+    tiles.step_alone(40_000, false);
+    assert!(!tiles.is_quiet() && tiles.bytes() < Tiles::bytes_for(200, 1));
+    tiles.flip(10_000, 10_000, 0, &glider);
+    tiles.step_alone(2 * STEP, false);
+    assert!(tiles.is_quiet() && tiles.patches().all(|patch| !patch.is_active));
+    assert_eq!(tiles.step_alone(usize::MAX - 3, false), 0);
+    assert_eq!(tiles.window(-1, -30, 0)[..2], [0b111, 0]);
+    assert_eq!(tiles.count(), 3);
 }

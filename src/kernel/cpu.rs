@@ -3,8 +3,15 @@
 
 use std::sync::OnceLock;
 
-use super::lanes::Word;
-use super::{Job, Kernel, Scratch};
+use super::vector::Vector;
+#[cfg(target_arch = "x86_64")]
+use super::x86;
+
+/// Code that is compiled once for each instruction set.
+pub trait Work {
+    /// Does the work with vectors of type `V`. It must be `#[inline(always)]`.
+    fn run<V: Vector>(self);
+}
 
 /// An instruction set that this processor has. Only [`Cpu::available`] makes one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,9 +32,9 @@ impl Cpu {
         let sets = [
             (Set::Portable, true),
             #[cfg(target_arch = "x86_64")]
-            (Set::Avx2, has_avx2()),
+            (Set::Avx2, x86::has_avx2()),
             #[cfg(target_arch = "x86_64")]
-            (Set::Avx512, has_avx2() && is_x86_feature_detected!("avx512f")),
+            (Set::Avx512, x86::has_avx512()),
         ];
         sets.into_iter().filter_map(|(set, present)| present.then_some(Self(set)))
     }
@@ -60,65 +67,26 @@ impl Cpu {
             Set::Portable => work(),
             // SAFETY: a `Cpu` holds these sets only if the processor reported AVX2, BMI and POPCNT.
             #[cfg(target_arch = "x86_64")]
-            Set::Avx2 | Set::Avx512 => unsafe { with_avx2(work) },
+            Set::Avx2 | Set::Avx512 => unsafe { x86::widened(work) },
         }
     }
 
-    /// Runs `job`. The last three parameters are the lanes in 128, 256 and 512 bits.
-    pub(super) fn run<
-        W: Word,
-        const SIDE: usize,
-        const A: usize,
-        const B: usize,
-        const C: usize,
-    >(
-        self,
-        kernel: &Kernel,
-        scratch: &mut Scratch,
-        job: Job<'_, W, SIDE>,
-    ) {
+    /// Does `work` with the widest vectors.
+    #[inline]
+    pub fn run(self, work: impl Work) {
         match self.0 {
-            Set::Portable => kernel.run::<W, SIDE, A>(scratch, job),
-            // SAFETY: a `Cpu` holds this set only if the processor reported AVX2.
+            Set::Portable => run_portable(work),
+            // SAFETY: a `Cpu` holds this set only if `has_avx2` said so.
             #[cfg(target_arch = "x86_64")]
-            Set::Avx2 => unsafe { avx2::<W, SIDE, B>(kernel, scratch, job) },
-            // SAFETY: a `Cpu` holds this set only if the processor reported AVX-512F.
+            Set::Avx2 => unsafe { x86::run_avx2(work) },
+            // SAFETY: a `Cpu` holds this set only if `has_avx512` said so.
             #[cfg(target_arch = "x86_64")]
-            Set::Avx512 => unsafe { avx512::<W, SIDE, C>(kernel, scratch, job) },
+            Set::Avx512 => unsafe { x86::run_avx512(work) },
         }
     }
 }
 
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2")]
-fn avx2<W: Word, const SIDE: usize, const N: usize>(
-    kernel: &Kernel,
-    scratch: &mut Scratch,
-    job: Job<'_, W, SIDE>,
-) {
-    kernel.run::<W, SIDE, N>(scratch, job);
-}
-
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx512f")]
-fn avx512<W: Word, const SIDE: usize, const N: usize>(
-    kernel: &Kernel,
-    scratch: &mut Scratch,
-    job: Job<'_, W, SIDE>,
-) {
-    kernel.run::<W, SIDE, N>(scratch, job);
-}
-
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
-    work()
-}
-
-#[cfg(target_arch = "x86_64")]
-fn has_avx2() -> bool {
-    is_x86_feature_detected!("avx2")
-        && is_x86_feature_detected!("bmi1")
-        && is_x86_feature_detected!("bmi2")
-        && is_x86_feature_detected!("popcnt")
+#[inline(never)]
+fn run_portable(work: impl Work) {
+    work.run::<wide::u32x8>();
 }

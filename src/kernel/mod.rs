@@ -1,46 +1,35 @@
-//! Advances square blocks of cells directly, many blocks at a time.
+//! Advances square blocks of cells directly, with a bit for each cell and boolean operations on
+//! whole vectors of them.
 //!
-//! A block is 32x32 or 64x64, a row to a word. A vector holds the same row of several blocks, so
-//! the rows above and below are whole vectors and nothing ever crosses lanes. Each generation
-//! spoils one more ring of cells at the block's edge, and the spoilt rows are not computed.
-//!
-//! There is one body, written on plain arrays. [`cpu`] compiles it for each vector width.
+//! A rule is [`life`] or a circuit. Its [`Code`] runs on two layouts: [`blocks`] has a different
+//! block in each lane, for HashLife's base case, and [`folded`] spreads one block over the lanes,
+//! for the tiles. All of it is written once, in the operations of [`vector`], and [`cpu`] compiles
+//! it for each instruction set.
 
+mod blocks;
 mod circuit;
+mod code;
 mod cpu;
-mod lanes;
+pub mod folded;
 mod life;
 mod routine;
 pub mod table;
+mod vector;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
-use std::sync::Arc;
-
-pub use cpu::Cpu;
-use lanes::Word;
+pub use code::{Code, Scratch};
+pub use cpu::{Cpu, Work};
+pub use vector::{Octet, Vector};
 
 use crate::rule::program::Program;
-use routine::{Routine, state_row};
+use blocks::{Blocks, Chunk};
 
 /// A rule, ready to step blocks on this processor.
 #[derive(Clone, Debug)]
 pub struct Kernel {
-    /// One for each phase of the background, or none for Life.
-    routines: Arc<[Routine]>,
-    planes: usize,
+    code: Code,
     cpu: Cpu,
-}
-
-/// Working memory for one thread.
-#[derive(Debug, Default)]
-pub struct Scratch(Vec<u64>);
-
-/// Blocks to step in place, and by how much.
-struct Job<'a, W, const SIDE: usize> {
-    blocks: &'a mut [[W; SIDE]],
-    generations: usize,
-    odd_start: bool,
-    /// Whether the blocks come and go as leaves. See [`Kernel::step_squares`].
-    as_leaves: bool,
 }
 
 impl Kernel {
@@ -51,19 +40,22 @@ impl Kernel {
 
     /// The same on a given instruction set.
     pub fn on(cpu: Cpu, program: &Program) -> Option<Self> {
-        let (routines, planes) = match program {
-            Program::Life => ([].into(), 1),
-            Program::Circuits(circuits) => {
-                (circuits.iter().map(Routine::new).collect(), circuits[0].outputs.len())
-            }
-            Program::Table(_) => return None,
-        };
-        Some(Self { routines, planes, cpu })
+        Some(Self { code: Code::new(program)?, cpu })
     }
 
     /// The number of bits in a state.
     pub fn planes(&self) -> usize {
-        self.planes
+        self.code.planes
+    }
+
+    /// The rule, for a [`Work`] that steps blocks itself.
+    pub fn code(&self) -> &Code {
+        &self.code
+    }
+
+    /// The instruction set on which to run such work.
+    pub fn cpu(&self) -> Cpu {
+        self.cpu
     }
 
     /// Runs `work` with the kernel's vector instructions, which only inlined code gets. It is for
@@ -82,11 +74,15 @@ impl Kernel {
         generations: usize,
         odd_start: bool,
     ) {
-        self.cpu.run::<_, 64, 2, 4, 8>(
-            self,
+        let (code, chunks) = (&self.code, bytemuck::cast_slice_mut::<_, Chunk>(blocks));
+        self.cpu.run(Blocks::<4> {
+            code,
             scratch,
-            Job { blocks, generations, odd_start, as_leaves: false },
-        );
+            chunks,
+            generations,
+            odd_start,
+            as_leaves: false,
+        });
     }
 
     /// The same for 32x32 blocks.
@@ -97,15 +93,19 @@ impl Kernel {
         generations: usize,
         odd_start: bool,
     ) {
-        self.cpu.run::<_, 32, 4, 8, 16>(
-            self,
+        let (code, chunks) = (&self.code, bytemuck::cast_slice_mut::<_, Chunk>(blocks));
+        self.cpu.run(Blocks::<8> {
+            code,
             scratch,
-            Job { blocks, generations, odd_start, as_leaves: false },
-        );
+            chunks,
+            generations,
+            odd_start,
+            as_leaves: false,
+        });
     }
 
     /// The same for squares of four 16x16 leaves, in reading order, with a `u16` for each row. The
-    /// first leaf of each is replaced by the square's middle.
+    /// first leaf of each is replaced by the square's middle, at most 8 generations on.
     pub fn step_squares(
         &self,
         scratch: &mut Scratch,
@@ -113,67 +113,22 @@ impl Kernel {
         generations: usize,
         odd_start: bool,
     ) {
-        let job = Job { blocks, generations, odd_start, as_leaves: true };
-        self.cpu.run::<_, 32, 4, 8, 16>(self, scratch, job);
-    }
-
-    /// Runs `job`, `N` blocks at a time.
-    #[inline(always)]
-    fn run<W: Word, const SIDE: usize, const N: usize>(
-        &self,
-        scratch: &mut Scratch,
-        job: Job<'_, W, SIDE>,
-    ) {
-        let generations = job.generations.min(SIDE / 2 - 1);
-        let rows = self.routines.iter().map(|routine| routine.rows).max().unwrap_or(SIDE);
-        let memory = scratch.vectors::<W, N>(rows);
-        for group in job.blocks.chunks_mut(N * self.planes) {
-            for plane in 0..self.planes {
-                let rows = &mut memory[state_row(plane)..][..SIDE];
-                lanes::gather(&group[plane..], self.planes, rows);
-                if SIDE == 32 && job.as_leaves {
-                    lanes::join_leaves(rows);
-                }
-            }
-            for spoilt in 0..generations {
-                let phase = spoilt + usize::from(job.odd_start);
-                match &self.routines[..] {
-                    [] => life::step(&mut memory[spoilt..SIDE - spoilt]),
-                    routines => {
-                        routines[phase % routines.len()].step(memory, spoilt..SIDE - spoilt)
-                    }
-                }
-            }
-            for plane in 0..self.planes {
-                let rows = &mut memory[state_row(plane)..][..SIDE];
-                if SIDE == 32 && job.as_leaves {
-                    lanes::scatter(&lanes::middle_leaf(rows), &mut group[plane..], self.planes);
-                } else {
-                    lanes::scatter(rows, &mut group[plane..], self.planes);
-                }
-            }
-        }
+        let (code, chunks) = (&self.code, bytemuck::cast_slice_mut::<_, Chunk>(blocks));
+        self.cpu.run(Blocks::<8> {
+            code,
+            scratch,
+            chunks,
+            generations,
+            odd_start,
+            as_leaves: true,
+        });
     }
 }
 
 /// The kernel for Life.
 impl Default for Kernel {
     fn default() -> Self {
-        Self { routines: [].into(), planes: 1, cpu: Cpu::chosen() }
-    }
-}
-
-impl Scratch {
-    /// `count` vectors with arbitrary contents, aligned to a cache line.
-    #[inline(always)]
-    fn vectors<W: Word, const N: usize>(&mut self, count: usize) -> &mut [[W; N]] {
-        const LINE: usize = 64;
-        let words = (count * size_of::<[W; N]>() + LINE) / size_of::<u64>();
-        if self.0.len() < words {
-            self.0.resize(words, 0);
-        }
-        let skip = self.0.as_ptr().addr().wrapping_neg() % LINE / size_of::<u64>();
-        &mut bytemuck::cast_slice_mut::<u64, W>(&mut self.0[skip..]).as_chunks_mut().0[..count]
+        Self { code: Code::life(), cpu: Cpu::chosen() }
     }
 }
 

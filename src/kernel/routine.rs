@@ -8,13 +8,10 @@ use crate::rule::program::{Circuit, Gate, Wire};
 
 /// The rows that one gate handles at a time.
 pub const STRIP: usize = 8;
+/// The spare rows at the top of a sheet, so that rows can be copied out in eights from any row.
+pub const TOP: usize = 8;
 /// The rows of a sheet: the tallest block, and room for a last strip that overhangs it.
-pub const SHEET: usize = 64 + STRIP + 1;
-
-/// Where the sheet of one bit of the state starts.
-pub fn state_row(plane: usize) -> usize {
-    plane * SHEET
-}
+pub const SHEET: usize = TOP + 64 + STRIP + 1;
 
 /// A strip in working memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,8 +22,9 @@ pub struct Place {
 }
 
 impl Place {
-    fn sheet(index: usize) -> Self {
-        Self { row: state_row(index) as u32, follows: !0 }
+    /// A sheet from row `down` of the three that make a new row. The new row replaces row 0.
+    fn sheet(index: usize, down: u8) -> Self {
+        Self { row: (index * SHEET) as u32 + u32::from(down), follows: !0 }
     }
 
     /// Its first row while the strip at `y` is worked on.
@@ -108,7 +106,7 @@ impl Routine {
             last_read[index(wire)] = Some(usize::MAX);
         }
 
-        let (mut rows, mut free) = (state_row(planes + 7), Vec::new());
+        let (mut rows, mut free) = ((planes + 7) * SHEET, Vec::new());
         let mut register = |free: &mut Vec<Place>| {
             free.pop().unwrap_or_else(|| {
                 rows += STRIP;
@@ -140,7 +138,7 @@ impl Routine {
             store: Some(store),
         };
         if let (true, Some(last)) = (direct, instructions.last_mut()) {
-            last.store = Some(Place::sheet(0));
+            last.store = Some(Place::sheet(0, 0));
         } else {
             let mut outputs =
                 Vec::from_iter(circuit.outputs.iter().map(|&wire| places[index(wire)]));
@@ -150,7 +148,7 @@ impl Routine {
                 instructions.push(copy(output.replace(saved), saved));
             }
             instructions.extend(
-                (0..planes).zip(outputs).map(|(plane, load)| copy(load, Place::sheet(plane))),
+                (0..planes).zip(outputs).map(|(plane, load)| copy(load, Place::sheet(plane, 0))),
             );
         }
         let uses = |test: fn(&Gate) -> bool| circuit.gates.iter().any(test);
@@ -168,13 +166,10 @@ impl Routine {
 /// Where a gate's value lies ready, if it is an input.
 fn on_sheet(gate: Gate, planes: usize) -> Option<Place> {
     match gate {
-        Gate::State(bit) => Some(Place::sheet(bit.into())),
-        Gate::Alive(4) if planes == 1 => Some(Place::sheet(0)),
-        Gate::Alive(cell) => {
-            let Place { row, follows } = Place::sheet(planes + usize::from(cell % 3));
-            Some(Place { row: row + u32::from(cell / 3) - 1, follows })
-        }
-        Gate::Total(bit) => Some(Place::sheet(planes + 3 + usize::from(bit))),
+        Gate::State(bit) => Some(Place::sheet(bit.into(), 1)),
+        Gate::Alive(4) if planes == 1 => Some(Place::sheet(0, 1)),
+        Gate::Alive(cell) => Some(Place::sheet(planes + usize::from(cell % 3), cell / 3)),
+        Gate::Total(bit) => Some(Place::sheet(planes + 3 + usize::from(bit), 1)),
         _ => None,
     }
 }

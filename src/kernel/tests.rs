@@ -1,3 +1,8 @@
+use std::ops::{BitAnd, BitOr, BitXor};
+
+use wide::u32x8;
+
+use super::vector::Logic;
 use super::*;
 use crate::naive;
 use crate::rule::Rule;
@@ -7,7 +12,7 @@ const RULES: [&str; 7] =
     ["B3/S23", "B36/S23", "B3/S2-i34q", "B2/S34H", "B013568/S01", "345/2/4", "12/34/48"];
 
 /// Checks a batch of soups, enough to fill every lane and to leave some over.
-fn check<W: Word + TryFrom<u64> + Into<u64>, const SIDE: usize>(
+fn check<W: bytemuck::Pod + TryFrom<u64> + Into<u64>, const SIDE: usize>(
     step: impl Fn(&Kernel, &mut [[W; SIDE]], usize, bool),
 ) {
     let side = SIDE as i64;
@@ -56,19 +61,63 @@ fn every_instruction_set_steps_large_blocks_as_the_naive_stepper_does() {
     });
 }
 
+/// AVX-512's width and three-input logic, on any processor.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Widest(u32x8, u32x8);
+
+macro_rules! halfwise {
+    ($($trait:ident $method:ident),*) => {$(
+        impl $trait for Widest {
+            type Output = Self;
+
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0), self.1.$method(other.1))
+            }
+        }
+    )*};
+}
+
+halfwise!(BitAnd bitand, BitOr bitor, BitXor bitxor);
+
+impl Logic for Widest {
+    fn and_not(self, other: Self) -> Self {
+        self ^ self & other
+    }
+
+    fn west(self) -> Self {
+        Self(self.0.west(), self.1.west())
+    }
+
+    fn east(self) -> Self {
+        Self(self.0.east(), self.1.east())
+    }
+}
+
+impl Vector for Widest {
+    type Octet = u32x8;
+
+    const HAS_TERNARY: bool = true;
+}
+
+fn step_widest<const LANES: usize>(
+    Kernel { code, .. }: &Kernel,
+    chunks: &mut [Chunk],
+    generations: usize,
+    odd_start: bool,
+    as_leaves: bool,
+) {
+    let scratch = &mut Scratch::default();
+    Blocks::<LANES> { code, scratch, chunks, generations, odd_start, as_leaves }.run::<Widest>();
+}
+
 #[test]
-fn the_widest_lanes_are_right_even_on_a_processor_without_them() {
-    check(|kernel, blocks, generations, odd_start| {
-        kernel.run::<u32, 32, 16>(
-            &mut Scratch::default(),
-            Job { blocks, generations, odd_start, as_leaves: false },
-        );
+fn the_widest_lanes_and_ternary_logic_are_right_even_on_a_processor_without_them() {
+    check::<u32, 32>(|kernel, blocks, generations, odd_start| {
+        step_widest::<8>(kernel, bytemuck::cast_slice_mut(blocks), generations, odd_start, false);
     });
-    check(|kernel, blocks, generations, odd_start| {
-        kernel.run::<u64, 64, 8>(
-            &mut Scratch::default(),
-            Job { blocks, generations, odd_start, as_leaves: false },
-        );
+    check::<u64, 64>(|kernel, blocks, generations, odd_start| {
+        step_widest::<4>(kernel, bytemuck::cast_slice_mut(blocks), generations, odd_start, false);
     });
 }
 
@@ -89,8 +138,13 @@ fn a_square_of_leaves_gives_the_middle_of_its_block() {
             let scratch = &mut Scratch::default();
             kernel.step_small_blocks(scratch, &mut want, generations, false);
             kernel.step_squares(scratch, &mut got, generations, false);
-            let job = Job { blocks: &mut widest, generations, odd_start: false, as_leaves: true };
-            kernel.run::<u32, 32, 16>(scratch, job);
+            step_widest::<8>(
+                &kernel,
+                bytemuck::cast_slice_mut(&mut widest),
+                generations,
+                false,
+                true,
+            );
             for (got, want) in got.iter().chain(&widest).zip(want.iter().cycle()) {
                 assert_eq!(
                     bytemuck::cast::<_, [[u16; 16]; 4]>(*got)[0],

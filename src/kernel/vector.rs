@@ -1,0 +1,146 @@
+//! The vector operations that the kernel and the tiles are written in, and their portable form.
+//!
+//! Code that is generic over these traits gets wide instructions only where it is inlined into an
+//! entry point of [`cpu`](super::cpu). So it is all `#[inline(always)]`, and has plain loops where
+//! an iterator or `array::map` would hide a closure. `.ci/kernel-loops` checks the machine code.
+
+use std::ops::{BitAnd, BitOr, BitXor};
+
+use bytemuck::{Pod, cast};
+use wide::{u32x8, u64x4};
+
+/// Rows of cells side by side, to be computed with. Bit x of a row is the cell in column x.
+pub trait Logic:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+{
+    /// `self & !other`
+    fn and_not(self, other: Self) -> Self;
+
+    /// Each cell's neighbour to the west. The first cell of a row comes out arbitrary.
+    fn west(self) -> Self;
+
+    /// Each cell's neighbour to the east. The last cell of a row comes out arbitrary.
+    fn east(self) -> Self;
+}
+
+/// A register of one or more [`Octet`]s.
+pub trait Vector: Logic + Pod {
+    /// The same instruction set at 256 bits.
+    type Octet: Octet;
+
+    /// Whether [`Vector::ternary`] is one instruction.
+    const HAS_TERNARY: bool = false;
+
+    /// All ones.
+    #[inline(always)]
+    fn ones() -> Self {
+        let mut ones = Self::zeroed();
+        bytemuck::bytes_of_mut(&mut ones).fill(u8::MAX);
+        ones
+    }
+
+    /// In each place, bit `4a + 2b + c` of `TABLE`.
+    #[inline(always)]
+    fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        let mut result = Self::zeroed();
+        for case in (0..8).filter(|case| TABLE >> case & 1 == 1) {
+            let is = |input: Self, bit| if case & bit == 0 { input ^ Self::ones() } else { input };
+            result = result | is(a, 4) & is(b, 2) & is(c, 1);
+        }
+        result
+    }
+}
+
+/// A register of eight 32-bit lanes.
+pub trait Octet: Vector {
+    /// `word` in every lane.
+    #[inline(always)]
+    fn splat(word: u32) -> Self {
+        cast([word; 8])
+    }
+
+    /// Each lane shifted towards its high bits.
+    fn shift_left<const BITS: i32>(self) -> Self;
+
+    /// Each lane shifted towards its low bits.
+    fn shift_right<const BITS: i32>(self) -> Self;
+
+    /// Lane i is this one's lane i + 1. The last is arbitrary.
+    fn next_lanes(self) -> Self;
+
+    /// Lane i is this one's lane i - 1. The first is arbitrary.
+    fn previous_lanes(self) -> Self;
+
+    /// This, but with the lanes of `other` whose bits are set in `LANES`.
+    fn blend<const LANES: i32>(self, other: Self) -> Self;
+
+    /// A bit for each lane that is zero.
+    fn zero_lanes(self) -> u32;
+
+    /// Swaps the rows and columns of 8x8 words of 32 bits, or of 4x4 words of 64.
+    fn transpose<const N: usize>(rows: [Self; N]) -> [Self; N];
+}
+
+impl Logic for u32x8 {
+    #[inline(always)]
+    fn and_not(self, other: Self) -> Self {
+        self & !other
+    }
+
+    #[inline(always)]
+    fn west(self) -> Self {
+        cast(cast::<_, u64x4>(self) << 1)
+    }
+
+    #[inline(always)]
+    fn east(self) -> Self {
+        cast(cast::<_, u64x4>(self) >> 1)
+    }
+}
+
+impl Vector for u32x8 {
+    type Octet = Self;
+}
+
+impl Octet for u32x8 {
+    #[inline(always)]
+    fn shift_left<const BITS: i32>(self) -> Self {
+        self << BITS
+    }
+
+    #[inline(always)]
+    fn shift_right<const BITS: i32>(self) -> Self {
+        self >> BITS
+    }
+
+    #[inline(always)]
+    fn next_lanes(self) -> Self {
+        let [a, b, c, d, e, f, g, h] = self.to_array();
+        Self::new([b, c, d, e, f, g, h, a])
+    }
+
+    #[inline(always)]
+    fn previous_lanes(self) -> Self {
+        let [a, b, c, d, e, f, g, h] = self.to_array();
+        Self::new([h, a, b, c, d, e, f, g])
+    }
+
+    #[inline(always)]
+    fn blend<const LANES: i32>(self, other: Self) -> Self {
+        let taken = Self::new(std::array::from_fn(|lane| -(LANES >> lane & 1) as u32));
+        self & !taken | other & taken
+    }
+
+    #[inline(always)]
+    fn zero_lanes(self) -> u32 {
+        self.simd_eq(Self::ZERO).to_bitmask()
+    }
+
+    #[inline(always)]
+    fn transpose<const N: usize>(rows: [Self; N]) -> [Self; N] {
+        std::array::from_fn(|x| match N {
+            8 => Self::new(std::array::from_fn(|y| rows[y].as_array()[x])),
+            _ => cast(std::array::from_fn::<_, 4, _>(|y| cast::<_, [u64; 4]>(rows[y])[x])),
+        })
+    }
+}

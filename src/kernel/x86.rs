@@ -1,0 +1,198 @@
+//! The vector operations in AVX2 and AVX-512.
+//!
+//! The invariant: the vector types are private, and reach other code only as type parameters of
+//! the entry points below, which may be called only on a processor that has their instructions.
+#![allow(unsafe_code)]
+
+use std::arch::x86_64::*;
+use std::ops::{BitAnd, BitOr, BitXor};
+
+use bytemuck::{Pod, Zeroable, cast};
+
+use super::cpu::Work;
+use super::vector::{Logic, Octet, Vector};
+
+/// Does `work` with AVX2.
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+#[inline(never)]
+pub fn run_avx2<W: Work>(work: W) {
+    work.run::<Ymm<false>>();
+}
+
+/// Does `work` with AVX-512.
+#[target_feature(enable = "avx512f,avx512vl,bmi1,bmi2,popcnt")]
+#[inline(never)]
+pub fn run_avx512<W: Work>(work: W) {
+    work.run::<Zmm>();
+}
+
+/// Calls `work`, compiled for AVX2 as far as it is inlined.
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+pub fn widened<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+/// Whether [`run_avx2`] and [`widened`] may be called.
+pub fn has_avx2() -> bool {
+    is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("popcnt")
+}
+
+/// Whether [`run_avx512`] may be called too.
+pub fn has_avx512() -> bool {
+    has_avx2() && is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vl")
+}
+
+/// 256 bits, with or without AVX-512's three-input logic.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+struct Ymm<const TERNARY: bool>(__m256i);
+
+/// 512 bits.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct Zmm(__m512i);
+
+// SAFETY: a `__m512i` is 64 bytes without padding, and any bits are valid.
+unsafe impl Zeroable for Zmm {}
+// SAFETY: as above.
+unsafe impl Pod for Zmm {}
+
+/// Evaluates instructions that work on registers alone.
+macro_rules! vector {
+    ($value:expr) => {
+        // SAFETY: by the module's invariant, the processor has the instructions of `Self`.
+        unsafe { $value }
+    };
+}
+
+macro_rules! logic {
+    ([$($generics:tt)*] $type:ty: $and:ident $or:ident $xor:ident $not_and:ident $left:ident $right:ident) => {
+        logic!([$($generics)*] $type, BitAnd bitand $and);
+        logic!([$($generics)*] $type, BitOr bitor $or);
+        logic!([$($generics)*] $type, BitXor bitxor $xor);
+
+        impl<$($generics)*> Logic for $type {
+            #[inline(always)]
+            fn and_not(self, other: Self) -> Self {
+                Self(vector!($not_and(other.0, self.0)))
+            }
+
+            #[inline(always)]
+            fn west(self) -> Self {
+                Self(vector!($left::<1>(self.0)))
+            }
+
+            #[inline(always)]
+            fn east(self) -> Self {
+                Self(vector!($right::<1>(self.0)))
+            }
+        }
+    };
+    ([$($generics:tt)*] $type:ty, $trait:ident $method:ident $instruction:ident) => {
+        impl<$($generics)*> $trait for $type {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(vector!($instruction(self.0, other.0)))
+            }
+        }
+    };
+}
+
+logic!([const TERNARY: bool] Ymm<TERNARY>:
+    _mm256_and_si256 _mm256_or_si256 _mm256_xor_si256 _mm256_andnot_si256
+    _mm256_slli_epi64 _mm256_srli_epi64);
+logic!([] Zmm:
+    _mm512_and_si512 _mm512_or_si512 _mm512_xor_si512 _mm512_andnot_si512
+    _mm512_slli_epi64 _mm512_srli_epi64);
+
+impl Vector for Zmm {
+    type Octet = Ymm<true>;
+
+    const HAS_TERNARY: bool = true;
+
+    #[inline(always)]
+    fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        Self(vector!(_mm512_ternarylogic_epi32::<TABLE>(a.0, b.0, c.0)))
+    }
+}
+
+impl Vector for Ymm<true> {
+    type Octet = Self;
+
+    const HAS_TERNARY: bool = true;
+
+    #[inline(always)]
+    fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        Self(vector!(_mm256_ternarylogic_epi32::<TABLE>(a.0, b.0, c.0)))
+    }
+}
+
+impl Vector for Ymm<false> {
+    type Octet = Self;
+}
+
+impl<const TERNARY: bool> Octet for Ymm<TERNARY>
+where
+    Self: Vector,
+{
+    #[inline(always)]
+    fn shift_left<const BITS: i32>(self) -> Self {
+        Self(vector!(_mm256_slli_epi32::<BITS>(self.0)))
+    }
+
+    #[inline(always)]
+    fn shift_right<const BITS: i32>(self) -> Self {
+        Self(vector!(_mm256_srli_epi32::<BITS>(self.0)))
+    }
+
+    #[inline(always)]
+    fn next_lanes(self) -> Self {
+        Self(vector!(_mm256_permutevar8x32_epi32(self.0, cast([1, 2, 3, 4, 5, 6, 7, 0]))))
+    }
+
+    #[inline(always)]
+    fn previous_lanes(self) -> Self {
+        Self(vector!(_mm256_permutevar8x32_epi32(self.0, cast([7, 0, 1, 2, 3, 4, 5, 6]))))
+    }
+
+    #[inline(always)]
+    fn blend<const LANES: i32>(self, other: Self) -> Self {
+        Self(vector!(_mm256_blend_epi32::<LANES>(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn zero_lanes(self) -> u32 {
+        vector!(_mm256_movemask_ps(cast(_mm256_cmpeq_epi32(self.0, Self::zeroed().0))) as u32)
+    }
+
+    #[inline(always)]
+    fn transpose<const N: usize>(mut rows: [Self; N]) -> [Self; N] {
+        // First within the 128-bit halves, then the halves themselves.
+        for half in [0, N / 2] {
+            let [a, b] = [rows[half].0, rows[half + 1].0];
+            if N == 4 {
+                rows[half] = Self(vector!(_mm256_unpacklo_epi64(a, b)));
+                rows[half + 1] = Self(vector!(_mm256_unpackhi_epi64(a, b)));
+                continue;
+            }
+            let [c, d] = [rows[half + 2].0, rows[half + 3].0];
+            let low = vector!((_mm256_unpacklo_epi32(a, b), _mm256_unpacklo_epi32(c, d)));
+            let high = vector!((_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d)));
+            for (at, (first, second)) in [(half, low), (half + 2, high)] {
+                rows[at] = Self(vector!(_mm256_unpacklo_epi64(first, second)));
+                rows[at + 1] = Self(vector!(_mm256_unpackhi_epi64(first, second)));
+            }
+        }
+        for at in 0..N / 2 {
+            let [a, b] = [rows[at].0, rows[at + N / 2].0];
+            rows[at] = Self(vector!(_mm256_permute2x128_si256::<0x20>(a, b)));
+            rows[at + N / 2] = Self(vector!(_mm256_permute2x128_si256::<0x31>(a, b)));
+        }
+        rows
+    }
+}
