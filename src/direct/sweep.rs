@@ -29,6 +29,8 @@ pub const DUE: u8 = u8::MAX;
 pub struct Worker {
     kernel: Scratch,
     blocks: Vec<Cells>,
+    /// The flag that is set in place of one that must not be.
+    nobody: AtomicU8,
 }
 
 /// What all threads share during a sweep.
@@ -87,7 +89,7 @@ impl Part<'_> {
                 let block = gather::<V, SLIDE>(sources, tile, links, 1);
                 let block = folded::life::<V, SLIDE>(folded::life::<V, SLIDE>(block));
                 let changed = store::<V, SLIDE>(block, &mut targets[at]);
-                wake::<V, SLIDE>(changed, tile, links, flags, unseen);
+                wake::<V, SLIDE>(changed, tile, links, flags, &self.worker.nobody, unseen);
                 due &= due - 1;
             }
         }
@@ -149,7 +151,7 @@ impl Part<'_> {
             for (plane, target) in targets.iter_mut().enumerate() {
                 changed = changed | store::<V, SLIDE>(blocks[at * planes + plane], target);
             }
-            wake::<V, SLIDE>(changed, tile, links[tile], flags, unseen);
+            wake::<V, SLIDE>(changed, tile, links[tile], flags, &self.worker.nobody, unseen);
         }
     }
 }
@@ -212,6 +214,7 @@ fn wake<V: Octet, const SLIDE: bool>(
     tile: usize,
     links: Links,
     flags: &[AtomicU8],
+    nobody: &AtomicU8,
     unseen: &Mutex<Vec<(usize, Changes)>>,
 ) {
     let lent = match SLIDE {
@@ -219,12 +222,10 @@ fn wake<V: Octet, const SLIDE: bool>(
         UP => changed.shift_left::<{ SIDE as i32 }>(),
     };
     let changes = (changed.zero_lanes() | lent.zero_lanes() << 8) ^ 0xffff;
-    let nobody = AtomicU8::new(0);
-    select_unpredictable(changes != 0, &flags[tile], &nobody).store(DUE, Relaxed);
+    select_unpredictable(changes != 0, &flags[tile], nobody).store(DUE, Relaxed);
     for which in 0..3 {
         let sees = changes & seen(usize::from(SLIDE == UP))[which] != 0;
-        select_unpredictable(sees, &flags[links.tiles[which] as usize], &nobody)
-            .store(DUE, Relaxed);
+        select_unpredictable(sees, &flags[links.tiles[which] as usize], nobody).store(DUE, Relaxed);
     }
     if changes & links.unseen != 0 {
         report(unseen, tile, changes);
