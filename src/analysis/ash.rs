@@ -5,20 +5,20 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use super::bodies::{Body, Collisions, Splitter};
+use super::bodies::{self, Body, Collisions, Splitter};
 use super::cells::{self, Cell, MAX_CELLS, Torus};
 use super::census::Phases;
 use super::identity::CensusEntry;
-use super::lab::Lab;
 use super::lifespan::Overlay;
 use super::names;
 use super::period::Motion;
+use super::runner::Runner;
 use crate::error::Result;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 
 /// The most cells times generations for which a pattern that repeats as a whole is taken apart.
-const MAX_WORK: u64 = 1 << 26;
+const MAX_CELL_GENERATIONS: u64 = 1 << 26;
 
 /// How many phases of a grid's ash are tried, since a seam may hide that two pieces are one object.
 const GRID_ATTEMPTS: u64 = 16;
@@ -26,19 +26,21 @@ const GRID_ATTEMPTS: u64 = 16;
 pub type Census = Option<Vec<CensusEntry>>;
 
 /// The census of `bodies`, to which `like` lends its rule and generation.
-pub fn of_bodies(lab: &mut Lab, bodies: &[Body], like: &Pattern) -> Result<Census> {
-    if like.rule.states() > 2 {
-        return Ok(None);
-    }
-    let mut copies = HashMap::new();
-    for body in bodies {
-        copies.entry(Rc::as_ptr(&body.habit)).or_insert((&body.habit, 0)).1 += 1;
+pub fn of_bodies(runner: &mut Runner, bodies: &[Body], like: &Pattern) -> Result<Census> {
+    let mut places = HashMap::new();
+    let mut copies = Vec::new();
+    for Body { shape, .. } in bodies {
+        let place = *places.entry(Rc::as_ptr(shape)).or_insert(copies.len());
+        if place == copies.len() {
+            copies.push((shape, 0));
+        }
+        copies[place].1 += 1;
     }
     let mut counts = Vec::new();
-    for (habit, copies) in copies.into_values() {
-        let codes = match Phases::of(lab, &cells::pattern(&habit.shape, like)?, habit.motion)? {
-            Some(phases) => phases.objects(lab, &like.rule)?,
-            None => vec![Phases::oversized(habit.motion, habit.shape.len())],
+    for (shape, copies) in copies {
+        let codes = match Phases::of(runner, &cells::pattern(&shape.cells, like)?, shape.motion)? {
+            Some(phases) => codes(phases, &like.rule).collect(),
+            None => vec![Phases::oversized(shape.motion, shape.cells.len())],
         };
         counts.extend(codes.into_iter().map(|code| (code, copies)));
     }
@@ -47,62 +49,66 @@ pub fn of_bodies(lab: &mut Lab, bodies: &[Body], like: &Pattern) -> Result<Censu
 
 /// The census of a `pattern` that repeats as a whole, whose `phases` were listed if they could be.
 pub fn of_cycle(
-    lab: &mut Lab,
+    runner: &mut Runner,
     pattern: &Pattern,
     motion: Motion,
-    phases: Option<&Phases>,
+    phases: Option<Phases>,
 ) -> Result<Census> {
     let rule = pattern.rule();
-    if rule.states() > 2 || pattern.population() * motion.period > MAX_WORK.into() {
+    if pattern.population() * motion.period > MAX_CELL_GENERATIONS.into() {
         return Ok(None);
     }
     if rule.grid().is_some() {
-        return on_grid(lab, pattern, motion);
+        return on_grid(runner, pattern, motion);
     }
     if let Some(phases) = phases {
-        return Ok(tally(phases.objects(lab, rule)?.into_iter().map(|code| (code, 1)), rule));
+        return Ok(tally(codes(phases, rule).map(|code| (code, 1)), rule));
     }
-    let Some(cells) = cells::list(pattern, MAX_CELLS) else { return Ok(None) };
-    match Splitter::new(pattern, motion.period).split(lab, &cells, Collisions::RuleOut)? {
-        Some(bodies) => of_bodies(lab, &bodies, pattern),
+    let Some(cells) = bodies::list(runner, pattern)? else { return Ok(None) };
+    match Splitter::new(pattern, motion.period).split(runner, &cells, Collisions::RuleOut)? {
+        Some(bodies) => of_bodies(runner, &bodies, pattern),
         None => Ok(None),
     }
 }
 
 /// Looks for objects of the infinite plane which, laid on the grid, are `pattern` in every phase.
 /// There are none if something needs the grid's edges to live.
-fn on_grid(lab: &mut Lab, pattern: &Pattern, motion: Motion) -> Result<Census> {
+fn on_grid(runner: &mut Runner, pattern: &Pattern, motion: Motion) -> Result<Census> {
     let torus = Torus::of(pattern.rule());
     let mut state = pattern.clone();
     for _ in 0..motion.period.min(GRID_ATTEMPTS) {
-        let Some(cells) = cells::list(&state, MAX_CELLS) else { break };
+        let Some(cells) = bodies::list(runner, &state)? else { break };
         let cells = torus.map_or_else(|| cells.clone(), |torus| torus.mend(&cells));
         let like = Pattern { rule: state.rule.unbounded(), ..state.clone() };
         let mut splitter = Splitter::new(&like, motion.period);
-        if let Some(bodies) = splitter.split(lab, &cells, Collisions::Ignore)?
-            && bodies.iter().all(|body| motion.period.is_multiple_of(body.habit.motion.period))
+        if let Some(bodies) = splitter.split(runner, &cells, Collisions::Ignore)?
+            && bodies.iter().all(|body| motion.period.is_multiple_of(body.shape.motion.period))
         {
             // Each rule has a memo of its own, so all of one's phases are made before the other's.
             let overlay = Overlay::new(&bodies, &like)?;
             let mut expected = Vec::new();
             for time in 1..=motion.period as i64 {
-                let cells = cells::list(&overlay.at(lab, time, &like)?, MAX_CELLS);
+                let cells = cells::list(&overlay.at(runner, time, &like)?, MAX_CELLS);
                 let wrap = |cell: Cell| torus.map_or(cell, |torus| torus.wrap(cell));
                 let cells: Vec<Cell> = cells.into_iter().flatten().map(wrap).collect();
                 expected.push(cells::pattern(&cells, &like)?);
             }
-            lab.load(&state);
+            runner.load(&state);
             for phase in expected {
-                lab.advance(1)?;
-                if !lab.snapshot()?.tree.same_cells(&phase.tree) {
+                runner.advance(1)?;
+                if !runner.snapshot()?.tree.same_cells(&phase.tree) {
                     return Ok(None);
                 }
             }
-            return of_bodies(lab, &bodies, &like);
+            return of_bodies(runner, &bodies, &like);
         }
-        state = lab.after(&state, 1)?;
+        state = runner.after(&state, 1)?;
     }
     Ok(None)
+}
+
+fn codes(phases: Phases, rule: &Rule) -> impl Iterator<Item = String> {
+    phases.objects(rule).into_iter().map(|object| object.code(rule))
 }
 
 fn tally(counts: impl IntoIterator<Item = (String, u64)>, rule: &Rule) -> Census {

@@ -1,7 +1,7 @@
 //! Proves that a pattern has settled, by splitting it into bodies that never meet.
 //!
 //! A body is a set of cells that is periodic when run alone. If no two bodies ever come within
-//! [`REACH`] of each other, each evolves as it would alone, for ever. The split starts from small
+//! [`cells::reach`] of each other, each evolves as it would alone, for ever. The split starts from small
 //! islands; a piece that is not periodic, or that will meet another, takes in its neighbours from
 //! ever further away, until all pieces pass or there is nothing left to take in.
 
@@ -11,33 +11,37 @@ use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::cells::{self, Cell, Sets};
-use super::envelope::{self, Extent, MAX_PERIOD, REACH};
-use super::lab::Lab;
+use super::cells::{self, Cell, MAX_CELLS, Sets};
+use super::envelope::{self, Extent, MAX_PERIOD};
 use super::period::{self, Motion};
+use super::runner::Runner;
 use crate::error::Result;
 use crate::pattern::Pattern;
+use crate::rule::Rule;
 
 /// After this many shapes have failed at one reach, the rest are not worth running.
 const MAX_FAILURES: usize = 100;
 
-/// How a shape behaves alone.
-pub struct Habit {
+/// The memory that a cell takes while a pattern is split.
+const CELL_BYTES: u64 = 128;
+
+/// Cells that are periodic when run alone, and how they move.
+pub struct Shape {
     /// The cells, the first at the origin.
-    pub shape: Vec<Cell>,
+    pub cells: Vec<Cell>,
     pub motion: Motion,
     envelope: Vec<Extent>,
 }
 
 /// A periodic shape in its place.
 pub struct Body {
-    pub habit: Rc<Habit>,
-    at: (i64, i64),
+    pub shape: Rc<Shape>,
+    pub at: (i64, i64),
 }
 
 impl Body {
     pub fn cells(&self) -> impl Iterator<Item = Cell> {
-        self.habit.shape.iter().map(|cell| cell.moved(self.at.0, self.at.1))
+        self.shape.cells.iter().map(|cell| cell.moved(self.at.0, self.at.1))
     }
 }
 
@@ -71,8 +75,8 @@ pub struct Splitter {
     /// Lends its rule and generation to every shape.
     like: Pattern,
     max_period: u64,
-    /// A shape's habit, or the period up to which it has none.
-    known: HashMap<Vec<Cell>, Result<Rc<Habit>, u64>>,
+    /// For each list of cells that was run: its shape, or the period up to which it has none.
+    known: HashMap<Vec<Cell>, Result<Rc<Shape>, u64>>,
     failures: usize,
 }
 
@@ -83,42 +87,48 @@ impl Splitter {
     }
 
     /// `cells` as a body, if they are one. Pieces gathered from a greater `reach` are run longer.
-    pub fn body(&mut self, lab: &mut Lab, cells: &[Cell], reach: i64) -> Result<Option<Body>> {
+    pub fn body(
+        &mut self,
+        runner: &mut Runner,
+        cells: &[Cell],
+        reach: i64,
+    ) -> Result<Option<Body>> {
         let limit = self.max_period.min(16 * (reach as u64).min(1 << 16).pow(2));
-        let (shape, at) = cells::normalized(cells.to_vec());
-        match self.known.get(&shape) {
-            Some(Ok(habit)) => return Ok(Some(Body { habit: habit.clone(), at })),
+        runner.spend(cells.len())?;
+        let (cells, at) = cells::normalized(cells.to_vec());
+        match self.known.get(&cells) {
+            Some(Ok(shape)) => return Ok(Some(Body { shape: shape.clone(), at })),
             Some(&Err(tried)) if tried >= limit => return Ok(None),
             _ if self.failures >= MAX_FAILURES => return Ok(None),
             _ => {}
         }
-        let pattern = cells::pattern(&shape, &self.like)?;
-        let Some(motion) = period::from_start(lab, &pattern, limit)? else {
+        let pattern = cells::pattern(&cells, &self.like)?;
+        let Some(motion) = period::from_start(runner, &pattern, limit)? else {
             self.failures += 1;
-            self.known.insert(shape, Err(limit));
+            self.known.insert(cells, Err(limit));
             return Ok(None);
         };
-        let envelope = envelope::trace(lab, &pattern, motion)?;
-        let habit = Rc::new(Habit { shape: shape.clone(), motion, envelope });
-        self.known.insert(shape, Ok(habit.clone()));
-        Ok(Some(Body { habit, at }))
+        let envelope = envelope::trace(runner, &pattern, motion)?;
+        let shape = Rc::new(Shape { cells: cells.clone(), motion, envelope });
+        self.known.insert(cells, Ok(shape.clone()));
+        Ok(Some(Body { shape, at }))
     }
 
     /// `cells` as bodies that never meet, if such a split can be found.
     pub fn split(
         &mut self,
-        lab: &mut Lab,
+        runner: &mut Runner,
         cells: &[Cell],
         collisions: Collisions,
     ) -> Result<Option<Vec<Body>>> {
-        let mut reach = REACH;
+        let mut reach = cells::reach(self.like.rule());
         let mut pieces: Vec<_> =
             cells::islands(cells, reach).into_iter().map(Piece::Loose).collect();
         loop {
             self.failures = 0;
             for piece in &mut pieces {
                 if let Piece::Loose(cells) = piece
-                    && let Some(body) = self.body(lab, cells, reach)?
+                    && let Some(body) = self.body(runner, cells, reach)?
                 {
                     *piece = Piece::Body(body);
                 }
@@ -126,21 +136,22 @@ impl Splitter {
             if !pieces.iter().any(Piece::is_loose) {
                 let body = |piece| if let Piece::Body(body) = piece { Some(body) } else { None };
                 let bodies: Vec<Body> = pieces.into_iter().filter_map(body).collect();
-                let fleets = Fleets::new(&bodies);
+                let envelopes = Envelopes::new(&bodies, self.like.rule());
                 let mut sets = Sets::new(bodies.len());
-                if fleets.join_neighbours(lab, &mut sets)? {
+                if envelopes.join_neighbours(runner, &mut sets)? {
                     pieces = merged(sets, bodies.into_iter().map(Piece::Body));
                     continue;
                 }
-                let mut doomed = HashSet::new();
+                let mut colliding = HashSet::new();
                 if collisions == Collisions::RuleOut {
-                    fleets.encounters(lab, 0..=i128::MAX, |a, b, _| doomed.extend([a, b]))?;
+                    envelopes
+                        .encounters(runner, 0..=i128::MAX, |a, b, _| colliding.extend([a, b]))?;
                 }
-                if doomed.is_empty() {
+                if colliding.is_empty() {
                     return Ok(Some(bodies));
                 }
                 // They may be parts of one oscillator, such as a glider and its reflectors.
-                let loosen = |(index, body): (usize, Body)| match doomed.contains(&index) {
+                let loosen = |(index, body): (usize, Body)| match colliding.contains(&index) {
                     true => Piece::Loose(body.cells().collect()),
                     false => Piece::Body(body),
                 };
@@ -149,10 +160,21 @@ impl Splitter {
             if pieces.len() == 1 || reach > i64::MAX / 8 {
                 return Ok(None);
             }
-            lab.minder.poll()?;
+            runner.spend(cells.len())?;
             reach *= 4;
             pieces = merged(gather(&pieces, reach), pieces);
         }
+    }
+}
+
+/// The cells of `pattern`, to be split, unless there are more than are ever listed.
+pub fn list(runner: &Runner, pattern: &Pattern) -> Result<Option<Vec<Cell>>> {
+    match u64::try_from(pattern.population()) {
+        Ok(population) if population <= MAX_CELLS as u64 => {
+            runner.check_room(population * CELL_BYTES)?;
+            Ok(cells::list(pattern, MAX_CELLS))
+        }
+        _ => Ok(None),
     }
 }
 
@@ -188,28 +210,32 @@ fn merged(sets: Sets, pieces: impl IntoIterator<Item = Piece>) -> Vec<Piece> {
 }
 
 /// The boxes of some bodies, each with its body's index, by velocity and then from left to right.
-pub struct Fleets(BTreeMap<Motion, Vec<(Extent, usize)>>);
+pub struct Envelopes {
+    groups: BTreeMap<Motion, Vec<(Extent, usize)>>,
+    reach: i64,
+}
 
-impl Fleets {
-    pub fn new(bodies: &[Body]) -> Self {
-        let mut fleets = BTreeMap::<_, Vec<_>>::new();
-        for (index, Body { habit, at }) in bodies.iter().enumerate() {
-            let boxes = habit.envelope.iter().map(|extent| (extent.moved(at.0, at.1), index));
-            fleets.entry(habit.motion.velocity()).or_default().extend(boxes);
+impl Envelopes {
+    pub fn new(bodies: &[Body], rule: &Rule) -> Self {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for (index, Body { shape, at }) in bodies.iter().enumerate() {
+            let boxes = shape.envelope.iter().map(|extent| (extent.moved(at.0, at.1), index));
+            groups.entry(shape.motion.velocity()).or_default().extend(boxes);
         }
-        fleets.values_mut().for_each(|fleet| fleet.sort_by_key(|(extent, _)| extent.low));
-        Self(fleets)
+        groups.values_mut().for_each(|group| group.sort_by_key(|(extent, _)| extent.low));
+        Self { groups, reach: cells::reach(rule) }
     }
 
     /// Joins the bodies of one velocity whose boxes touch, and tells whether there were any.
-    fn join_neighbours(&self, lab: &mut Lab, sets: &mut Sets) -> Result<bool> {
+    fn join_neighbours(&self, runner: &mut Runner, sets: &mut Sets) -> Result<bool> {
         let mut joined = false;
-        for fleet in self.0.values() {
-            for (place, &(extent, index)) in fleet.iter().enumerate() {
-                lab.minder.poll()?;
-                let near = |(other, _): &&(Extent, usize)| other.low[0] <= extent.high[0] + REACH;
-                for &(other, other_index) in fleet[place + 1..].iter().take_while(near) {
-                    joined |= extent.touches(other) && sets.join(index, other_index);
+        for group in self.groups.values() {
+            for (place, &(extent, index)) in group.iter().enumerate() {
+                runner.spend(1)?;
+                let near =
+                    |(other, _): &&(Extent, usize)| other.low[0] <= extent.high[0] + self.reach;
+                for &(other, other_index) in group[place + 1..].iter().take_while(near) {
+                    joined |= extent.touches(other, self.reach) && sets.join(index, other_index);
                 }
             }
         }
@@ -220,25 +246,25 @@ impl Fleets {
     /// and when.
     pub fn encounters(
         &self,
-        lab: &mut Lab,
+        runner: &mut Runner,
         during: RangeInclusive<i128>,
         mut report: impl FnMut(usize, usize, RangeInclusive<i128>),
     ) -> Result<()> {
         let meeting = |a, b| {
-            let (first, last) = envelope::encounter(a, b).into_inner();
+            let (first, last) = envelope::encounter(a, b, self.reach).into_inner();
             Some(first.max(*during.start())..=last.min(*during.end())).filter(|at| !at.is_empty())
         };
-        for (&velocity, fleet) in &self.0 {
-            let Some(hull) = fleet.iter().map(|member| member.0).reduce(Extent::union) else {
+        for (&velocity, group) in &self.groups {
+            let Some(hull) = group.iter().map(|member| member.0).reduce(Extent::union) else {
                 continue;
             };
-            for (&other_velocity, others) in self.0.range(velocity..).skip(1) {
+            for (&other_velocity, others) in self.groups.range(velocity..).skip(1) {
                 for &(other, other_index) in others {
                     if meeting((hull, velocity), (other, other_velocity)).is_none() {
                         continue;
                     }
-                    lab.minder.poll()?;
-                    for &(extent, index) in fleet {
+                    runner.spend(group.len() / 4)?;
+                    for &(extent, index) in group {
                         if let Some(at) = meeting((extent, velocity), (other, other_velocity)) {
                             report(index, other_index, at);
                         }

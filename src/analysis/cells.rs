@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
+use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use crate::error::Result;
 use crate::pattern::Pattern;
 use crate::rule::{Rule, Topology};
+use crate::tree::leaf;
 
 /// The most cells that are ever listed.
 pub const MAX_CELLS: usize = 1 << 22;
@@ -29,15 +31,28 @@ impl Cell {
     }
 }
 
+/// Cells further apart than this have no neighbour in common, so they evolve independently.
+pub fn reach(rule: &Rule) -> i64 {
+    2 * i64::from(rule.range())
+}
+
 /// The cells of `pattern` in reading order, unless there are over `limit` or they lie too far out.
 pub fn list(pattern: &Pattern, limit: usize) -> Option<Vec<Cell>> {
-    if pattern.population() > limit.into() {
-        return None;
+    let population = pattern.population().to_usize().filter(|&cells| cells <= limit)?;
+    let small = |n: &BigInt| n.to_i64().filter(|_| n.bits() <= MAX_COORDINATE_BITS);
+    let mut cells = Vec::with_capacity(population);
+    for (corner, planes) in pattern.tree.leaves_in(&pattern.tree.extent()) {
+        let (left, top) = (small(&corner.x)?, small(&corner.y)?);
+        let planes = &planes[..pattern.rule.planes()];
+        for (y, mut row) in leaf::occupied(planes).into_iter().enumerate() {
+            while row != 0 {
+                let x = row.trailing_zeros() as usize;
+                row &= row - 1;
+                let state = leaf::get(planes, x, y);
+                cells.push(Cell { y: top + y as i64, x: left + x as i64, state });
+            }
+        }
     }
-    let small = |n: num_bigint::BigInt| n.to_i64().filter(|_| n.bits() <= MAX_COORDINATE_BITS);
-    let cell =
-        |(at, state): (crate::Point, u8)| Some(Cell { y: small(at.y)?, x: small(at.x)?, state });
-    let mut cells: Vec<Cell> = pattern.cells().map(cell).collect::<Option<_>>()?;
     cells.sort_unstable();
     Some(cells)
 }
@@ -47,6 +62,56 @@ pub fn pattern(cells: &[Cell], like: &Pattern) -> Result<Pattern> {
     let cells = cells.iter().map(|cell| (crate::Point::new(cell.x, cell.y), cell.state));
     let pattern = Pattern::from_cells(like.rule.clone(), cells)?;
     Ok(Pattern { generation: like.generation.clone(), ..pattern })
+}
+
+/// The places in some list of the cells of a 3x3 block, in reading order.
+pub type Block = [Option<usize>; 9];
+
+/// Visits each 3x3 block that holds any of `cells`, which are in reading order.
+pub fn for_each_block(cells: &[Cell], mut visit: impl FnMut(&Block)) {
+    let row_start = |y: i64| cells.partition_point(|cell| cell.y < y);
+    let mut y = i64::MIN + 1;
+    while let Some(first) = cells.get(row_start(y - 1)) {
+        y = y.max(first.y - 1);
+        let mut rows = [-1, 0, 1].map(|dy| row_start(y + dy)..row_start(y + dy + 1));
+        let mut x = i64::MIN;
+        while let Some(left) =
+            rows.iter().flat_map(|row| row.clone().next()).map(|i| cells[i].x).min()
+        {
+            x = x.max(left - 1);
+            let mut block = [None; 9];
+            for (line, row) in rows.iter_mut().enumerate() {
+                for index in row.clone().take_while(|&index| cells[index].x <= x + 1) {
+                    block[3 * line + (cells[index].x - x + 1) as usize] = Some(index);
+                }
+                row.start += usize::from(block[3 * line].is_some());
+            }
+            visit(&block);
+            x += 1;
+        }
+        y += 1;
+    }
+}
+
+/// Calls `join` with the places of each cell of `from` and each cell of `to` within `distance` of it.
+/// Both are in reading order.
+pub fn link(
+    from: impl Iterator<Item = Cell>,
+    to: &[Cell],
+    distance: i64,
+    mut join: impl FnMut(usize, usize) -> bool,
+) {
+    // One place in `to` for each row within reach. None of them ever has to go back.
+    let mut starts = vec![0; 2 * distance as usize + 1];
+    for (index, cell) in from.enumerate() {
+        for (y, start) in (cell.y - distance..).zip(&mut starts) {
+            while to.get(*start).is_some_and(|it| (it.y, it.x) < (y, cell.x - distance)) {
+                *start += 1;
+            }
+            let near = to[*start..].iter().take_while(|it| it.y == y && it.x <= cell.x + distance);
+            (*start..).zip(near).for_each(|(other, _)| _ = join(index, other));
+        }
+    }
 }
 
 /// `cells` sorted and moved so that the first is at the origin, and where that one was.

@@ -2,47 +2,57 @@
 //!
 //! Over one period, cells that touch belong together, and so does a cell with those that gave
 //! birth to it. Parts are then joined wherever the pattern does not evolve as they would apart.
-//! So a bi-block is two blocks, and the two halves of an aircraft carrier are one object.
+//! So a bi-block is two blocks, and the two halves of an aircraft carrier are one object. Under a
+//! rule of longer range, all cells that have a neighbour in common belong together.
 
-use hashbrown::{HashMap, HashSet};
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
 
-use super::cells::{self, Cell, Sets, Torus};
+use super::cells::{self, Block, Cell, Sets, Torus};
 use super::envelope::Extent;
-use super::lab::Lab;
 use super::period::Motion;
+use super::runner::Runner;
 use crate::error::Result;
 use crate::format::apgcode;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
-use crate::rule::program::{Circuit, Gate, Program};
 
 /// The most cells, over all phases, that are listed to name or split a pattern.
 const MAX_CELLS: usize = 1 << 20;
 
+/// The memory and the work that a listed cell takes until its object is named.
+const CELL_BYTES: u64 = 64;
+const CELL_WORK: usize = 4;
+
 /// The longest apgcode worth making, roughly. Only cells that lie far apart reach it.
 const MAX_CODE: i128 = 1 << 20;
 
-/// Every phase of a periodic two-state pattern.
+/// Every phase of a periodic pattern.
 pub struct Phases {
-    phases: Vec<Vec<Cell>>,
-    motion: Motion,
+    /// One list for each generation of the period, in reading order.
+    pub phases: Vec<Vec<Cell>>,
+    pub motion: Motion,
     /// Whether the first phase is at an odd generation.
-    odd: bool,
+    pub odd: bool,
 }
 
 impl Phases {
     /// `None` if there are too many cells.
-    pub fn of(lab: &mut Lab, pattern: &Pattern, motion: Motion) -> Result<Option<Self>> {
-        if pattern.rule().states() > 2 || pattern.population() * motion.period > MAX_CELLS.into() {
+    pub fn of(runner: &mut Runner, pattern: &Pattern, motion: Motion) -> Result<Option<Self>> {
+        let expected = (pattern.population() * motion.period).to_usize();
+        if expected.is_none_or(|cells| cells > MAX_CELLS) || motion.period > MAX_CELLS as u64 {
             return Ok(None);
         }
-        let (mut phases, mut room) = (Vec::new(), 2 * MAX_CELLS);
-        lab.load(pattern);
+        let (mut phases, mut listed) = (Vec::new(), 0);
+        runner.load(pattern);
         for generation in 0..motion.period {
-            lab.advance(generation.min(1))?;
-            let Some(cells) = cells::list(&lab.snapshot()?, room) else { return Ok(None) };
-            room -= cells.len();
-            phases.push(cells);
+            runner.advance(generation.min(1))?;
+            let phase = cells::list(&runner.snapshot()?, 2 * MAX_CELLS - listed);
+            let Some(phase) = phase else { return Ok(None) };
+            listed += phase.len();
+            runner.check_room(listed as u64 * CELL_BYTES)?;
+            runner.spend(phase.len() * CELL_WORK)?;
+            phases.push(phase);
         }
         Ok(Some(Self { phases, motion, odd: pattern.generation.bit(0) }))
     }
@@ -52,9 +62,15 @@ impl Phases {
         format!("ov_{}", prefix(motion, population))
     }
 
+    /// The apgcode, or else the code of an oversized object.
+    pub fn code(&self, rule: &Rule) -> String {
+        self.apgcode(rule).unwrap_or_else(|| Self::oversized(self.motion, self.phases[0].len()))
+    }
+
     /// The shortest code, and then the least, over all phases and all the orientations in which
-    /// the pattern would behave the same. `None` if it would be absurdly long.
-    pub fn apgcode(&self, lab: &mut Lab, rule: &Rule) -> Result<Option<String>> {
+    /// the pattern would behave the same. `None` if it would be absurdly long. With more than two
+    /// states `_` and the state of each cell follow, in hexadecimal and in reading order.
+    pub fn apgcode(&self, rule: &Rule) -> Option<String> {
         let orientations = if rule.is_isotropic() { 8 } else { 1 };
         let mut best: Option<(usize, String)> = None;
         for (index, phase) in self.phases.iter().enumerate() {
@@ -62,15 +78,14 @@ impl Phases {
             if rule.is_strobing() && (index % 2 == 1) != self.odd {
                 continue;
             }
-            lab.minder.poll()?;
             let unrolled = Torus::of(rule).map(|torus| torus.unroll(phase.clone()).0);
             let phase = unrolled.as_ref().unwrap_or(phase);
-            let Some(Extent { low, high }) = Extent::around(phase) else { return Ok(None) };
+            let Extent { low, high } = Extent::around(phase)?;
             let (width, height) = (i128::from(high[0] - low[0]), i128::from(high[1] - low[1]));
             if width.min(height).min(phase.len() as i128) * width.max(height) / 100 > MAX_CODE
                 || width.max(height) > MAX_CODE
             {
-                return Ok(None);
+                return None;
             }
             for orientation in 0..orientations {
                 let turn = |cell: &Cell| {
@@ -78,27 +93,39 @@ impl Phases {
                     let y = if orientation & 2 == 0 { cell.y - low[1] } else { high[1] - cell.y };
                     if orientation & 4 == 0 { (x, y) } else { (y, x) }
                 };
-                let code = apgcode::encode(phase.iter().map(turn));
+                let mut code = apgcode::encode(phase.iter().map(turn));
+                if rule.states() > 2 {
+                    let mut states = Vec::from_iter(phase.iter().map(|it| (turn(it), it.state)));
+                    states.sort_unstable_by_key(|&((x, y), _)| (y, x));
+                    let digits = rule.planes().div_ceil(4);
+                    code.push('_');
+                    code.extend(states.iter().map(|(_, state)| format!("{state:0digits$x}")));
+                }
                 best = best.into_iter().chain([(code.len(), code)]).min();
             }
         }
         let prefix = prefix(self.motion, self.phases[0].len());
-        Ok(best.map(|(_, code)| format!("x{prefix}_{code}")))
+        best.map(|(_, code)| format!("x{prefix}_{code}"))
     }
 
-    /// The code of each independent object. `rule` is on the infinite plane.
-    pub fn objects(&self, lab: &mut Lab, rule: &Rule) -> Result<Vec<String>> {
-        let all = self.phases.iter().enumerate();
-        let all = all.flat_map(|(time, phase)| phase.iter().map(move |&cell| (time, cell)));
-        let mut codes = Vec::new();
-        for object in self.partition(lab, rule)?.group(all) {
-            let mut phases = vec![Vec::new(); self.phases.len()];
-            object.into_iter().for_each(|(time, cell)| phases[time].push(cell));
-            let object = Self { phases, ..*self }.shortened(rule);
-            let oversized = || Self::oversized(object.motion, object.phases[0].len());
-            codes.push(object.apgcode(lab, rule)?.unwrap_or_else(oversized));
+    /// The independent objects, each with its least period. `rule` is on the infinite plane.
+    pub fn objects(self, rule: &Rule) -> Vec<Self> {
+        let mut sets = self.partition(rule);
+        let Self { phases, motion, odd } = self;
+        let period = phases.len();
+        let mut objects: Vec<Self> = Vec::new();
+        // Every object has a cell in the first phase, so its least cell is there.
+        let mut places = vec![0; phases[0].len()];
+        let timed = |(time, phase): (usize, Vec<Cell>)| phase.into_iter().map(move |it| (time, it));
+        for (number, (time, cell)) in phases.into_iter().enumerate().flat_map(timed).enumerate() {
+            let first = sets.find(number);
+            if first == number {
+                places[first] = objects.len();
+                objects.push(Self { phases: vec![Vec::new(); period], motion, odd });
+            }
+            objects[places[first]].phases[time].push(cell);
         }
-        Ok(codes)
+        objects.into_iter().map(|object| object.shortened(rule)).collect()
     }
 
     /// Cuts the phases down to the least period.
@@ -118,73 +145,70 @@ impl Phases {
         self
     }
 
-    /// Sorts the cells of all phases, numbered in order, into objects.
-    fn partition(&self, lab: &mut Lab, rule: &Rule) -> Result<Sets> {
-        let mut count = 0..;
-        let number = |phase: &Vec<Cell>| -> HashMap<(i64, i64), usize> {
-            phase.iter().map(|cell| (cell.x, cell.y)).zip(&mut count).collect()
-        };
-        let numbers: Vec<_> = self.phases.iter().map(number).collect();
-        let mut sets = Sets::new(count.start);
-        let block = |time: usize, (x, y): (i64, i64)| -> Block {
-            std::array::from_fn(|i| {
-                numbers[time].get(&(x + i as i64 % 3 - 1, y + i as i64 / 3 - 1)).copied()
-            })
-        };
-        for (time, phase) in numbers.iter().enumerate() {
-            lab.minder.poll()?;
-            let next = (time + 1) % numbers.len();
-            let (dx, dy) = if next == 0 { (self.motion.dx, self.motion.dy) } else { (0, 0) };
-            for (&at, &cell) in phase {
-                block(time, at).into_iter().flatten().for_each(|near| _ = sets.join(cell, near));
-            }
-            for (&(x, y), &cell) in &numbers[next] {
-                let parents = block(time, (x + dx, y + dy));
-                parents.into_iter().flatten().for_each(|parent| _ = sets.join(cell, parent));
-            }
-        }
+    /// Whether the background is alive in the phase at `time`, and in the next.
+    pub fn backgrounds(&self, rule: &Rule, time: usize) -> [bool; 2] {
+        let generation = time + usize::from(self.odd);
+        [generation, generation + 1].map(|it| rule.background_is_alive(&BigUint::from(it)))
+    }
 
-        // What can still be shared is a dead cell that stays dead, where one part alone would
-        // give birth.
+    /// Sorts the cells of all phases, numbered in order, into objects.
+    fn partition(&self, rule: &Rule) -> Sets {
+        let mut starts = vec![0];
+        self.phases.iter().for_each(|phase| starts.push(starts[starts.len() - 1] + phase.len()));
+        let mut sets = Sets::new(starts[self.phases.len()]);
+        let range = i64::from(rule.range());
+        let near = if range == 1 { 1 } else { cells::reach(rule) };
+        for (time, phase) in self.phases.iter().enumerate() {
+            let next = (time + 1) % self.phases.len();
+            let (dx, dy) = if next == 0 { (self.motion.dx, self.motion.dy) } else { (0, 0) };
+            let children = self.phases[next].iter().map(|cell| cell.moved(dx, dy));
+            let (here, there) = (starts[time], starts[next]);
+            cells::link(phase.iter().copied(), phase, near, |a, b| sets.join(here + a, here + b));
+            cells::link(children, phase, range, |a, b| sets.join(there + a, here + b));
+        }
+        if range == 1 {
+            self.join_dependent(rule, &starts, &mut sets);
+        }
+        sets
+    }
+
+    /// Joins the parts around each dead cell that stays dead, where one of them alone would give
+    /// birth. `starts` has the number of each phase's first cell.
+    fn join_dependent(&self, rule: &Rule, starts: &[usize], sets: &mut Sets) {
         let mut shared = Vec::new();
         for (time, phase) in self.phases.iter().enumerate() {
-            lab.minder.poll()?;
-            let around = |cell: &Cell| {
-                let &Cell { x, y, .. } = cell;
-                cells::square(1).map(move |(dx, dy)| (x + dx, y + dy))
-            };
-            let mut seen = HashSet::new();
-            for at in phase.iter().flat_map(around).filter(|&at| seen.insert(at)) {
-                let block = block(time, at);
-                if parts(&mut sets, &block).len() > 1 {
-                    shared.push((block, (time % 2 == 1) != self.odd));
+            let backgrounds = self.backgrounds(rule, time).map(u8::from);
+            cells::for_each_block(phase, |block| {
+                let numbers = block.map(|index| index.map(|index| starts[time] + index));
+                let mut roots = numbers.iter().flatten().map(|&cell| sets.find(cell));
+                let first = roots.next();
+                if roots.any(|root| Some(root) != first) {
+                    let states = block.map(|index| index.map_or(0, |index| phase[index].state));
+                    shared.push((numbers, states, backgrounds));
                 }
-            }
+            });
         }
         // Pairs go first: once they are joined, a third part nearby is often not needed.
-        let program = rule.program();
         let mut most = 2;
-        while most <= 9 {
-            lab.minder.poll()?;
+        while most <= 9 && !shared.is_empty() {
             let mut joined = false;
-            for (block, odd) in &shared {
-                let parts = parts(&mut sets, block);
-                let breeds = |&part: &usize| {
-                    let alone = block.map(|cell| cell.is_some_and(|cell| sets.find(cell) == part));
-                    next_is_alive(&program, alone, *odd)
+            for (numbers, states, [now, next]) in &shared {
+                let parts = parts(sets, numbers);
+                let gives_birth = |&part: &usize| {
+                    let mut is_in =
+                        |cell: usize| numbers[cell].is_some_and(|it| sets.find(it) == part);
+                    let alone =
+                        std::array::from_fn(|i| if is_in(i) { states[i] ^ now } else { *now });
+                    rule.next_state(&alone) != *next
                 };
-                if (2..=most).contains(&parts.len()) && parts.iter().any(breeds) {
+                if (2..=most).contains(&parts.len()) && parts.iter().any(gives_birth) {
                     parts.iter().for_each(|&part| joined |= sets.join(parts[0], part));
                 }
             }
             most = if joined { 2 } else { most + 1 };
         }
-        Ok(sets)
     }
 }
-
-/// The numbers of the live cells in a 3x3 block, in reading order.
-type Block = [Option<usize>; 9];
 
 /// The distinct parts that have cells in `block`.
 fn parts(sets: &mut Sets, block: &Block) -> Vec<usize> {
@@ -199,34 +223,5 @@ fn prefix(motion: Motion, population: usize) -> String {
         period if motion.moves() => format!("q{period}"),
         1 => format!("s{population}"),
         period => format!("p{period}"),
-    }
-}
-
-/// What a two-state `program` makes of the centre of `block`.
-fn next_is_alive(program: &Program, block: [bool; 9], odd: bool) -> bool {
-    let total = block.iter().filter(|&&alive| alive).count();
-    let run = |circuit: &Circuit| {
-        let mut wires: Vec<bool> = Vec::with_capacity(circuit.gates.len());
-        for gate in &circuit.gates {
-            let on = |wire: crate::rule::program::Wire| wires[usize::from(wire.0)];
-            wires.push(match *gate {
-                Gate::Zero => false,
-                Gate::Alive(cell) => block[usize::from(cell)],
-                Gate::Total(bit) => total >> bit & 1 == 1,
-                Gate::State(bit) => bit == 0 && block[4],
-                Gate::Not(a) => !on(a),
-                Gate::And(a, b) => on(a) && on(b),
-                Gate::AndNot(a, b) => on(a) && !on(b),
-                Gate::Or(a, b) => on(a) || on(b),
-                Gate::Xor(a, b) => on(a) != on(b),
-                Gate::Select(a, b, c) => on(if on(a) { b } else { c }),
-            });
-        }
-        wires[usize::from(circuit.outputs[0].0)]
-    };
-    match program {
-        Program::Life => total == 3 || (total == 4 && block[4]),
-        Program::Circuits(circuits) => run(&circuits[usize::from(odd) % circuits.len()]),
-        Program::Table(table) => table.next(&block.map(u8::from)) == 1,
     }
 }

@@ -9,13 +9,10 @@ use hashbrown::HashSet;
 use num_integer::Integer;
 
 use super::cells::{self, Cell};
-use super::lab::Lab;
 use super::period::Motion;
+use super::runner::Runner;
 use crate::error::Result;
 use crate::pattern::Pattern;
-
-/// Cells further apart than this have no neighbour in common, so they evolve independently.
-pub const REACH: i64 = 2;
 
 /// The longest period that a body may have: within it the arithmetic here fits in 128 bits.
 pub const MAX_PERIOD: u64 = 1 << 32;
@@ -51,16 +48,17 @@ impl Extent {
         Self { low: moved(self.low), high: moved(self.high) }
     }
 
-    /// Whether the two are within [`REACH`] of each other.
-    pub fn touches(self, other: Self) -> bool {
-        (0..2).all(|a| self.low[a] - other.high[a] <= REACH && other.low[a] - self.high[a] <= REACH)
+    /// Whether the two are within `reach` of each other.
+    pub fn touches(self, other: Self, reach: i64) -> bool {
+        (0..2).all(|a| self.low[a] - other.high[a] <= reach && other.low[a] - self.high[a] <= reach)
     }
 }
 
-/// The generations, counted from now, at which two moving boxes are within [`REACH`].
+/// The generations, counted from now, at which two moving boxes are within `reach`.
 pub fn encounter(
     (a, a_moves): (Extent, Motion),
     (b, b_moves): (Extent, Motion),
+    reach: i64,
 ) -> RangeInclusive<i128> {
     let (a_period, b_period) = (i128::from(a_moves.period), i128::from(b_moves.period));
     let (mut first, mut last) = (i128::MIN, i128::MAX);
@@ -68,8 +66,8 @@ pub fn encounter(
     for (axis, (a_step, b_step)) in steps.into_iter().enumerate() {
         // They are close along this axis while low <= rate * t <= high.
         let rate = i128::from(a_step) * b_period - i128::from(b_step) * a_period;
-        let low = i128::from(b.low[axis] - a.high[axis] - REACH) * a_period * b_period;
-        let high = i128::from(b.high[axis] - a.low[axis] + REACH) * a_period * b_period;
+        let low = i128::from(b.low[axis] - a.high[axis] - reach) * a_period * b_period;
+        let high = i128::from(b.high[axis] - a.low[axis] + reach) * a_period * b_period;
         let (rate, low, high) = if rate < 0 { (-rate, -high, -low) } else { (rate, low, high) };
         if rate > 0 {
             first = first.max(Integer::div_ceil(&low, &rate));
@@ -82,31 +80,32 @@ pub fn encounter(
 }
 
 /// Boxes which, moving at the mean velocity of the periodic `pattern`, hold it at every generation.
-pub fn trace(lab: &mut Lab, pattern: &Pattern, motion: Motion) -> Result<Vec<Extent>> {
+pub fn trace(runner: &mut Runner, pattern: &Pattern, motion: Motion) -> Result<Vec<Extent>> {
     let drift = |generation: u64| {
         let along = |step: i64| {
             (i128::from(step) * i128::from(generation)).div_euclid(motion.period.into()) as i64
         };
         (along(motion.dx), along(motion.dy))
     };
-    // Between the generations that are looked at, the edge moves by at most one cell a generation,
+    // Between the generations that are looked at, the edge moves by at most the rule's range a generation,
     // and the frame by as much again.
     let tight = pattern.population() * motion.period <= MAX_TRACED.into();
     let stride = if tight { 1 } else { (motion.period.isqrt() / 16).next_power_of_two() };
-    let slack = 2 * (stride as i64 - 1);
+    let slack = cells::reach(pattern.rule()) * (stride as i64 - 1);
     let mut footprint = HashSet::new();
     let mut hull = None;
-    lab.load(pattern);
+    runner.load(pattern);
     for generation in (0..motion.period).step_by(stride as usize) {
         if generation > 0 {
-            lab.advance(stride)?;
+            runner.advance(stride)?;
         }
         let (dx, dy) = drift(generation);
-        let listed = if tight { cells::list(&lab.snapshot()?, cells::MAX_CELLS) } else { None };
+        let listed = if tight { cells::list(&runner.snapshot()?, cells::MAX_CELLS) } else { None };
         if let Some(cells) = listed {
+            runner.spend(cells.len())?;
             footprint.extend(cells.iter().map(|cell| Cell { state: 1, ..cell.moved(-dx, -dy) }));
-        } else if let Some(bounds) = lab.universe.bounds()? {
-            // A body starts within the range of listed cells, and moves less than its period.
+        } else if let Some(bounds) = runner.universe.bounds()? {
+            // A body starts within the range of listed cells, and moves no faster than light.
             let small = |n: num_bigint::BigInt| i64::try_from(n).unwrap_or_default();
             let high = [small(bounds.right()) - 1 + slack, small(bounds.bottom()) - 1 + slack];
             let low = [small(bounds.x) - slack, small(bounds.y) - slack];
@@ -114,8 +113,9 @@ pub fn trace(lab: &mut Lab, pattern: &Pattern, motion: Motion) -> Result<Vec<Ext
             hull = Some(hull.map_or(extent, |hull| extent.union(hull)));
         }
     }
-    let footprint: Vec<Cell> = footprint.into_iter().collect();
-    let islands = cells::islands(&footprint, REACH);
+    let mut footprint: Vec<Cell> = footprint.into_iter().collect();
+    footprint.sort_unstable();
+    let islands = cells::islands(&footprint, cells::reach(pattern.rule()));
     let boxes = islands.iter().filter_map(|island| Extent::around(island)).chain(hull);
     // The drift was rounded down, so the true frame may be up to a cell further on.
     let (x, y) = (i64::from(motion.dx != 0), i64::from(motion.dy != 0));
@@ -129,6 +129,7 @@ mod tests {
     #[test]
     fn a_box_meets_another_only_while_it_passes() {
         let dot = |x, y| Extent { low: [x, y], high: [x, y] };
+        let encounter = |a, b| encounter(a, b, 2);
         let still = Motion { period: 1, dx: 0, dy: 0 };
         let glider = (dot(0, 0), Motion { period: 4, dx: 1, dy: 1 });
         assert_eq!(encounter(glider, (dot(100, 100), still)), 392..=408);

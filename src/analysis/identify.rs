@@ -1,25 +1,26 @@
 //! The public way in to identifying a pattern, and the limits of the search.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::identity::{Cycle, Identity};
-use super::lab::Lab;
 use super::period;
-use super::search::{self, MAX_STRIDE};
-use crate::error::{Error, Result};
+use super::rounds::{self, MAX_STRIDE};
+use super::runner::Runner;
+use crate::error::Result;
 use crate::pattern::Pattern;
 use crate::universe::{Control, Limits, Progress};
 
 /// No search goes further, so that every position that it reaches fits in 64 bits.
 const MAX_GENERATIONS: u64 = 1 << 56;
 
-/// The time allowed by default, and again for each mebibyte of the pattern's tree.
-const PATIENCE: Duration = Duration::from_secs(30);
+/// The work allowed by default, and what each node of the pattern's tree adds to that.
+const DEFAULT_WORK: u64 = 1 << 28;
+const WORK_PER_NODE: u64 = 1 << 13;
 
 /// By default a pattern is exploding once it has this many distinct leaves, and
 /// [`EXPLOSION_FACTOR`] times as many as it started with.
-const EXPLOSION_LEAVES: usize = 1 << 15;
-const EXPLOSION_FACTOR: usize = 16;
+const EXPLOSION_LEAVES: u64 = 1 << 15;
+const EXPLOSION_FACTOR: u64 = 16;
 
 /// How far to look when identifying a pattern.
 ///
@@ -35,13 +36,21 @@ const EXPLOSION_FACTOR: usize = 16;
 #[derive(Clone, Debug)]
 pub struct IdentifyOptions {
     max_generations: u64,
+    max_work: Option<u64>,
     time_limit: Option<Duration>,
+    names_all_states: bool,
     limits: Limits,
 }
 
 impl Default for IdentifyOptions {
     fn default() -> Self {
-        Self { max_generations: 1 << 24, time_limit: None, limits: Limits::default() }
+        Self {
+            max_generations: 1 << 24,
+            max_work: None,
+            time_limit: None,
+            names_all_states: false,
+            limits: Limits::default(),
+        }
     }
 }
 
@@ -53,14 +62,28 @@ impl IdentifyOptions {
         Self { max_generations: generations.min(MAX_GENERATIONS), ..self }
     }
 
-    /// Searches for this long, even if the pattern explodes. By default the search ends at an
-    /// explosion, or after 30 seconds and 30 more for each mebibyte of the pattern's tree.
+    /// Does at most this much work. It is counted from the cells alone, so the answer is the same
+    /// on every machine and for any number of threads. A unit is about one node of the pattern's
+    /// tree in one advance. The default is 2^28, and 2^13 more for each node that the pattern has.
+    #[must_use]
+    pub fn max_work(self, units: u64) -> Self {
+        Self { max_work: Some(units), ..self }
+    }
+
+    /// Searches for this long on the clock, in place of the default limit on work and even if the
+    /// pattern explodes.
     #[must_use]
     pub fn time_limit(self, limit: Duration) -> Self {
         Self { time_limit: Some(limit), ..self }
     }
 
-    /// Uses these threads and this memory budget for the engine.
+    /// Gives codes and a census under rules of more than two states too.
+    #[must_use]
+    pub(crate) fn name_all_states(self) -> Self {
+        Self { names_all_states: true, ..self }
+    }
+
+    /// Uses these threads, and keeps within this memory budget.
     #[must_use]
     pub fn limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
@@ -80,35 +103,41 @@ impl IdentifyOptions {
         pattern: &Pattern,
         mut watch: impl FnMut(&Progress) -> Control,
     ) -> Result<Identity> {
-        search::identify(self.lab(pattern, &mut watch), pattern, self.max_generations)
+        let names = self.names_all_states || pattern.rule.states() == 2;
+        rounds::identify(self.runner(pattern, &mut watch)?, pattern, self.max_generations, names)
     }
 
     /// The least period of `pattern` and its movement, if it is periodic from the start and the
     /// period is found within the limits. This skips all the other work of identifying it.
     pub fn cycle(&self, pattern: &Pattern) -> Result<Option<Cycle>> {
         let mut watch = |_: &Progress| Control::Continue;
-        let mut lab = self.lab(pattern, &mut watch);
+        let mut runner = self.runner(pattern, &mut watch)?;
         let limit = self.max_generations.min(MAX_STRIDE * MAX_STRIDE);
-        match period::from_start(&mut lab, pattern, limit) {
-            Err(Error::Cancelled | Error::Memory { .. }) => Ok(None),
-            outcome => Ok(outcome?.map(Cycle::from)),
+        match period::from_start(&mut runner, pattern, limit) {
+            Err(error) => runner.limit_behind(error).map(|_| None),
+            Ok(motion) => Ok(motion.map(Cycle::from)),
         }
     }
 
-    fn lab<'a>(
+    fn runner<'a>(
         &self,
         pattern: &Pattern,
         watch: &'a mut dyn FnMut(&Progress) -> Control,
-    ) -> Lab<'a> {
-        let nodes = &pattern.tree.nodes;
-        let patience = PATIENCE * (1 + (nodes.bytes() >> 20) as u32);
-        let time = self.time_limit.unwrap_or(patience);
-        let mut lab = Lab::new(pattern, self.limits, time, watch);
+    ) -> Result<Runner<'a>> {
+        let mut runner = Runner::new(pattern, self.limits, watch)?;
+        let size = runner.work.size;
+        runner.reporter.deadline =
+            self.time_limit.and_then(|time| Instant::now().checked_add(time));
+        runner.work.limit = match (self.max_work, self.time_limit) {
+            (Some(units), _) => units,
+            (None, Some(_)) => u64::MAX,
+            (None, None) => DEFAULT_WORK + WORK_PER_NODE * size.nodes,
+        };
         let finite = pattern.rule.grid().is_some_and(|grid| grid.width > 0 && grid.height > 0);
         if self.time_limit.is_none() && !finite {
-            lab.max_leaves = EXPLOSION_LEAVES.max(EXPLOSION_FACTOR * nodes.leaves().len());
+            runner.max_leaves = EXPLOSION_LEAVES.max(EXPLOSION_FACTOR * size.leaves);
         }
-        lab
+        Ok(runner)
     }
 }
 

@@ -154,6 +154,8 @@ pub enum StopReason {
     Memory,
     /// The pattern was spreading chaos over ever more of the plane.
     Explosion,
+    /// It did as much work as it might.
+    Work,
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! What a pattern is and what becomes of it.
 //!
-//! [`search`] runs a pattern in rounds of growing length and, after each, looks for one of three
+//! [`rounds`] runs a pattern in rounds of growing length and, after each, looks for one of three
 //! proofs: that the whole pattern repeats ([`period`]), that it has fallen apart into periodic
 //! bodies which can never meet ([`bodies`]), or that it lays periodic streams for ever
 //! ([`streams`]). Hashes and populations only suggest what to try; every claim is checked cell
@@ -8,24 +8,25 @@
 
 mod ash;
 mod bodies;
-mod cells;
-mod census;
+pub(crate) mod cells;
+pub(crate) mod census;
 mod diff;
-mod envelope;
+pub(crate) mod envelope;
 mod identify;
 mod identity;
-mod lab;
 mod lifespan;
 pub(crate) mod names;
-mod period;
-mod rhythm;
-mod search;
+pub(crate) mod period;
+mod population;
+mod rounds;
+mod runner;
 mod series;
 mod skeleton;
 mod soup;
 mod streams;
 #[cfg(test)]
 mod tests;
+mod work;
 
 pub use diff::Diff;
 pub use identify::IdentifyOptions;

@@ -12,7 +12,7 @@ use num_traits::{ToPrimitive, Zero};
 
 use super::cells::{self, Torus};
 use super::identity::Cycle;
-use super::lab::Lab;
+use super::runner::Runner;
 use crate::error::Result;
 use crate::geometry::Rect;
 use crate::pattern::Pattern;
@@ -70,21 +70,26 @@ pub fn repetition(earlier: &Pattern, later: &Pattern, period: u64) -> Option<Mot
         (Some(offset), None) => (offset.x.to_i64()?, offset.y.to_i64()?),
         (None, None) => return None,
     };
-    let allowed = |step: i64, free: bool| step.unsigned_abs() <= if free { period } else { 0 };
+    let light = period.saturating_mul(rule.range().into());
+    let allowed = |step: i64, free: bool| step.unsigned_abs() <= if free { light } else { 0 };
     let (free_x, free_y) = free_axes(rule);
     (allowed(dx, free_x) && allowed(dy, free_y)).then_some(Motion { period, dx, dy })
 }
 
 /// How `pattern` repeats after exactly `period` generations, if it does.
-pub fn repeats_after(lab: &mut Lab, pattern: &Pattern, period: u64) -> Result<Option<Motion>> {
-    Ok(repetition(pattern, &lab.after(pattern, period)?, period))
+pub fn repeats_after(
+    runner: &mut Runner,
+    pattern: &Pattern,
+    period: u64,
+) -> Result<Option<Motion>> {
+    Ok(repetition(pattern, &runner.after(pattern, period)?, period))
 }
 
 /// The least period of `pattern`, which is known to repeat by `motion`.
-pub fn least(lab: &mut Lab, pattern: &Pattern, mut motion: Motion) -> Result<Motion> {
+pub fn least(runner: &mut Runner, pattern: &Pattern, mut motion: Motion) -> Result<Motion> {
     for prime in prime_factors(motion.period) {
         while motion.period.is_multiple_of(prime) {
-            match repeats_after(lab, pattern, motion.period / prime)? {
+            match repeats_after(runner, pattern, motion.period / prime)? {
                 Some(shorter) => motion = shorter,
                 None => break,
             }
@@ -112,20 +117,20 @@ pub fn prime_factors(mut number: u64) -> Vec<u64> {
 
 /// What two phases of one cycle have in common and the universe can tell without a snapshot.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Glance {
+struct Summary {
     population: BigUint,
     /// With the position zeroed along each axis on which the pattern may move.
     bounds: Option<Rect>,
 }
 
-impl Glance {
-    fn at(lab: &mut Lab, (free_x, free_y): (bool, bool)) -> Result<Self> {
-        let bounds = lab.universe.bounds()?.map(|bounds| Rect {
+impl Summary {
+    fn at(runner: &mut Runner, (free_x, free_y): (bool, bool)) -> Result<Self> {
+        let bounds = runner.universe.bounds()?.map(|bounds| Rect {
             x: if free_x { BigInt::ZERO } else { bounds.x },
             y: if free_y { BigInt::ZERO } else { bounds.y },
             ..bounds
         });
-        Ok(Self { population: lab.universe.population()?, bounds })
+        Ok(Self { population: runner.universe.population()?, bounds })
     }
 }
 
@@ -133,7 +138,7 @@ impl Glance {
 pub enum Finding {
     /// This state is in a cycle, of this least period.
     Cycle(Pattern, Motion),
-    /// The pattern has more distinct leaves than the lab allows.
+    /// The pattern has more distinct leaves than the runner allows.
     Explosion,
     /// The state after the last step.
     Nothing(Pattern),
@@ -144,15 +149,13 @@ pub struct Round {
     start: Pattern,
     /// The population of `start` and of each baby step.
     pub populations: Vec<BigUint>,
-    glances: HashSet<Glance>,
-    /// The baby steps with each digest; filled only once a leap's glance has matched.
+    summaries: HashSet<Summary>,
+    /// The baby steps with each digest; filled only once a leap's summary has matched.
     digests: HashMap<crate::Digest, Vec<u64>>,
     /// The generations run so far, and the population then.
     pub reached: (u64, BigUint),
     /// The population after each leap.
     landings: Vec<BigUint>,
-    /// The population when the leaves were last counted.
-    weighed: BigUint,
 }
 
 impl Round {
@@ -160,121 +163,117 @@ impl Round {
         Self {
             start: start.clone(),
             populations: Vec::new(),
-            glances: HashSet::new(),
+            summaries: HashSet::new(),
             digests: HashMap::new(),
             reached: (0, start.population()),
             landings: Vec::new(),
-            weighed: BigUint::ZERO,
         }
     }
 
     /// Whether the last few leaps landed on populations that repeat, as those of common ash do.
-    pub fn looks_calm(&self) -> bool {
+    pub fn population_repeats(&self) -> bool {
         let latest = || self.landings.iter().rev();
         let repeats = |lag| latest().zip(latest().skip(lag)).take_while(|(a, b)| a == b).count();
         repeats(3) >= 4 || repeats(15) >= 4
     }
 
     /// Takes `stride` single steps, which find a period of up to `stride` by themselves.
-    pub fn step(&mut self, lab: &mut Lab, stride: u64) -> Result<Finding> {
+    pub fn step(&mut self, runner: &mut Runner, stride: u64) -> Result<Finding> {
         let free = free_axes(self.start.rule());
-        lab.load(&self.start);
-        let first = Glance::at(lab, free)?;
-        let mut glance = first.clone();
+        runner.load(&self.start);
+        let first = Summary::at(runner, free)?;
+        let mut summary = first.clone();
         for generation in 1..=stride {
-            self.populations.push(glance.population.clone());
-            self.glances.insert(glance);
-            lab.advance(1)?;
-            glance = Glance::at(lab, free)?;
-            self.reached = (generation, glance.population.clone());
-            if glance == first
-                && let Some(motion) = repetition(&self.start, &lab.snapshot()?, generation)
+            self.populations.push(summary.population.clone());
+            self.summaries.insert(summary);
+            runner.advance(1)?;
+            summary = Summary::at(runner, free)?;
+            self.reached = (generation, summary.population.clone());
+            if summary == first
+                && let Some(motion) = repetition(&self.start, &runner.snapshot()?, generation)
             {
                 // On a torus a shorter period may have been hidden by a seam.
                 let seamless = self.start.rule().grid().is_none();
-                let motion = if seamless { motion } else { least(lab, &self.start, motion)? };
+                let motion = if seamless { motion } else { least(runner, &self.start, motion)? };
                 return Ok(Finding::Cycle(self.start.clone(), motion));
             }
         }
-        Ok(Finding::Nothing(lab.snapshot()?))
+        Ok(Finding::Nothing(runner.snapshot()?))
     }
 
     /// Leaps from `from`, the last state reached, until the round has run `span` generations.
     /// `passed` is told each generation reached.
     pub fn leap(
         &mut self,
-        lab: &mut Lab,
+        runner: &mut Runner,
         from: &Pattern,
         span: u64,
-        mut passed: impl FnMut(&mut Lab, u64),
+        mut passed: impl FnMut(&mut Runner, u64),
     ) -> Result<Finding> {
         let free = free_axes(self.start.rule());
         let stride = self.populations.len() as u64;
         let mut generation = self.reached.0;
-        lab.load(from);
+        runner.load(from);
         loop {
-            let glance = Glance::at(lab, free)?;
+            let summary = Summary::at(runner, free)?;
             if generation > self.reached.0 {
-                self.landings.push(glance.population.clone());
+                self.landings.push(summary.population.clone());
             }
-            self.reached = (generation, glance.population.clone());
-            passed(lab, generation);
-            if self.glances.contains(&glance)
-                && let Some(cycle) = self.confirm(lab, generation)?
+            self.reached = (generation, summary.population.clone());
+            passed(runner, generation);
+            if self.summaries.contains(&summary)
+                && let Some(cycle) = self.confirm(runner, generation)?
             {
                 return Ok(cycle);
             }
-            if glance.population > &self.weighed + (&self.weighed >> 1) {
-                self.weighed = glance.population;
-                if lab.snapshot()?.tree.nodes.leaves().len() > lab.max_leaves {
-                    return Ok(Finding::Explosion);
-                }
+            if runner.work.size.leaves > runner.max_leaves {
+                return Ok(Finding::Explosion);
             }
             if generation >= span {
-                return Ok(Finding::Nothing(lab.snapshot()?));
+                return Ok(Finding::Nothing(runner.snapshot()?));
             }
             let count = stride.min(span - generation);
-            lab.advance(count)?;
+            runner.advance(count)?;
             generation += count;
         }
     }
 
     /// Whether the universe, at `generation`, repeats a baby step. If not, it is left as it was.
-    fn confirm(&mut self, lab: &mut Lab, generation: u64) -> Result<Option<Finding>> {
-        let now = lab.snapshot()?;
+    fn confirm(&mut self, runner: &mut Runner, generation: u64) -> Result<Option<Finding>> {
+        let now = runner.snapshot()?;
         let mut disturbed = self.digests.is_empty();
         if disturbed {
-            lab.load(&self.start);
+            runner.load(&self.start);
             for baby in 0..self.populations.len() as u64 {
-                self.digests.entry(lab.snapshot()?.digest()).or_default().push(baby);
-                lab.advance(1)?;
+                self.digests.entry(runner.snapshot()?.digest()).or_default().push(baby);
+                runner.advance(1)?;
             }
         }
         for &baby in self.digests.get(&now.digest()).into_iter().flatten().rev() {
             disturbed = true;
-            let earlier = lab.after(&self.start, baby)?;
+            let earlier = runner.after(&self.start, baby)?;
             if let Some(motion) = repetition(&earlier, &now, generation - baby) {
-                let motion = least(lab, &earlier, motion)?;
+                let motion = least(runner, &earlier, motion)?;
                 return Ok(Some(Finding::Cycle(earlier, motion)));
             }
         }
         if disturbed {
-            lab.load(&now);
+            runner.load(&now);
         }
         Ok(None)
     }
 }
 
 /// The least period of `pattern`, if it is periodic from the start with one of at most `limit`.
-pub fn from_start(lab: &mut Lab, pattern: &Pattern, limit: u64) -> Result<Option<Motion>> {
+pub fn from_start(runner: &mut Runner, pattern: &Pattern, limit: u64) -> Result<Option<Motion>> {
     let mut stride = 8;
     loop {
         let span = limit.min(stride * stride);
-        match search(lab, pattern, stride.min(span), span)? {
+        match search(runner, pattern, stride.min(span), span)? {
             Finding::Cycle(state, motion) if state.generation == pattern.generation => {
                 return Ok(Some(motion));
             }
-            Finding::Cycle(_, motion) => return repeats_after(lab, pattern, motion.period),
+            Finding::Cycle(_, motion) => return repeats_after(runner, pattern, motion.period),
             Finding::Nothing(_) if span < limit => stride *= 4,
             _ => return Ok(None),
         }
@@ -282,10 +281,10 @@ pub fn from_start(lab: &mut Lab, pattern: &Pattern, limit: u64) -> Result<Option
 }
 
 /// One whole round.
-pub fn search(lab: &mut Lab, pattern: &Pattern, stride: u64, span: u64) -> Result<Finding> {
+pub fn search(runner: &mut Runner, pattern: &Pattern, stride: u64, span: u64) -> Result<Finding> {
     let mut round = Round::new(pattern);
-    match round.step(lab, stride)? {
-        Finding::Nothing(state) if span > stride => round.leap(lab, &state, span, |_, _| {}),
+    match round.step(runner, stride)? {
+        Finding::Nothing(state) if span > stride => round.leap(runner, &state, span, |_, _| {}),
         finding => Ok(finding),
     }
 }

@@ -14,9 +14,9 @@ use hashbrown::HashMap;
 
 use super::bodies::Splitter;
 use super::cells::{self, Cell, MAX_CELLS};
-use super::lab::Lab;
 use super::lifespan::Moment;
 use super::period::{self, Motion};
+use super::runner::Runner;
 use super::skeleton::{Skeleton, Stream, Vector};
 use crate::error::Result;
 use crate::pattern::Pattern;
@@ -72,7 +72,7 @@ struct Trial<'a> {
 /// The motion of the engine of a gun or puffer, if `moment` can be proved to be one. `rhythm` is
 /// the period of its population's growth, and `centre` the place where it started.
 pub fn engine(
-    lab: &mut Lab,
+    runner: &mut Runner,
     moment: &Moment,
     centre: (i64, i64),
     rhythm: u64,
@@ -86,10 +86,10 @@ pub fn engine(
         {
             continue;
         }
-        let Some(next) = Frame::of(&lab.after(&moment.state, period)?) else { break };
-        lab.minder.poll()?;
+        let Some(next) = Frame::of(&runner.after(&moment.state, period)?) else { break };
+        runner.spend(0)?;
         let trial = Trial { moment, centre, period, now: &now, next };
-        if let Some(motion) = trial.prove(lab)? {
+        if let Some(motion) = trial.prove(runner)? {
             return Ok(Some(motion));
         }
     }
@@ -106,10 +106,10 @@ impl Trial<'_> {
         Vector(dx as f64, dy as f64).scaled(self.moment.time as f64 / self.period as f64)
     }
 
-    fn prove(&self, lab: &mut Lab) -> Result<Option<Motion>> {
-        let Some(shifts) = self.guess_shifts(lab)? else { return Ok(None) };
+    fn prove(&self, runner: &mut Runner) -> Result<Option<Motion>> {
+        let Some(shifts) = self.guess_shifts(runner)? else { return Ok(None) };
         let Some(skeleton) = self.guess_skeleton(&shifts) else { return Ok(None) };
-        lab.minder.poll()?;
+        runner.spend(0)?;
         let radius = skeleton.radius();
         let width = skeleton.width(radius);
         let holds = |cells: &[Cell], other: &Frame, sign: i64| {
@@ -127,23 +127,23 @@ impl Trial<'_> {
         {
             return Ok(None);
         }
-        let mut sources = self.sources(lab, &skeleton, &shifts, width)?;
+        let mut sources = self.sources(runner, &skeleton, &shifts, width)?;
         if sources.iter().any(|&hub| shifts[hub] != (0, 0)) {
             sources.retain(|&hub| shifts[hub] != (0, 0));
         }
         let sources: Vec<Shift> = sources.into_iter().map(|hub| shifts[hub]).collect();
-        self.least_motion(lab, &sources, radius)
+        self.least_motion(runner, &sources, radius)
     }
 
     /// Shifts, one of which accounts for each cell of the next period.
-    fn guess_shifts(&self, lab: &mut Lab) -> Result<Option<Vec<Shift>>> {
+    fn guess_shifts(&self, runner: &mut Runner) -> Result<Option<Vec<Shift>>> {
         let mut unexplained = self.next.cells.clone();
         let mut shifts = Vec::new();
         let reach = self.period as i64;
         // The outermost cell is at a hub, and not part-way along a stream.
         let far = |cell: &&Cell| self.place(**cell).length().to_bits();
         while let Some(&cell) = unexplained.iter().max_by_key(far) {
-            lab.minder.poll()?;
+            runner.spend(0)?;
             let around: Vec<Cell> = self.next.near(cell, reach).collect();
             let fits = |&(dx, dy): &Shift| around.iter().all(|c| self.now.has(c.moved(-dx, -dy)));
             let miss = |&shift: &Shift| self.hub(shift).to(self.place(cell)).length().to_bits();
@@ -188,14 +188,14 @@ impl Trial<'_> {
     /// The hubs that streams flow out of and not into.
     fn sources(
         &self,
-        lab: &mut Lab,
+        runner: &mut Runner,
         skeleton: &Skeleton,
         shifts: &[Shift],
         width: f64,
     ) -> Result<Vec<usize>> {
         let (mut sources, mut sinks) = (Vec::new(), Vec::new());
         for &[a, b] in &skeleton.streams {
-            let flow = self.flow(lab, skeleton, [a, b], width)?;
+            let flow = self.flow(runner, skeleton, [a, b], width)?;
             for (hub, other) in [(a, b), (b, a)] {
                 // How fast the stream's contents move away from this end.
                 let away = |step: i64, own: i64, others: i64| {
@@ -214,7 +214,13 @@ impl Trial<'_> {
     }
 
     /// How the objects in the middle of a stream move. An unbroken wick counts as standing still.
-    fn flow(&self, lab: &mut Lab, skeleton: &Skeleton, ends: Stream, width: f64) -> Result<Motion> {
+    fn flow(
+        &self,
+        runner: &mut Runner,
+        skeleton: &Skeleton,
+        ends: Stream,
+        width: f64,
+    ) -> Result<Motion> {
         let (a, b) = (skeleton.hubs[ends[0]], skeleton.hubs[ends[1]]);
         let repeat = a.to(b).length() * self.period as f64 / self.moment.time as f64;
         let way = a.to(b).scaled(1.0 / a.to(b).length());
@@ -235,7 +241,7 @@ impl Trial<'_> {
                 break;
             }
             let motion = |island: &Vec<Cell>| {
-                Ok(splitter.body(lab, island, reach)?.map(|body| body.habit.motion))
+                Ok(splitter.body(runner, island, reach)?.map(|body| body.shape.motion))
             };
             let motions: Option<Vec<Motion>> = islands.iter().map(motion).collect::<Result<_>>()?;
             if let Some(&motion) = motions.as_deref().and_then(<[Motion]>::first) {
@@ -246,10 +252,15 @@ impl Trial<'_> {
     }
 
     /// The least period with which all the hubs with these shifts repeat, and the first one's move.
-    fn least_motion(&self, lab: &mut Lab, shifts: &[Shift], radius: f64) -> Result<Option<Motion>> {
+    fn least_motion(
+        &self,
+        runner: &mut Runner,
+        shifts: &[Shift],
+        radius: f64,
+    ) -> Result<Option<Motion>> {
         let mut parts = 1;
         for prime in period::prime_factors(self.period) {
-            while self.repeats_in_parts(lab, shifts, radius, parts * prime)? {
+            while self.repeats_in_parts(runner, shifts, radius, parts * prime)? {
                 parts *= prime;
             }
         }
@@ -260,7 +271,7 @@ impl Trial<'_> {
     /// Whether those hubs repeat `parts` times in a period.
     fn repeats_in_parts(
         &self,
-        lab: &mut Lab,
+        runner: &mut Runner,
         shifts: &[Shift],
         radius: f64,
         parts: u64,
@@ -270,7 +281,7 @@ impl Trial<'_> {
         if !self.period.is_multiple_of(parts * beat) || !shifts.iter().all(divides) {
             return Ok(false);
         }
-        let Some(soon) = Frame::of(&lab.after(&self.moment.state, self.period / parts)?) else {
+        let Some(soon) = Frame::of(&runner.after(&self.moment.state, self.period / parts)?) else {
             return Ok(false);
         };
         Ok(shifts.iter().all(|&shift| {

@@ -95,12 +95,17 @@ fn gliders_that_will_miss_each_other_have_settled_already() {
 
 #[test]
 fn a_glider_that_grazes_an_object_gives_the_lifespan_of_a_plain_run() {
+    let mut checked = 0;
     for (name, lane) in ["xs4_33", "xp2_7"].into_iter().flat_map(|n| (-9..10).map(move |l| (n, l)))
     {
         let start =
             together([glider(), Pattern::from_apgcode(name).unwrap().shifted(40 + lane, 40)]);
         let identity = start.identify().unwrap();
-        let Some(lifespan @ ..400) = identity.lifespan else { continue };
+        let lifespan = identity.lifespan.unwrap();
+        if lifespan >= 400 {
+            continue;
+        }
+        checked += 1;
         // With only these periods, the population repeats every 4 generations once settled.
         let mut cells = cells_of(&start.tree);
         let mut populations = Vec::new();
@@ -112,6 +117,7 @@ fn a_glider_that_grazes_an_object_gives_the_lifespan_of_a_plain_run() {
         let steady = last_change.map_or(0, |generation| generation as u64 + 1);
         assert!((steady..steady + 4).contains(&lifespan), "{name} in lane {lane}");
     }
+    assert!(checked >= 30, "only {checked} collisions were short enough to check");
 }
 
 #[test]
@@ -175,7 +181,7 @@ fn on_a_grid_period_and_lifespan_are_those_of_a_plain_run() {
             cells = naive::step(&cells, soup.rule(), generation);
             earlier.map(|earlier| (earlier, generation - earlier))
         });
-        let Some((lifespan, period)) = repeat else { continue };
+        let (lifespan, period) = repeat.unwrap_or_else(|| panic!("{rule} {seed} does not repeat"));
         let identity = soup.identify().unwrap();
         assert_eq!(identity.lifespan, Some(lifespan), "{rule} {seed}");
         let expected = (!cells.is_empty()).then(|| period.into());

@@ -161,6 +161,9 @@ fn reason(outlook: &Outlook) -> (&'static str, &'static str) {
         StopReason::Time => ("time", "out of time; allow more with --time-limit"),
         StopReason::Memory => ("memory", "out of memory; raise --memory"),
         StopReason::Explosion => ("explosion", "it is exploding; give --time-limit to go on"),
+        StopReason::Work => {
+            ("work", "at the limit on work; raise --max-work, or give --time-limit")
+        }
         _ => ("other", "at a limit"),
     }
 }

@@ -4,16 +4,15 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{One, ToPrimitive, Zero};
 
-use super::bodies::{Body, Collisions, Splitter};
-use super::cells::{self, MAX_CELLS};
+use super::bodies::{self, Body, Collisions, Splitter};
 use super::census::Phases;
 use super::identity::{Cycle, Identity, Kind, Outlook, StopReason};
-use super::lab::Lab;
 use super::lifespan::{self, Moment};
 use super::period::{self, Finding, Motion, Round};
-use super::rhythm::Rhythm;
+use super::population::Rhythm;
+use super::runner::Runner;
 use super::{ash, streams};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::pattern::Pattern;
 
 const FIRST_STRIDE: u64 = 8;
@@ -36,19 +35,21 @@ const MAX_LISTEN: u64 = (1 << 14) + 1;
 const CROWD: u32 = 1 << 16;
 
 /// What can be proved about `pattern` by running it for at most `limit` generations.
-pub fn identify(lab: Lab, pattern: &Pattern, limit: u64) -> Result<Identity> {
+pub fn identify(runner: Runner, pattern: &Pattern, limit: u64, names: bool) -> Result<Identity> {
     let (state, centre) = brought_near(pattern);
     let populations = vec![(0, state.population())];
     let history = vec![Moment { time: 0, state }];
-    let mut search =
-        Search { lab, limit, centre, history, populations, growth_period: None, streams_tried: 0 };
-    match search.run() {
-        Err(Error::Cancelled) if search.lab.minder.timed_out => {
-            Ok(search.unknown(StopReason::Time))
-        }
-        Err(Error::Memory { .. }) => Ok(search.unknown(StopReason::Memory)),
-        outcome => outcome,
-    }
+    let mut search = Search {
+        runner,
+        limit,
+        names,
+        centre,
+        history,
+        populations,
+        growth_period: None,
+        streams_tried: 0,
+    };
+    search.run().or_else(|error| Ok(search.unknown(search.runner.limit_behind(error)?)))
 }
 
 /// `pattern`, moved to the origin if it lies far out on the plane, and its middle.
@@ -64,8 +65,9 @@ fn brought_near(pattern: &Pattern) -> (Pattern, (i64, i64)) {
 }
 
 struct Search<'a> {
-    lab: Lab<'a>,
+    runner: Runner<'a>,
     limit: u64,
+    names: bool,
     centre: (i64, i64),
     /// The pattern at the start, and after each stage of each round.
     history: Vec<Moment>,
@@ -101,7 +103,7 @@ impl Search<'_> {
         // The rounds share the generations between them, so none could see the longest periods.
         let span = self.limit.min(MAX_STRIDE * MAX_STRIDE);
         let stride = span.isqrt().next_power_of_two().min(span);
-        match period::search(&mut self.lab, &self.history[0].state, stride, span)? {
+        match period::search(&mut self.runner, &self.history[0].state, stride, span)? {
             Finding::Cycle(state, motion) => self.cyclic(state, motion),
             _ => Ok(self.unknown(StopReason::Generations)),
         }
@@ -111,7 +113,7 @@ impl Search<'_> {
     fn play(&mut self, round: &mut Round, stride: u64) -> Result<Option<Identity>> {
         let start = self.now().time;
         let span = (self.limit - start).min(stride * stride);
-        let mut state = match round.step(&mut self.lab, stride.min(span))? {
+        let mut state = match round.step(&mut self.runner, stride.min(span))? {
             Finding::Nothing(state) => state,
             finding => return self.conclude(finding).map(Some),
         };
@@ -121,8 +123,9 @@ impl Search<'_> {
         let mut may_settle = true;
         for stage in (1..=STAGES).skip(if stride < STAGED { STAGES as usize - 1 } else { 0 }) {
             let end = span.min(stride * stride / STAGES * stage);
-            let passed = |lab: &mut Lab, generation| lab.minder.horizon = start + generation;
-            let finding = round.leap(&mut self.lab, &state, end, passed)?;
+            let passed =
+                |runner: &mut Runner, generation| runner.reporter.generation = start + generation;
+            let finding = round.leap(&mut self.runner, &state, end, passed)?;
             self.note(start, round);
             state = match finding {
                 Finding::Nothing(state) => state,
@@ -132,7 +135,7 @@ impl Search<'_> {
             if end == span {
                 break;
             }
-            let identity = if may_settle && round.looks_calm() {
+            let identity = if may_settle && round.population_repeats() {
                 may_settle = false;
                 self.settled()?
             } else if start + end >= 2 * self.streams_tried {
@@ -147,7 +150,7 @@ impl Search<'_> {
         // Once the stride can grow no more, a plain jump keeps the rounds growing.
         let time = self.limit.min(4 * start);
         if stride == MAX_STRIDE && time > start + span {
-            let state = self.lab.after(&state, time - start - span)?;
+            let state = self.runner.after(&state, time - start - span)?;
             self.populations.push((time, state.population()));
             self.history.push(Moment { time, state });
         }
@@ -183,7 +186,7 @@ impl Search<'_> {
         if self.growth_period.is_none() && now.time >= OLD && (0.7..1.2).contains(&growth) {
             // Perhaps a gun whose period is longer than the baby steps.
             let mut longer = Round::new(&now.state);
-            longer.step(&mut self.lab, MAX_LISTEN.min(now.time / streams::MIN_PERIODS))?;
+            longer.step(&mut self.runner, MAX_LISTEN.min(now.time / streams::MIN_PERIODS))?;
             self.growth_period = growing(Rhythm::of(&longer.populations));
         }
         if let Some(identity) = self.streaming()? {
@@ -202,7 +205,7 @@ impl Search<'_> {
         let ripe = |period: &u64| period * streams::MIN_PERIODS <= now.time;
         let Some(period) = self.growth_period.filter(ripe) else { return Ok(None) };
         self.streams_tried = now.time;
-        Ok(streams::engine(&mut self.lab, &now, self.centre, period)?.map(|motion| {
+        Ok(streams::engine(&mut self.runner, &now, self.centre, period)?.map(|motion| {
             let kind = if motion.moves() { Kind::Puffer } else { Kind::Gun };
             Identity { cycle: Some(motion.into()), ..Identity::of_kind(kind) }
         }))
@@ -214,53 +217,56 @@ impl Search<'_> {
         if state.rule.grid().is_some() {
             return Ok(None);
         }
-        let Some(cells) = cells::list(&state, MAX_CELLS) else { return Ok(None) };
-        let lab = &mut self.lab;
+        let Some(cells) = bodies::list(&self.runner, &state)? else { return Ok(None) };
+        let runner = &mut self.runner;
         let mut splitter = Splitter::new(&state, (time / 8).max(64).min(self.limit));
-        let Some(bodies) = splitter.split(lab, &cells, Collisions::RuleOut)? else {
+        let Some(bodies) = splitter.split(runner, &cells, Collisions::RuleOut)? else {
             return Ok(None);
         };
-        let end = lifespan::of_bodies(lab, &self.history, &bodies)?;
+        let end = lifespan::of_bodies(runner, &self.history, &bodies)?;
         let mut identity = ending(&end, common_cycle(&bodies));
-        identity.census = ash::of_bodies(lab, &bodies, &state)?;
+        if !self.names {
+            return Ok(Some(identity));
+        }
+        identity.census = ash::of_bodies(runner, &bodies, &state)?;
         if let Some(motion) = identity.cycle.as_ref().filter(|_| end.time == 0).and_then(runnable)
-            && let Some(phases) = Phases::of(lab, &end.state, motion)?
+            && let Some(phases) = Phases::of(runner, &end.state, motion)?
         {
-            identity.apgcode = phases.apgcode(lab, &state.rule)?;
+            identity.apgcode = phases.apgcode(&state.rule);
         }
         Ok(Some(identity))
     }
 
     /// The identity of a pattern that reaches `state`, which repeats by `motion`.
     fn cyclic(&mut self, state: Pattern, motion: Motion) -> Result<Identity> {
-        let lab = &mut self.lab;
+        let runner = &mut self.runner;
         let first = self.history[0].clone();
-        let repeats = |lab: &mut Lab, moment: &Moment| {
-            Ok(period::repeats_after(lab, &moment.state, motion.period)?.is_some())
+        let repeats = |runner: &mut Runner, moment: &Moment| {
+            Ok(period::repeats_after(runner, &moment.state, motion.period)?.is_some())
         };
         let time = (&state.generation - &first.state.generation).to_u64().unwrap_or_default();
-        let end = if time == 0 || repeats(lab, &first)? {
+        let end = if time == 0 || repeats(runner, &first)? {
             first
         } else {
             self.history.retain(|moment| moment.time < time);
             self.history.push(Moment { time, state });
-            lifespan::bisect(lab, &self.history, repeats)?
+            lifespan::bisect(runner, &self.history, repeats)?
         };
         let mut identity = ending(&end, Some(motion.into()));
+        if !self.names {
+            return Ok(identity);
+        }
         let mut describe = || {
-            let phases = Phases::of(lab, &end.state, motion)?;
+            let phases = Phases::of(runner, &end.state, motion)?;
             if let Some(phases) = phases.as_ref().filter(|_| end.time == 0) {
-                identity.apgcode = phases.apgcode(lab, &end.state.rule)?;
+                identity.apgcode = phases.apgcode(&end.state.rule);
             }
-            identity.census = ash::of_cycle(lab, &end.state, motion, phases.as_ref())?;
+            identity.census = ash::of_cycle(runner, &end.state, motion, phases)?;
             Ok(())
         };
         // The period is proved, even if a limit now leaves the objects uncounted.
-        match describe() {
-            Err(Error::Cancelled) if lab.minder.timed_out => Ok(identity),
-            Ok(()) | Err(Error::Memory { .. }) => Ok(identity),
-            Err(error) => Err(error),
-        }
+        describe().or_else(|error| runner.limit_behind(error).map(drop))?;
+        Ok(identity)
     }
 
     /// The power of time by which the population grew over at least the last half of the run.
@@ -304,13 +310,13 @@ fn ending(end: &Moment, cycle: Option<Cycle>) -> Identity {
 
 /// The cycle of `bodies` together, if they all have one velocity.
 fn common_cycle(bodies: &[Body]) -> Option<Cycle> {
-    let velocity = bodies.first()?.habit.motion.velocity();
+    let velocity = bodies.first()?.shape.motion.velocity();
     let mut period = BigUint::one();
     for body in bodies {
-        if body.habit.motion.velocity() != velocity {
+        if body.shape.motion.velocity() != velocity {
             return None;
         }
-        period = period.lcm(&body.habit.motion.period.into());
+        period = period.lcm(&body.shape.motion.period.into());
     }
     let steps = BigInt::from(&period / velocity.period);
     Some(Cycle { period, dx: &steps * velocity.dx, dy: steps * velocity.dy })
