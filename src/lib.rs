@@ -17,6 +17,8 @@
 //! |---|---|
 //! | Advance many times, within [`Limits`], with progress or cancelling | [`Universe`] |
 //! | Read or write with a choice of rule, format or limit | [`ReadOptions`], [`WriteOptions`] |
+//! | Stop a long run and resume it, or run many at once | [`Checkpoint`], [`Batch`] |
+//! | Replace a file atomically | [`Pattern::save`], [`OutputFile`] |
 //! | Find a period, a lifespan or a census | [`Pattern::identify`], [`IdentifyOptions`] |
 //! | Count what random soups leave | [`SearchOptions`] |
 //! | Follow the population over time | [`Series`] |
@@ -53,6 +55,7 @@ mod universe;
 
 mod analysis;
 
+mod save;
 mod search;
 
 #[cfg(feature = "unstable-internals")]
@@ -76,8 +79,12 @@ pub use pattern::Pattern;
 
 pub use format::{Format, Loaded, ReadOptions, WriteOptions};
 
+pub use sys::batch::{Batch, BatchEvent};
+pub use sys::file::OutputFile;
 pub use sys::memory::default_memory;
-pub use universe::{CancelHandle, Control, Limits, Progress, Universe};
+pub use universe::{
+    CancelHandle, Checkpoint, CheckpointEvent, Control, Limits, Progress, Universe,
+};
 
 pub use analysis::{
     CensusEntry, Cycle, Diff, IdentifyOptions, Identity, Kind, Outlook, Sample, Series,

@@ -46,6 +46,7 @@ pub struct Sample {
 pub struct Series {
     universe: Universe,
     spacing: Spacing,
+    window: Option<Rect>,
     first: BigUint,
     last: BigUint,
     /// The generation of the next sample.
@@ -64,7 +65,14 @@ impl Series {
             return Err(Error::Invalid("samples must be at least one generation apart".into()));
         }
         let first = universe.generation().clone();
-        Ok(Self { universe, spacing, last: &first + count, next: Some(first.clone()), first })
+        let (last, next) = (&first + count, Some(first.clone()));
+        Ok(Self { universe, spacing, window: None, first, last, next })
+    }
+
+    /// Measures only the cells inside `window`. Those outside it still run.
+    #[must_use]
+    pub fn window(self, window: Rect) -> Self {
+        Self { window: Some(window), ..self }
     }
 
     /// Like [`next`](Iterator::next), with a callback as in [`Universe::advance_with`].
@@ -79,7 +87,13 @@ impl Series {
                 let count = &generation - self.universe.generation();
                 self.universe.advance_with(count, &mut watch)?;
             }
-            let (population, bounds) = (self.universe.population()?, self.universe.bounds()?);
+            let (population, bounds) = match &self.window {
+                Some(window) => {
+                    let inside = self.universe.pattern()?.crop(window)?;
+                    (inside.population(), inside.bounds())
+                }
+                None => (self.universe.population()?, self.universe.bounds()?),
+            };
             Ok(Sample { generation: generation.clone(), population, bounds })
         };
         let sample = sample();

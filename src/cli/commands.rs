@@ -1,14 +1,16 @@
 //! The list of commands, and the step from arguments to one of them.
 
 use std::error::Error as _;
+use std::ffi::OsString;
 use std::path::Path;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use lifejump::printable;
 
 use crate::failure::{Failure, Result, Status};
 
-pub const EXAMPLES: &str = "\
+const EXAMPLES: &str = "\
 Examples:
   lifejump < input.txt                        a generation count, then a grid of ' ' and 'o'
   lifejump run acorn.rle -g 5206 -o ash.rle   advance a pattern and save it
@@ -21,13 +23,27 @@ A fast, exact HashLife simulator for the Game of Life and other cellular automat
 With no arguments, it reads a generation count and a grid (a space is dead, 'o' is alive) from
 standard input, and prints the grid after that many generations of Life.";
 
-pub const STATUSES: &str = "\
+const STATUSES: &str = "\
 Exit status:
-  0         done
-  1         a \"no\": diff found a difference, or identify could not decide
-  2         bad usage, bad input, or a file that cannot be read or written
-  3         a limit: memory, time, output size, or the size of a number
-  130, 143  interrupted by SIGINT or SIGTERM";
+  0              done
+  1              a \"no\": diff found a difference, find no match, or identify no answer
+  2              bad usage, bad input, or a file that cannot be read or written
+  3              a limit: memory, time, output size, or the size of a number
+  129, 130, 143  stopped by SIGHUP, SIGINT or SIGTERM";
+
+/// The flags of bgolly that are spelled otherwise here.
+const BGOLLY_FLAGS: [(&str, &str); 7] = [
+    (
+        "-m",
+        "--until G, as in `lifejump info FILE --until 1000`; -g N counts from the file's generation",
+    ),
+    ("-i", "`lifejump series FILE -g N --every K`"),
+    ("-2", "`lifejump series FILE -g N --log`"),
+    ("-a", "not needed: the rule decides the algorithm"),
+    ("-s", "--rules-dir DIR"),
+    ("-M", "--memory SIZE, such as 4000M"),
+    ("-T", "--time-limit TIME, such as 60s"),
+];
 
 #[derive(Parser)]
 #[command(name = "lifejump", version, long_about = ABOUT)]
@@ -54,10 +70,14 @@ enum Command {
 }
 
 /// Runs the command that the arguments name.
-pub fn run() -> Result<Status> {
-    let cli = match Cli::try_parse() {
+pub fn run(arguments: &[OsString]) -> Result<Status> {
+    let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
-        Err(error) => return explain(&error),
+        Err(error) => {
+            // The parser quotes arguments as they are, so it gets ones that cannot steer a terminal.
+            let harmless = arguments.iter().map(|word| printable(&word.to_string_lossy()));
+            return explain(&Cli::try_parse_from(harmless).err().unwrap_or(error));
+        }
     };
     match cli.command {
         Command::Run(args) => args.run(),
@@ -69,8 +89,8 @@ pub fn run() -> Result<Status> {
         Command::Search(args) => args.run(),
         Command::Render(args) => args.run(),
         Command::View(args) => args.run(),
-        Command::Completions(args) => args.run(),
-        Command::Man(args) => args.run(),
+        Command::Completions(args) => args.run(Cli::command()),
+        Command::Man(args) => args.run(Cli::command()),
     }
 }
 
@@ -84,9 +104,15 @@ fn explain(error: &clap::Error) -> Result<Status> {
         && error.kind() == ErrorKind::InvalidSubcommand
         && Path::new(word).is_file()
     {
-        let word = lifejump::printable(word);
         return Err(Failure::usage(format!("{word} is a file, not a command"))
             .hint(format!("try `lifejump run {word} -g 100` or `lifejump info {word}`")));
+    }
+    if let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidArg)
+        && error.kind() == ErrorKind::UnknownArgument
+        && let Some((flag, ours)) = BGOLLY_FLAGS.iter().find(|(flag, _)| flag == word)
+    {
+        return Err(Failure::usage(format!("there is no flag {flag}"))
+            .hint(format!("bgolly's {flag} is {ours}")));
     }
     error.print()?;
     Ok(if error.use_stderr() { Status::Usage } else { Status::Done })

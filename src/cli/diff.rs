@@ -49,9 +49,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        if input::is_stdin(&self.first) && input::is_stdin(&self.second) {
-            return Err(Failure::usage("standard input (-) can be read only once"));
-        }
+        input::check_stdin_is_read_once([&self.first, &self.second])?;
         let session = Session::start(&self.engine)?;
         let wanted = self.output.output.is_some() || self.output.to.is_some();
         let output =

@@ -7,7 +7,7 @@ use std::io;
 
 use lifejump::{Error, ErrorKind};
 
-use crate::stop;
+use crate::signals::{self, Request};
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
@@ -20,22 +20,24 @@ pub enum Status {
     /// Bad usage, bad input, or a file that cannot be read or written.
     Usage = 2,
     Limit = 3,
+    HungUp = 129,
     Interrupted = 130,
     Terminated = 143,
 }
 
 /// Why a command ended early.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Failure {
     pub status: Status,
     message: String,
     hint: Option<String>,
-    out_of_memory: bool,
+    /// The library's error, by which a batch knows what more memory might mend.
+    source: Option<Box<Error>>,
 }
 
 impl Failure {
     pub fn new(status: Status, message: impl Display) -> Self {
-        Self { status, message: message.to_string(), hint: None, out_of_memory: false }
+        Self { status, message: message.to_string(), hint: None, source: None }
     }
 
     pub fn usage(message: impl Display) -> Self {
@@ -66,11 +68,6 @@ impl Failure {
     pub fn way_out(self, hint: impl Display) -> Self {
         if self.status == Status::Limit { self.hint(hint) } else { self }
     }
-
-    /// Whether a larger memory budget might have helped.
-    pub fn is_out_of_memory(&self) -> bool {
-        self.out_of_memory
-    }
 }
 
 impl Display for Failure {
@@ -80,13 +77,30 @@ impl Display for Failure {
     }
 }
 
+impl std::error::Error for Failure {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
+
+impl From<Request> for Failure {
+    fn from(request: Request) -> Self {
+        match request {
+            Request::HangUp => Self::new(Status::HungUp, "hung up"),
+            Request::Interrupt => Self::new(Status::Interrupted, "interrupted"),
+            Request::Terminate => Self::new(Status::Terminated, "terminated"),
+            Request::TimeUp => {
+                Self::limit("the time limit is up").hint("raise --time-limit to get further")
+            }
+        }
+    }
+}
+
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
             Error::Io(error) => error.into(),
-            Error::Cancelled => {
-                stop::check().err().unwrap_or_else(|| Self::new(Status::Interrupted, error))
-            }
+            Error::Cancelled => signals::request().unwrap_or(Request::Interrupt).into(),
             Error::Memory { needed, limit, .. } => {
                 // `needed` is only a lower bound, so suggest some room above it.
                 let mebibytes = (needed.max(limit).div_ceil(1 << 20) * 2).next_power_of_two();
@@ -94,8 +108,9 @@ impl From<Error> for Failure {
                     ..1024 => format!("{mebibytes}M"),
                     _ => format!("{}G", mebibytes >> 10),
                 };
-                Self { out_of_memory: true, ..Self::limit(error) }
-                    .hint(format!("raise the limit, for example with --memory {size}"))
+                let failure = Self::limit(&error)
+                    .hint(format!("raise the limit, for example with --memory {size}"));
+                Self { source: Some(error.into()), ..failure }
             }
             _ if error.kind() == ErrorKind::Limit => Self::limit(error),
             _ => Self::usage(error),
@@ -111,6 +126,7 @@ impl From<io::Error> for Failure {
             // The reader has all that it wants, as with `| head`.
             io::ErrorKind::BrokenPipe => Self::new(Status::Done, cause),
             io::ErrorKind::StorageFull => Self::usage(cause).hint("free some space and try again"),
+            io::ErrorKind::IsADirectory => Self::usage(cause).hint("give the name of a file"),
             _ => Self::usage(cause),
         }
     }

@@ -12,7 +12,8 @@ use crate::failure::{Failure, Result};
 use crate::units;
 
 /// The help of a FILE argument.
-pub const FILE_HELP: &str = "A pattern file in any format, - for standard input, or an apgcode";
+pub const FILE_HELP: &str =
+    "A pattern file in any format, - for standard input, an apgcode, or RLE such as '3o!'";
 
 // The groups have plain comments because clap would take a doc comment as the command's summary.
 

@@ -8,13 +8,15 @@ use crate::batch::{self, Report};
 use crate::failure::{About, Failure, Result, Status};
 use crate::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, RuleFlags};
 use crate::input::{self, Reader};
-use crate::json;
+use crate::output::Output;
 use crate::session::Session;
+use crate::{json, units};
 
 const EXAMPLES: &str = "\
 Examples:
   lifejump info glider.rle                                   what the file holds
   lifejump info gun.rle -g 10^100                            the same, much later
+  lifejump info gun.rle -g 1e6 --window 0,0,100,100          a part of it
   lifejump info *.rle -g 1000 --json | jq -r .population     many files, in parallel";
 
 /// Print the format, name, rule, generation, population, bounds and digest of patterns
@@ -26,6 +28,10 @@ pub struct Args {
 
     #[command(flatten)]
     count: CountFlags,
+
+    /// Measure only the cells of the result in this rectangle; x grows right and y down
+    #[arg(long, value_name = "X,Y,W,H", value_parser = units::window, allow_hyphen_values = true)]
+    window: Option<Rect>,
 
     /// Print one line of JSON for each FILE
     #[arg(long)]
@@ -48,12 +54,17 @@ impl Args {
                 .hint("run the command once for each FILE, each with its own --checkpoint"));
         }
         let session = Session::start(&self.engine)?;
+        Output::stdout().check_apart_from(self.checkpoint.checkpoint.as_deref())?;
         let reader = Reader::new(&self.rules, Some(&self.files[0]))?;
         batch::run(&self.files, &session, self.json, |file, session| {
             let loaded = reader.load(file, session)?;
             let label = input::label(file);
             let count = self.count.count(&loaded).about(&label)?.unwrap_or_default();
-            let pattern = session.advance(loaded.pattern, &count, &self.checkpoint).about(label)?;
+            let mut pattern =
+                session.advance(loaded.pattern, &count, &self.checkpoint).about(&label)?;
+            if let Some(window) = &self.window {
+                pattern = pattern.crop(window).about(&label)?;
+            }
             let text = match self.json {
                 true => json::line(&json::pattern(file, loaded.format, &pattern)),
                 false => table(&rows(file, loaded.format, &pattern)),

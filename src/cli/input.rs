@@ -1,19 +1,32 @@
 //! From a FILE argument to a pattern: a path, `-` for standard input, or, where no such file
-//! exists, an apgcode.
+//! exists, an apgcode or RLE.
 
 use std::io;
 use std::path::Path;
 
-use lifejump::{Error, Loaded, ReadOptions, Rule, RuleSearch};
+use lifejump::{Checkpoint, Error, Loaded, ReadOptions, Rule, RuleSearch};
 
-use crate::checkpoint;
 use crate::failure::{About, Failure, Result};
 use crate::flags::RuleFlags;
 use crate::session::Session;
 
 /// What messages call a FILE.
 pub fn label(file: &Path) -> String {
-    if is_stdin(file) { "standard input".into() } else { file.display().to_string() }
+    const LONGEST: usize = 40;
+    match inline(file) {
+        _ if is_stdin(file) => "standard input".into(),
+        Some(text) if text.chars().count() > LONGEST => {
+            text.chars().take(LONGEST).chain("...".chars()).collect()
+        }
+        _ => file.display().to_string(),
+    }
+}
+
+pub fn check_stdin_is_read_once(files: impl IntoIterator<Item: AsRef<Path>>) -> Result<()> {
+    match files.into_iter().filter(|file| is_stdin(file.as_ref())).count() {
+        0 | 1 => Ok(()),
+        _ => Err(Failure::usage("standard input (-) can be read only once")),
+    }
 }
 
 pub fn is_stdin(file: &Path) -> bool {
@@ -39,7 +52,8 @@ impl Reader {
         }
         let search = search.installed();
         let rule = flags.rule.as_ref().map(|text| {
-            let beside = file.and_then(Path::parent).filter(|path| !path.as_os_str().is_empty());
+            let beside = file.filter(|file| inline(file).is_none()).and_then(Path::parent);
+            let beside = beside.filter(|path| !path.as_os_str().is_empty());
             Rule::parse_with(text, &search.clone().folder(beside.unwrap_or(Path::new("."))))
         });
         Ok(Self { rule: rule.transpose().about("--rule")?, search })
@@ -58,7 +72,7 @@ impl Reader {
             options = options.rule(rule.clone());
         }
         let mut loaded = read(options, file).map_err(|failure| failure.about(label(file)))?;
-        loaded.pattern = checkpoint::unmarked(loaded.pattern);
+        loaded.pattern = Checkpoint::unmarked(loaded.pattern);
         for note in &loaded.notes {
             session.note(format_args!("{}: {note}", label(file)));
         }
@@ -67,16 +81,30 @@ impl Reader {
 }
 
 fn read(options: ReadOptions, file: &Path) -> Result<Loaded> {
-    let loaded = match file.to_str() {
-        Some("-") => options.read(io::stdin().lock()),
-        Some(code) if looks_like_apgcode(code) && !file.exists() => options.read(code.as_bytes()),
-        _ => options.open(file),
+    let loaded = match inline(file) {
+        Some(text) => options.read(text.as_bytes()),
+        None if is_stdin(file) => options.read(io::stdin().lock()),
+        None => options.open(file),
     };
     loaded.map_err(|error| match error {
         Error::Io(error) if error.kind() == io::ErrorKind::NotFound => Failure::from(error)
-            .hint("give a pattern file, - for standard input, or an apgcode such as xq4_153"),
+            .hint("give a file, - for standard input, an apgcode (xq4_153) or RLE ('bo$2bo$3o!')"),
         error => Failure::from(error).way_out("no flag raises this limit; use a smaller pattern"),
     })
+}
+
+/// The argument, if it is a pattern itself and not the name of one.
+fn inline(file: &Path) -> Option<&str> {
+    file.to_str()
+        .filter(|text| (looks_like_apgcode(text) || looks_like_rle(text)) && !file.exists())
+}
+
+/// A missing file must be reported as one, so RLE needs a sign that names do not have.
+fn looks_like_rle(text: &str) -> bool {
+    let is_tag = |c| matches!(c, '0'..='9' | 'b' | 'o' | '$');
+    text.trim_end().ends_with('!')
+        || (text.contains('$') && text.trim().chars().all(is_tag))
+        || text.lines().any(|line| line.replace(' ', "").starts_with("x="))
 }
 
 fn looks_like_apgcode(text: &str) -> bool {

@@ -1,12 +1,13 @@
 //! The `lifejump` command, a thin layer over the library's public API.
 //!
 //! Each command has a file of its own and a line in [`commands`]. They share [`flags`], a
-//! [`session`] that loads and advances within the budgets, [`output`] that replaces files
-//! atomically, and [`failure`], which decides messages and exit statuses.
+//! [`session`] that loads and advances within the budgets, an [`output`] that is checked before
+//! the work, and [`failure`], which decides messages and exit statuses.
+
+use std::ffi::OsString;
 
 mod batch;
 mod challenge;
-mod checkpoint;
 mod commands;
 mod diff;
 mod failure;
@@ -24,13 +25,19 @@ mod run;
 mod search;
 mod series;
 mod session;
+mod signals;
 mod soup;
 mod stop;
 mod units;
 mod view;
 
-fn main() {
+/// Runs the command that the process's arguments name.
+pub fn main() {
+    run(std::env::args_os().collect())
+}
+
+/// Runs the command that `arguments` name, of which the first is the program, and exits.
+pub fn run(arguments: Vec<OsString>) -> ! {
     // The challenge is over in about the time that building the argument parser would take.
-    let outcome = if std::env::args_os().len() <= 1 { challenge::run() } else { commands::run() };
-    stop::exit(outcome)
+    stop::exit(if arguments.len() <= 1 { challenge::run() } else { commands::run(&arguments) })
 }

@@ -2,10 +2,9 @@
 
 use std::io::{self, Write};
 
-use clap::{Command, CommandFactory};
+use clap::Command;
 use clap_complete::Shell;
 
-use crate::commands::{Cli, STATUSES};
 use crate::failure::{Result, Status};
 use crate::output::Output;
 
@@ -21,10 +20,10 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(self, mut cli: Command) -> Result<Status> {
         // The generator panics if a write fails, so it writes to memory.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "lifejump", &mut script);
+        clap_complete::generate(self.shell, &mut cli, "lifejump", &mut script);
         Output::stdout().write(|out| Ok(out.write_all(&script)?))?;
         Ok(Status::Done)
     }
@@ -39,15 +38,15 @@ Examples:
 pub struct Man {}
 
 impl Man {
-    pub fn run(self) -> Result<Status> {
-        Output::stdout().write(|out| Ok(write_page(out)?))?;
+    pub fn run(self, cli: Command) -> Result<Status> {
+        Output::stdout().write(|out| Ok(write_page(cli, out)?))?;
         Ok(Status::Done)
     }
 }
 
 /// One page for everything: each command is a section, and its own sections move down a level.
-fn write_page(out: &mut dyn Write) -> io::Result<()> {
-    let mut cli = Cli::command().disable_help_subcommand(true);
+fn write_page(cli: Command, out: &mut dyn Write) -> io::Result<()> {
+    let mut cli = cli.disable_help_subcommand(true);
     cli.build();
     let page = clap_mangen::Man::new(cli.clone());
     page.render_title(out)?;
@@ -65,7 +64,8 @@ fn write_page(out: &mut dyn Write) -> io::Result<()> {
         page.render_options_section(&mut sections)?;
         write!(out, "{}", String::from_utf8_lossy(&sections).replace("\n.SH ", "\n.SS "))?;
     }
-    write_verbatim(out, ".SH", STATUSES)
+    let statuses = cli.get_after_long_help().map(ToString::to_string).unwrap_or_default();
+    write_verbatim(out, ".SH", &statuses)
 }
 
 fn write_examples(out: &mut dyn Write, heading: &str, command: &Command) -> io::Result<()> {

@@ -7,10 +7,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
-use lifejump::{BigUint, Control, Progress};
+use lifejump::{BigUint, Control, Progress, printable};
 use num_traits::ToPrimitive;
 
-use crate::{stop, units};
+use crate::{signals, units};
 
 const DELAY: Duration = Duration::from_secs(1);
 const REDRAW: Duration = Duration::from_millis(100);
@@ -22,10 +22,15 @@ fn shown() -> MutexGuard<'static, Option<ProgressBar>> {
     SHOWN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Prints a line on standard error. That it may be closed is no reason to fail.
-pub fn say(line: impl Display) {
-    let line = format!("{line}\n");
-    let _ = aside(|| io::stderr().write_all(line.as_bytes()));
+/// Prints lines that cannot steer a terminal. That standard error may be closed is no reason to fail.
+pub fn say(text: impl Display) {
+    let text: String = text.to_string().split('\n').map(|line| printable(line) + "\n").collect();
+    let _ = aside(|| io::stderr().write_all(text.as_bytes()));
+}
+
+/// Says why a checkpoint was not saved, even to a user who asked for quiet.
+pub fn warn_unsaved(cause: impl Display) {
+    say(format_args!("warning: the checkpoint was not saved: {cause}"));
 }
 
 /// Takes the bar off the screen while `print` runs.
@@ -105,7 +110,7 @@ impl Meter {
     /// The callback for `Universe::advance_with`: draws, and passes on a request to stop.
     pub fn poll(&mut self, progress: &Progress) -> Control {
         self.show(&progress.generation, Some(progress.memory));
-        if stop::check().is_ok() { Control::Continue } else { Control::Stop }
+        if signals::request().is_none() { Control::Continue } else { Control::Stop }
     }
 
     /// Draws, for work that is made of steps too short to call back.

@@ -47,6 +47,10 @@ pub struct Args {
     #[arg(long, conflicts_with = "every")]
     log: bool,
 
+    /// Measure only the cells in this rectangle; x grows right and y down
+    #[arg(long, value_name = "X,Y,W,H", value_parser = units::window, allow_hyphen_values = true)]
+    window: Option<Rect>,
+
     /// Also draw the population in OUT, a .svg or .png file
     #[arg(long, value_name = "OUT")]
     plot: Option<PathBuf>,
@@ -55,7 +59,7 @@ pub struct Args {
     #[arg(long, value_name = "AXES", requires = "plot")]
     axes: Option<Scales>,
 
-    /// Refuse a series that is sure to be larger than SIZE [default: 1G]
+    /// Stop with status 3 rather than print more than SIZE [default: 1G]
     #[arg(long, value_name = "SIZE", value_parser = units::size)]
     max_output: Option<u64>,
 
@@ -87,12 +91,16 @@ impl Args {
         let mut meter = Meter::new(bar, &first, &last);
         let universe = Universe::with_limits(pattern, session.limits());
         let mut series = Series::new(universe, count, spacing)?;
+        if let Some(window) = self.window {
+            series = series.window(window);
+        }
 
-        let mut print = |out: &mut dyn Write| stream(&mut series, out, &mut meter, &mut chart);
-        match Output::stdout().write(&mut print) {
+        let mut print =
+            |out: &mut dyn Write, room| stream(&mut series, out, room, &mut meter, &mut chart);
+        match Output::stdout().write(|out| print(out, self.max_output.unwrap_or(MAX_OUTPUT))) {
             // Whoever read the rows has had enough, but the chart is still wanted.
             Err(closed) if closed.status == Status::Done && chart_file.is_some() => {
-                print(&mut io::sink()).about(&label)?;
+                print(&mut io::sink(), u64::MAX).about(&label)?;
             }
             outcome => outcome.about(&label)?,
         }
@@ -124,14 +132,23 @@ impl Args {
     }
 }
 
-/// Prints the rest of `series`, and adds it to the chart.
+/// Prints the rest of `series` in whole lines of at most `limit` bytes in all, and charts it.
 fn stream(
     series: &mut Series,
     out: &mut dyn Write,
+    limit: u64,
     meter: &mut Meter,
     chart: &mut Option<Chart>,
 ) -> Result<()> {
-    writeln!(out, "{HEADER}")?;
+    let mut room = limit;
+    let mut print = |out: &mut dyn Write, line: &str| {
+        room = room.checked_sub(line.len() as u64 + 1).ok_or_else(|| {
+            Failure::limit(format!("the next row would pass the limit of {limit} bytes"))
+                .hint("use --log or a larger --every, or raise --max-output")
+        })?;
+        Ok::<(), Failure>(writeln!(out, "{line}")?)
+    };
+    print(out, HEADER)?;
     let mut flushed = Instant::now();
     // A flush that fails here fails again after the row.
     while let Some(sample) = series.next_with(|progress| {
@@ -142,12 +159,13 @@ fn stream(
         if let Some(chart) = chart {
             chart.add(&generation, &population);
         }
-        match bounds {
+        let row = match bounds {
             Some(Rect { x, y, width, height }) => {
-                writeln!(out, "{generation},{population},{x},{y},{width},{height}")?;
+                format!("{generation},{population},{x},{y},{width},{height}")
             }
-            None => writeln!(out, "{generation},{population},,,0,0")?,
-        }
+            None => format!("{generation},{population},,,0,0"),
+        };
+        print(out, &row)?;
         if flushed.elapsed() >= FLUSH_EVERY {
             flushed = Instant::now();
             out.flush()?;

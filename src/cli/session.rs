@@ -2,13 +2,13 @@
 //! progress, stopping and checkpoints.
 
 use std::fmt::Display;
+use std::mem;
 use std::num::NonZeroUsize;
-use std::{mem, thread};
+use std::path::Path;
 
-use lifejump::{BigUint, Control, Limits, Pattern, Universe, printable};
+use lifejump::{BigUint, Checkpoint, CheckpointEvent, Error, Limits, Pattern, Universe, printable};
 
-use crate::checkpoint::Checkpoint;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::flags::{CheckpointFlags, EngineFlags};
 use crate::progress::{self, Bar, Meter};
 use crate::stop;
@@ -17,8 +17,7 @@ use crate::stop;
 /// choice to the library, which looks at the machine only when the work turns out to be large.
 #[derive(Clone, Default)]
 pub struct Session {
-    threads: Option<NonZeroUsize>,
-    memory: Option<u64>,
+    limits: Option<Limits>,
     quiet: bool,
     /// Other work follows or runs beside this, and has the progress bar.
     shared: bool,
@@ -28,42 +27,27 @@ impl Session {
     /// The budget of the whole process, which from now on obeys signals and the time limit.
     pub fn start(flags: &EngineFlags) -> Result<Self> {
         stop::watch(flags.time_limit)?;
-        let memory = flags.memory.unwrap_or_else(lifejump::default_memory);
-        Ok(Self { threads: flags.threads, memory: Some(memory), quiet: flags.quiet, shared: false })
+        let limits = flags.memory.into_iter().fold(Limits::default(), Limits::memory);
+        let limits = flags.threads.map(NonZeroUsize::get).into_iter().fold(limits, Limits::threads);
+        Ok(Self { limits: Some(limits), quiet: flags.quiet, shared: false })
     }
 
-    /// The budget for one of `parts` pieces of work that run at once.
-    pub fn share(&self, parts: usize) -> Self {
-        Self {
-            threads: NonZeroUsize::new((self.threads() / parts).max(1)),
-            memory: Some(self.memory() / parts as u64),
-            quiet: self.quiet,
-            shared: true,
-        }
-    }
-
-    pub fn threads(&self) -> usize {
-        self.threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
-    }
-
-    pub fn memory(&self) -> u64 {
-        self.memory.unwrap_or_else(lifejump::default_memory)
-    }
-
-    /// The budget, if telling it takes no look at the machine.
-    pub fn memory_if_known(&self) -> Option<u64> {
-        self.memory
+    /// The session of one piece of work among several.
+    pub fn share(&self, limits: Limits) -> Self {
+        Self { limits: Some(limits), quiet: self.quiet, shared: true }
     }
 
     pub fn limits(&self) -> Limits {
-        let mut limits = Limits::default();
-        if let Some(threads) = self.threads {
-            limits = limits.threads(threads.get());
-        }
-        if let Some(memory) = self.memory {
-            limits = limits.memory(memory);
-        }
-        limits
+        self.limits.unwrap_or_default()
+    }
+
+    pub fn memory(&self) -> u64 {
+        self.limits().max_memory()
+    }
+
+    /// The budget, unless it is left to the library.
+    pub fn memory_if_known(&self) -> Option<u64> {
+        self.limits.map(Limits::max_memory)
     }
 
     /// Tells the user something that is not a result, unless they asked for quiet.
@@ -91,69 +75,65 @@ impl Session {
     /// `pattern` after `count` generations, by way of the checkpoint if the flags name one.
     pub fn advance(
         &self,
-        mut pattern: Pattern,
+        pattern: Pattern,
         count: &BigUint,
         flags: &CheckpointFlags,
     ) -> Result<Pattern> {
-        let target = pattern.generation() + count;
-        let mut meter = self.meter(pattern.generation(), &target);
-        let mut checkpoint = Checkpoint::new(flags, &pattern)?;
-        if let Some(checkpoint) = &mut checkpoint {
-            pattern = checkpoint.resume(pattern, &target, self)?;
-        }
-        if *pattern.generation() == target {
-            return Ok(pattern);
-        }
-
-        let _hold = checkpoint.is_some().then(stop::hold);
-        let mut universe = Universe::with_limits(pattern, self.limits());
-        let outcome = self.drive(&mut universe, &target, &mut meter, &mut checkpoint);
-        drop(meter);
-        let Err(failure) = outcome else {
-            let pattern = universe.into_pattern()?;
-            // What follows may still fail, and that must not cost the whole run.
-            if let Some(checkpoint) = &mut checkpoint {
-                checkpoint.save_or_warn(Ok(pattern.clone()), self);
-            }
-            return Ok(pattern);
+        let outcome = match &flags.checkpoint {
+            Some(path) => self.advance_through(path, pattern, count, flags),
+            None if *count == BigUint::ZERO => Ok(pattern),
+            None => self.advance_in_memory(pattern, count),
         };
-
-        let reached = format!("generation {}", universe.generation());
-        let fate = match &mut checkpoint {
-            None => {
-                self.discard(universe);
-                format!("reached {reached}")
-            }
-            Some(checkpoint) => match checkpoint.save(universe.into_pattern(), self) {
-                Ok(()) => format!("{reached} is saved in {checkpoint}, to resume from"),
-                Err(unsaved) => format!("{reached} could not be saved: {unsaved}"),
-            },
-        };
-        Err(failure.and(fate).way_out("no flag raises this limit; advance by fewer generations"))
+        outcome
+            .map_err(|why| why.way_out("no flag raises this limit; advance by fewer generations"))
     }
 
-    fn drive(
-        &self,
-        universe: &mut Universe,
-        target: &BigUint,
-        meter: &mut Meter,
-        checkpoint: &mut Option<Checkpoint>,
-    ) -> Result<()> {
-        loop {
-            stop::check()?;
-            let rest = target - universe.generation();
-            universe.advance_with(rest, |progress| match meter.poll(progress) {
-                Control::Continue if checkpoint.as_ref().is_some_and(Checkpoint::is_due) => {
-                    Control::Pause
-                }
-                control => control,
-            })?;
-            if universe.generation() == target {
-                return Ok(());
-            }
-            if let Some(checkpoint) = checkpoint {
-                checkpoint.save_or_warn(universe.pattern(), self);
-            }
+    fn advance_in_memory(&self, pattern: Pattern, count: &BigUint) -> Result<Pattern> {
+        let mut meter = self.meter(pattern.generation(), &(pattern.generation() + count));
+        let mut universe = Universe::with_limits(pattern, self.limits());
+        if let Err(error) = universe.advance_with(count.clone(), |progress| meter.poll(progress)) {
+            let reached = format!("reached generation {}", universe.generation());
+            self.discard(universe);
+            return Err(Failure::from(error).and(reached));
         }
+        Ok(universe.into_pattern()?)
+    }
+
+    fn advance_through(
+        &self,
+        path: &Path,
+        pattern: Pattern,
+        count: &BigUint,
+        flags: &CheckpointFlags,
+    ) -> Result<Pattern> {
+        if path == Path::new("-") {
+            return Err(Failure::usage("a checkpoint must be a regular file").about("-"));
+        }
+        let name = printable(&path.to_string_lossy());
+        let interval = flags.checkpoint_every.unwrap_or(Checkpoint::DEFAULT_INTERVAL);
+        let mut checkpoint = Checkpoint::new(path)?.every(interval).limits(self.limits());
+        let mut meter = self.meter(pattern.generation(), &(pattern.generation() + count));
+        // Until the engine reports, as while the file is read, there is nothing worth waiting for.
+        let mut hold = None;
+        let on_progress = |progress: &_| {
+            hold.get_or_insert_with(stop::hold);
+            meter.poll(progress)
+        };
+        let on_event = |event| match event {
+            CheckpointEvent::Resumed(generation) => {
+                self.note(format_args!("resuming from generation {generation} in {name}"));
+            }
+            CheckpointEvent::NotSaved(error) => progress::warn_unsaved(Failure::from(error)),
+            _ => {}
+        };
+        let outcome = checkpoint.advance_with(pattern, count.clone(), on_progress, on_event);
+        outcome.map_err(|error| match (&error, checkpoint.saved()) {
+            (_, Some(saved)) => Failure::from(error)
+                .and(format_args!("generation {saved} is saved in {name}, to resume from")),
+            (Error::Invalid(_), None) => {
+                Failure::from(error).hint("give --checkpoint another file, or remove that one")
+            }
+            _ => error.into(),
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use lifejump::{BigInt, BigUint, Error, Rect, parse_count};
+use lifejump::{BigInt, BigUint, Error, Point, Rect, parse_count};
 
 /// Splits `2.5G` into the number and its unit, in lower case.
 fn quantity(text: &str) -> Option<(f64, String)> {
@@ -64,8 +64,22 @@ pub fn window(text: &str) -> Result<Rect, Error> {
     Ok(Rect::new(coordinate(x)?, coordinate(y)?, width, height))
 }
 
+/// `X,Y`, each spelled like a count that may be negative.
+pub fn point(text: &str) -> Result<Point, Error> {
+    let [x, y] = text.split(',').map(str::trim).collect::<Vec<_>>()[..] else {
+        return Err(Error::Invalid("expected X,Y, such as -50,10^6".into()));
+    };
+    Ok(Point::new(coordinate(x)?, coordinate(y)?))
+}
+
+/// A count of at least one.
+pub fn positive_count(text: &str) -> Result<BigUint, Error> {
+    let count = Some(parse_count(text)?).filter(|count| *count != BigUint::ZERO);
+    count.ok_or_else(|| Error::Invalid("it must be at least 1".into()))
+}
+
 /// A sum or difference of counts that may be negative, as in `-10^9+50`.
-fn coordinate(text: &str) -> Result<BigInt, Error> {
+pub fn coordinate(text: &str) -> Result<BigInt, Error> {
     let (mut sum, mut start) = (BigInt::ZERO, 0);
     // A sign after `e` or `^` belongs to an exponent.
     let signs = text.match_indices(['+', '-']).map(|(at, _)| at);

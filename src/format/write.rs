@@ -1,6 +1,7 @@
 //! Writing a pattern in any format.
 
 use std::io::Write;
+use std::path::Path;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -36,7 +37,7 @@ const DEFAULT_MAX_BYTES: u64 = 1 << 30;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct WriteOptions {
-    format: Format,
+    pub(crate) format: Format,
     gzip: bool,
     max_bytes: u64,
     memory: u64,
@@ -51,6 +52,11 @@ impl WriteOptions {
     /// Whether to compress the output.
     pub fn gzip(self, gzip: bool) -> Self {
         Self { gzip, ..self }
+    }
+
+    /// Compresses the output if `path` ends in `.gz`.
+    pub(crate) fn gzip_for(self, path: &Path) -> Self {
+        self.gzip(path.extension().is_some_and(|end| end.eq_ignore_ascii_case("gz")))
     }
 
     /// Fails with [`Error::Limit`], having written nothing, if the output is larger than `bytes`
@@ -68,16 +74,34 @@ impl WriteOptions {
     /// Writes `pattern` to `stream`, which needs no buffer around it, and flushes it.
     ///
     /// [`Format::Apgcode`] is refused: an apgcode depends on the period, which takes a run to find.
-    pub fn write(&self, pattern: &Pattern, mut stream: impl Write) -> Result<()> {
+    /// [`export`](Self::export) makes that run.
+    pub fn write(&self, pattern: &Pattern, stream: impl Write) -> Result<()> {
         let job = Job::new(pattern, self)?;
         job.check_size(self.max_bytes)?;
+        self.compressed(stream, |out| job.write(&mut Output::to(out)))
+    }
+
+    /// Writes an output that is one `line`.
+    pub(crate) fn write_line(&self, line: &str, stream: impl Write) -> Result<()> {
+        let bytes = line.len() as u64 + 1;
+        if bytes > self.max_bytes {
+            return Err(size::too_large(self.format, &bytes.into(), true, self.max_bytes));
+        }
+        self.compressed(stream, |out| Ok(writeln!(out, "{line}")?))
+    }
+
+    fn compressed(
+        &self,
+        mut stream: impl Write,
+        fill: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Result<()> {
         if self.gzip {
             // Higher levels take several times as long as making the text, and gain little on it.
             let mut encoder = GzEncoder::new(&mut stream, Compression::new(3));
-            job.write(&mut Output::to(&mut encoder))?;
+            fill(&mut encoder)?;
             encoder.finish()?;
         } else {
-            job.write(&mut Output::to(&mut stream))?;
+            fill(&mut stream)?;
         }
         Ok(stream.flush()?)
     }

@@ -24,4 +24,14 @@ impl Limits {
     pub fn memory(self, bytes: u64) -> Self {
         Self { memory: Some(bytes), ..self }
     }
+
+    /// The number of threads that was given, or else the default.
+    pub fn max_threads(self) -> usize {
+        self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    }
+
+    /// The number of bytes that was given, or else the default.
+    pub fn max_memory(self) -> u64 {
+        self.memory.unwrap_or_else(super::memory::default_memory)
+    }
 }

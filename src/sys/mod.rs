@@ -1,6 +1,8 @@
-//! What touches the machine: its memory and its threads.
+//! What touches the machine: its memory, its threads and its files.
 
+pub mod batch;
 pub mod cancel;
+pub mod file;
 pub mod limits;
 pub mod memory;
 pub mod pages;

@@ -72,7 +72,20 @@ fn the_result_may_not_overwrite_the_checkpoint() {
         let command = format!("run xq4_153 -g 8 --checkpoint c.mc -o {output}");
         sandbox.run(&command).fails(2, "would overwrite the checkpoint");
     }
-    assert!(!sandbox.path("c.mc").exists());
+    sandbox.run("render xq4_153 -g 8 --checkpoint a.png -o a.png").fails(2, "would overwrite");
+    assert_eq!(sandbox.names(), ["sub"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn nor_may_standard_output_be_a_file_that_is_replaced() {
+    for command in [
+        "run xq4_153 -g 8 --checkpoint a.svg",
+        "info xq4_153 -g 8 --checkpoint a.svg",
+        "series xq4_153 -g 8 --plot a.svg",
+    ] {
+        Sandbox::new().shell(&format!("lifejump {command} > a.svg")).fails(2, "would overwrite");
+    }
 }
 
 #[test]

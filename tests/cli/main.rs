@@ -18,3 +18,4 @@ mod render;
 mod run;
 #[cfg(unix)]
 mod stopping;
+mod usage;

@@ -15,6 +15,29 @@ fn the_path_is_checked_before_the_input_is_even_read() {
 }
 
 #[test]
+fn a_name_that_gives_no_format_gets_text_and_a_note() {
+    let sandbox = Sandbox::new();
+    let outcome = sandbox.run("run xs4_33 -o block.rel");
+    assert!(outcome.stderr.starts_with("note: block.rel names no format, so it holds text"));
+    assert_eq!(sandbox.read("block.rel"), "oo\noo\n");
+    for flags in ["-o block.rel --to text", "-o block.txt", "-o /dev/null", "-o -"] {
+        assert_eq!(sandbox.run(&format!("run xs4_33 {flags}")).stderr, "");
+    }
+}
+
+#[test]
+fn a_series_ends_at_the_last_whole_row_within_its_limit() {
+    let outcome = Sandbox::new().run("series xs4_33 -g 5 --max-output 64");
+    assert_eq!(
+        outcome.stdout,
+        "generation,population,x,y,width,height\n0,4,0,0,2,2\n1,4,0,0,2,2\n"
+    );
+    assert_eq!(outcome.status, 3);
+    let doubling = Sandbox::new().run("series xq4_153 -g 1e100 --log --max-output 1K");
+    assert!(doubling.status == 3 && doubling.stdout.len() <= 1024, "{doubling:?}");
+}
+
+#[test]
 fn a_failed_run_leaves_the_output_as_it_was() {
     let sandbox = Sandbox::new();
     sandbox.write("out.txt", "old");

@@ -1,14 +1,16 @@
 //! Signals, the time limit and SIGKILL. These tests wait for events and assert nothing about time.
 
-use std::process::Child;
+use std::process::{Child, Command};
 use std::thread::sleep;
 use std::time::Duration;
 
 use crate::naive::Random;
-use crate::support::{Outcome, Sandbox, spawn};
+use crate::support::{BINARY, Outcome, Sandbox, spawn};
 
 /// A soup that explodes, so that no machine reaches the end.
 const ENDLESS: &str = "run soup.txt --rule B34/S34 -g 10^12 --memory 256M";
+
+const SAVING: &str = "-o out.rle --checkpoint c.mc --checkpoint-every 50ms";
 
 fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -45,15 +47,49 @@ fn checked_generation(sandbox: &Sandbox) -> String {
 
 #[test]
 fn a_signal_saves_a_generation_really_reached_and_says_which() {
-    for (name, status) in [("INT", 130), ("TERM", 143)] {
+    for (name, status) in [("HUP", 129), ("INT", 130), ("TERM", 143)] {
         let sandbox = sandbox();
-        let arguments = format!("{ENDLESS} -o out.rle --checkpoint c.mc --checkpoint-every 50ms");
+        let arguments = format!("{ENDLESS} {SAVING}");
         let mut child = spawn(&mut sandbox.command(&arguments));
         wait_until(&mut child, || sandbox.path("c.mc").exists());
         let outcome = signal(&sandbox, child, name);
         outcome.fails(status, &format!("generation {} is saved", checked_generation(&sandbox)));
         assert_eq!(sandbox.names(), ["c.mc", "soup.txt"]);
     }
+}
+
+#[test]
+fn a_signal_that_was_inherited_as_ignored_stays_ignored() {
+    let sandbox = sandbox();
+    let run = format!("trap '' HUP INT; exec {BINARY} {ENDLESS} {SAVING}");
+    let mut child = spawn(Command::new("sh").args(["-c", &run]).current_dir(sandbox.path(".")));
+    wait_until(&mut child, || sandbox.path("c.mc").exists());
+    sandbox.shell(&format!("kill -HUP {0}; kill -INT {0}", child.id())).ok();
+    // A stopped run would save only once or twice more.
+    for _ in 0..3 {
+        let saved = sandbox.bytes("c.mc");
+        wait_until(&mut child, || sandbox.bytes("c.mc") != saved);
+    }
+    signal(&sandbox, child, "TERM").fails(143, "is saved");
+}
+
+/// `script` gives the shell a terminal, and types what it reads.
+#[cfg(target_os = "linux")]
+#[test]
+fn ctrl_c_at_a_terminal_saves_and_ends_a_shell_loop_too() {
+    use std::io::Write;
+
+    let sandbox = sandbox();
+    sandbox.write("loop", format!("for i in 1; do {BINARY} {ENDLESS} {SAVING}; touch next; done"));
+    let mut script = Command::new("script");
+    script.args(["-qec", "exec bash loop", "/dev/null"]).current_dir(sandbox.path("."));
+    let mut child = spawn(&mut script);
+    wait_until(&mut child, || sandbox.path("c.mc").exists());
+    let mut keyboard = child.stdin.take().unwrap();
+    keyboard.write_all(b"\x03").unwrap();
+    let screen = Outcome::wait(child).stdout;
+    assert!(screen.contains(&format!("generation {} is saved", checked_generation(&sandbox))));
+    assert_eq!(sandbox.names(), ["c.mc", "loop", "soup.txt"]);
 }
 
 #[test]

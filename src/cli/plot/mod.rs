@@ -181,7 +181,11 @@ impl ChartFile {
                 .about(path.display())
                 .hint("give --plot a name that ends in .svg or .png"));
         }
-        Ok(Self { output: Output::prepare(Some(path))?, is_png })
+        let output = Output::prepare(Some(path))?;
+        if Output::stdout().is_same_file(&output) {
+            return Err(Failure::usage("the chart would overwrite the rows").about(path.display()));
+        }
+        Ok(Self { output, is_png })
     }
 
     pub fn write(&self, chart: &Chart) -> Result<()> {

@@ -10,10 +10,10 @@ use lifejump::render::{Animation, Painter, Style, Viewport};
 use lifejump::{BigInt, BigUint, Control, Error, IdentifyOptions, Pattern, Point, Rect, Universe};
 use num_integer::Integer;
 
-use super::positive_count;
 use crate::failure::Result;
 use crate::session::Session;
 use crate::stop;
+use crate::units::positive_count;
 
 /// The frames of a pattern that is not known to repeat.
 const USUAL_FRAMES: u32 = 100;

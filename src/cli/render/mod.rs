@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use lifejump::render::{Framing, Painter, Scale, Style, Theme, Viewport};
-use lifejump::{BigUint, Error, Rect, parse_count};
+use lifejump::{Error, Rect};
 
 use self::film::{Film, FilmFlags};
 use crate::failure::{About, Failure, Result, Status};
@@ -15,7 +15,7 @@ use crate::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, MAX_OUTP
 use crate::input::{self, Reader};
 use crate::output::Output;
 use crate::session::Session;
-use crate::units;
+use crate::units::{self, positive_count};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -117,6 +117,7 @@ impl Args {
         // An impossible size should not come to light only after a long jump.
         self.picture.viewport(None)?;
         let output = Output::prepare(Some(&self.output))?;
+        output.check_apart_from(self.checkpoint.checkpoint.as_deref())?;
         let loaded = Reader::new(&self.rules, Some(&self.file))?.load(&self.file, &session)?;
         let label = input::label(&self.file);
         let count = self.count.count(&loaded).about(&label)?.unwrap_or_default();
@@ -186,16 +187,6 @@ impl PictureFlags {
                 }
             })
         })
-    }
-}
-
-/// A count of at least one.
-pub fn positive_count(text: &str) -> Result<BigUint, Error> {
-    let count = parse_count(text)?;
-    if count == BigUint::ZERO {
-        Err(Error::Invalid("it must be at least 1".into()))
-    } else {
-        Ok(count)
     }
 }
 

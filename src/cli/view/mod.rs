@@ -31,9 +31,10 @@ use self::terminal::FullScreen;
 use crate::failure::{About, Failure, Result, Status};
 use crate::flags::{CountFlags, EngineFlags, FILE_HELP, RuleFlags};
 use crate::input::{self, Reader};
-use crate::render::{ThemeName, positive_count};
+use crate::render::ThemeName;
 use crate::session::Session;
 use crate::stop;
+use crate::units::positive_count;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -118,12 +119,10 @@ fn no_terminal(message: impl std::fmt::Display) -> Failure {
 }
 
 fn interact(app: &mut App) -> Result<()> {
-    // These would otherwise end the process with the terminal still in raw mode.
+    // This would otherwise end the process with the terminal still in raw mode.
     let dismissed = Arc::new(AtomicBool::new(false));
     #[cfg(unix)]
-    for signal in [signal_hook::consts::SIGHUP, signal_hook::consts::SIGQUIT] {
-        signal_hook::flag::register(signal, Arc::clone(&dismissed))?;
-    }
+    signal_hook::flag::register(signal_hook::consts::SIGQUIT, Arc::clone(&dismissed))?;
     let _hold = stop::hold();
     let mut screen = FullScreen::enter()
         .map_err(|error| no_terminal(format_args!("cannot use the terminal: {error}")))?;

@@ -3,11 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
 
-use lifejump::{Format, Pattern, WriteOptions};
+use lifejump::{Pattern, WriteOptions};
 
 use crate::failure::{Failure, Result};
-use crate::flags::MAX_OUTPUT;
-use crate::output::{Output, is_gzip};
 
 pub struct Saver {
     memory: u64,
@@ -52,13 +50,8 @@ fn not_saved(failure: Failure) -> String {
 }
 
 fn save(pattern: &Pattern, path: &Path, memory: u64) -> Result<String> {
-    let format = Format::from_path(path)
-        .ok_or_else(|| Failure::usage("end the name in .rle, .mc, .cells or .lif"))?;
-    let options =
-        WriteOptions::new(format).gzip(is_gzip(path)).max_bytes(MAX_OUTPUT).memory(memory);
-    Output::prepare(Some(path))?.write(|out| {
-        options.write(pattern, out).map_err(|error| Failure::from(error).way_out("try .mc"))
-    })?;
+    let options = WriteOptions::for_path(path)?.memory(memory);
+    options.save(pattern, path).map_err(|error| Failure::from(error).way_out("try .mc"))?;
     let losses: String = options.losses(pattern).iter().map(|loss| format!("; {loss}")).collect();
     Ok(format!("saved {}{losses}", path.display()))
 }
