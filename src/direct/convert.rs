@@ -2,6 +2,7 @@
 
 use num_bigint::BigInt;
 
+use super::edges::Edges;
 use super::sweep::Worker;
 use super::tile::{Place, SIDE};
 use super::tiles::Tiles;
@@ -12,46 +13,39 @@ use crate::sys::threads::Pool;
 use crate::tree::{Forest, LEAF_SIDE, Level, NodeId, Plane, Tree};
 
 /// The side of a window, which is a square of four leaves.
-const WINDOW: i64 = 2 * LEAF_SIDE as i64;
-/// In a tree up to this level, a leaf's place fits a machine word with room to travel.
-const DEEPEST: Level = Level(56);
+pub const WINDOW: i64 = 2 * LEAF_SIDE as i64;
+/// The most bits in a cell's distance from the anchor, which leave it room to travel.
+const REACH: u64 = 56;
 
 impl Tiles {
     /// The tiles for `tree`, unless they would fill more than `limit` bytes.
     pub fn of(tree: &Tree, kernel: &Kernel, limit: u64) -> Option<Self> {
-        if tree.level > DEEPEST || tree.level == Level::LEAF {
-            return None;
-        }
         // Counting from the centre keeps the tree's grid, and so its memo, across the round trip.
-        let half = 1i64 << tree.level.down().0;
-        let anchor = Point { x: &tree.origin.x + half, y: &tree.origin.y + half };
+        let half = tree.side() / 2;
+        let anchor = Point { x: &tree.origin.x + &half, y: &tree.origin.y + half };
+        Self::at(kernel.clone(), anchor).filled(tree, limit)
+    }
+
+    /// The same within `edges`, beyond which `tree` has no cells.
+    pub fn within(edges: Edges, tree: &Tree, kernel: &Kernel, limit: u64) -> Option<Self> {
         let mut tiles = Self::new(kernel.clone());
-        tiles.anchor = anchor;
-        let mut stack = vec![(tree.level, tree.root, -half, -half)];
-        while let Some((level, id, x, y)) = stack.pop() {
-            if level == Level::LEAF {
-                for (plane, rows) in tree.nodes.leaf(id).iter().enumerate() {
-                    tiles.flip(x, y, plane, &rows.map(u32::from));
-                }
-                if tiles.bytes() > limit {
-                    return None;
-                }
-                continue;
+        tiles.clear_within(Some(edges));
+        tiles.filled(tree, limit)
+    }
+
+    fn filled(mut self, tree: &Tree, limit: u64) -> Option<Self> {
+        let near = |offset: BigInt| i64::try_from(&offset).ok().filter(|_| offset.bits() <= REACH);
+        for (corner, leaf) in tree.leaves_in(&tree.extent()) {
+            let (x, y) = (near(corner.x - &self.anchor.x)?, near(corner.y - &self.anchor.y)?);
+            for (plane, rows) in leaf[..self.kernel.planes()].iter().enumerate() {
+                self.flip(x, y, plane, &rows.map(u32::from));
             }
-            let side = 1 << level.down().0;
-            for (at, child) in tree.nodes.children(level, id).into_iter().enumerate().rev() {
-                if !child.is_empty() {
-                    stack.push((
-                        level.down(),
-                        child,
-                        x + side * (at as i64 % 2),
-                        y + side * (at as i64 / 2),
-                    ));
-                }
+            if self.bytes() > limit {
+                return None;
             }
         }
-        tiles.postpone_tidying();
-        Some(tiles)
+        self.postpone_tidying();
+        Some(self)
     }
 
     /// A copy of the cells.
@@ -61,6 +55,12 @@ impl Tiles {
 
     /// A copy of the cells, in at most `limit` bytes.
     pub fn to_tree(&self, limit: u64) -> Result<Tree> {
+        let read = |(x, y): Place, plane| self.window(x * WINDOW, y * WINDOW, plane);
+        assemble(&self.anchor, self.kernel.planes(), self.windows(), read, limit)
+    }
+
+    /// The columns and rows of the windows that may have cells, some of them several times.
+    pub fn windows(&self) -> Vec<Place> {
         let mut windows = Vec::new();
         for patch in self.patches() {
             let span = |start: i64| {
@@ -68,49 +68,59 @@ impl Tiles {
             };
             windows.extend(span(patch.y).flat_map(|y| span(patch.x).map(move |x| (x, y))));
         }
-        windows.sort_unstable_by(|a, b| z_order(*a, *b));
-        windows.dedup();
-
-        let planes = self.kernel.planes();
-        let mut forest = Forest::new(planes, limit);
-        let mut leaves = vec![Plane::default(); 4 * planes];
-        let mut nodes: Vec<(Place, NodeId)> = Vec::new();
-        for (x, y) in windows {
-            for plane in 0..planes {
-                let rows = self.window(x * WINDOW, y * WINDOW, plane);
-                for (at, leaf) in leaves.chunks_exact_mut(planes).enumerate() {
-                    let [left, top] = [at % 2, at / 2].map(|half| half * LEAF_SIDE);
-                    leaf[plane] = std::array::from_fn(|y| (rows[top + y] >> left) as u16);
-                }
-            }
-            let mut children = [NodeId::EMPTY; 4];
-            for (child, leaf) in children.iter_mut().zip(leaves.chunks_exact(planes)) {
-                *child = forest.leaf(leaf)?;
-            }
-            let id = forest.join(Level::LEAF.up(), children)?;
-            nodes.extend((!id.is_empty()).then_some(((x, y), id)));
-        }
-
-        let magnitude = |at: i64| if at < 0 { !at } else { at };
-        let reach =
-            nodes.iter().fold(0, |reach, ((x, y), _)| reach | magnitude(*x) | magnitude(*y));
-        let half = (reach as u64 + 1).next_power_of_two() as i64;
-        let top = Level(Level::LEAF.0 + half.ilog2() + 2);
-        nodes.iter_mut().for_each(|((x, y), _)| (*x, *y) = (*x + half, *y + half));
-        for level in Level::LEAF.0 + 2..=top.0 {
-            let parent = |(x, y): Place| (x / 2, y / 2);
-            let families = nodes.chunk_by(|(a, _), (b, _)| parent(*a) == parent(*b));
-            let join = |family: &[(Place, NodeId)]| {
-                let mut children = [NodeId::EMPTY; 4];
-                family.iter().for_each(|((x, y), id)| children[(y % 2 * 2 + x % 2) as usize] = *id);
-                Ok((parent(family[0].0), forest.join(Level(level), children)?))
-            };
-            nodes = families.map(join).collect::<Result<_>>()?;
-        }
-        let half = BigInt::from(half) * WINDOW;
-        let origin = Point { x: &self.anchor.x - &half, y: &self.anchor.y - half };
-        Ok(forest.into_tree(top, nodes.first().map_or(NodeId::EMPTY, |(_, id)| *id), origin))
+        windows
     }
+}
+
+/// The tree of at most `limit` bytes that is made of `windows`, which count from `anchor` and may
+/// come in any order and more than once. `read` gives one plane of a window.
+pub fn assemble(
+    anchor: &Point,
+    planes: usize,
+    mut windows: Vec<Place>,
+    mut read: impl FnMut(Place, usize) -> [u32; 32],
+    limit: u64,
+) -> Result<Tree> {
+    windows.sort_unstable_by(|a, b| z_order(*a, *b));
+    windows.dedup();
+
+    let mut forest = Forest::new(planes, limit);
+    let mut leaves = vec![Plane::default(); 4 * planes];
+    let mut nodes: Vec<(Place, NodeId)> = Vec::new();
+    for (x, y) in windows {
+        for plane in 0..planes {
+            let rows = read((x, y), plane);
+            for (at, leaf) in leaves.chunks_exact_mut(planes).enumerate() {
+                let [left, top] = [at % 2, at / 2].map(|half| half * LEAF_SIDE);
+                leaf[plane] = std::array::from_fn(|y| (rows[top + y] >> left) as u16);
+            }
+        }
+        let mut children = [NodeId::EMPTY; 4];
+        for (child, leaf) in children.iter_mut().zip(leaves.chunks_exact(planes)) {
+            *child = forest.leaf(leaf)?;
+        }
+        let id = forest.join(Level::LEAF.up(), children)?;
+        nodes.extend((!id.is_empty()).then_some(((x, y), id)));
+    }
+
+    let magnitude = |at: i64| if at < 0 { !at } else { at };
+    let reach = nodes.iter().fold(0, |reach, ((x, y), _)| reach | magnitude(*x) | magnitude(*y));
+    let half = (reach as u64 + 1).next_power_of_two() as i64;
+    let top = Level(Level::LEAF.0 + half.ilog2() + 2);
+    nodes.iter_mut().for_each(|((x, y), _)| (*x, *y) = (*x + half, *y + half));
+    for level in Level::LEAF.0 + 2..=top.0 {
+        let parent = |(x, y): Place| (x / 2, y / 2);
+        let families = nodes.chunk_by(|(a, _), (b, _)| parent(*a) == parent(*b));
+        let join = |family: &[(Place, NodeId)]| {
+            let mut children = [NodeId::EMPTY; 4];
+            family.iter().for_each(|((x, y), id)| children[(y % 2 * 2 + x % 2) as usize] = *id);
+            Ok((parent(family[0].0), forest.join(Level(level), children)?))
+        };
+        nodes = families.map(join).collect::<Result<_>>()?;
+    }
+    let half = BigInt::from(half) * WINDOW;
+    let origin = Point { x: &anchor.x - &half, y: &anchor.y - half };
+    Ok(forest.into_tree(top, nodes.first().map_or(NodeId::EMPTY, |(_, id)| *id), origin))
 }
 
 /// The order of a walk over a quadtree, in which siblings are adjacent at every level.

@@ -1,12 +1,11 @@
-//! The population and bounds of each tile, counted again only if it was swept since.
+//! The population and bounds of each tile, counted again only if it has changed since.
 
 use std::sync::{Mutex, PoisonError};
 
-use super::tile::{Cells, GROUP};
-use crate::kernel::Kernel;
+use super::tile::{self, Cells};
 
 /// What is known of a tile's cells.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Extent {
     pub population: u16,
     /// The first column and row that have cells.
@@ -15,88 +14,57 @@ pub struct Extent {
     pub end: [u8; 2],
 }
 
-/// An [`Extent`] for each tile. Measuring needs only `&self`, and brings them up to date.
+/// The extents that are known, by tile. Measuring needs only `&self`, and fills them in.
 #[derive(Default)]
-pub struct Extents(Mutex<Known>);
-
-#[derive(Default)]
-struct Known {
-    extents: Vec<Extent>,
-    /// A bit for each tile that may have changed.
-    stale: Vec<u64>,
-}
+pub struct Extents(Mutex<Vec<Option<Extent>>>);
 
 impl Extents {
     pub fn clear(&mut self) {
-        self.known().extents.clear();
-        self.known().stale.clear();
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).clear();
     }
 
-    /// Adds a tile, which may be given cells before it is measured.
-    pub fn push(&mut self) {
-        let Known { extents, stale } = self.known();
-        let tile = extents.len();
-        extents.push(Extent::default());
-        stale.resize(tile / GROUP + 1, 0);
-        self.forget_one(tile);
-    }
-
-    /// Takes note that the tiles whose bits are set may have changed.
+    /// Takes note that `tiles` may have changed.
     #[inline(always)]
-    pub fn forget(&mut self, tiles: &[u64]) {
-        self.known().stale.iter_mut().zip(tiles).for_each(|(stale, tiles)| *stale |= tiles);
+    pub fn forget(&mut self, tiles: &[u32]) {
+        let known = &mut self.0.get_mut().unwrap_or_else(PoisonError::into_inner)[..];
+        for &tile in if known.is_empty() { &[] } else { tiles } {
+            if let Some(extent) = known.get_mut(tile as usize) {
+                *extent = None;
+            }
+        }
     }
 
-    pub fn forget_one(&mut self, tile: usize) {
-        self.known().stale[tile / GROUP] |= 1 << (tile % GROUP);
-    }
-
-    /// Visits each tile of `cells` with its extent.
-    pub fn visit(&self, kernel: &Kernel, cells: &[Cells], mut visit: impl FnMut(usize, Extent)) {
+    /// Visits each of `len` tiles with its extent. If that is not known, `cells` gives the tile's.
+    #[inline(always)]
+    pub fn visit(
+        &self,
+        len: usize,
+        cells: impl Fn(usize) -> Cells,
+        mut visit: impl FnMut(usize, Extent),
+    ) {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let (Known { extents, stale }, planes) = (&mut *known, kernel.planes());
-        kernel.widened(
-            #[inline(always)]
-            || {
-                for (group, stale) in stale.iter_mut().enumerate() {
-                    while *stale != 0 {
-                        let tile = group * GROUP + stale.trailing_zeros() as usize;
-                        extents[tile] = Extent::of(&cells[tile * planes..][..planes]);
-                        *stale &= *stale - 1;
-                    }
-                }
-            },
-        );
-        extents.iter().enumerate().for_each(|(tile, &extent)| visit(tile, extent));
-    }
-
-    #[inline(always)]
-    fn known(&mut self) -> &mut Known {
-        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+        known.resize(len, None);
+        for (tile, known) in known.iter_mut().enumerate() {
+            let extent = if let Some(extent) = *known { extent } else { Extent::of(&cells(tile)) };
+            *known = Some(extent);
+            visit(tile, extent);
+        }
     }
 }
 
 impl Extent {
-    /// The extent of a tile's `planes` in phase 0.
+    /// The extent of a tile's `cells` in phase 0.
     #[inline(always)]
-    pub fn of(planes: &[Cells]) -> Self {
-        let mut cells = planes[0];
-        for plane in &planes[1..] {
-            cells = std::array::from_fn(|at| cells[at] | plane[at]);
-        }
-        let (mut population, mut columns, mut rows) = (0, 0, 0);
+    fn of(cells: &Cells) -> Self {
+        let (mut columns, mut rows) = (0, 0);
         for (at, vector) in cells.iter().enumerate() {
-            population += bytemuck::cast::<_, [u64; 4]>(*vector)
-                .iter()
-                .map(|pair| pair.count_ones())
-                .sum::<u32>();
             for (lane, &row) in vector.as_array().iter().enumerate() {
                 columns |= row;
                 rows |= u32::from(row != 0) << (4 * lane + at);
             }
         }
         Self {
-            population: population as u16,
+            population: tile::population(cells) as u16,
             start: [columns, rows].map(|lines| lines.trailing_zeros() as u8),
             end: [columns, rows].map(|lines| 32 - lines.leading_zeros() as u8),
         }

@@ -10,15 +10,21 @@
 //! it would give, and a tile that does not exist has nothing in its block. So whatever is still, or
 //! has a period of 2 or 4, costs nothing.
 
+mod arrivals;
 mod convert;
+mod due;
+mod edges;
 mod measure;
+mod store;
 mod sweep;
 mod tile;
 mod tiles;
 mod window;
 
+pub use convert::{WINDOW, assemble};
+pub use edges::{Area, Edges, Image};
 pub use sweep::Worker;
-pub use tile::{SIDE, STEP};
+pub use tile::{Place, SIDE, STEP, corner, place_of};
 pub use tiles::Tiles;
 pub use window::Patch;
 

@@ -16,13 +16,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
 use bytemuck::cast;
+use wide::u32x8;
 
-use super::tile::{Cells, Changes, GROUP, Links, ROW, SIDE, STEP, seen};
+use super::due::WOKEN;
+use super::edges::Edges;
+use super::tile::{Cells, Changes, Links, Place, ROW, SIDE, STEP, corner, seen};
 use crate::kernel::folded::{self, DOWN, Folded, UP};
 use crate::kernel::{Code, Octet, Scratch, Vector, Work};
-
-/// The flag of a tile that is due.
-pub const DUE: u8 = u8::MAX;
 
 /// Working memory for one thread.
 #[derive(Default)]
@@ -40,88 +40,76 @@ pub struct Sweep<'a> {
     /// At most 2.
     pub generations: usize,
     pub odd_start: bool,
-    /// A bit for each tile to sweep.
-    pub due: &'a [u64],
     pub sources: &'a [Cells],
     pub links: &'a [Links],
     /// For each tile, whether it is due in the next sweep.
     pub flags: &'a [AtomicU8],
+    pub edges: Option<&'a Edges>,
+    pub places: &'a [Place],
     /// The tiles with changes for a neighbour that does not exist.
     pub unseen: &'a Mutex<Vec<(usize, Changes)>>,
 }
 
-/// One thread's part of a sweep: whole groups of tiles.
+/// One thread's part of a sweep.
 pub struct Part<'a> {
     pub sweep: &'a Sweep<'a>,
     pub worker: &'a mut Worker,
-    /// The first group.
+    /// The tiles to sweep.
+    pub due: &'a [u32],
+    /// The tile with which `targets` starts.
     pub first: usize,
-    /// The other phase of the tiles in its groups.
+    /// The other phase.
     pub targets: &'a mut [Cells],
 }
 
 impl Work for Part<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let is_life = self.sweep.code.is_life() && self.sweep.generations == STEP / 2;
-        match (self.sweep.phase, is_life) {
-            (0, true) => self.sweep_life::<V::Octet, DOWN>(),
-            (_, true) => self.sweep_life::<V::Octet, UP>(),
-            (0, false) => self.sweep_any::<V::Octet, DOWN>(),
-            (_, false) => self.sweep_any::<V::Octet, UP>(),
+        if self.sweep.phase == 0 {
+            self.sweep::<V::Octet, DOWN>();
+        } else {
+            self.sweep::<V::Octet, UP>();
         }
     }
 }
 
 impl Part<'_> {
+    #[inline(always)]
+    fn sweep<V: Octet, const SLIDE: bool>(mut self) {
+        let Sweep { code, generations, edges, .. } = *self.sweep;
+        if code.is_life() && generations == STEP / 2 {
+            return self.sweep_life::<V, SLIDE>(edges.is_some_and(Edges::is_walled));
+        }
+        for batch in self.due.chunks(Code::MAX_FOLDED) {
+            self.sweep_batch::<V, SLIDE>(batch);
+        }
+    }
+
     /// Two generations of Life, in which a tile never leaves the registers.
     #[inline(always)]
-    fn sweep_life<V: Octet, const SLIDE: bool>(self) {
-        let Sweep { due, sources, links, flags, unseen, .. } = *self.sweep;
+    fn sweep_life<V: Octet, const SLIDE: bool>(&mut self, is_walled: bool) {
+        let Sweep { sources, links, flags, unseen, .. } = *self.sweep;
         // With equal lengths, one check of a tile's number serves for all three.
         let (sources, flags) = (&sources[..links.len()], &flags[..links.len()]);
-        for (group, targets) in (self.first..).zip(self.targets.as_chunks_mut::<GROUP>().0) {
-            let mut due = due[group];
-            while due != 0 {
-                let at = due.trailing_zeros() as usize;
-                let tile = group * GROUP + at;
-                let links = links[tile];
-                let block = gather::<V, SLIDE>(sources, tile, links, 1);
-                let block = folded::life::<V, SLIDE>(folded::life::<V, SLIDE>(block));
-                let changed = store::<V, SLIDE>(block, &mut targets[at]);
-                wake::<V, SLIDE>(changed, tile, links, flags, &self.worker.nobody, unseen);
-                due &= due - 1;
+        for &tile in self.due {
+            let tile = tile as usize;
+            let (links, target) = (links[tile], &mut self.targets[tile - self.first]);
+            let mut block = folded::life::<V, SLIDE>(gather::<V, SLIDE>(sources, tile, links, 1));
+            if links.is_border && is_walled {
+                self.sweep.clip::<V, SLIDE>(tile, 1, &mut block, target);
             }
+            block = folded::life::<V, SLIDE>(block);
+            if links.is_border {
+                self.sweep.clip::<V, SLIDE>(tile, 2, &mut block, target);
+            }
+            let changed = store::<V, SLIDE>(block, target);
+            wake::<V, SLIDE>(changed, tile, links, flags, &self.worker.nobody, unseen);
         }
     }
 
-    /// Any rule and any number of generations, several tiles at a time.
+    /// Any rule and any number of generations, for several tiles.
     #[inline(always)]
-    fn sweep_any<V: Octet, const SLIDE: bool>(mut self) {
-        let groups = self.targets.len() / (GROUP * self.sweep.code.planes);
-        let (mut group, mut due) = (self.first, self.sweep.due[self.first]);
-        loop {
-            let (mut batch, mut len) = ([0; Code::MAX_FOLDED], 0);
-            while len < batch.len() {
-                if due != 0 {
-                    batch[len] = group * GROUP + due.trailing_zeros() as usize;
-                    (len, due) = (len + 1, due & (due - 1));
-                } else if group + 1 < self.first + groups {
-                    group += 1;
-                    due = self.sweep.due[group];
-                } else {
-                    break;
-                }
-            }
-            if len == 0 {
-                return;
-            }
-            self.sweep_batch::<V, SLIDE>(&batch[..len]);
-        }
-    }
-
-    #[inline(always)]
-    fn sweep_batch<V: Octet, const SLIDE: bool>(&mut self, batch: &[usize]) {
+    fn sweep_batch<V: Octet, const SLIDE: bool>(&mut self, batch: &[u32]) {
         let Sweep { code, generations, odd_start, sources, links, flags, unseen, .. } = *self.sweep;
         let planes = code.planes;
         if self.worker.blocks.len() < batch.len() * planes {
@@ -131,8 +119,12 @@ impl Part<'_> {
         let blocks = &mut blocks[..batch.len() * planes];
         for (at, &tile) in batch.iter().enumerate() {
             for plane in 0..planes {
-                blocks[at * planes + plane] =
-                    gather::<V, SLIDE>(&sources[plane..], tile, links[tile], planes);
+                blocks[at * planes + plane] = gather::<V, SLIDE>(
+                    &sources[plane..],
+                    tile as usize,
+                    links[tile as usize],
+                    planes,
+                );
             }
         }
         for generation in 0..STEP / 2 {
@@ -144,14 +136,54 @@ impl Part<'_> {
                     *block = folded::slide::<V, SLIDE>(*block);
                 }
             }
+            for (at, &tile) in batch.iter().enumerate() {
+                let tile = tile as usize;
+                for plane in 0..if links[tile].is_border { planes } else { 0 } {
+                    let target = &self.targets[(tile - self.first) * planes + plane];
+                    self.sweep.clip::<V, SLIDE>(
+                        tile,
+                        generation + 1,
+                        &mut blocks[at * planes + plane],
+                        target,
+                    );
+                }
+            }
         }
         for (at, &tile) in batch.iter().enumerate() {
-            let targets = &mut self.targets[(tile - self.first * GROUP) * planes..][..planes];
+            let tile = tile as usize;
+            let targets = &mut self.targets[(tile - self.first) * planes..][..planes];
             let mut changed = V::zeroed();
             for (plane, target) in targets.iter_mut().enumerate() {
                 changed = changed | store::<V, SLIDE>(blocks[at * planes + plane], target);
             }
             wake::<V, SLIDE>(changed, tile, links[tile], flags, &self.worker.nobody, unseen);
+        }
+    }
+}
+
+impl Sweep<'_> {
+    /// Deals with what lies beyond the edges in the `block` of `tile`, after some `slides`. Walls
+    /// stay empty. A rim evolves along with the area, but at the end of the step it must be as it
+    /// is in `target`, since it changes only by being copied.
+    #[inline(always)]
+    fn clip<V: Octet, const SLIDE: bool>(
+        &self,
+        tile: usize,
+        slides: usize,
+        block: &mut Folded<V>,
+        target: &Cells,
+    ) {
+        let (edges, beyond) = match self.edges {
+            Some(edges) if edges.is_walled() => (edges, &[u32x8::ZERO; 4]),
+            Some(edges) if SLIDE == UP && slides == STEP / 2 => (edges, target),
+            _ => return,
+        };
+        let offset = if SLIDE == DOWN { -(slides as i64) } else { slides as i64 - STEP as i64 / 2 };
+        let [x, y] = corner(self.places[tile]);
+        let inside = edges.area.mask([x + offset, y + offset]);
+        for at in 0..4 {
+            let beyond: V = cast(beyond[at]);
+            block[at] = (block[at] ^ beyond) & cast(inside[at]) ^ beyond;
         }
     }
 }
@@ -221,11 +253,12 @@ fn wake<V: Octet, const SLIDE: bool>(
         DOWN => changed.shift_right::<{ SIDE as i32 }>(),
         UP => changed.shift_left::<{ SIDE as i32 }>(),
     };
-    let changes = (changed.zero_lanes() | lent.zero_lanes() << 8) ^ 0xffff;
-    select_unpredictable(changes != 0, &flags[tile], nobody).store(DUE, Relaxed);
+    let changes = !(changed.zero_lanes() | lent.zero_lanes() << 8) as Changes;
+    select_unpredictable(changes != 0, &flags[tile], nobody).store(WOKEN, Relaxed);
     for which in 0..3 {
         let sees = changes & seen(usize::from(SLIDE == UP))[which] != 0;
-        select_unpredictable(sees, &flags[links.tiles[which] as usize], nobody).store(DUE, Relaxed);
+        select_unpredictable(sees, &flags[links.tiles[which] as usize], nobody)
+            .store(WOKEN, Relaxed);
     }
     if changes & links.unseen != 0 {
         report(unseen, tile, changes);

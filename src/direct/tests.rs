@@ -109,3 +109,39 @@ fn a_blinker_is_quiet_and_a_glider_is_not_until_it_is_flipped_out() {
     assert_eq!(tiles.window(-1, -30, 0)[..2], [0b111, 0]);
     assert_eq!(tiles.count(), 3);
 }
+
+#[test]
+fn arrivals_are_the_occupied_tiles_that_are_not_marked() {
+    let mut tiles = Tiles::new(Kernel::default());
+    // Among so many still tiles, the due ones are found without searching all flags.
+    (0..900).for_each(|at| tiles.flip(1000 + at % 30 * 28, at / 30 * 28, 0, &[3, 3]));
+    let (mut cells, mut marked, mut arrivals) = (Cells::new(), Vec::new(), Vec::new());
+    for (x, y) in [(1, 0), (2, 0), (0, 1), (1, 1), (1, 2)] {
+        tiles.flip(x, y, 0, &[1]);
+        cells.insert((x, y), 1);
+    }
+    for round in 0..30 {
+        if round == 20 {
+            tiles.tidy();
+        }
+        if round == 0 || round == 20 {
+            tiles.postpone_tidying();
+            marked.clear();
+        }
+        tiles.step_alone(12, false);
+        tiles.arrivals(&mut arrivals);
+        let occupied = tiles.patches().map(|patch| place_of(patch.x, patch.y));
+        let mut expected = Vec::from_iter(occupied.filter(|place| !marked.contains(place)));
+        expected.sort_unstable();
+        arrivals.sort_unstable();
+        assert_eq!(arrivals, expected);
+        for &place in arrivals.iter().skip(round % 2) {
+            assert_eq!(tiles.patch(place).map(|patch| [patch.x, patch.y]), Some(corner(place)));
+            tiles.mark(place);
+            marked.push(place);
+        }
+    }
+    let mut got = cells_of(&tiles.to_tree(u64::MAX).unwrap());
+    got.retain(|&(x, _), _| x < 1000);
+    assert_eq!((got, tiles.tidyings()), (naive::advance(&cells, &Rule::life(), 0, 360), 1));
+}

@@ -12,8 +12,6 @@ pub const STEP: usize = 32 - SIDE;
 pub const ROW: u32 = (1 << SIDE) - 1;
 /// The tile that stands for all that do not exist. It stays empty.
 pub const NOWHERE: u32 = 0;
-/// The tiles whose due flags make one word.
-pub const GROUP: usize = 64;
 
 /// A tile's column and row.
 pub type Place = (i64, i64);
@@ -24,7 +22,7 @@ pub type Cells = Folded<u32x8>;
 
 /// Where row `y` is among the 32 words of a tile's [`Cells`].
 #[inline(always)]
-pub fn word_of(y: usize) -> usize {
+pub const fn word_of(y: usize) -> usize {
     y % 4 * 8 + y / 4 % 8
 }
 
@@ -40,10 +38,53 @@ pub fn words_mut(cells: &mut Cells) -> &mut [u32; 32] {
     bytemuck::cast_mut(cells)
 }
 
-/// Whether no plane of a tile has a cell.
+/// Whether there are no `cells`.
 #[inline(always)]
-pub fn is_empty(planes: &[Cells]) -> bool {
-    planes.iter().fold(u32x8::ZERO, |any, &[a, b, c, d]| any | a | b | c | d) == u32x8::ZERO
+pub fn is_empty(&[a, b, c, d]: &Cells) -> bool {
+    a | b | c | d == u32x8::ZERO
+}
+
+/// The number of `cells`.
+#[inline(always)]
+pub fn population(cells: &Cells) -> u32 {
+    bytemuck::cast_ref::<_, [u64; 16]>(cells).iter().map(|pair| pair.count_ones()).sum()
+}
+
+/// The first column and row of the tile at `place`. The first tile starts a little before the cell
+/// (0, 0), so that the rim of an area that starts there needs no tiles of its own.
+#[inline(always)]
+pub fn corner((x, y): Place) -> [i64; 2] {
+    [x * SIDE as i64 - STEP as i64, y * SIDE as i64 - STEP as i64]
+}
+
+/// The tile that holds the cell at (`x`, `y`).
+#[inline(always)]
+pub fn place_of(x: i64, y: i64) -> Place {
+    let line = |at: i64| (at + STEP as i64).div_euclid(SIDE as i64);
+    (line(x), line(y))
+}
+
+/// The part of a row or column of cells that lies in one tile.
+pub struct Overlap {
+    /// The tile's column or row.
+    pub place: i64,
+    /// Where the part starts in the tile.
+    pub in_tile: usize,
+    /// Where it starts in the whole.
+    pub in_whole: usize,
+    pub len: usize,
+}
+
+/// The parts of the `len` cells from `start`.
+#[inline(always)]
+pub fn overlaps(start: i64, len: usize) -> impl Iterator<Item = Overlap> {
+    let (mut place, _) = place_of(start, 0);
+    let (mut in_tile, mut in_whole) = ((start - corner((place, 0))[0]) as usize, 0);
+    std::iter::from_fn(move || {
+        let part = Overlap { place, in_tile, in_whole, len: (len - in_whole).min(SIDE - in_tile) };
+        (place, in_tile, in_whole) = (place + 1, 0, in_whole + part.len);
+        (part.len > 0).then_some(part)
+    })
 }
 
 /// The directions in which `phase` borrows: across, down or up, and diagonally. What it makes is
@@ -55,7 +96,7 @@ pub fn directions(phase: usize) -> [Place; 3] {
 
 /// Where a sweep changed a tile: bit j for anywhere in lane j, and bit 8 + j for the columns of
 /// that lane that a neighbour borrows.
-pub type Changes = u32;
+pub type Changes = u16;
 
 /// The changes, made by a sweep of `phase`, that each of its [`directions`] sees.
 #[inline(always)]
@@ -71,16 +112,21 @@ pub struct Links {
     pub tiles: [u32; 3],
     /// The changes that a neighbour would see which does not exist yet.
     pub unseen: Changes,
+    /// Whether the tile is near an edge.
+    pub is_border: bool,
 }
 
 impl Links {
     /// No neighbours.
-    pub fn none(phase: usize) -> Self {
-        Self::to([NOWHERE; 3], phase)
+    pub fn none(phase: usize, is_border: bool) -> Self {
+        let [across, vertical, diagonal] = seen(phase);
+        Self { tiles: [NOWHERE; 3], unseen: across | vertical | diagonal, is_border }
     }
 
-    pub fn to(tiles: [u32; 3], phase: usize) -> Self {
-        let missing = tiles.into_iter().zip(seen(phase)).filter(|&(tile, _)| tile == NOWHERE);
-        Self { tiles, unseen: missing.fold(0, |unseen, (_, seen)| unseen | seen) }
+    /// Takes note of the neighbour in direction `which`.
+    pub fn set(&mut self, phase: usize, which: usize, neighbour: u32) {
+        self.tiles[which] = neighbour;
+        let missing = (0..3).filter(|&which| self.tiles[which] == NOWHERE);
+        self.unseen = missing.fold(0, |unseen, which| unseen | seen(phase)[which]);
     }
 }

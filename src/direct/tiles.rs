@@ -1,92 +1,65 @@
-//! The set of tiles: making them where cells arrive, stepping them, and dropping the emptied.
+//! Steps the tiles.
 
-use std::sync::atomic::AtomicU8;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
-use hashbrown::HashMap;
-use num_bigint::BigUint;
-use wide::u8x16;
-
-use super::measure::{Extent, Extents};
-use super::sweep::{DUE, Part, Sweep, Worker};
-use super::tile::{self, Cells, Changes, GROUP, Links, NOWHERE, Place, STEP, directions, seen};
-use crate::geometry::{Point, Rect};
+use super::edges::Edges;
+use super::store::Store;
+use super::sweep::{Part, Sweep, Worker};
+use super::tile::{Cells, Changes, STEP};
+use crate::geometry::Point;
 use crate::kernel::Kernel;
 use crate::sys::threads::Pool;
 
-/// The fewest due tiles that are worth a thread.
-const TILES_PER_THREAD: usize = 64;
-/// The due tiles that a thread takes at a time.
+/// The due tiles that a thread takes at a time, and the fewest that are worth one.
 const STRETCH: usize = 64;
+/// So few tiles are not worth tidying.
+const FEW: usize = 128;
 
-/// All tiles in one phase. `cells` and `flags` are padded to whole groups.
-#[derive(Default)]
-pub(super) struct Phase {
-    /// The planes of each tile.
-    pub cells: Vec<Cells>,
-    pub links: Vec<Links>,
-    /// Whether each tile is [`DUE`].
-    pub flags: Vec<AtomicU8>,
-}
-
-/// Cells on the plane, and their rule.
+/// Cells on the plane or within [`Edges`], and their rule.
 pub struct Tiles {
     pub(super) kernel: Kernel,
-    /// Where the top-left cell of the tile at (0, 0) lies.
+    /// Where their cell (0, 0) lies on the plane.
     pub(super) anchor: Point,
-    pub(super) places: Vec<Place>,
-    pub(super) by_place: HashMap<Place, u32>,
-    pub(super) phases: [Phase; 2],
-    pub(super) extents: Extents,
-    /// A bit for each tile of the sweep in progress.
-    due: Vec<u64>,
+    pub(super) store: Store,
     unseen: Mutex<Vec<(usize, Changes)>>,
     /// The generations and parity of the step that the tiles which are not due would repeat.
     last_step: Option<(usize, bool)>,
     /// The number of tiles at which those that have emptied are dropped.
     tidy_at: usize,
+    tidyings: u64,
     worker: Worker,
 }
 
 impl Tiles {
     /// No cells.
     pub fn new(kernel: Kernel) -> Self {
-        let mut tiles = Self {
-            kernel,
-            anchor: Point::default(),
-            places: Vec::new(),
-            by_place: HashMap::new(),
-            phases: Default::default(),
-            extents: Extents::default(),
-            due: Vec::new(),
-            unseen: Mutex::default(),
-            last_step: None,
-            tidy_at: 0,
-            worker: Worker::default(),
-        };
-        tiles.clear();
-        tiles
+        Self::at(kernel, Point::default())
     }
 
-    /// Removes all cells, and keeps the memory.
-    pub fn clear(&mut self) {
-        for phase in &mut self.phases {
-            phase.cells.truncate(GROUP * self.kernel.planes());
-            phase
-                .cells
-                .iter_mut()
-                .take(self.places.len() * self.kernel.planes())
-                .for_each(|cells| *cells = Cells::default());
-            phase.links.clear();
-            phase.flags.clear();
+    /// The same, with coordinates that count from `anchor`.
+    pub fn at(kernel: Kernel, anchor: Point) -> Self {
+        Self {
+            store: Store::new(kernel.planes()),
+            kernel,
+            anchor,
+            unseen: Mutex::default(),
+            last_step: Some((STEP, false)),
+            tidy_at: FEW,
+            tidyings: 0,
+            worker: Worker::default(),
         }
-        self.places.clear();
-        self.by_place.clear();
-        self.extents.clear();
-        self.push((0, 0));
-        self.last_step = Some((STEP, false));
-        self.postpone_tidying();
+    }
+
+    /// Removes all cells and any edges, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.clear_within(None);
+    }
+
+    /// The same, but cells will keep within `edges`.
+    pub fn clear_within(&mut self, edges: Option<Edges>) {
+        self.store.edges = edges;
+        self.store.clear();
+        (self.last_step, self.tidy_at) = (Some((STEP, false)), FEW);
     }
 
     /// The memory for `tiles` tiles of `planes` planes.
@@ -96,7 +69,12 @@ impl Tiles {
 
     /// The memory that it fills.
     pub fn bytes(&self) -> u64 {
-        Self::bytes_for(self.places.len(), self.kernel.planes())
+        Self::bytes_for(self.store.len(), self.kernel.planes())
+    }
+
+    /// Flips the bits of `plane` where `rows`, which start at (`x`, `y`), have ones.
+    pub fn flip(&mut self, x: i64, y: i64, plane: usize, rows: &[u32]) {
+        self.store.write([x, y], plane, 0, rows);
     }
 
     /// Advances by `generations`, and returns the number of tiles swept, which is the same on every
@@ -112,72 +90,64 @@ impl Tiles {
 
     /// Whether the last step was whole and changed nothing, so that the period divides [`STEP`].
     pub fn is_quiet(&self) -> bool {
-        let flags = &self.phases[0].flags[1..self.places.len()];
-        matches!(self.last_step, Some((STEP, _))) && flags.iter().all(|due| due.load(Relaxed) == 0)
+        matches!(self.last_step, Some((STEP, _))) && self.store.due().list().is_empty()
     }
 
-    /// The number of cells.
-    pub fn count(&self) -> u64 {
-        let mut count = 0;
-        self.measure(|_, extent| count += u64::from(extent.population));
-        count
+    /// Drops the tiles that have emptied, and all marks. The next step sweeps every tile.
+    pub fn tidy(&mut self) {
+        // The rim could outlive its source otherwise.
+        self.copy_rim();
+        self.store.tidy();
+        self.store.wake_all();
+        (self.last_step, self.tidyings) = (None, self.tidyings + 1);
+        self.postpone_tidying();
     }
 
-    /// The same as a large number.
-    pub fn population(&self) -> BigUint {
-        self.count().into()
+    /// How often it has been tidied, which a step does whenever the tiles have grown by half.
+    pub fn tidyings(&self) -> u64 {
+        self.tidyings
     }
 
-    /// The smallest rectangle around the cells, if there are any.
-    pub fn bounds(&self) -> Option<Rect> {
-        let (mut start, mut end) = ([i64::MAX; 2], [i64::MIN; 2]);
-        self.measure(|tile, extent| {
-            let (x, y) = self.places[tile];
-            for (axis, at) in [x, y].into_iter().enumerate().filter(|_| extent.population > 0) {
-                let corner = at * tile::SIDE as i64;
-                start[axis] = start[axis].min(corner + i64::from(extent.start[axis]));
-                end[axis] = end[axis].max(corner + i64::from(extent.end[axis]));
-            }
-        });
-        let (x, y) = (&self.anchor.x + start[0], &self.anchor.y + start[1]);
-        (start[0] < end[0]).then(|| Rect::new(x, y, end[0] - start[0], end[1] - start[1]))
-    }
-
-    fn measure(&self, visit: impl FnMut(usize, Extent)) {
-        let cells = &self.phases[0].cells[..self.places.len() * self.kernel.planes()];
-        self.extents.visit(&self.kernel, cells, visit);
-    }
-
-    /// The planes of `tile` between steps.
-    #[inline(always)]
-    pub(super) fn planes_of(&self, tile: usize) -> &[Cells] {
-        &self.phases[0].cells[tile * self.kernel.planes()..][..self.kernel.planes()]
+    /// Takes note that few of the tiles are empty.
+    pub fn postpone_tidying(&mut self) {
+        self.tidy_at = self.store.len() / 2 * 3 + FEW;
     }
 
     fn advance(
         &mut self,
         mut pool: Option<&mut Pool<Worker>>,
         mut left: usize,
-        odd: bool,
+        mut odd: bool,
     ) -> usize {
+        let stride = self.store.edges.as_ref().map_or(STEP, |edges| edges.stride);
         let mut swept = 0;
         while left > 0 {
-            if self.places.len() > self.tidy_at {
+            if self.store.len() > self.tidy_at {
                 self.tidy();
+            } else if self.store.edges.is_some() {
+                self.copy_rim();
             }
-            let generations = left.min(STEP);
+            let generations = left.min(stride);
             if self.last_step.replace((generations, odd)) != Some((generations, odd)) {
-                for phase in &mut self.phases {
-                    phase.flags[..self.places.len()].fill_with(|| AtomicU8::new(DUE));
-                }
+                self.store.wake_all();
             }
             let first = generations.min(STEP / 2);
             let busy = self.sweep(pool.as_deref_mut(), 0, first, odd)
                 + self.sweep(pool.as_deref_mut(), 1, generations - first, odd);
+            self.store.note_changes();
             swept += busy;
-            left = if busy == 0 { (left - generations) % STEP } else { left - generations };
+            left = if busy == 0 { (left - generations) % stride } else { left - generations };
+            odd ^= generations % 2 == 1 && self.kernel.code().alternates();
         }
         swept
+    }
+
+    #[inline(never)]
+    fn copy_rim(&mut self) {
+        self.kernel.widened(
+            #[inline(always)]
+            || self.store.copy_rim(),
+        );
     }
 
     /// Sweeps the due tiles of `phase`, and returns their number.
@@ -189,43 +159,46 @@ impl Tiles {
         generations: usize,
         odd_start: bool,
     ) -> usize {
-        let [even, odd] = &mut self.phases;
+        let Store { phases: [even, odd], edges, places, .. } = &mut self.store;
         let (from, to) = if phase == 0 { (even, odd) } else { (odd, even) };
-        let count = take_flags(&mut from.flags, &mut self.due);
-        if phase == 1 {
-            self.extents.forget(&self.due);
+        let count = from.due.list().len();
+        let pool = pool.filter(|pool| count >= 2 * STRETCH && !pool.is_alone());
+        if pool.is_some() {
+            from.due.sort();
         }
-        let (code, cpu) = (self.kernel.code(), self.kernel.cpu());
+        let (code, cpu, due) = (self.kernel.code(), self.kernel.cpu(), from.due.list());
         let sweep = &Sweep {
             code,
             phase,
             generations,
             odd_start,
-            due: &self.due,
             sources: &from.cells,
             links: &from.links,
-            flags: &to.flags,
+            flags: to.due.flags(),
+            edges: edges.as_ref(),
+            places,
             unseen: &self.unseen,
         };
-        match pool {
-            Some(pool) if count > 0 => {
-                // The loop is over groups, of whose tiles only some are due.
-                let groups = |tiles: usize| (tiles * self.due.len()).div_ceil(count);
-                let (targets, stretch) =
-                    ((&mut to.cells[..], GROUP * code.planes), groups(STRETCH));
-                pool.each_mut(
-                    targets,
-                    stretch,
-                    groups(TILES_PER_THREAD),
-                    |worker, groups, targets| {
-                        cpu.run(Part { sweep, worker, first: groups.start, targets });
-                    },
-                );
-            }
-            _ => {
-                cpu.run(Part { sweep, worker: &mut self.worker, first: 0, targets: &mut to.cells })
-            }
+        if let Some(pool) = pool {
+            // The loop is over all tiles, of which only some are due.
+            let (targets, stretch) =
+                ((&mut to.cells[..], code.planes), STRETCH * places.len() / count);
+            pool.each_mut(targets, stretch, stretch, |worker, tiles, targets| {
+                let before = |end: usize| due.partition_point(|&tile| (tile as usize) < end);
+                let due = &due[before(tiles.start)..before(tiles.end)];
+                cpu.run(Part { sweep, worker, due, first: tiles.start, targets });
+            });
+        } else {
+            cpu.run(Part {
+                sweep,
+                worker: &mut self.worker,
+                due,
+                first: 0,
+                targets: &mut to.cells,
+            });
         }
+        to.due.collect(due, &from.links);
+        from.due.clear();
         if !self.unseen.get_mut().unwrap_or_else(PoisonError::into_inner).is_empty() {
             self.extend(phase);
         }
@@ -233,112 +206,13 @@ impl Tiles {
     }
 
     /// Makes the tiles that borrow what the sweep of `phase` has just changed.
+    #[inline(never)]
     fn extend(&mut self, phase: usize) {
-        let mut list = std::mem::take(&mut self.unseen);
-        let unseen = list.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let unseen = self.unseen.get_mut().unwrap_or_else(PoisonError::into_inner);
         // Threads report in any order.
         unseen.sort_unstable();
         for (tile, changes) in unseen.drain(..) {
-            self.wake_borrowers(tile, phase, changes);
-        }
-        self.unseen = list;
-    }
-
-    /// Makes due the neighbours that see `changes` which a sweep of `phase` could have made in `tile`.
-    pub(super) fn wake_borrowers(&mut self, tile: usize, phase: usize, changes: Changes) {
-        let (x, y) = self.places[tile];
-        for (which, (dx, dy)) in directions(phase).into_iter().enumerate() {
-            if changes & seen(phase)[which] != 0 {
-                let borrower = match self.phases[phase].links[tile].tiles[which] {
-                    NOWHERE => self.tile_at((x + dx, y + dy)),
-                    borrower => borrower as usize,
-                };
-                *self.phases[1 - phase].flags[borrower].get_mut() = DUE;
-            }
+            self.store.wake_borrowers(tile, phase, changes);
         }
     }
-
-    /// The tile at `place`, which is made if there is none.
-    pub(super) fn tile_at(&mut self, place: Place) -> usize {
-        let new = self.places.len() as u32;
-        let tile = *self.by_place.entry(place).or_insert(new);
-        if tile == new {
-            self.push(place);
-            for phase in 0..2 {
-                for (which, (dx, dy)) in directions(phase).into_iter().enumerate() {
-                    if let Some(&neighbour) = self.by_place.get(&(place.0 + dx, place.1 + dy)) {
-                        self.link(tile, phase, which, neighbour);
-                        self.link(neighbour, 1 - phase, which, tile);
-                    }
-                }
-            }
-        }
-        tile as usize
-    }
-
-    fn link(&mut self, tile: u32, phase: usize, which: usize, neighbour: u32) {
-        let links = &mut self.phases[phase].links[tile as usize];
-        links.tiles[which] = neighbour;
-        *links = Links::to(links.tiles, phase);
-    }
-
-    fn push(&mut self, place: Place) {
-        let tile = self.places.len();
-        self.places.push(place);
-        for (index, phase) in self.phases.iter_mut().enumerate() {
-            phase.links.push(Links::none(index));
-            if tile % GROUP == 0 {
-                phase.cells.resize((tile + GROUP) * self.kernel.planes(), Cells::default());
-                phase.flags.resize_with(tile + GROUP, AtomicU8::default);
-            }
-        }
-        self.due.resize(tile / GROUP + 1, 0);
-        self.extents.push();
-    }
-
-    /// Keeps only the tiles that have cells and those that borrow from them. They are put in
-    /// reading order, so that each thread works on one band of the plane.
-    fn tidy(&mut self) {
-        let planes = self.kernel.planes();
-        self.phases[1] = Phase::default();
-        let (places, cells) =
-            (std::mem::take(&mut self.places), std::mem::take(&mut self.phases[0].cells));
-        let old = |tile: u32| &cells[tile as usize * planes..][..planes];
-        let mut kept =
-            Vec::from_iter((1..places.len() as u32).filter(|&tile| !tile::is_empty(old(tile))));
-        kept.sort_unstable_by_key(|&tile| (places[tile as usize].1, places[tile as usize].0));
-        self.clear();
-        for tile in kept {
-            let (x, y) = places[tile as usize];
-            for (dx, dy) in directions(1).into_iter().rev() {
-                self.tile_at((x + dx, y + dy));
-            }
-            let new = self.tile_at((x, y));
-            self.phases[0].cells[new * planes..][..planes].copy_from_slice(old(tile));
-        }
-        self.last_step = None;
-        self.postpone_tidying();
-    }
-
-    /// Takes note that few of the tiles are empty.
-    pub(super) fn postpone_tidying(&mut self) {
-        self.tidy_at = self.places.len() / 2 * 3 + 2 * GROUP;
-    }
-}
-
-/// Moves `flags` to the bits of `words`, and counts them.
-#[inline(always)]
-fn take_flags(flags: &mut [AtomicU8], words: &mut [u64]) -> usize {
-    let mut count = 0;
-    let mut real = !(1 << NOWHERE);
-    for (word, flags) in words.iter_mut().zip(flags.as_chunks_mut::<GROUP>().0) {
-        *word = 0;
-        for (at, flags) in flags.as_chunks_mut::<16>().0.iter_mut().enumerate() {
-            let bytes = std::array::from_fn(|at| std::mem::take(flags[at].get_mut()));
-            *word |= u64::from(u8x16::new(bytes).to_bitmask()) << (16 * at);
-        }
-        *word &= std::mem::replace(&mut real, u64::MAX);
-        count += word.count_ones() as usize;
-    }
-    count
 }

@@ -1,11 +1,12 @@
-//! Reads and changes the cells between steps. Coordinates count from the anchor.
+//! Reads the cells between steps. Coordinates count from the anchor.
 
-use std::sync::atomic::Ordering::Relaxed;
+use num_bigint::BigUint;
 
 use super::measure::Extent;
-use super::sweep::DUE;
-use super::tile::{self, Cells, ROW, SIDE, STEP, word_of, words, words_mut};
+use super::store::Store;
+use super::tile::{self, Place, SIDE, corner, overlaps, word_of, words};
 use super::tiles::Tiles;
+use crate::geometry::Rect;
 
 /// A tile that has cells.
 #[derive(Clone, Copy)]
@@ -14,58 +15,67 @@ pub struct Patch<'a> {
     pub x: i64,
     /// Its first row.
     pub y: i64,
-    /// If not, it and the [`STEP`] lines to its east and south are as they were a step ago.
+    /// If not, it and the 4 lines to its east and south are as they were a step ago.
     pub is_active: bool,
-    planes: &'a [Cells],
+    store: &'a Store,
+    tile: usize,
 }
 
 impl Patch<'_> {
     /// One plane of its cells. Bit x of a row is column x.
+    #[inline]
     pub fn rows(&self, plane: usize) -> [u32; SIDE] {
-        let words = words(&self.planes[plane]);
-        std::array::from_fn(|y| words[word_of(y)])
+        let cells = self.store.cells(self.tile, plane);
+        std::array::from_fn(|y| words(&cells)[word_of(y)])
     }
 
     /// The number of its cells.
+    #[inline]
     pub fn population(&self) -> u32 {
-        Extent::of(self.planes).population.into()
+        tile::population(&self.store.occupied(self.tile))
     }
-}
-
-/// The part of a row or column of cells that lies in one tile.
-struct Overlap {
-    /// The tile's column or row.
-    place: i64,
-    /// Where the part starts in the tile, and where in the whole.
-    in_tile: usize,
-    in_whole: usize,
-    len: usize,
-}
-
-/// The parts of the `len` cells from `start`.
-fn overlaps(start: i64, len: usize) -> impl Iterator<Item = Overlap> {
-    let (mut place, mut in_tile) =
-        (start.div_euclid(SIDE as i64), start.rem_euclid(SIDE as i64) as usize);
-    let mut in_whole = 0;
-    std::iter::from_fn(move || {
-        let part = Overlap { place, in_tile, in_whole, len: (len - in_whole).min(SIDE - in_tile) };
-        (place, in_tile, in_whole) = (place + 1, 0, in_whole + part.len);
-        (part.len > 0).then_some(part)
-    })
 }
 
 impl Tiles {
     /// The tiles that have cells, in an order that depends only on what was done since
     /// [`Tiles::clear`].
+    #[inline]
     pub fn patches(&self) -> impl Iterator<Item = Patch<'_>> {
-        let tiles = self.places.iter().zip(&self.phases[0].flags).enumerate();
-        let patches = tiles.map(|(tile, (&(x, y), flag))| Patch {
-            x: x * SIDE as i64,
-            y: y * SIDE as i64,
-            is_active: flag.load(Relaxed) == DUE,
-            planes: self.planes_of(tile),
-        });
-        patches.filter(|patch| !tile::is_empty(patch.planes))
+        (1..self.store.len()).filter_map(|tile| self.patch_of(tile))
+    }
+
+    /// Those of them that are active, at a cost that follows their number.
+    #[inline]
+    pub fn active_patches(&self) -> impl Iterator<Item = Patch<'_>> {
+        self.store.due().list().iter().filter_map(|&tile| self.patch_of(tile as usize))
+    }
+
+    /// The tile at `place`, if it has cells.
+    pub fn patch(&self, place: Place) -> Option<Patch<'_>> {
+        self.patch_of(self.store.find(place)?)
+    }
+
+    #[inline(always)]
+    fn patch_of(&self, tile: usize) -> Option<Patch<'_>> {
+        let (store, [x, y]) = (&self.store, corner(self.store.places[tile]));
+        let patch = Patch { x, y, is_active: store.due().contains(tile), store, tile };
+        (!tile::is_empty(&store.occupied(tile))).then_some(patch)
+    }
+
+    /// Fills `places` with the tiles that have cells and are not marked.
+    pub fn arrivals(&mut self, places: &mut Vec<Place>) {
+        let mut arrivals = std::mem::take(&mut self.store.arrivals);
+        let tiles = arrivals.list(self.store.len(), |tile| self.patch_of(tile).is_some());
+        places.clear();
+        places.extend(tiles.iter().map(|&tile| self.store.places[tile as usize]));
+        self.store.arrivals = arrivals;
+    }
+
+    /// Marks the tile at `place`, if there is one, until the next tidying.
+    pub fn mark(&mut self, place: Place) {
+        if let Some(tile) = self.store.find(place) {
+            self.store.arrivals.mark(tile, self.store.len());
+        }
     }
 
     /// One plane of the 32x32 cells from (`x`, `y`).
@@ -73,40 +83,58 @@ impl Tiles {
         let mut window = [0; 32];
         for down in overlaps(y, 32) {
             for across in overlaps(x, 32) {
-                let Some(&tile) = self.by_place.get(&(across.place, down.place)) else { continue };
-                let words = words(&self.planes_of(tile as usize)[plane]);
+                let Some(tile) = self.store.find((across.place, down.place)) else { continue };
+                let cells = self.store.cells(tile, plane);
                 for (y, row) in (down.in_tile..).zip(&mut window[down.in_whole..][..down.len]) {
-                    *row |= words[word_of(y)] >> across.in_tile << across.in_whole;
+                    *row |= words(&cells)[word_of(y)] >> across.in_tile << across.in_whole;
                 }
             }
         }
         window
     }
 
-    /// Flips the bits of `plane` where `rows`, which start at (`x`, `y`), have ones.
-    pub fn flip(&mut self, x: i64, y: i64, plane: usize, rows: &[u32]) {
-        for down in overlaps(y, rows.len()) {
-            let rows = &rows[down.in_whole..][..down.len];
-            let columns = rows.iter().fold(0, |columns, row| columns | row);
-            for across in overlaps(x, 32) {
-                let part = |row: u32| row >> across.in_whole << across.in_tile & ROW;
-                if part(columns) == 0 {
-                    continue;
-                }
-                let tile = self.tile_at((across.place, down.place));
-                let words =
-                    words_mut(&mut self.phases[0].cells[tile * self.kernel.planes() + plane]);
-                let mut changes = 0;
-                for (y, &row) in (down.in_tile..).zip(rows) {
-                    words[word_of(y)] ^= part(row);
-                    let lent = part(row) % (1 << STEP) != 0;
-                    changes |= (u32::from(part(row) != 0) | u32::from(lent) << 8) << (y / 4);
-                }
-                // The tile no longer holds what a sweep of its other phase gives.
-                self.phases.iter_mut().for_each(|phase| *phase.flags[tile].get_mut() = DUE);
-                self.wake_borrowers(tile, 1, changes);
-                self.extents.forget_one(tile);
+    /// The number of cells.
+    pub fn count(&self) -> u64 {
+        let mut count = 0;
+        self.measure(|_, extent| count += u64::from(extent.population));
+        count
+    }
+
+    /// The same as a large number.
+    pub fn population(&self) -> BigUint {
+        self.count().into()
+    }
+
+    /// The smallest rectangle around the cells, if there are any.
+    pub fn bounds(&self) -> Option<Rect> {
+        let (mut start, mut end) = ([i64::MAX; 2], [i64::MIN; 2]);
+        self.measure(|tile, extent| {
+            let corner = corner(self.store.places[tile]);
+            for axis in (0..2).filter(|_| extent.population > 0) {
+                start[axis] = start[axis].min(corner[axis] + i64::from(extent.start[axis]));
+                end[axis] = end[axis].max(corner[axis] + i64::from(extent.end[axis]));
             }
-        }
+        });
+        let (x, y) = (&self.anchor.x + start[0], &self.anchor.y + start[1]);
+        (start[0] < end[0]).then(|| Rect::new(x, y, end[0] - start[0], end[1] - start[1]))
+    }
+
+    /// A hash of the cells that are changing. It repeats when they do, and costs far less than a step.
+    pub fn fingerprint(&self) -> u64 {
+        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+        let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(ODD);
+        let active = self.store.due().list().iter().map(|&tile| tile as usize);
+        active.fold(0, |sum: u64, tile| {
+            let ((x, y), cells) = (self.store.places[tile], self.store.occupied(tile));
+            let words = bytemuck::cast::<_, [u64; 16]>(cells).into_iter();
+            sum.wrapping_add(words.fold(mix(mix(ODD, x as u64), y as u64), mix))
+        })
+    }
+
+    fn measure(&self, visit: impl FnMut(usize, Extent)) {
+        self.kernel.widened(
+            #[inline(always)]
+            || self.store.extents.visit(self.store.len(), |tile| self.store.occupied(tile), visit),
+        );
     }
 }

@@ -54,6 +54,17 @@ impl Code {
         self.routines.is_empty()
     }
 
+    /// See [`Kernel::cost`](super::Kernel::cost).
+    pub fn cost(&self) -> u64 {
+        let gates = self.routines.iter().map(|routine| routine.instructions.len()).max();
+        gates.map_or(30, |gates| 30 + 20 * self.planes as u64 + 2 * gates as u64)
+    }
+
+    /// Whether even and odd generations follow different circuits.
+    pub fn alternates(&self) -> bool {
+        self.routines.len() > 1
+    }
+
     /// Working memory with arbitrary contents. It starts with a [`SHEET`] for each plane.
     #[inline(always)]
     pub(super) fn memory<'a, V: Vector>(&self, scratch: &'a mut Scratch) -> &'a mut [V] {

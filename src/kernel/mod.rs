@@ -48,6 +48,11 @@ impl Kernel {
         self.code.planes
     }
 
+    /// About the nanoseconds that two generations of a tile take, judging by the rule alone.
+    pub fn cost(&self) -> u64 {
+        self.code.cost()
+    }
+
     /// The rule, for a [`Work`] that steps blocks itself.
     pub fn code(&self) -> &Code {
         &self.code
