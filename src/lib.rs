@@ -21,6 +21,7 @@
 //! | Replace a file atomically | [`Pattern::save`], [`OutputFile`] |
 //! | Find a period, a lifespan or a census | [`Pattern::identify`], [`IdentifyOptions`] |
 //! | Count what random soups leave | [`SearchOptions`] |
+//! | Put patterns together, or find one in another | [`Pattern::compose`], [`Pattern::find`], [`EditOptions`] |
 //! | Follow the population over time | [`Series`] |
 //! | Draw PNG, SVG or GIF | The `render` module, with the feature of that name |
 //!
@@ -54,6 +55,8 @@ mod hashlife;
 mod universe;
 
 mod analysis;
+mod compose;
+mod find;
 
 mod save;
 mod search;
@@ -73,9 +76,9 @@ pub use geometry::{Point, Rect};
 
 pub use rule::{Rule, RuleSearch};
 
-pub use tree::{Digest, Transform};
+pub use tree::{Combine, Digest, Transform};
 
-pub use pattern::Pattern;
+pub use pattern::{Comparison, EditOptions, Pattern};
 
 pub use format::{Format, Loaded, ReadOptions, WriteOptions};
 
@@ -90,6 +93,9 @@ pub use analysis::{
     CensusEntry, Cycle, Diff, IdentifyOptions, Identity, Kind, Outlook, Sample, Series,
     SoupOptions, Spacing, StopReason,
 };
+
+pub use compose::{Edit, Part};
+pub use find::{FindOptions, Match, Matches};
 
 pub use search::{Discovery, SearchOptions, SearchProgress, SearchResult, SoupRange, Symmetry};
 

@@ -4,9 +4,8 @@ use num_bigint::BigUint;
 
 use crate::error::Result;
 use crate::geometry::Point;
-use crate::pattern::Pattern;
+use crate::pattern::{Comparison, EditOptions, Pattern};
 use crate::rule::Rule;
-use crate::tree::{Combine, Tree};
 
 /// Where two patterns differ.
 #[derive(Clone, Debug)]
@@ -22,6 +21,24 @@ pub struct Diff {
     pub changed: BigUint,
 }
 
+impl From<&Diff> for Comparison {
+    fn from(diff: &Diff) -> Self {
+        let Diff { cells, only_in_first, only_in_second, changed } = diff.clone();
+        Self { bounds: cells.bounds(), only_in_first, only_in_second, changed }
+    }
+}
+
+impl EditOptions {
+    /// As [`Pattern::diff`].
+    pub fn diff(&self, first: &Pattern, second: &Pattern) -> Result<Diff> {
+        let mut counts = Comparison::default();
+        let cells = counts.add(&first.tree, &second.tree, self.allowance())?;
+        let Comparison { only_in_first, only_in_second, changed, .. } = counts;
+        let rule = if first.rule.states() == 2 { first.rule.unbounded() } else { Rule::life() };
+        Ok(Diff { cells: Pattern::from_tree(cells, rule), only_in_first, only_in_second, changed })
+    }
+}
+
 impl Pattern {
     /// Where the cells of this pattern and `other` differ, whatever their rules and generations.
     ///
@@ -34,27 +51,7 @@ impl Pattern {
     /// # Ok::<(), lifejump::Error>(())
     /// ```
     pub fn diff(&self, other: &Self) -> Result<Diff> {
-        let planes = self.rule.planes().max(other.rule.planes());
-        let mask = |pattern: &Self, bits: u8| match planes {
-            1 => Ok(pattern.tree.clone()),
-            _ => pattern.tree.map_states(1, |state| u8::from(state & bits != 0)),
-        };
-        let unlike = |bits: u8| mask(self, bits)?.combine(&mask(other, bits)?, Combine::Xor);
-        let mut cells: Tree = unlike(1)?;
-        for plane in 1..planes {
-            cells = cells.combine(&unlike(1 << plane)?, Combine::Union)?;
-        }
-        let differing = cells.population();
-        let unshared = if planes == 1 { differing.clone() } else { unlike(u8::MAX)?.population() };
-        // The two one-sided counts add up to `unshared`, and differ as the populations do.
-        let only_in_first = (&unshared + self.population() - other.population()) / 2u32;
-        let rule = if self.rule.states() == 2 { self.rule.unbounded() } else { Rule::life() };
-        Ok(Diff {
-            cells: Self::from_tree(cells, rule),
-            only_in_second: &unshared - &only_in_first,
-            only_in_first,
-            changed: differing - unshared,
-        })
+        EditOptions::default().diff(self, other)
     }
 
     /// The move that takes this pattern's cells onto those of `other`, if there is one.

@@ -9,7 +9,7 @@ use crate::geometry::Point;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::sys::memory::default_memory;
-use crate::tree::{Forest, LEAF_SIDE, Level, NodeId, Plane};
+use crate::tree::{LEAF_SIDE, Plane, Tree};
 
 /// The most cells that a soup may cover.
 const MAX_AREA: u64 = 1 << 32;
@@ -79,32 +79,10 @@ impl SoupOptions {
             return Ok(Pattern::new(self.rule.clone()));
         }
 
-        let side = LEAF_SIDE as u64;
-        let mut forest =
-            Forest::new(self.rule.planes(), self.memory.unwrap_or_else(default_memory));
-        let mut columns = width.div_ceil(side) as usize;
-        let mut nodes = Vec::new();
-        for top in (0..height).step_by(LEAF_SIDE) {
-            for left in (0..width).step_by(LEAF_SIDE) {
-                let size = (side.min(width - left), side.min(height - top));
-                nodes.push(forest.leaf(&self.leaf(top * width + left, width, size))?);
-            }
-        }
-        let mut level = Level::LEAF;
-        while nodes.len() > 1 {
-            level = level.up();
-            let mut parents = Vec::new();
-            for rows in nodes.chunks(2 * columns) {
-                let (upper, lower) = rows.split_at(columns);
-                let at = |row: &[NodeId], x: usize| row.get(x).copied().unwrap_or_default();
-                for x in (0..columns).step_by(2) {
-                    let quad = [at(upper, x), at(upper, x + 1), at(lower, x), at(lower, x + 1)];
-                    parents.push(forest.join(level, quad)?);
-                }
-            }
-            (nodes, columns) = (parents, columns.div_ceil(2));
-        }
-        Ok(Pattern::from_tree(forest.into_tree(level, nodes[0], origin), self.rule.clone()))
+        let memory = self.memory.unwrap_or_else(default_memory);
+        let draw = |corner, leaf: &mut [Plane]| self.draw([width, height], corner, leaf);
+        let tree = Tree::from_leaves([width, height], self.rule.planes(), memory.into(), draw)?;
+        Ok(Pattern::from_tree(tree.shifted(&origin), self.rule.clone()))
     }
 
     fn origin(&self, width: u64, height: u64) -> Result<Point> {
@@ -118,15 +96,14 @@ impl SoupOptions {
         Ok(Point::new(-((width / 2) as i64), -((height / 2) as i64)))
     }
 
-    /// The leaf whose first cell is number `first`, of which `size` columns and rows are soup.
-    fn leaf(&self, first: u64, width: u64, size: (u64, u64)) -> Vec<Plane> {
+    /// Fills in the leaf at (`left`, `top`) of a soup of this size.
+    fn draw(&self, [width, height]: [u64; 2], [left, top]: [u64; 2], leaf: &mut [Plane]) {
         let start = split_mix(self.seed, 0);
         let threshold = (self.density * 2f64.powi(32)) as u64;
         let live_states = u64::from(self.rule.states()) - 1;
-        let mut leaf = vec![Plane::default(); self.rule.planes()];
-        for y in 0..size.1 {
-            for x in 0..size.0 {
-                let random = split_mix(start, first + y * width + x);
+        for y in 0..(height - top).min(LEAF_SIDE as u64) {
+            for x in 0..(width - left).min(LEAF_SIDE as u64) {
+                let random = split_mix(start, (top + y) * width + left + x);
                 let state = 1 + (((random & 0xffff_ffff) * live_states) >> 32);
                 let state = u16::from(random >> 32 < threshold) * state as u16;
                 for (bit, plane) in leaf.iter_mut().enumerate() {
@@ -134,7 +111,6 @@ impl SoupOptions {
                 }
             }
         }
-        leaf
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use lifejump::{Diff, Format, Pattern, Point};
+use lifejump::{Comparison, EditOptions, Format, Pattern, Point};
 use serde_json::json;
 
 use crate::failure::{Failure, Result, Status};
@@ -71,10 +71,18 @@ impl Args {
 
         let offset = self.ignore_position.then(|| corner_offset(&first, &second));
         let Point { x, y } = offset.clone().unwrap_or_default();
-        let diff = first.diff(&second.shifted(-x, -y))?;
-        let status = if diff.cells.is_empty() { Status::Done } else { Status::No };
+        let (options, second) =
+            (EditOptions::default().limits(session.limits()), second.shifted(-x, -y));
+        let places = wanted.then(|| options.diff(&first, &second)).transpose()?;
+        let diff = places
+            .as_ref()
+            .map_or_else(|| options.compare(&first, &second), |all| Ok(all.into()))?;
+        drop((first, second));
+        let status = if diff.bounds.is_none() { Status::Done } else { Status::No };
         let report = || {
-            output.iter().try_for_each(|output| output.write(&diff.cells, &session))?;
+            if let Some((output, places)) = output.as_ref().zip(places.as_ref()) {
+                output.write(&places.cells, &session)?;
+            }
             let text = match self.json {
                 true => as_json(&diff, offset.as_ref()),
                 false if takes_stdout => return Ok(()),
@@ -95,32 +103,32 @@ fn corner_offset(from: &Pattern, to: &Pattern) -> Point {
     corners.map(|(from, to)| Point::new(to.x - from.x, to.y - from.y)).unwrap_or_default()
 }
 
-fn as_json(diff: &Diff, offset: Option<&Point>) -> String {
+fn as_json(diff: &Comparison, offset: Option<&Point>) -> String {
     json::line(&json!({
-        "same": diff.cells.is_empty(),
-        "differing": json::integer(diff.cells.population()),
+        "same": diff.bounds.is_none(),
+        "differing": json::integer(diff.differing()),
         "only_in_a": json::integer(&diff.only_in_first),
         "only_in_b": json::integer(&diff.only_in_second),
         "changed": json::integer(&diff.changed),
-        "bounds": json::rect(diff.cells.bounds().as_ref()),
+        "bounds": json::rect(diff.bounds.as_ref()),
         "dx": offset.map(|offset| json::integer(&offset.x)),
         "dy": offset.map(|offset| json::integer(&offset.y)),
     }))
 }
 
-fn as_text(diff: &Diff, offset: Option<&Point>) -> String {
+fn as_text(diff: &Comparison, offset: Option<&Point>) -> String {
     let offset = offset.map(|Point { x, y }| format!("({x}, {y})"));
-    let Some(bounds) = diff.cells.bounds() else {
+    let Some(bounds) = &diff.bounds else {
         let moved = offset.map(|offset| format!(", moved by {offset}")).unwrap_or_default();
         return format!("same cells{moved}\n");
     };
     let mut rows = vec![
-        ("differing", diff.cells.population().to_string()),
+        ("differing", diff.differing().to_string()),
         ("only in A", diff.only_in_first.to_string()),
         ("only in B", diff.only_in_second.to_string()),
     ];
     rows.extend((diff.changed.bits() > 0).then(|| ("changed", diff.changed.to_string())));
-    rows.push(("within", info::rect(&bounds)));
+    rows.push(("within", info::rect(bounds)));
     rows.extend(offset.map(|offset| ("offset", offset)));
     info::table(&rows)
 }

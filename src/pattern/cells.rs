@@ -2,11 +2,12 @@
 
 use num_bigint::BigInt;
 
-use super::{Pattern, check_state};
+use super::{EditOptions, Pattern, check_state};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::rule::Rule;
 use crate::sys::memory::default_memory;
+use crate::tree::build::Scatter;
 use crate::tree::{Combine, Transform};
 
 impl Pattern {
@@ -23,12 +24,12 @@ impl Pattern {
     /// # Errors
     /// As for [`Pattern::set`].
     pub fn from_cells(rule: Rule, cells: impl IntoIterator<Item = (Point, u8)>) -> Result<Self> {
-        let mut pattern = Self::new(rule);
+        let mut scatter = Scatter::with_planes(rule.planes(), default_memory());
         for (Point { x, y }, state) in cells {
-            pattern.set(x, y, state)?;
+            check_state(state, &rule)?;
+            scatter.put(&x, &y, state)?;
         }
-        pattern.tree = pattern.tree.compacted()?;
-        Ok(pattern)
+        Ok(Self::from_tree(scatter.finish()?, rule))
     }
 
     /// The state of the cell at (`x`, `y`).
@@ -72,7 +73,7 @@ impl Pattern {
     /// # Errors
     /// [`Memory`](crate::Error::Memory) if the new tree would be too large.
     pub fn crop(&self, rect: &Rect) -> Result<Self> {
-        Ok(self.with_tree(self.tree.crop(rect)?))
+        EditOptions::default().crop(self, rect)
     }
 
     /// The pattern moved `dx` cells to the right and `dy` down. It shares this one's tree.
@@ -94,7 +95,7 @@ impl Pattern {
     /// # Errors
     /// [`Memory`](crate::Error::Memory) if the new tree would be too large.
     pub fn transformed(&self, transform: Transform) -> Result<Self> {
-        Ok(self.with_tree(self.tree.transformed(transform)?))
+        EditOptions::default().transformed(self, transform)
     }
 
     /// The cells that are in either pattern.
@@ -116,8 +117,7 @@ impl Pattern {
     /// [`Invalid`](crate::Error::Invalid) if `other` has a state that this rule lacks, and
     /// [`Memory`](crate::Error::Memory) or [`Limit`](crate::Error::Limit) if the result is too large.
     pub fn union(&self, other: &Self) -> Result<Self> {
-        other.check_states_fit(&self.rule)?;
-        self.combine(other, Combine::Union)
+        EditOptions::default().combine(self, other, Combine::Union)
     }
 
     /// The cells that are in both patterns.
@@ -125,7 +125,7 @@ impl Pattern {
     /// # Errors
     /// [`Memory`](crate::Error::Memory) if the result is too large.
     pub fn intersection(&self, other: &Self) -> Result<Self> {
-        self.combine(other, Combine::Intersection)
+        EditOptions::default().combine(self, other, Combine::Intersection)
     }
 
     /// The cells that are in this pattern and not in `other`.
@@ -133,7 +133,7 @@ impl Pattern {
     /// # Errors
     /// [`Memory`](crate::Error::Memory) if the result is too large.
     pub fn difference(&self, other: &Self) -> Result<Self> {
-        self.combine(other, Combine::Difference)
+        EditOptions::default().combine(self, other, Combine::Difference)
     }
 
     /// The cells that are in exactly one of the patterns, whatever their states.
@@ -141,11 +141,6 @@ impl Pattern {
     /// # Errors
     /// As for [`Pattern::union`].
     pub fn xor(&self, other: &Self) -> Result<Self> {
-        other.check_states_fit(&self.rule)?;
-        self.combine(other, Combine::Xor)
-    }
-
-    fn combine(&self, other: &Self, how: Combine) -> Result<Self> {
-        Ok(self.with_tree(self.tree.combine_within(&other.tree, how, default_memory())?))
+        EditOptions::default().combine(self, other, Combine::Xor)
     }
 }

@@ -1,6 +1,10 @@
 //! A pattern: cells, with the rule that they follow and what their file said about them.
 
+mod array;
 mod cells;
+mod comparison;
+mod metafy;
+mod options;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -12,6 +16,9 @@ use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::rule::Rule;
 use crate::tree::{Digest, Tree};
+
+pub use comparison::Comparison;
+pub use options::EditOptions;
 
 /// Cells on the plane at one generation of a rule.
 ///
@@ -55,6 +62,12 @@ impl Pattern {
     /// This pattern with other cells.
     pub(crate) fn with_tree(&self, tree: Tree) -> Self {
         Self { tree, ..self.clone() }
+    }
+
+    /// A new pattern of these cells, with this one's rule and background and nothing else of it.
+    pub(crate) fn bare(&self, tree: Tree) -> Self {
+        let generation = u8::from(self.background_is_alive()).into();
+        Self { generation, ..Self::from_tree(tree, self.rule.clone()) }
     }
 
     /// The rule that the cells follow.
@@ -135,6 +148,25 @@ impl Pattern {
     /// pattern's cells are always those that differ from the background.
     pub fn background_is_alive(&self) -> bool {
         self.rule.background_is_alive(&self.generation)
+    }
+
+    /// Refuses two parts of one pattern that follow different rules.
+    pub(crate) fn check_same_rule(&self, other: &Self) -> Result<()> {
+        if self.rule != other.rule {
+            let (ours, theirs) = (&self.rule, &other.rule);
+            return Err(Error::Invalid(format!("the rules differ: {ours} and {theirs}")));
+        }
+        Ok(())
+    }
+
+    /// Refuses two parts of one pattern whose cells do not mean the same.
+    pub(crate) fn check_can_join(&self, other: &Self) -> Result<()> {
+        self.check_same_rule(other)?;
+        if self.background_is_alive() != other.background_is_alive() {
+            let cause = "the backgrounds differ: one is alive at its generation, and one dead";
+            return Err(Error::Invalid(cause.into()));
+        }
+        Ok(())
     }
 
     fn check_states_fit(&self, rule: &Rule) -> Result<()> {
@@ -228,6 +260,34 @@ mod tests {
         assert!(matches!(brain.clone().with_rule(Rule::life()), Err(Error::Invalid(_))));
         assert_eq!(life.intersection(&brain).unwrap(), life);
         assert_eq!(brain.union(&life.shifted(1, 0)).unwrap().get(1, 0), 1);
+    }
+
+    #[test]
+    fn of_two_states_for_one_cell_the_later_counts() {
+        let far = Point::new(BigInt::from(-1) << 90, 3);
+        let cells =
+            [(Point::new(1, 1), 1), (far.clone(), 1), (Point::new(1, 1), 0), (far.clone(), 2)];
+        let brain = Pattern::from_cells(rule("/2/3"), cells).unwrap();
+        assert_eq!(Vec::from_iter(brain.cells()), [(far, 2)]);
+        assert!(Pattern::from_cells(Rule::life(), [(Point::new(40, 0), 0)]).unwrap().is_empty());
+    }
+
+    #[test]
+    fn bad_arrays_are_refused() {
+        assert!(matches!(Pattern::from_array(Rule::life(), 2, &[1; 3]), Err(Error::Invalid(_))));
+        assert!(matches!(Pattern::from_array(Rule::life(), 0, &[1]), Err(Error::Invalid(_))));
+        assert!(matches!(Pattern::from_array(Rule::life(), 1, &[2]), Err(Error::Invalid(_))));
+        let huge = picture(["o"]).to_array(&Rect::new(0, 0, 1u64 << 30, 1u64 << 30));
+        assert!(matches!(huge, Err(Error::Limit(_))));
+    }
+
+    #[test]
+    fn metafying_covers_the_bounds_with_tiles() {
+        let (cells, dead, alive) =
+            (picture(["o.", ".o"]).shifted(-1, 0), picture(["o"]), picture(["oo"]));
+        let expected = picture(["oo.o.", ".....", ".....", "o..oo"]).shifted(-3, 0);
+        assert_eq!(cells.metafy(&dead, &alive, 3).unwrap(), expected);
+        assert!(matches!(cells.metafy(&dead, &alive, 0), Err(Error::Invalid(_))));
     }
 
     #[test]

@@ -1,15 +1,16 @@
-//! Two trees, cell by cell. They need not line up: both are read through one frame.
+//! Two trees, cell by cell. They need not line up: both are read through one root square.
 
 use std::sync::Arc;
 
 use super::leaf::{self, MAX_PLANES};
 use super::realign::View;
-use super::rebuild::Key;
-use super::{NodeId, Plane, Quad, Tree};
+use super::rebuild::{Key, Square};
+use super::{Allowance, NodeId, Plane, Quad, Tree};
 use crate::error::Result;
 
-/// Which cells of two trees to keep. A cell that is in both keeps its state from the first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Which cells of two patterns to keep. A cell that is in both keeps its state from the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Combine {
     /// Those in either.
     Union,
@@ -21,28 +22,28 @@ pub enum Combine {
     Xor,
 }
 
-/// The memory that combining may use where the caller names no limit.
-const DEFAULT_LIMIT: u64 = 4 << 30;
+/// The memory that lining up two trees may take, just to compare them.
+const COMPARISON_LIMIT: u64 = 4 << 30;
 
 impl Key for [Quad; 2] {
-    fn node(self) -> Option<NodeId> {
+    fn node(&self) -> Option<NodeId> {
         self[0].node().filter(|_| self[1] == Quad::default())
     }
 }
 
 impl Tree {
     /// The cells that `how` keeps, in the planes of `self`, which must fit any that come from `other`.
-    pub fn combine(&self, other: &Self, how: Combine) -> Result<Self> {
-        self.combine_within(other, how, DEFAULT_LIMIT)
-    }
-
-    /// [`Tree::combine`] in at most about `limit` bytes.
-    pub fn combine_within(&self, other: &Self, how: Combine, limit: u64) -> Result<Self> {
+    pub fn combine_within<'a>(
+        &self,
+        other: &Self,
+        how: Combine,
+        within: impl Into<Allowance<'a>>,
+    ) -> Result<Self> {
         let needs = [
             matches!(how, Combine::Intersection | Combine::Difference),
             how == Combine::Intersection,
         ];
-        self.zip(other, needs, limit, |first, second, leaf| {
+        self.zip(other, needs, self.nodes.planes(), within.into(), |first, second, leaf| {
             let (in_first, in_second) = (leaf::occupied(first), leaf::occupied(second));
             for ((plane, first), second) in leaf.iter_mut().zip(first).zip(second) {
                 *plane = std::array::from_fn(|y| match how {
@@ -68,29 +69,41 @@ impl Tree {
         let mark = |first: &[Plane], second: &[Plane], leaf: &mut [Plane]| {
             leaf[0][0] = u16::from(first != second);
         };
-        self.zip(other, [false; 2], DEFAULT_LIMIT, mark).ok().is_none_or(|marks| marks.is_empty())
+        self.zip(other, [false; 2], 1, COMPARISON_LIMIT.into(), mark)
+            .ok()
+            .is_none_or(|marks| marks.is_empty())
     }
 
-    /// The tree whose leaves `merge` makes from those of both. `needs` says for each of the two
+    /// The one-plane tree of the places where the two have different states.
+    pub fn unlike(&self, other: &Self, allowance: Allowance) -> Result<Self> {
+        self.zip(other, [false; 2], 1, allowance, |first, second, leaf| {
+            for (first, second) in first.iter().zip(second) {
+                leaf[0] = std::array::from_fn(|y| leaf[0][y] | first[y] ^ second[y]);
+            }
+        })
+    }
+
+    /// The tree of `planes` planes whose leaves `merge` makes from those of both. `needs` says for each of the two
     /// whether the result is empty wherever that one is.
     fn zip(
         &self,
         other: &Self,
         needs: [bool; 2],
-        limit: u64,
+        planes: usize,
+        allowance: Allowance,
         merge: impl Fn(&[Plane], &[Plane], &mut [Plane]),
     ) -> Result<Self> {
-        // The frame lines up with the larger tree, which then costs one key a node.
+        // The root lines up with the larger tree, which then costs one key a node.
         let larger = if self.nodes.bytes() >= other.nodes.bytes() { self } else { other };
         let centre = if larger.is_empty() || needs[0] { &self.origin } else { &larger.origin };
         let mut level = self.level_around(centre);
         if !needs[0] {
             level = level.max(other.level_around(centre));
         }
-        let frame = self.frame_around(centre, level);
-        let views = [self, other].map(|tree| View::new(tree, &frame));
+        let square = Square { planes, ..self.square_around(centre, level) };
+        let views = [self, other].map(|tree| View::new(tree, &square));
         let planes = self.nodes.planes().max(other.nodes.planes());
-        let split = |level, [first, second]: [Quad; 2]| {
+        let split = |level, &[first, second]: &[Quad; 2]| {
             let (first, second) = (views[0].split(level, first), views[1].split(level, second));
             std::array::from_fn(|quarter| {
                 let pair = [first[quarter], second[quarter]];
@@ -98,12 +111,12 @@ impl Tree {
                 if lacking { Default::default() } else { pair }
             })
         };
-        let draw = |[first, second]: [Quad; 2], leaf: &mut [Plane]| {
+        let draw = |&[first, second]: &[Quad; 2], leaf: &mut [Plane]| {
             let mut leaves = [[Plane::default(); MAX_PLANES]; 2];
             views[0].draw(first, &mut leaves[0]);
             views[1].draw(second, &mut leaves[1]);
             merge(&leaves[0][..planes], &leaves[1][..planes], leaf);
         };
-        frame.build(limit, [views[0].root, views[1].root], split, draw).map(Self::trimmed)
+        square.build(allowance, [views[0].root, views[1].root], split, draw).map(Self::trimmed)
     }
 }

@@ -20,8 +20,13 @@ impl Tree {
     /// The state of the cell at `point`.
     pub fn get(&self, point: &Point) -> u8 {
         let Point { x, y } = self.offset_of(point);
-        let id = self.node_at(Level::LEAF, &(&x >> Level::LEAF.0), &(&y >> Level::LEAF.0));
-        leaf::get(self.nodes.leaf(id), within_leaf(&x), within_leaf(&y))
+        leaf::get(self.leaf_at(point), within_leaf(&x), within_leaf(&y))
+    }
+
+    /// The leaf that holds `point`.
+    pub(super) fn leaf_at(&self, point: &Point) -> &[Plane] {
+        let Point { x, y } = self.offset_of(point);
+        self.nodes.leaf(self.node_at(Level::LEAF, &(x >> Level::LEAF.0), &(y >> Level::LEAF.0)))
     }
 
     /// Gives `state`, which must fit the planes, to the cell at `point`.

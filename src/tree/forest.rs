@@ -13,7 +13,8 @@ use crate::geometry::Point;
 /// What a node costs beyond its own bytes: its slot in an index that is about to double.
 const INDEX_BYTES: u64 = 16;
 
-/// Nodes under construction. Within a level, two ids are equal exactly if their squares are.
+/// Nodes under construction. Within a level, two ids are equal exactly if their squares are, unless
+/// [`Forest::forget`] came between them.
 pub struct Forest {
     nodes: Nodes,
     leaf_index: HashTable<NodeId>,
@@ -75,13 +76,19 @@ impl Forest {
     }
 
     /// The id of the node of `level` with these children.
+    #[inline]
     pub fn join(&mut self, level: Level, children: Quad) -> Result<NodeId> {
         if children == [NodeId::EMPTY; 4] {
-            return Ok(NodeId::EMPTY);
+            Ok(NodeId::EMPTY)
+        } else {
+            self.intern(level, children)
         }
-        if self.quad_indexes.len() <= level.storey() {
+    }
+
+    fn intern(&mut self, level: Level, children: Quad) -> Result<NodeId> {
+        if self.quad_indexes.len() <= level.index() {
             level.check()?;
-            self.quad_indexes.resize_with(level.storey() + 1, HashTable::new);
+            self.quad_indexes.resize_with(level.index() + 1, HashTable::new);
         }
         let Self { nodes, hasher, .. } = self;
         let hash = |quad: Quad| {
@@ -89,13 +96,31 @@ impl Forest {
         };
         let quads = nodes.quads(level);
         let same = |id: &NodeId| quads[id.index()] == children;
-        let index = &mut self.quad_indexes[level.storey()];
+        let index = &mut self.quad_indexes[level.index()];
         match index.entry(hash(children), same, |id| hash(quads[id.index()])) {
             Entry::Occupied(known) => Ok(*known.get()),
             Entry::Vacant(slot) => {
                 let id = *slot.insert(nodes.push(level, children)).get();
                 self.charge(size_of::<Quad>()).map(|()| id)
             }
+        }
+    }
+
+    /// How many nodes of `level` a new one could turn out to equal.
+    pub fn indexed(&self, level: Level) -> usize {
+        match level {
+            Level::LEAF => self.leaf_index.len(),
+            _ => self.quad_indexes.get(level.index()).map_or(0, HashTable::len),
+        }
+    }
+
+    /// Frees the index of `level`. Its nodes stay, but later ones are not compared with them.
+    pub fn forget(&mut self, level: Level) {
+        self.bytes -= self.indexed(level) as u64 * INDEX_BYTES;
+        if level == Level::LEAF {
+            self.leaf_index = HashTable::new();
+        } else if let Some(index) = self.quad_indexes.get_mut(level.index()) {
+            *index = HashTable::new();
         }
     }
 

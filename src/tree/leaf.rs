@@ -37,6 +37,38 @@ pub fn for_each_state(leaf: &[Plane], mut visit: impl FnMut(u8, &Plane)) {
     }
 }
 
+/// One plane of a 2x2 block of leaves: bit x of element y belongs to the cell at (x, y).
+pub type Rows = [u32; 2 * LEAF_SIDE];
+
+/// The planes of four leaves, in the order of a [`Quad`](super::Quad), as one.
+#[inline]
+pub fn joined([nw, ne, sw, se]: [&Plane; 4]) -> Rows {
+    let mut rows = [0; 2 * LEAF_SIDE];
+    for y in 0..LEAF_SIDE {
+        rows[y] = u32::from(ne[y]) << LEAF_SIDE | u32::from(nw[y]);
+        rows[LEAF_SIDE + y] = u32::from(se[y]) << LEAF_SIDE | u32::from(sw[y]);
+    }
+    rows
+}
+
+/// The 16x16 cells of `rows` from (`x`, `y`) on.
+#[inline]
+pub fn window(rows: &Rows, x: usize, y: usize) -> Plane {
+    let rows = &rows[y..][..LEAF_SIDE];
+    std::array::from_fn(|y| (rows[y] >> x) as u16)
+}
+
+/// The column and row of each cell of `plane`, in reading order.
+pub fn places(mut plane: Plane) -> impl Iterator<Item = (usize, usize)> {
+    let mut y = 0;
+    std::iter::from_fn(move || {
+        y += plane[y..].iter().position(|&row| row != 0)?;
+        let x = plane[y].trailing_zeros() as usize;
+        plane[y] &= plane[y] - 1;
+        Some((x, y))
+    })
+}
+
 /// Swaps x and y.
 pub fn transposed(mut plane: Plane) -> Plane {
     for (step, mask) in [(8, 0x00ff), (4, 0x0f0f), (2, 0x3333), (1, 0x5555)] {

@@ -3,19 +3,24 @@
 //! A node of level k is a square of side 2^k. The leaves are 16x16, one bit plane for each bit of
 //! the state. Each level numbers its own nodes, and at every level id 0, and only id 0, is the
 //! empty square. A tree can be tens of thousands of levels deep, so nothing here may recurse on
-//! levels: walks go a level at a time or keep a stack of their own.
+//! levels without a bound: walks go a level at a time or keep a stack of their own.
 
+mod allowance;
+mod array;
 pub(crate) mod build;
 mod combine;
+mod convolve;
 mod digest;
 mod edit;
 mod forest;
 pub(crate) mod leaf;
+mod matching;
 mod measure;
 mod nodes;
 mod realign;
 mod rebuild;
 pub(crate) mod runs;
+mod scale;
 pub(crate) mod span;
 mod transform;
 mod window;
@@ -24,9 +29,11 @@ use std::sync::Arc;
 
 use num_bigint::BigInt;
 
+pub use allowance::Allowance;
 pub use combine::Combine;
 pub use digest::Digest;
 pub use forest::Forest;
+pub use matching::Template;
 pub use nodes::{LEAF_SIDE, Level, NodeId, Nodes, Plane, Quad};
 pub use transform::Transform;
 

@@ -67,8 +67,8 @@ impl Level {
         Ok(())
     }
 
-    /// How many levels lie between this one and the first above the leaves.
-    pub(super) fn storey(self) -> usize {
+    /// Its place in a list of the levels above the leaves.
+    pub(super) fn index(self) -> usize {
         (self.0 - Self::LEAF.0 - 1) as usize
     }
 }
@@ -80,7 +80,7 @@ pub struct Nodes {
     /// Leaf i is the `planes` elements from `i * planes`, lowest bit of the state first.
     leaves: Vec<Plane>,
     /// The levels above the leaves, lowest first. Each starts with the empty node.
-    storeys: Vec<Vec<Quad>>,
+    levels: Vec<Vec<Quad>>,
     /// At most this many bytes were left behind by edits.
     pub(super) stale_bytes: u64,
 }
@@ -88,7 +88,7 @@ pub struct Nodes {
 impl Nodes {
     /// Only the empty nodes, for states of `planes` bits.
     pub fn new(planes: usize) -> Self {
-        Self { planes, leaves: vec![[0; LEAF_SIDE]; planes], storeys: Vec::new(), stale_bytes: 0 }
+        Self { planes, leaves: vec![[0; LEAF_SIDE]; planes], levels: Vec::new(), stale_bytes: 0 }
     }
 
     /// The number of bits in a state.
@@ -113,7 +113,7 @@ impl Nodes {
 
     /// Every node of a level above the leaves, in the order of their ids.
     pub fn quads(&self, level: Level) -> &[Quad] {
-        self.storeys.get(level.storey()).map_or(&[[NodeId::EMPTY; 4]], Vec::as_slice)
+        self.levels.get(level.index()).map_or(&[[NodeId::EMPTY; 4]], Vec::as_slice)
     }
 
     /// Adds a leaf, which must not be empty, without looking for an equal one.
@@ -126,17 +126,17 @@ impl Nodes {
 
     /// Adds a node, which must not be empty, without looking for an equal one.
     pub fn push(&mut self, level: Level, children: Quad) -> NodeId {
-        if self.storeys.len() <= level.storey() {
-            self.storeys.resize(level.storey() + 1, vec![[NodeId::EMPTY; 4]]);
+        if self.levels.len() <= level.index() {
+            self.levels.resize(level.index() + 1, vec![[NodeId::EMPTY; 4]]);
         }
-        let quads = &mut self.storeys[level.storey()];
+        let quads = &mut self.levels[level.index()];
         quads.push(children);
         NodeId(quads.len() as u32 - 1)
     }
 
     /// The memory that the nodes fill.
     pub fn bytes(&self) -> u64 {
-        let quads: usize = self.storeys.iter().map(|quads| size_of_val(&quads[..])).sum();
+        let quads: usize = self.levels.iter().map(|quads| size_of_val(&quads[..])).sum();
         (quads + size_of_val(&self.leaves[..])) as u64
     }
 }

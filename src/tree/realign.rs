@@ -7,27 +7,27 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{Signed, Zero};
 
-use super::rebuild::{Frame, Key};
-use super::{LEAF_SIDE, Level, NodeId, Plane, Quad, Tree};
+use super::rebuild::{Key, Square};
+use super::{Allowance, LEAF_SIDE, Level, NodeId, Plane, Quad, Tree, leaf};
 use crate::error::Result;
 use crate::geometry::Point;
 
 impl Key for Quad {
-    fn node(self) -> Option<NodeId> {
+    fn node(&self) -> Option<NodeId> {
         (self[1..] == [NodeId::EMPTY; 3]).then_some(self[0])
     }
 }
 
-/// A tree as seen from a [`Frame`].
+/// A tree as seen from another root [`Square`].
 pub(super) struct View<'a> {
     tree: &'a Tree,
-    /// The block that holds the frame.
+    /// The block that holds that square.
     pub root: Quad,
     x: Offset,
     y: Offset,
 }
 
-/// How far the frame lies from the corner of its block, along one axis.
+/// How far the root square lies from the corner of its block, along one axis.
 struct Offset {
     cells: BigUint,
     /// Squares up to this level line up with the tree's.
@@ -49,22 +49,27 @@ impl Offset {
 }
 
 impl<'a> View<'a> {
-    pub fn new(tree: &'a Tree, frame: &Frame) -> Self {
-        let side = BigInt::from(1) << frame.level.0;
-        let (column, x) = (&frame.origin.x - &tree.origin.x).div_mod_floor(&side);
-        let (row, y) = (&frame.origin.y - &tree.origin.y).div_mod_floor(&side);
+    pub fn new(tree: &'a Tree, square: &Square) -> Self {
+        let side = BigInt::from(1) << square.level.0;
+        let (column, x) = (&square.origin.x - &tree.origin.x).div_mod_floor(&side);
+        let (row, y) = (&square.origin.y - &tree.origin.y).div_mod_floor(&side);
         let root =
-            [0, 1, 2, 3].map(|i| tree.node_at(frame.level, &(&column + i % 2), &(&row + i / 2)));
+            [0, 1, 2, 3].map(|i| tree.node_at(square.level, &(&column + i % 2), &(&row + i / 2)));
         Self { tree, root, x: Offset::new(x), y: Offset::new(y) }
+    }
+
+    /// A view from a square that lines up with the leaves, in which every block also holds the 16
+    /// columns to the right of its square and the 16 rows below.
+    pub fn with_margin(tree: &'a Tree, square: &Square) -> Self {
+        let mut view = Self::new(tree, square);
+        debug_assert_eq!((view.x.within_leaf, view.y.within_leaf), (0, 0));
+        (view.x.aligned, view.y.aligned) = (0, 0);
+        view
     }
 
     /// The blocks of the quarters of the square of `level` in `block`.
     pub fn split(&self, level: Level, block: Quad) -> [Quad; 4] {
-        // Above the root, the root's id stands for the square with the root in its corner.
-        let children = block.map(|id| match level > self.tree.level {
-            true => [id, NodeId::EMPTY, NodeId::EMPTY, NodeId::EMPTY],
-            false => self.tree.nodes.children(level, id),
-        });
+        let children = block.map(|id| self.tree.children(level, id));
         let level = level.down();
         let [left, top] = [&self.x, &self.y].map(|at| usize::from(at.cells.bit(level.0.into())));
         // Leaving out the nodes that a square does not touch lets equal squares share a name.
@@ -83,26 +88,52 @@ impl<'a> View<'a> {
 
     /// Copies out the square in a block of leaves.
     pub fn draw(&self, block: Quad, leaf: &mut [Plane]) {
-        let [nw, ne, sw, se] = block.map(|id| self.tree.nodes.leaf(id));
-        for (bit, plane) in leaf.iter_mut().enumerate().take(nw.len()) {
-            let joined = |west: &[Plane], east: &[Plane]| -> Plane {
-                let row = |y: usize| u32::from(east[bit][y]) << LEAF_SIDE | u32::from(west[bit][y]);
-                std::array::from_fn(|y| (row(y) >> self.x.within_leaf) as u16)
-            };
-            let rows = [joined(nw, ne), joined(sw, se)];
-            plane.copy_from_slice(&rows.as_flattened()[self.y.within_leaf..][..LEAF_SIDE]);
+        for (bit, plane) in leaf.iter_mut().enumerate().take(self.tree.nodes.planes()) {
+            *plane = leaf::window(&self.rows(block, bit), self.x.within_leaf, self.y.within_leaf);
         }
+    }
+
+    /// Copies out every plane of a whole block of leaves.
+    #[inline]
+    pub fn read(&self, block: Quad, planes: &mut [leaf::Rows]) {
+        for (bit, rows) in planes.iter_mut().enumerate() {
+            *rows = self.rows(block, bit);
+        }
+    }
+
+    #[inline]
+    fn rows(&self, block: Quad, bit: usize) -> leaf::Rows {
+        leaf::joined(block.map(|id| &self.tree.nodes.leaf(id)[bit]))
     }
 }
 
 impl Tree {
     /// The same cells in nodes of their own, under the smallest root above the leaves whose
-    /// south-east child starts at `centre`. It uses at most about `limit` bytes.
-    pub fn centred_on(&self, centre: &Point, limit: u64) -> Result<Self> {
-        let frame = self.frame_around(centre, self.level_around(centre));
-        let view = View::new(self, &frame);
-        let split = |level, block| view.split(level, block);
-        frame.build(limit, view.root, split, |block, leaf| view.draw(block, leaf))
+    /// south-east child starts at `centre`.
+    pub fn centred_on<'a>(&self, centre: &Point, within: impl Into<Allowance<'a>>) -> Result<Self> {
+        self.realigned(self.square_around(centre, self.level_around(centre)), within.into())
+    }
+
+    /// The same cells under a root that starts at `origin`, which no cell is above or left of.
+    pub(super) fn starting_at(&self, origin: Point, allowance: Allowance) -> Result<Self> {
+        let level = self.level_around(&origin).down();
+        self.realigned(Square { level, origin, ..Square::of(self) }, allowance)
+    }
+
+    fn realigned(&self, square: Square, allowance: Allowance) -> Result<Self> {
+        let view = View::new(self, &square);
+        let split = |level, block: &Quad| view.split(level, *block);
+        square.build(allowance, view.root, split, |block, leaf| view.draw(*block, leaf))
+    }
+
+    /// The children of a node. Above the root, the root's id stands for the square that has the
+    /// root in its top-left corner.
+    #[inline]
+    pub(super) fn children(&self, level: Level, id: NodeId) -> Quad {
+        match level > self.level {
+            true => [id, NodeId::EMPTY, NodeId::EMPTY, NodeId::EMPTY],
+            false => self.nodes.children(level, id),
+        }
     }
 
     /// The level of the smallest square above the leaves that has this centre and all the cells.
@@ -120,10 +151,10 @@ impl Tree {
         Level::with_bits(reach + 1).max(Level::LEAF.up())
     }
 
-    pub(super) fn frame_around(&self, centre: &Point, level: Level) -> Frame {
+    pub(super) fn square_around(&self, centre: &Point, level: Level) -> Square {
         let half = BigInt::from(1) << level.down().0;
         let origin = Point { x: &centre.x - &half, y: &centre.y - &half };
-        Frame { level, origin, planes: self.nodes.planes() }
+        Square { level, origin, planes: self.nodes.planes() }
     }
 
     /// The node in this column and row of the squares of `level`, counted from the origin.

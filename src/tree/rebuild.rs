@@ -4,30 +4,36 @@
 //! left edge". Going down, the distinct keys of a level are split into those of the next. Coming
 //! back up, each key becomes a node. So the cost follows the distinct keys, not the area.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 
-use hashbrown::HashMap;
+use hashbrown::hash_table::Entry;
+use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::leaf::MAX_PLANES;
-use super::{Forest, Level, NodeId, Plane, Tree};
-use crate::error::{Error, Result};
+use super::{Allowance, Forest, Level, NodeId, Plane, Tree};
+use crate::error::Result;
 use crate::geometry::Point;
 
-/// The limit for an operation whose result is at most a few times the size of its input.
-pub(super) const UNLIMITED: u64 = u64::MAX;
+/// Within this many bytes, no level can run out of 32-bit numbers.
+const MAX_BYTES: u64 = u32::MAX as u64 * 4;
 
 /// Describes one square of a result. The default stands for an empty square.
-pub(super) trait Key: Copy + Default + Eq + Hash {
+pub(super) trait Key: Default + Eq + Hash {
     /// The old node that says all about this key, if there is one. An array finds such keys much
     /// faster than a hash table does.
-    fn node(self) -> Option<NodeId> {
+    fn node(&self) -> Option<NodeId> {
         None
+    }
+
+    /// The memory that it holds beyond its own size.
+    fn heap_bytes(&self) -> usize {
+        0
     }
 }
 
 impl Key for NodeId {
-    fn node(self) -> Option<NodeId> {
-        Some(self)
+    fn node(&self) -> Option<NodeId> {
+        Some(*self)
     }
 }
 
@@ -35,90 +41,139 @@ impl Key for NodeId {
 #[derive(Default)]
 struct Numbering<K> {
     keys: Vec<K>,
+    key_bytes: usize,
     by_node: Vec<u32>,
-    by_hash: HashMap<K, u32>,
+    by_hash: HashTable<u32>,
+    hasher: DefaultHashBuilder,
 }
 
 impl<K: Key> Numbering<K> {
+    #[inline]
     fn number(&mut self, key: K) -> u32 {
         if key == K::default() {
             return 0;
         }
-        let number = match key.node() {
-            Some(id) => {
-                self.by_node.resize(self.by_node.len().max(id.index() + 1), 0);
-                &mut self.by_node[id.index()]
+        let Self { keys, hasher, .. } = self;
+        let next = keys.len() as u32 + 1;
+        if let Some(id) = key.node() {
+            self.by_node.resize(self.by_node.len().max(id.index() + 1), 0);
+            match &mut self.by_node[id.index()] {
+                unmet @ 0 => *unmet = next,
+                known => return *known,
             }
-            None => self.by_hash.entry(key).or_default(),
-        };
-        if *number == 0 {
-            self.keys.push(key);
-            *number = self.keys.len() as u32;
+        } else {
+            let key_of = |number: &u32| &keys[*number as usize - 1];
+            let rehash = |number: &u32| hasher.hash_one(key_of(number));
+            match self.by_hash.entry(hasher.hash_one(&key), |n| *key_of(n) == key, rehash) {
+                Entry::Occupied(known) => return *known.get(),
+                Entry::Vacant(slot) => slot.insert(next),
+            };
         }
-        *number
+        self.key_bytes += size_of::<K>() + key.heap_bytes();
+        keys.push(key);
+        next
+    }
+
+    /// Includes room for the table to double.
+    fn bytes(&self) -> usize {
+        self.key_bytes + size_of_val(&self.by_node[..]) + 16 * self.by_hash.len()
     }
 }
 
 /// The root square of a tree that is to be made.
-pub(super) struct Frame {
+#[derive(Clone)]
+pub(super) struct Square {
     pub level: Level,
     pub origin: Point,
     pub planes: usize,
 }
 
-impl Frame {
+impl Square {
     /// The root square of `tree`.
     pub fn of(tree: &Tree) -> Self {
         Self { level: tree.level, origin: tree.origin.clone(), planes: tree.nodes.planes() }
     }
 
-    /// Builds the tree that `root` describes, in at most `limit` bytes. `split` gives the quarters
-    /// of a key of some level, and `draw` fills in a blank leaf.
+    /// Builds the tree that `root` describes. `split` gives the quarters of a key of some level,
+    /// and `draw` fills in a blank leaf.
     pub fn build<K: Key>(
         self,
-        limit: u64,
+        allowance: Allowance,
         root: K,
-        split: impl Fn(Level, K) -> [K; 4],
-        draw: impl Fn(K, &mut [Plane]),
+        split: impl FnMut(Level, &K) -> [K; 4],
+        draw: impl Fn(&K, &mut [Plane]),
     ) -> Result<Tree> {
+        let (outline, keys) = self.outline(allowance, root, split)?;
+        let held = outline.bytes + size_of_val(&keys[..]) as u64;
+        let mut forest = Forest::new(outline.square.planes, u64::MAX);
+        let mut ids = Vec::with_capacity(keys.len() + 1);
+        ids.push(NodeId::EMPTY);
+        for key in keys {
+            let leaf = &mut [Plane::default(); MAX_PLANES][..outline.square.planes];
+            draw(&key, leaf);
+            ids.push(forest.leaf(leaf)?);
+            allowance.afford(held + forest.bytes())?;
+        }
+        outline.assemble(allowance, forest, ids)
+    }
+
+    /// The way down: the outline of the tree that `root` describes, and the keys of its leaves.
+    pub fn outline<K: Key>(
+        self,
+        allowance: Allowance,
+        root: K,
+        mut split: impl FnMut(Level, &K) -> [K; 4],
+    ) -> Result<(Outline, Vec<K>)> {
         self.level.check()?;
-        let mut keys = vec![root];
-        let mut splits: Vec<Vec<[u32; 4]>> = Vec::new();
-        let mut split_bytes = 0;
-        let limit = limit.min(u64::from(u32::MAX) * 16);
+        let allowance = Allowance { memory: allowance.memory.min(MAX_BYTES), ..allowance };
+        let (mut keys, mut key_bytes) = (vec![root], 0);
+        let (mut levels, mut bytes) = (Vec::new(), 0);
         for level in (Level::LEAF.up().0..=self.level.0).rev().map(Level) {
             let mut below = Numbering::default();
             let mut quads = Vec::with_capacity(keys.len());
-            split_bytes += (keys.len() * size_of::<[u32; 4]>()) as u64;
-            for &key in &keys {
+            for key in &keys {
                 quads.push(split(level, key).map(|quarter| below.number(quarter)));
-                let key_bytes = (keys.len() + 2 * below.keys.len() + 2 * below.by_hash.len())
-                    * size_of::<(K, u32)>();
-                let needed = split_bytes + key_bytes as u64;
-                if needed > limit {
-                    return Err(Error::Memory { needed, limit });
-                }
+                bytes += size_of::<[u32; 4]>() as u64;
+                allowance.afford(bytes + (key_bytes + below.bytes()) as u64)?;
             }
-            splits.push(quads);
-            keys = below.keys;
+            levels.push(quads);
+            (keys, key_bytes) = (below.keys, below.key_bytes);
         }
+        Ok((Outline { square: self, levels, bytes }, keys))
+    }
+}
 
-        let mut forest = Forest::new(self.planes, limit);
-        let mut ids = vec![NodeId::EMPTY];
-        for key in keys {
-            let leaf = &mut [Plane::default(); MAX_PLANES][..self.planes];
-            draw(key, leaf);
-            ids.push(forest.leaf(leaf)?);
-        }
+/// The shape of a tree whose leaves are not drawn yet.
+pub(super) struct Outline {
+    square: Square,
+    /// From the root down, the quarters of each key, as numbers of the level below.
+    levels: Vec<Vec<[u32; 4]>>,
+    pub bytes: u64,
+}
+
+impl Outline {
+    /// The way up: the tree in which the leaf of number i is `ids[i]` of `forest`.
+    pub fn assemble(
+        &self,
+        allowance: Allowance,
+        mut forest: Forest,
+        mut ids: Vec<NodeId>,
+    ) -> Result<Tree> {
         let mut level = Level::LEAF;
-        for quads in splits.into_iter().rev() {
+        for quads in self.levels.iter().rev() {
+            // Nothing more is added to the level below.
+            forest.forget(level);
             level = level.up();
-            let below = std::mem::replace(&mut ids, vec![NodeId::EMPTY]);
-            for quad in quads {
-                ids.push(forest.join(level, quad.map(|number| below[number as usize]))?);
+            let below = std::mem::replace(&mut ids, Vec::with_capacity(quads.len() + 1));
+            ids.push(NodeId::EMPTY);
+            for some in quads.chunks(256) {
+                for quad in some {
+                    ids.push(forest.join(level, quad.map(|number| below[number as usize]))?);
+                }
+                allowance.afford(self.bytes + forest.bytes())?;
             }
         }
-        Ok(forest.into_tree(level, ids[1], self.origin))
+        Ok(forest.into_tree(level, ids[1], self.square.origin.clone()))
     }
 }
 
@@ -142,12 +197,20 @@ impl Tree {
         })
     }
 
+    /// The one-plane tree of the cells whose state is not 0.
+    pub fn occupied(&self) -> Result<Self> {
+        match self.nodes.planes() {
+            1 => Ok(self.clone()),
+            _ => self.map_leaves(1, |old, new| new[0] = super::leaf::occupied(old)),
+        }
+    }
+
     fn map_leaves(&self, planes: usize, map: impl Fn(&[Plane], &mut [Plane])) -> Result<Self> {
-        Frame { planes, ..Frame::of(self) }.build(
-            UNLIMITED,
+        Square { planes, ..Square::of(self) }.build(
+            Allowance::UNLIMITED,
             self.root,
-            |level, id| self.nodes.children(level, id),
-            |id, leaf| map(self.nodes.leaf(id), leaf),
+            |level, &id| self.nodes.children(level, id),
+            |&id, leaf| map(self.nodes.leaf(id), leaf),
         )
     }
 

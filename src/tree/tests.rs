@@ -21,12 +21,8 @@ fn sample() -> impl Strategy<Value = (Cells, Tree)> {
 
 /// The full square of `level`, which has one node a level.
 fn full(level: u32) -> Tree {
-    let mut forest = Forest::new(1, u64::MAX);
-    let mut root = forest.leaf(&[[u16::MAX; LEAF_SIDE]]).unwrap();
-    for level in 5..=level {
-        root = forest.join(Level(level), [root; 4]).unwrap();
-    }
-    forest.into_tree(Level(level), root, Point::default())
+    let side = BigInt::from(1) << level;
+    Tree::filled(&Rect::new(0, 0, side.clone(), side), 1, 1).unwrap()
 }
 
 proptest! {
@@ -89,9 +85,48 @@ proptest! {
                 Combine::Difference => !b.contains_key(at),
                 Combine::Xor => a.contains_key(at) != b.contains_key(at),
             });
-            prop_assert_eq!(cells_of(&first.combine(&second, how).unwrap()), expected);
+            prop_assert_eq!(cells_of(&first.combine_within(&second, how, u64::MAX).unwrap()), expected);
         }
         prop_assert_eq!(first.same_cells(&second), a == b);
+    }
+
+    #[test]
+    fn arrays_hold_the_cells_of_a_window(
+        (mut cells, tree) in sample(), x in -70..20i64, y in -70..20i64, w in 1..90i64, h in 0..90i64,
+    ) {
+        let mut states = vec![0; (w * h) as usize];
+        tree.copy_to_array(&Point::new(x, y), w as usize, &mut states);
+        let state = |i| cells.get(&(x + i % w, y + i / w)).copied().unwrap_or(0);
+        prop_assert_eq!(&states, &Vec::from_iter((0..w * h).map(state)));
+        let back = Tree::from_array(&states, w as usize, 2, Allowance::UNLIMITED).unwrap();
+        cells.retain(|(cx, cy), _| (x..x + w).contains(cx) && (y..y + h).contains(cy));
+        prop_assert_eq!(cells_of(&back.shifted(&Point::new(x, y))), cells);
+    }
+
+    #[test]
+    fn scaling_multiplies_the_coordinates(
+        (cells, tree) in sample(), pitch in prop_oneof![1..40i64, 2040..2050i64, 1i64 << 40..1 << 41],
+    ) {
+        let factor = (pitch as u64).try_into().unwrap();
+        let scaled = tree.occupied().unwrap().scaled(factor, Allowance::UNLIMITED).unwrap();
+        let expected: Cells = cells.keys().map(|(x, y)| ((x * pitch, y * pitch), 1)).collect();
+        prop_assert_eq!(cells_of(&scaled), expected);
+    }
+
+    #[test]
+    fn convolving_puts_a_shape_at_each_place(pairs in prop::collection::vec([sample(), sample()], 0..3)) {
+        let mut expected = Cells::new();
+        for [(places, _), (shape, _)] in &pairs {
+            for (dx, dy) in places.keys() {
+                for ((x, y), &state) in shape {
+                    let cell = expected.entry((x + dx, y + dy)).or_default();
+                    *cell = state.max(*cell);
+                }
+            }
+        }
+        let trees = pairs.into_iter().map(|[(_, places), (_, shape)]| [places.occupied().unwrap(), shape]);
+        let copies = Tree::convolve(&Vec::from_iter(trees), 2, Allowance::UNLIMITED).unwrap();
+        prop_assert_eq!(cells_of(&copies), expected);
     }
 
     #[test]
@@ -126,8 +161,18 @@ fn huge_squares_are_cut_and_combined_without_visiting_their_cells() {
     let (square, side) = (full(300), BigInt::from(10).pow(80));
     let inner = square.crop(&Rect::new(12_345, 77, side.clone(), side.clone())).unwrap();
     assert_eq!(BigInt::from(inner.population()), &side * &side);
-    let rims = inner.combine(&inner.shifted(&Point::new(1, 0)), Combine::Xor).unwrap();
+    let rims =
+        inner.combine_within(&inner.shifted(&Point::new(1, 0)), Combine::Xor, u64::MAX).unwrap();
     assert_eq!(BigInt::from(rims.population()), side * 2);
+}
+
+#[test]
+fn a_huge_square_is_scaled_and_tiled_without_visiting_its_cells() {
+    for pitch in [3, 2048] {
+        let places = full(200).scaled(pitch.try_into().unwrap(), Allowance::UNLIMITED).unwrap();
+        let tiled = Tree::convolve(&[[places, full(1)]], 1, Allowance::UNLIMITED).unwrap();
+        assert_eq!(tiled.population(), BigUint::from(4u8) << 400);
+    }
 }
 
 #[test]
@@ -144,6 +189,6 @@ fn the_deepest_trees_need_no_stack() {
 
 #[test]
 fn realigning_keeps_to_its_memory_limit() {
-    let result = full(300).centred_on(&Point::new(1, 1), 1000);
+    let result = full(300).centred_on(&Point::new(1, 1), 1000u64);
     assert!(matches!(result, Err(Error::Memory { .. })));
 }

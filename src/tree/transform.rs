@@ -1,14 +1,18 @@
 //! Rotations and reflections. Each is a swap of the axes or not, then a flip of either axis or not.
 
+use std::fmt;
+use std::str::FromStr;
+
 use num_bigint::BigInt;
 
-use super::rebuild::{Frame, UNLIMITED};
-use super::{Plane, Tree, leaf};
-use crate::error::Result;
+use super::rebuild::Square;
+use super::{Allowance, NodeId, Plane, Tree, leaf};
+use crate::error::{Error, Result};
 use crate::geometry::Point;
 
 /// One of the eight symmetries of a square. The cell (0, 0) stays where it is, and y grows
-/// downwards.
+/// downwards. They print and parse as `identity`, `rot90`, `rot180`, `rot270`, `flip-x`, `flip-y`,
+/// `transpose` and `anti-transpose`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Transform {
     /// Leaves every cell where it is.
@@ -42,6 +46,20 @@ impl Transform {
         Self::AntiTranspose,
     ];
 
+    /// How it is written, such as `rot90`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Identity => "identity",
+            Self::Rotate90 => "rot90",
+            Self::Rotate180 => "rot180",
+            Self::Rotate270 => "rot270",
+            Self::FlipX => "flip-x",
+            Self::FlipY => "flip-y",
+            Self::Transpose => "transpose",
+            Self::AntiTranspose => "anti-transpose",
+        }
+    }
+
     /// Whether to swap the axes, then to negate x, and to negate y.
     pub(crate) fn steps(self) -> [bool; 3] {
         match self {
@@ -57,9 +75,31 @@ impl Transform {
     }
 }
 
+impl fmt::Display for Transform {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Transform {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL.into_iter().find(|turn| turn.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names = Self::ALL.map(Self::name).join(", ");
+            Error::Invalid(format!("{name:?} is not one of {names}"))
+        })
+    }
+}
+
 impl Tree {
     /// The cells, rotated or reflected about the cell (0, 0).
     pub fn transformed(&self, transform: Transform) -> Result<Self> {
+        self.transformed_within(transform, Allowance::UNLIMITED)
+    }
+
+    /// [`Tree::transformed`] within an allowance.
+    pub fn transformed_within(&self, transform: Transform, allowance: Allowance) -> Result<Self> {
         if transform == Transform::Identity {
             return Ok(self.clone());
         }
@@ -72,8 +112,9 @@ impl Tree {
             let (x, y) = (quarter & 1 ^ usize::from(flip_x), quarter >> 1 ^ usize::from(flip_y));
             if swap { x * 2 + y } else { y * 2 + x }
         });
-        let split = |level, id| sources.map(|source| self.nodes.children(level, id)[source]);
-        let draw = |id, leaf: &mut [Plane]| {
+        let split =
+            |level, &id: &NodeId| sources.map(|source| self.nodes.children(level, id)[source]);
+        let draw = |&id: &NodeId, leaf: &mut [Plane]| {
             for (new, &old) in leaf.iter_mut().zip(self.nodes.leaf(id)) {
                 *new = if swap { leaf::transposed(old) } else { old };
                 if flip_x {
@@ -84,6 +125,6 @@ impl Tree {
                 }
             }
         };
-        Frame { origin, ..Frame::of(self) }.build(UNLIMITED, self.root, split, draw)
+        Square { origin, ..Square::of(self) }.build(allowance, self.root, split, draw)
     }
 }

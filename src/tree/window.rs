@@ -6,25 +6,25 @@
 use num_bigint::{BigInt, BigUint};
 
 use super::leaf::{self, MAX_PLANES};
-use super::rebuild::{Frame, Key, UNLIMITED};
-use super::{LEAF_SIDE, Level, NodeId, Plane, Tree};
+use super::rebuild::{Key, Square};
+use super::{Allowance, LEAF_SIDE, Level, NodeId, Plane, Tree};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 
 /// The first and last cell of the window along one axis, counted from the tree's origin.
-struct Span([BigUint; 2]);
+struct Interval([BigUint; 2]);
 
-/// Whether the first and the last cell of a [`Span`] lie within a node.
+/// Whether the first and the last cell of an [`Interval`] lie within a node.
 type Ends = [bool; 2];
 
-impl Span {
+impl Interval {
     fn new(start: BigInt, length: &BigUint, side: &BigInt) -> Option<Self> {
         let last = (&start + BigInt::from(length.clone())).min(side.clone()) - 1u8;
         let first = start.max(BigInt::ZERO);
         (first <= last).then(|| Self([first, last].map(|end| end.into_parts().1)))
     }
 
-    /// The ends within each half of a node of `level`, if that half meets the span.
+    /// The ends within each half of a node of `level`, if that half meets the interval.
     fn halves(&self, level: Level, [has_first, has_last]: Ends) -> [Option<Ends>; 2] {
         let [first, last] = self.0.each_ref().map(|end| end.bit(level.down().0.into()));
         [
@@ -33,7 +33,7 @@ impl Span {
         ]
     }
 
-    /// One bit for each line of a leaf that is within the span.
+    /// One bit for each line of a leaf that is within the interval.
     fn mask(&self, [has_first, has_last]: Ends) -> u16 {
         let low_bits = |end: &BigUint| end.iter_u32_digits().next().unwrap_or(0) % LEAF_SIDE as u32;
         let [first, last] = self.0.each_ref().map(low_bits);
@@ -54,16 +54,16 @@ impl Key for Part {}
 
 struct Window<'a> {
     tree: &'a Tree,
-    x: Span,
-    y: Span,
+    x: Interval,
+    y: Interval,
 }
 
 impl<'a> Window<'a> {
     /// `None` if `rect` misses the root.
     fn new(tree: &'a Tree, rect: &Rect) -> Option<Self> {
         let side = tree.side();
-        let x = Span::new(&rect.x - &tree.origin.x, &rect.width, &side)?;
-        let y = Span::new(&rect.y - &tree.origin.y, &rect.height, &side)?;
+        let x = Interval::new(&rect.x - &tree.origin.x, &rect.width, &side)?;
+        let y = Interval::new(&rect.y - &tree.origin.y, &rect.height, &side)?;
         Some(Self { tree, x, y })
     }
 
@@ -91,12 +91,29 @@ impl<'a> Window<'a> {
 impl Tree {
     /// The cells inside `rect`. Only the nodes that meet it are visited, each distinct one once.
     pub fn crop(&self, rect: &Rect) -> Result<Self> {
+        self.crop_within(rect, Allowance::UNLIMITED)
+    }
+
+    /// [`Tree::crop`] within an allowance.
+    pub fn crop_within(&self, rect: &Rect, allowance: Allowance) -> Result<Self> {
         let Some(window) = Window::new(self, rect) else {
             return Ok(Self::empty(self.nodes.planes()));
         };
-        let split = |level, part| window.split(level, part);
-        let draw = |part, leaf: &mut [Plane]| window.draw(part, leaf);
-        Frame::of(self).build(UNLIMITED, window.root(), split, draw).map(Self::trimmed)
+        let split = |level, part: &Part| window.split(level, *part);
+        let draw = |part: &Part, leaf: &mut [Plane]| window.draw(*part, leaf);
+        Square::of(self).build(allowance, window.root(), split, draw).map(Self::trimmed)
+    }
+
+    /// The tree of `planes` planes in which each cell of `rect`, and no other, has `state`.
+    pub fn filled(rect: &Rect, planes: usize, state: u8) -> Result<Self> {
+        let level = Level::with_bits(rect.width.bits().max(rect.height.bits()));
+        let square = Square { level, origin: Point::new(rect.x.clone(), rect.y.clone()), planes };
+        let draw = |_: &NodeId, leaf: &mut [Plane]| {
+            for (bit, plane) in leaf.iter_mut().enumerate() {
+                plane.fill(u16::MAX * u16::from(state >> bit & 1));
+            }
+        };
+        square.build(Allowance::UNLIMITED, NodeId(1), |_, &id| [id; 4], draw)?.crop(rect)
     }
 
     /// The square of the root.
@@ -134,12 +151,8 @@ impl Tree {
     /// The cells inside `rect` with their states, leaf by leaf.
     pub fn cells_in(&self, rect: &Rect) -> impl Iterator<Item = (Point, u8)> + use<'_> {
         self.leaves_in(rect).flat_map(|(corner, cells)| {
-            let mut left = leaf::occupied(&cells);
-            std::iter::from_fn(move || {
-                let y = left.iter().position(|&row| row != 0)?;
-                let x = left[y].trailing_zeros() as usize;
-                left[y] &= left[y] - 1;
-                Some((Point::new(&corner.x + x, &corner.y + y), leaf::get(&cells, x, y)))
+            leaf::places(leaf::occupied(&cells)).map(move |(x, y)| {
+                (Point::new(&corner.x + x, &corner.y + y), leaf::get(&cells, x, y))
             })
         })
     }

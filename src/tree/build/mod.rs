@@ -10,6 +10,7 @@ mod strips;
 pub use scatter::Scatter;
 use strips::{Stack, Strip};
 
+use super::leaf::MAX_PLANES;
 use super::span::Span;
 use super::{LEAF_SIDE, Level, NodeId, Plane, Tree};
 use crate::error::Result;
@@ -19,7 +20,6 @@ use crate::geometry::Point;
 type Block = [u64; LEAF_SIDE];
 
 const LEAF_BITS: u32 = Level::LEAF.0;
-const MAX_PLANES: usize = 8;
 /// A longer run is cheaper as two edges.
 const LONGEST_PAINTED: u64 = 1024;
 /// The bitmap may always grow this large, and further if the band has the runs to justify it.

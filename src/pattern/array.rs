@@ -1,0 +1,59 @@
+//! Patterns to and from arrays with a byte for each cell.
+
+use super::{EditOptions, Pattern, check_state};
+use crate::error::{Error, Result};
+use crate::geometry::{Point, Rect};
+use crate::rule::Rule;
+use crate::tree::Tree;
+
+impl Pattern {
+    /// The pattern whose states are given in rows of `width`, from the cell (0, 0).
+    ///
+    /// ```
+    /// use lifejump::{Pattern, Rect, Rule};
+    ///
+    /// let glider = Pattern::from_array(Rule::life(), 3, &[0, 1, 0, 0, 0, 1, 1, 1, 1])?;
+    /// assert_eq!(glider, "bo$2bo$3o!".parse()?);
+    /// assert_eq!(glider.to_array(&Rect::new(1, 1, 3, 2))?, [0, 1, 0, 1, 1, 0]);
+    /// # Ok::<(), lifejump::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Invalid`] if the last row is not whole, or the rule lacks one of the states.
+    pub fn from_array(rule: Rule, width: usize, states: &[u8]) -> Result<Self> {
+        if !states.len().is_multiple_of(width) {
+            let count = states.len();
+            return Err(Error::Invalid(format!("{count} cells are not whole rows of {width}")));
+        }
+        if states.is_empty() {
+            return Ok(Self::new(rule));
+        }
+        check_state(states.iter().fold(0, |most, &state| most.max(state)), &rule)?;
+        let options = EditOptions::default();
+        Ok(Self::from_tree(
+            Tree::from_array(states, width, rule.planes(), options.allowance())?,
+            rule,
+        ))
+    }
+
+    /// The state of every cell in `rect`, row by row.
+    ///
+    /// # Errors
+    /// [`Error::Limit`], before anything is allocated, if the array would not fit in memory.
+    pub fn to_array(&self, rect: &Rect) -> Result<Vec<u8>> {
+        let Rect { x, y, width, height } = rect;
+        let too_large =
+            || Error::Limit(format!("an array of {width} x {height} cells does not fit in memory"));
+        let area = usize::try_from(width * height).map_err(|_| too_large())?;
+        if area as u64 > EditOptions::default().allowance().memory {
+            return Err(too_large());
+        }
+        let mut states = Vec::new();
+        states.try_reserve_exact(area).map_err(|_| too_large())?;
+        states.resize(area, 0);
+        if let (Ok(width), 1..) = (width.try_into(), area) {
+            self.tree.copy_to_array(&Point::new(x.clone(), y.clone()), width, &mut states);
+        }
+        Ok(states)
+    }
+}

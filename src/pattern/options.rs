@@ -1,0 +1,70 @@
+//! Making patterns from patterns within a memory limit, and so that it can be cancelled.
+
+use super::Pattern;
+use crate::error::Result;
+use crate::geometry::Rect;
+use crate::sys::cancel::CancelHandle;
+use crate::sys::limits::Limits;
+use crate::sys::memory::Budget;
+use crate::tree::{Allowance, Combine, Transform};
+
+/// The limits under which patterns are cut, turned, combined, compared and composed.
+///
+/// The methods of [`Pattern`] that do the same use the defaults. Each call here can fail with
+/// [`Memory`](crate::Error::Memory) or [`Cancelled`](crate::Error::Cancelled).
+///
+/// ```
+/// use lifejump::{CancelHandle, Combine, EditOptions, Error, Pattern};
+///
+/// let (row, column): (Pattern, Pattern) = ("3o!".parse()?, "o$o$o!".parse()?);
+/// let handle = CancelHandle::default();
+/// let options = EditOptions::default().cancel_handle(handle.clone());
+/// assert_eq!(options.combine(&row, &column, Combine::Xor)?.population(), 4u8.into());
+/// handle.cancel();
+/// assert!(matches!(options.combine(&row, &column, Combine::Xor), Err(Error::Cancelled)));
+/// # Ok::<(), lifejump::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct EditOptions {
+    pub(crate) limits: Limits,
+    pub(crate) cancel: Option<CancelHandle>,
+}
+
+impl EditOptions {
+    /// Keeps within this memory, and advances with these threads.
+    #[must_use]
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Stops when `handle` is cancelled.
+    #[must_use]
+    pub fn cancel_handle(self, handle: CancelHandle) -> Self {
+        Self { cancel: Some(handle), ..self }
+    }
+
+    /// The cells that `how` keeps, with the rule, generation, name and comments of `first`.
+    ///
+    /// # Errors
+    /// [`Invalid`](crate::Error::Invalid) if a state could come from `second` that the rule lacks.
+    pub fn combine(&self, first: &Pattern, second: &Pattern, how: Combine) -> Result<Pattern> {
+        if matches!(how, Combine::Union | Combine::Xor) {
+            second.check_states_fit(&first.rule)?;
+        }
+        Ok(first.with_tree(first.tree.combine_within(&second.tree, how, self.allowance())?))
+    }
+
+    /// As [`Pattern::crop`].
+    pub fn crop(&self, pattern: &Pattern, rect: &Rect) -> Result<Pattern> {
+        Ok(pattern.with_tree(pattern.tree.crop_within(rect, self.allowance())?))
+    }
+
+    /// As [`Pattern::transformed`].
+    pub fn transformed(&self, pattern: &Pattern, transform: Transform) -> Result<Pattern> {
+        Ok(pattern.with_tree(pattern.tree.transformed_within(transform, self.allowance())?))
+    }
+
+    pub(crate) fn allowance(&self) -> Allowance<'_> {
+        Allowance { memory: Budget(self.limits.memory).limit(), cancel: self.cancel.as_ref() }
+    }
+}

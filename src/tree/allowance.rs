@@ -1,0 +1,33 @@
+//! The one place where an operation on trees learns that it must stop.
+
+use crate::error::{Error, Result};
+use crate::sys::cancel::CancelHandle;
+
+/// The memory that one operation may take, and the handle that can cancel it.
+#[derive(Clone, Copy, Debug)]
+pub struct Allowance<'a> {
+    /// In bytes, for the result and the working memory together.
+    pub memory: u64,
+    pub cancel: Option<&'a CancelHandle>,
+}
+
+impl Allowance<'_> {
+    /// For an operation whose result is at most a few times the size of its input.
+    pub const UNLIMITED: Self = Self { memory: u64::MAX, cancel: None };
+
+    /// Fails if the operation was cancelled, or may not hold `needed` bytes.
+    #[inline]
+    pub fn afford(self, needed: u64) -> Result<()> {
+        self.cancel.map_or(Ok(()), CancelHandle::check)?;
+        if needed > self.memory {
+            return Err(Error::Memory { needed, limit: self.memory });
+        }
+        Ok(())
+    }
+}
+
+impl From<u64> for Allowance<'_> {
+    fn from(memory: u64) -> Self {
+        Self { memory, cancel: None }
+    }
+}
