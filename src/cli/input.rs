@@ -59,6 +59,11 @@ impl Reader {
         Ok(Self { rule: rule.transpose().about("--rule")?, search })
     }
 
+    /// The same reader, as if `--rule` named `rule`.
+    pub fn under(&self, rule: Rule) -> Self {
+        Self { search: self.search.clone(), rule: Some(rule) }
+    }
+
     /// The rule that `--rule` names.
     pub fn rule(&self) -> Option<&Rule> {
         self.rule.as_ref()

@@ -4,6 +4,7 @@ mod naive;
 mod support;
 
 mod analysis;
+mod build;
 mod challenge;
 mod checkpoints;
 mod golly;

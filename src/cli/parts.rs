@@ -1,0 +1,72 @@
+//! What the commands that work with several patterns share: loading them under one rule.
+
+use std::path::Path;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use lifejump::{Format, Loaded, Rule, Transform};
+
+use crate::failure::{About, Failure, Result};
+use crate::flags::RuleFlags;
+use crate::input::{self, Reader};
+use crate::session::Session;
+
+/// The patterns of `files`, in order. The first file that names a rule gives it to each apgcode,
+/// RLE body and picture.
+pub fn load(files: &[&Path], flags: &RuleFlags, session: &Session) -> Result<Vec<Loaded>> {
+    if files.iter().filter(|file| input::is_stdin(file)).count() > 1 {
+        return Err(Failure::usage("standard input (-) can be read only once"));
+    }
+    let reader = Reader::new(flags, files.first().copied())?;
+    let is_stored = |file: &Path| input::is_stdin(file) || file.exists();
+    let mut order = Vec::from_iter(files.iter().enumerate());
+    order.sort_by_key(|(_, file)| !is_stored(file));
+
+    let mut shared: Option<Rule> = None;
+    let mut parts = Vec::new();
+    for (index, file) in order {
+        let loaded = match &shared {
+            // An RLE body may have states that Life lacks.
+            Some(rule) if !is_stored(file) && rule.states() > 2 => {
+                reader.under(rule.clone()).load(file, session)?
+            }
+            _ => reader.load(file, session)?,
+        };
+        let ruleless = matches!(
+            loaded.format,
+            Format::Text | Format::Cells | Format::Life106 | Format::Apgcode
+        );
+        let has_rule = *loaded.pattern.rule() != Rule::life() || is_stored(file) && !ruleless;
+        if has_rule {
+            shared.get_or_insert_with(|| loaded.pattern.rule().clone());
+        }
+        parts.push((index, has_rule, loaded));
+    }
+    parts.sort_by_key(|part| part.0);
+    let finish = |(index, has_rule, mut loaded): (usize, bool, Loaded)| {
+        if let Some(rule) = shared.clone().filter(|_| !has_rule) {
+            loaded.pattern = loaded.pattern.with_rule(rule).about(input::label(files[index]))?;
+        }
+        Ok(loaded)
+    };
+    parts.into_iter().map(finish).collect()
+}
+
+/// Refuses patterns of different rules, naming their files.
+pub fn check_one_rule(files: &[&Path], parts: &[Loaded]) -> Result<()> {
+    let rule = |index: usize| {
+        format!("{} for {}", parts[index].pattern.rule(), input::label(files[index]))
+    };
+    match parts.iter().position(|part| part.pattern.rule() != parts[0].pattern.rule()) {
+        None => Ok(()),
+        Some(other) => {
+            let cause = format!("the rules differ: {}, and {}", rule(0), rule(other));
+            Err(Failure::usage(lifejump::printable(&cause)).hint("--rule gives them all one rule"))
+        }
+    }
+}
+
+/// Parses the name of a rotation or reflection.
+pub fn transforms() -> impl TypedValueParser<Value = Transform> {
+    PossibleValuesParser::new(Transform::ALL.map(Transform::name))
+        .try_map(|name| name.parse::<Transform>())
+}
