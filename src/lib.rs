@@ -90,8 +90,8 @@ pub use universe::{
 };
 
 pub use analysis::{
-    CensusEntry, Cycle, Diff, IdentifyOptions, Identity, Kind, Outlook, Sample, Series,
-    SoupOptions, Spacing, StopReason,
+    CensusEntry, Cycle, Diff, Emission, IdentifyOptions, Identity, Kind, Object, Outlook, Sample,
+    Series, SoupOptions, Spacing, Statistics, StopReason,
 };
 
 pub use compose::{Edit, Part};

@@ -116,9 +116,8 @@ fn tally(counts: impl IntoIterator<Item = (String, u64)>, rule: &Rule) -> Census
     for (code, count) in counts {
         *totals.entry(code).or_default() += count;
     }
-    let life = *rule == Rule::life();
     let entry = |(apgcode, count): (String, u64)| {
-        let name = names::of(&apgcode).filter(|_| life);
+        let name = names::under(rule, &apgcode);
         CensusEntry { apgcode, name, count }
     };
     let mut census: Vec<_> = totals.into_iter().map(entry).collect();

@@ -22,6 +22,9 @@ use crate::rule::Rule;
 /// After this many shapes have failed at one reach, the rest are not worth running.
 const MAX_FAILURES: usize = 100;
 
+/// How many reaches are tried for a piece that may stay loose.
+const PARTIAL_REACHES: usize = 3;
+
 /// The memory that a cell takes while a pattern is split.
 const CELL_BYTES: u64 = 128;
 
@@ -86,20 +89,19 @@ impl Splitter {
         Self { like: like.clone(), max_period, known: HashMap::new(), failures: 0 }
     }
 
-    /// `cells` as a body, if they are one. Pieces gathered from a greater `reach` are run longer.
+    /// `cells` as a body, if they are one with a period of at most `limit`.
     pub fn body(
         &mut self,
         runner: &mut Runner,
         cells: &[Cell],
-        reach: i64,
+        limit: u64,
     ) -> Result<Option<Body>> {
-        let limit = self.max_period.min(16 * (reach as u64).min(1 << 16).pow(2));
+        let limit = limit.min(self.max_period);
         runner.spend(cells.len())?;
         let (cells, at) = cells::normalized(cells.to_vec());
         match self.known.get(&cells) {
             Some(Ok(shape)) => return Ok(Some(Body { shape: shape.clone(), at })),
             Some(&Err(tried)) if tried >= limit => return Ok(None),
-            _ if self.failures >= MAX_FAILURES => return Ok(None),
             _ => {}
         }
         let pattern = cells::pattern(&cells, &self.like)?;
@@ -128,7 +130,8 @@ impl Splitter {
             self.failures = 0;
             for piece in &mut pieces {
                 if let Piece::Loose(cells) = piece
-                    && let Some(body) = self.body(runner, cells, reach)?
+                    && self.failures < MAX_FAILURES
+                    && let Some(body) = self.body(runner, cells, longest_period(reach))?
                 {
                     *piece = Piece::Body(body);
                 }
@@ -165,13 +168,56 @@ impl Splitter {
             pieces = merged(gather(&pieces, reach), pieces);
         }
     }
+
+    /// The bodies among `cells`, whatever will become of them, and the islands that are left.
+    pub fn split_partly(
+        &mut self,
+        runner: &mut Runner,
+        cells: &[Cell],
+    ) -> Result<(Vec<Body>, Vec<Vec<Cell>>)> {
+        let mut reach = cells::reach(self.like.rule());
+        let mut groups = Vec::from_iter(
+            cells::islands(cells, reach).into_iter().map(|it| vec![Piece::Loose(it)]),
+        );
+        for _ in 0..PARTIAL_REACHES {
+            let mut pieces = Vec::new();
+            for group in groups {
+                let cells = Vec::from_iter(group.iter().flat_map(Piece::cells));
+                let body = match group.iter().any(Piece::is_loose) {
+                    true => self.body(runner, &cells, longest_period(reach))?,
+                    false => None,
+                };
+                pieces.extend(body.map_or(group, |body| vec![Piece::Body(body)]));
+            }
+            reach *= 4;
+            groups = gather(&pieces, reach).group(pieces);
+        }
+        let (mut bodies, mut islands) = (Vec::new(), Vec::new());
+        for piece in groups.into_iter().flatten() {
+            match piece {
+                Piece::Body(body) => bodies.push(body),
+                Piece::Loose(cells) => islands.push(cells),
+            }
+        }
+        Ok((bodies, islands))
+    }
+}
+
+/// Pieces that were gathered from a greater `reach` are run longer.
+fn longest_period(reach: i64) -> u64 {
+    16 * (reach as u64).min(1 << 16).pow(2)
+}
+
+/// Fails unless there is room to split this many cells.
+pub fn check_room(runner: &Runner, cells: usize) -> Result<()> {
+    runner.check_room(cells as u64 * CELL_BYTES)
 }
 
 /// The cells of `pattern`, to be split, unless there are more than are ever listed.
 pub fn list(runner: &Runner, pattern: &Pattern) -> Result<Option<Vec<Cell>>> {
     match u64::try_from(pattern.population()) {
         Ok(population) if population <= MAX_CELLS as u64 => {
-            runner.check_room(population * CELL_BYTES)?;
+            check_room(runner, population as usize)?;
             Ok(cells::list(pattern, MAX_CELLS))
         }
         _ => Ok(None),

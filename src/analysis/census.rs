@@ -1,17 +1,12 @@
 //! Splits a periodic pattern into objects, and gives each its canonical apgcode.
-//!
-//! Over one period, cells that touch belong together, and so does a cell with those that gave
-//! birth to it. Parts are then joined wherever the pattern does not evolve as they would apart.
-//! So a bi-block is two blocks, and the two halves of an aircraft carrier are one object. Under a
-//! rule of longer range, all cells that have a neighbour in common belong together.
 
-use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use super::cells::{self, Block, Cell, Sets, Torus};
+use super::cells::{self, Cell, Torus};
 use super::envelope::Extent;
 use super::period::Motion;
 use super::runner::Runner;
+use super::separation;
 use crate::error::Result;
 use crate::format::apgcode;
 use crate::pattern::Pattern;
@@ -50,8 +45,7 @@ impl Phases {
             let phase = cells::list(&runner.snapshot()?, 2 * MAX_CELLS - listed);
             let Some(phase) = phase else { return Ok(None) };
             listed += phase.len();
-            runner.check_room(listed as u64 * CELL_BYTES)?;
-            runner.spend(phase.len() * CELL_WORK)?;
+            count_cells(runner, phase.len(), listed)?;
             phases.push(phase);
         }
         Ok(Some(Self { phases, motion, odd: pattern.generation.bit(0) }))
@@ -110,8 +104,8 @@ impl Phases {
 
     /// The independent objects, each with its least period. `rule` is on the infinite plane.
     pub fn objects(self, rule: &Rule) -> Vec<Self> {
-        let mut sets = self.partition(rule);
         let Self { phases, motion, odd } = self;
+        let mut sets = separation::partition(&phases, Some((motion.dx, motion.dy)), odd, rule);
         let period = phases.len();
         let mut objects: Vec<Self> = Vec::new();
         // Every object has a cell in the first phase, so its least cell is there.
@@ -144,78 +138,12 @@ impl Phases {
         }
         self
     }
-
-    /// Whether the background is alive in the phase at `time`, and in the next.
-    pub fn backgrounds(&self, rule: &Rule, time: usize) -> [bool; 2] {
-        let generation = time + usize::from(self.odd);
-        [generation, generation + 1].map(|it| rule.background_is_alive(&BigUint::from(it)))
-    }
-
-    /// Sorts the cells of all phases, numbered in order, into objects.
-    fn partition(&self, rule: &Rule) -> Sets {
-        let mut starts = vec![0];
-        self.phases.iter().for_each(|phase| starts.push(starts[starts.len() - 1] + phase.len()));
-        let mut sets = Sets::new(starts[self.phases.len()]);
-        let range = i64::from(rule.range());
-        let near = if range == 1 { 1 } else { cells::reach(rule) };
-        for (time, phase) in self.phases.iter().enumerate() {
-            let next = (time + 1) % self.phases.len();
-            let (dx, dy) = if next == 0 { (self.motion.dx, self.motion.dy) } else { (0, 0) };
-            let children = self.phases[next].iter().map(|cell| cell.moved(dx, dy));
-            let (here, there) = (starts[time], starts[next]);
-            cells::link(phase.iter().copied(), phase, near, |a, b| sets.join(here + a, here + b));
-            cells::link(children, phase, range, |a, b| sets.join(there + a, here + b));
-        }
-        if range == 1 {
-            self.join_dependent(rule, &starts, &mut sets);
-        }
-        sets
-    }
-
-    /// Joins the parts around each dead cell that stays dead, where one of them alone would give
-    /// birth. `starts` has the number of each phase's first cell.
-    fn join_dependent(&self, rule: &Rule, starts: &[usize], sets: &mut Sets) {
-        let mut shared = Vec::new();
-        for (time, phase) in self.phases.iter().enumerate() {
-            let backgrounds = self.backgrounds(rule, time).map(u8::from);
-            cells::for_each_block(phase, |block| {
-                let numbers = block.map(|index| index.map(|index| starts[time] + index));
-                let mut roots = numbers.iter().flatten().map(|&cell| sets.find(cell));
-                let first = roots.next();
-                if roots.any(|root| Some(root) != first) {
-                    let states = block.map(|index| index.map_or(0, |index| phase[index].state));
-                    shared.push((numbers, states, backgrounds));
-                }
-            });
-        }
-        // Pairs go first: once they are joined, a third part nearby is often not needed.
-        let mut most = 2;
-        while most <= 9 && !shared.is_empty() {
-            let mut joined = false;
-            for (numbers, states, [now, next]) in &shared {
-                let parts = parts(sets, numbers);
-                let gives_birth = |&part: &usize| {
-                    let mut is_in =
-                        |cell: usize| numbers[cell].is_some_and(|it| sets.find(it) == part);
-                    let alone =
-                        std::array::from_fn(|i| if is_in(i) { states[i] ^ now } else { *now });
-                    rule.next_state(&alone) != *next
-                };
-                if (2..=most).contains(&parts.len()) && parts.iter().any(gives_birth) {
-                    parts.iter().for_each(|&part| joined |= sets.join(parts[0], part));
-                }
-            }
-            most = if joined { 2 } else { most + 1 };
-        }
-    }
 }
 
-/// The distinct parts that have cells in `block`.
-fn parts(sets: &mut Sets, block: &Block) -> Vec<usize> {
-    let mut parts: Vec<usize> = block.iter().flatten().map(|&cell| sets.find(cell)).collect();
-    parts.sort_unstable();
-    parts.dedup();
-    parts
+/// Counts the work of `new` cells that are to be sorted into objects, and checks the room for `all`.
+pub fn count_cells(runner: &mut Runner, new: usize, all: usize) -> Result<()> {
+    runner.check_room(all as u64 * CELL_BYTES)?;
+    runner.spend(new * CELL_WORK)
 }
 
 fn prefix(motion: Motion, population: usize) -> String {

@@ -2,11 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use super::identity::{Cycle, Identity};
-use super::period;
-use super::rounds::{self, MAX_STRIDE};
+use num_bigint::BigUint;
+use num_traits::Zero;
+
+use super::identity::{Cycle, Identity, Object};
+use super::rounds::{MAX_STRIDE, Rounds};
 use super::runner::Runner;
-use crate::error::Result;
+use super::{objects, period};
+use crate::error::{Error, Result};
 use crate::pattern::Pattern;
 use crate::universe::{Control, Limits, Progress};
 
@@ -38,6 +41,7 @@ pub struct IdentifyOptions {
     max_generations: u64,
     max_work: Option<u64>,
     time_limit: Option<Duration>,
+    period: Option<BigUint>,
     names_all_states: bool,
     limits: Limits,
 }
@@ -48,6 +52,7 @@ impl Default for IdentifyOptions {
             max_generations: 1 << 24,
             max_work: None,
             time_limit: None,
+            period: None,
             names_all_states: false,
             limits: Limits::default(),
         }
@@ -77,6 +82,23 @@ impl IdentifyOptions {
         Self { time_limit: Some(limit), ..self }
     }
 
+    /// Checks this period in place of searching for one. The period reported is the least that
+    /// divides it. No limit on work or generations applies to running the pattern that far.
+    ///
+    /// ```
+    /// use lifejump::{BigUint, IdentifyOptions, Kind, Pattern};
+    ///
+    /// let glider: Pattern = "bo$2bo$3o!".parse()?;
+    /// let check = |period: BigUint| IdentifyOptions::default().period(period).identify(&glider);
+    /// assert_eq!(check(BigUint::from(10u8).pow(30))?.cycle.unwrap().period, 4u8.into());
+    /// assert_eq!(check(6u8.into())?.kind, Kind::Unknown);
+    /// # Ok::<(), lifejump::Error>(())
+    /// ```
+    #[must_use]
+    pub fn period(self, period: impl Into<BigUint>) -> Self {
+        Self { period: Some(period.into()), ..self }
+    }
+
     /// Gives codes and a census under rules of more than two states too.
     #[must_use]
     pub(crate) fn name_all_states(self) -> Self {
@@ -103,8 +125,41 @@ impl IdentifyOptions {
         pattern: &Pattern,
         mut watch: impl FnMut(&Progress) -> Control,
     ) -> Result<Identity> {
-        let names = self.names_all_states || pattern.rule.states() == 2;
-        rounds::identify(self.runner(pattern, &mut watch)?, pattern, self.max_generations, names)
+        let rounds =
+            Rounds::new(self.runner(pattern, &mut watch)?, pattern, self.generations(pattern));
+        match &self.period {
+            Some(period) if period.is_zero() => {
+                Err(Error::Invalid("a period is at least 1".into()))
+            }
+            Some(period) => rounds.check(period),
+            None => rounds.identify(),
+        }
+    }
+
+    /// The separate objects of `pattern`, from top to bottom. Each is described as it would be
+    /// alone, so a glider is a glider even if it is about to hit something.
+    ///
+    /// # Errors
+    /// [`Error::Limit`] for more than 2^22 cells, or at the limit on work or time.
+    pub fn objects(&self, pattern: &Pattern) -> Result<Vec<Object>> {
+        self.objects_with(pattern, |_| Control::Continue)
+    }
+
+    /// Like [`objects`](Self::objects), with a callback as in [`identify_with`](Self::identify_with).
+    pub fn objects_with(
+        &self,
+        pattern: &Pattern,
+        mut watch: impl FnMut(&Progress) -> Control,
+    ) -> Result<Vec<Object>> {
+        let mut runner = self.runner(pattern, &mut watch)?;
+        objects::list(&mut runner, pattern).map_err(|error| {
+            match (&error, runner.reporter.stopped) {
+                (Error::Cancelled, Some(_)) => Error::Limit(
+                    "the objects were not told apart within the limit on work or time".into(),
+                ),
+                _ => error,
+            }
+        })
     }
 
     /// The least period of `pattern` and its movement, if it is periodic from the start and the
@@ -112,11 +167,16 @@ impl IdentifyOptions {
     pub fn cycle(&self, pattern: &Pattern) -> Result<Option<Cycle>> {
         let mut watch = |_: &Progress| Control::Continue;
         let mut runner = self.runner(pattern, &mut watch)?;
-        let limit = self.max_generations.min(MAX_STRIDE * MAX_STRIDE);
+        let limit = self.generations(pattern).min(MAX_STRIDE * MAX_STRIDE);
         match period::from_start(&mut runner, pattern, limit) {
             Err(error) => runner.limit_behind(error).map(|_| None),
             Ok(motion) => Ok(motion.map(Cycle::from)),
         }
+    }
+
+    /// The limit on generations, which is lower where light is faster.
+    fn generations(&self, pattern: &Pattern) -> u64 {
+        self.max_generations.min(MAX_GENERATIONS / u64::from(pattern.rule.range()))
     }
 
     fn runner<'a>(
@@ -126,6 +186,7 @@ impl IdentifyOptions {
     ) -> Result<Runner<'a>> {
         let mut runner = Runner::new(pattern, self.limits, watch)?;
         let size = runner.work.size;
+        runner.names |= self.names_all_states;
         runner.reporter.deadline =
             self.time_limit.and_then(|time| Instant::now().checked_add(time));
         runner.work.limit = match (self.max_work, self.time_limit) {
@@ -157,5 +218,19 @@ impl Pattern {
     /// ```
     pub fn identify(&self) -> Result<Identity> {
         IdentifyOptions::default().identify(self)
+    }
+
+    /// The separate objects of this pattern, as [`IdentifyOptions::objects`] lists them.
+    ///
+    /// ```
+    /// use lifejump::{Pattern, Rect};
+    ///
+    /// let objects = "2o5b3o$2o!".parse::<Pattern>()?.objects()?;
+    /// assert_eq!((objects[0].name, objects[1].name), (Some("block"), Some("blinker")));
+    /// assert_eq!(objects[1].bounds, Rect::new(7, 0, 3, 1));
+    /// # Ok::<(), lifejump::Error>(())
+    /// ```
+    pub fn objects(&self) -> Result<Vec<Object>> {
+        IdentifyOptions::default().objects(self)
     }
 }

@@ -4,7 +4,10 @@ use std::fmt;
 
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
-use num_traits::{One, Zero};
+use num_traits::{One, ToPrimitive, Zero};
+
+use crate::geometry::Rect;
+use crate::rule::Rule;
 
 /// What a pattern is and what becomes of it. Generations count from the pattern's own.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +30,17 @@ pub struct Identity {
     pub census: Option<Vec<CensusEntry>>,
     /// How far the search went, if the kind is [`Kind::Unknown`].
     pub outlook: Option<Outlook>,
+    /// The figures of one period of a pattern that is periodic from the start, unless that period
+    /// is too much work to follow step by step.
+    pub statistics: Option<Statistics>,
+    /// Its *mod*: the least time after which it recurs in any orientation. Only under an isotropic
+    /// rule on the plane.
+    pub modulus: Option<BigUint>,
+    /// The isotropic two-state rules with the fewest and with the most transitions in which it
+    /// evolves as it does here.
+    pub rule_range: Option<(Rule, Rule)>,
+    /// The streams of ships that a gun or puffer sends out.
+    pub emits: Option<Vec<Emission>>,
 }
 
 impl Identity {
@@ -39,6 +53,10 @@ impl Identity {
             final_population: None,
             census: None,
             outlook: None,
+            statistics: None,
+            modulus: None,
+            rule_range: None,
+            emits: None,
         }
     }
 }
@@ -114,6 +132,61 @@ impl Cycle {
     }
 }
 
+/// The figures of one period.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// The least population.
+    pub min_population: BigUint,
+    /// The greatest population.
+    pub max_population: BigUint,
+    /// The number of cells that change. `None` for a spaceship.
+    pub rotor: Option<BigUint>,
+    /// The number of live cells that never change. `None` for a spaceship.
+    pub stator: Option<BigUint>,
+    /// The mean number of cells that change in a generation.
+    pub heat: f64,
+}
+
+impl Statistics {
+    /// The rotor's share of the rotor and the stator together.
+    pub fn volatility(&self) -> Option<f64> {
+        let (rotor, stator) = (self.rotor.as_ref()?, self.stator.as_ref()?);
+        let share: BigUint = (rotor << 52) / (rotor + stator).max(BigUint::one());
+        Some(share.to_f64()? / (1u64 << 52) as f64)
+    }
+}
+
+/// One stream of ships: they are alike, and follow each other at even intervals.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Emission {
+    /// The ship's code as in a census, if the rule has two states.
+    pub apgcode: Option<String>,
+    /// Its name, if it is a common ship of Life.
+    pub name: Option<&'static str>,
+    /// The generations from one ship to the next.
+    pub period: u64,
+    /// The ship's own period and movement.
+    pub ship: Cycle,
+}
+
+/// One of the separate parts of a pattern.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Object {
+    /// Its code as in a census, if it is periodic and the rule has two states.
+    pub apgcode: Option<String>,
+    /// Its name, if it is a common object of Life.
+    pub name: Option<&'static str>,
+    /// Its period and movement when it is alone. `None` if it has none up to 4,096.
+    pub cycle: Option<Cycle>,
+    /// The smallest rectangle round its cells.
+    pub bounds: Rect,
+    /// The number of its cells.
+    pub population: u64,
+}
+
 /// How many there are of one object.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -137,8 +210,8 @@ pub struct Outlook {
     pub generations: u64,
     /// The population by then.
     pub population: BigUint,
-    /// The power of time by which the population was lately growing: near 0 if it was steady, 1
-    /// if linear and 2 if quadratic. `None` if the run was too short to tell.
+    /// The power of time by which the population grew over the last three doublings of the time:
+    /// 0 if it was steady, 1 if linear and 2 if quadratic. `None` unless one power fits throughout.
     pub growth: Option<f64>,
 }
 
@@ -156,6 +229,8 @@ pub enum StopReason {
     Explosion,
     /// It did as much work as it might.
     Work,
+    /// The pattern does not have the period that it was to be checked for.
+    Period,
 }
 
 #[cfg(test)]

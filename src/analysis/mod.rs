@@ -11,18 +11,24 @@ mod bodies;
 pub(crate) mod cells;
 pub(crate) mod census;
 mod diff;
+mod emissions;
+mod ending;
 pub(crate) mod envelope;
+mod given_period;
 mod identify;
 mod identity;
 mod lifespan;
 pub(crate) mod names;
+mod objects;
 pub(crate) mod period;
 mod population;
 mod rounds;
 mod runner;
+mod separation;
 mod series;
 mod skeleton;
 mod soup;
+mod statistics;
 mod streams;
 #[cfg(test)]
 mod tests;
@@ -30,6 +36,8 @@ mod work;
 
 pub use diff::Diff;
 pub use identify::IdentifyOptions;
-pub use identity::{CensusEntry, Cycle, Identity, Kind, Outlook, StopReason};
+pub use identity::{
+    CensusEntry, Cycle, Emission, Identity, Kind, Object, Outlook, Statistics, StopReason,
+};
 pub use series::{Sample, Series, Spacing};
 pub use soup::SoupOptions;

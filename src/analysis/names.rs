@@ -1,5 +1,7 @@
 //! The names of the objects that are commonest in the ash of Life.
 
+use crate::rule::Rule;
+
 const NAMES: &[(&str, &str)] = &[
     ("xs4_33", "block"),
     ("xs4_252", "tub"),
@@ -47,6 +49,11 @@ const NAMES: &[(&str, &str)] = &[
 /// The name of the Life object with this canonical apgcode.
 pub fn of(apgcode: &str) -> Option<&'static str> {
     NAMES.iter().find(|(code, _)| *code == apgcode).map(|(_, name)| *name)
+}
+
+/// The name of the object with this canonical apgcode under `rule`. Only those of Life have names.
+pub fn under(rule: &Rule, apgcode: &str) -> Option<&'static str> {
+    of(apgcode).filter(|_| *rule == Rule::life())
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ use super::cells::{self, Torus};
 use super::identity::Cycle;
 use super::runner::Runner;
 use crate::error::Result;
-use crate::geometry::Rect;
+use crate::geometry::{Point, Rect};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 
@@ -55,25 +55,36 @@ fn free_axes(rule: &Rule) -> (bool, bool) {
     }
 }
 
-/// How `later`, which is `period` generations after `earlier`, repeats it, if it does.
-pub fn repetition(earlier: &Pattern, later: &Pattern, period: u64) -> Option<Motion> {
+/// Whether moving a pattern this far leaves its evolution unchanged.
+pub fn keeps_rule(rule: &Rule, dx: i64, dy: i64) -> bool {
+    let (free_x, free_y) = free_axes(rule);
+    (free_x || dx == 0) && (free_y || dy == 0)
+}
+
+/// The move by which `later` repeats `earlier`, if it does. `odd` is whether the time between is.
+pub fn displacement(earlier: &Pattern, later: &Pattern, odd: bool) -> Option<Point> {
     let rule = earlier.rule();
-    if rule.is_strobing() && period % 2 == 1 {
+    if rule.is_strobing() && odd {
         return None;
     }
-    let offset = earlier.offset_to(later);
-    let (dx, dy) = match (offset, Torus::of(rule)) {
-        (Some(offset), _) if offset.x.is_zero() && offset.y.is_zero() => (0, 0),
+    let offset = match (earlier.offset_to(later), Torus::of(rule)) {
+        (Some(offset), _) if offset == Point::default() => offset,
         (_, Some(torus)) => {
-            torus.offset(cells::list(earlier, MAX_UNROLLED)?, cells::list(later, MAX_UNROLLED)?)?
+            let list = |pattern| cells::list(pattern, MAX_UNROLLED);
+            let (dx, dy) = torus.offset(list(earlier)?, list(later)?)?;
+            Point::new(dx, dy)
         }
-        (Some(offset), None) => (offset.x.to_i64()?, offset.y.to_i64()?),
-        (None, None) => return None,
+        (offset, None) => offset?,
     };
-    let light = period.saturating_mul(rule.range().into());
-    let allowed = |step: i64, free: bool| step.unsigned_abs() <= if free { light } else { 0 };
-    let (free_x, free_y) = free_axes(rule);
-    (allowed(dx, free_x) && allowed(dy, free_y)).then_some(Motion { period, dx, dy })
+    // Only whether a step is 0, odd or even can matter.
+    let class = |step: &BigInt| if step.is_zero() { 0 } else { 2 + i64::from(step.bit(0)) };
+    keeps_rule(rule, class(&offset.x), class(&offset.y)).then_some(offset)
+}
+
+/// How `later`, which is `period` generations after `earlier`, repeats it, if it does.
+pub fn repetition(earlier: &Pattern, later: &Pattern, period: u64) -> Option<Motion> {
+    let offset = displacement(earlier, later, period % 2 == 1)?;
+    Some(Motion { period, dx: offset.x.to_i64()?, dy: offset.y.to_i64()? })
 }
 
 /// How `pattern` repeats after exactly `period` generations, if it does.
@@ -202,13 +213,13 @@ impl Round {
     }
 
     /// Leaps from `from`, the last state reached, until the round has run `span` generations.
-    /// `passed` is told each generation reached.
+    /// `passed` is told each generation reached, and the population then.
     pub fn leap(
         &mut self,
         runner: &mut Runner,
         from: &Pattern,
         span: u64,
-        mut passed: impl FnMut(&mut Runner, u64),
+        mut passed: impl FnMut(&mut Runner, u64, &BigUint),
     ) -> Result<Finding> {
         let free = free_axes(self.start.rule());
         let stride = self.populations.len() as u64;
@@ -220,13 +231,13 @@ impl Round {
                 self.landings.push(summary.population.clone());
             }
             self.reached = (generation, summary.population.clone());
-            passed(runner, generation);
+            passed(runner, generation, &summary.population);
             if self.summaries.contains(&summary)
                 && let Some(cycle) = self.confirm(runner, generation)?
             {
                 return Ok(cycle);
             }
-            if runner.work.size.leaves > runner.max_leaves {
+            if runner.is_exploding() {
                 return Ok(Finding::Explosion);
             }
             if generation >= span {
@@ -284,7 +295,7 @@ pub fn from_start(runner: &mut Runner, pattern: &Pattern, limit: u64) -> Result<
 pub fn search(runner: &mut Runner, pattern: &Pattern, stride: u64, span: u64) -> Result<Finding> {
     let mut round = Round::new(pattern);
     match round.step(runner, stride)? {
-        Finding::Nothing(state) if span > stride => round.leap(runner, &state, span, |_, _| {}),
+        Finding::Nothing(state) if span > stride => round.leap(runner, &state, span, |_, _, _| {}),
         finding => Ok(finding),
     }
 }

@@ -3,6 +3,8 @@
 
 use std::time::{Duration, Instant};
 
+use num_bigint::{BigInt, BigUint};
+
 use super::identity::StopReason;
 use super::work::Work;
 use crate::error::{Error, Result};
@@ -23,6 +25,8 @@ pub struct Runner<'a> {
     pub reporter: Reporter<'a>,
     /// A pattern with more distinct leaves than this counts as exploding.
     pub max_leaves: u64,
+    /// Whether objects get codes.
+    pub names: bool,
     memory: Option<u64>,
 }
 
@@ -77,6 +81,7 @@ impl<'a> Runner<'a> {
                 report,
             },
             max_leaves: u64::MAX,
+            names: pattern.rule.states() == 2,
             memory: limits.memory,
         })
     }
@@ -88,6 +93,15 @@ impl<'a> Runner<'a> {
             self.reporter.stopped.get_or_insert(StopReason::Work);
         }
         self.reporter.poll()
+    }
+
+    /// Counts the work of `count` passes over trees the size of the running pattern.
+    pub fn spend_on_trees(&mut self, count: usize) -> Result<()> {
+        self.spend(count * self.work.size.nodes as usize)
+    }
+
+    pub fn is_exploding(&self) -> bool {
+        self.work.size.leaves > self.max_leaves
     }
 
     /// The bytes that lists and trees may fill.
@@ -129,8 +143,7 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    /// Advances by a count that the caller named, to which no limit on work applies.
-    pub fn advance_uncounted(&mut self, count: impl Into<num_bigint::BigInt>) -> Result<()> {
+    fn advance_uncounted(&mut self, count: impl Into<BigInt>) -> Result<()> {
         let reporter = &mut self.reporter;
         self.universe.advance_with(count, |progress| {
             reporter.memory = progress.memory;
@@ -149,6 +162,13 @@ impl<'a> Runner<'a> {
         }
         self.load(pattern);
         self.advance(count)?;
+        self.snapshot()
+    }
+
+    /// [`Runner::after`] for a count that the caller named, to which no limit on work applies.
+    pub fn after_uncounted(&mut self, pattern: &Pattern, count: &BigUint) -> Result<Pattern> {
+        self.load(pattern);
+        self.advance_uncounted(count.clone())?;
         self.snapshot()
     }
 }

@@ -1,10 +1,11 @@
 //! Tests of identifying patterns.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::*;
 use crate::testing::{cells_of, picture};
-use crate::{BigUint, Control, Error, Pattern, Transform, naive};
+use crate::{BigUint, Control, Error, Limits, Pattern, Transform, naive};
 
 /// Found by Bill Gosper.
 const GOSPER_GUN: &str = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$\
@@ -34,6 +35,14 @@ fn motion(identity: &Identity) -> (Kind, u64, i64, i64) {
 fn census(identity: &Identity) -> Vec<(&str, u64)> {
     let entries = identity.census.iter().flatten();
     entries.map(|entry| (entry.name.unwrap_or(&entry.apgcode), entry.count)).collect()
+}
+
+fn emits(identity: &Identity) -> Vec<(&str, u64, i64, i64)> {
+    let small = |step: &crate::BigInt| i64::try_from(step).unwrap();
+    let streams = identity.emits.iter().flatten();
+    streams
+        .map(|it| (it.name.unwrap(), it.period, small(&it.ship.dx), small(&it.ship.dy)))
+        .collect()
 }
 
 #[test]
@@ -137,7 +146,136 @@ fn a_long_period_is_found_by_jumps() {
 
 #[test]
 fn a_gun_has_the_period_of_its_engine() {
-    assert_eq!(motion(&life(GOSPER_GUN).identify().unwrap()), (Kind::Gun, 30, 0, 0));
+    let identity = life(GOSPER_GUN).identify().unwrap();
+    assert_eq!(motion(&identity), (Kind::Gun, 30, 0, 0));
+    assert_eq!(emits(&identity), [("glider", 30, 1, 1)]);
+}
+
+#[test]
+fn a_named_period_is_checked_and_cut_down() {
+    let check = |pattern: &Pattern, period: u32| {
+        IdentifyOptions::default().period(period).identify(pattern)
+    };
+    assert_eq!(motion(&check(&glider(), 1_000_000).unwrap()), (Kind::Spaceship, 4, 1, 1));
+    assert_eq!(motion(&check(&life(GOSPER_GUN), 90).unwrap()), (Kind::Gun, 30, 0, 0));
+    for (pattern, period) in [(glider(), 2), (life(GOSPER_GUN), 15), (life("3o$bo!"), 2)] {
+        assert_eq!(check(&pattern, period).unwrap().outlook.unwrap().reason, StopReason::Period);
+    }
+    assert!(matches!(check(&glider(), 0), Err(Error::Invalid(_))));
+}
+
+#[test]
+fn the_figures_are_those_of_a_plain_run() {
+    let brain = life("x = 2, y = 2, rule = /2/3\n2A$2B!");
+    let codes = ["xs4_33", "xp2_7e", "xp8_gk2gb3z11", "xp15_4r4z4r4", "xq4_153", "xq4_27dee6"];
+    for pattern in codes.map(|code| Pattern::from_apgcode(code).unwrap()).into_iter().chain([brain])
+    {
+        let identity = pattern.identify().unwrap();
+        let (kind, period, ..) = motion(&identity);
+        let mut phases = vec![cells_of(&pattern.tree)];
+        (0..period)
+            .for_each(|it| phases.push(naive::step(&phases[it as usize], pattern.rule(), it)));
+        let ever = BTreeSet::from_iter(phases.iter().flat_map(|phase| phase.keys()));
+        let changes =
+            |at: &_| phases.windows(2).filter(|two| two[0].get(at) != two[1].get(at)).count();
+        let rotor = ever.iter().filter(|at| changes(at) > 0).count();
+        let if_fixed = |cells: usize| (kind != Kind::Spaceship).then(|| cells.into());
+        let expected = Statistics {
+            min_population: phases.iter().map(|phase| phase.len()).min().unwrap().into(),
+            max_population: phases.iter().map(|phase| phase.len()).max().unwrap().into(),
+            rotor: if_fixed(rotor),
+            stator: if_fixed(ever.len() - rotor),
+            heat: ever.iter().map(|at| changes(at)).sum::<usize>() as f64 / period as f64,
+        };
+        assert_eq!(identity.statistics, Some(expected));
+    }
+}
+
+#[test]
+fn the_mod_counts_turns_and_flips() {
+    let modulus = |pattern: Pattern| pattern.identify().unwrap().modulus.map(|it| it.to_string());
+    for (code, expected) in [("xp2_7", "1"), ("xp2_318c", "2"), ("xq4_153", "2"), ("xq4_6frc", "2")]
+    {
+        assert_eq!(modulus(Pattern::from_apgcode(code).unwrap()).unwrap(), expected, "{code}");
+    }
+    // Simon Norton's pinwheel turns a quarter in each generation.
+    let pinwheel = "6b2o$6b2o2$4b4o$2obo4bo$2obo2bobo$3bo3b2ob2o$3bobo2bob2o$4b4o2$4b2o$4b2o!";
+    assert_eq!(modulus(life(pinwheel)).unwrap(), "1");
+}
+
+#[test]
+fn a_pattern_evolves_alike_at_both_ends_of_its_range_of_rules() {
+    let range = |pattern: &Pattern| pattern.identify().unwrap().rule_range.unwrap();
+    assert_eq!(range(&life("2o$2o!")).0.to_string(), "B/S3a");
+    assert_eq!(range(&life("2o$2o!")).1.to_string(), "B1e2-a345678/S012345678");
+    assert_eq!(range(&glider()).0.to_string(), "B3aijn/S2ae3jnr");
+    for pattern in
+        [glider(), life("2bo4bo$2ob4ob2o$2bo4bo!"), under("B0123478/S01234678", glider())]
+    {
+        let (min, max) = range(&pattern);
+        for rule in [min, max] {
+            let moved = pattern.clone().with_rule(rule).unwrap().advanced(61).unwrap();
+            assert!(moved.tree.same_cells(&pattern.advanced(61).unwrap().tree));
+        }
+    }
+}
+
+#[test]
+fn the_objects_of_ash_are_its_census_at_any_distance() {
+    let r_pentomino = life("b2o$2o$bo!");
+    let identity = r_pentomino.identify().unwrap();
+    for generations in [BigUint::from(1200u32), BigUint::from(10u8).pow(30)] {
+        let ash = r_pentomino.advanced(generations).unwrap();
+        let objects = ash.objects().unwrap();
+        for (name, count) in census(&identity) {
+            assert_eq!(objects.iter().filter(|it| it.name == Some(name)).count() as u64, count);
+        }
+        assert_eq!(objects.len(), 25);
+        for object in objects {
+            let alone = ash.crop(&object.bounds).unwrap();
+            assert_eq!(alone.identify().unwrap().apgcode, object.apgcode);
+        }
+    }
+}
+
+#[test]
+fn objects_are_listed_beside_parts_that_are_not_periodic() {
+    let pulsar = Pattern::from_apgcode("xp3_co9nas0san9oczgoldlo0oldlogz1047210127401").unwrap();
+    let objects = together([life("b2o$2o$bo!"), pulsar.shifted(0, 99), glider().shifted(9, 9)])
+        .objects()
+        .unwrap();
+    let names = Vec::from_iter(objects.iter().map(|it| (it.name, it.cycle.is_some())));
+    assert_eq!(names, [(None, false), (Some("glider"), true), (Some("pulsar"), true)]);
+}
+
+#[test]
+fn an_object_on_a_grid_must_live_there() {
+    let names = |rule| {
+        let objects = under(rule, life("3o!").shifted(0, -5)).objects().unwrap();
+        Vec::from_iter(objects.into_iter().map(|it| (it.name, it.bounds)))
+    };
+    let bounds = crate::Rect::new(0, -5, 3, 1);
+    assert_eq!(names("B3/S23:T10,10"), [(Some("blinker"), bounds.clone())]);
+    assert_eq!(names("B3/S23:P10,10"), [(None, bounds)]);
+}
+
+#[test]
+fn the_limit_on_work_falls_at_one_point_whatever_the_threads() {
+    let soup = Pattern::soup(200, 200, 1).unwrap();
+    let outlook = |threads| {
+        let options = IdentifyOptions::default().max_work(100_000);
+        options.limits(Limits::default().threads(threads)).identify(&soup).unwrap().outlook.unwrap()
+    };
+    assert_eq!(outlook(1).reason, StopReason::Work);
+    assert_eq!(outlook(1), outlook(3));
+}
+
+#[test]
+fn a_replicator_has_no_power_of_growth() {
+    let replicator = under("B1e2i3a/S", life("o!"));
+    let identity =
+        IdentifyOptions::default().max_generations(1 << 12).identify(&replicator).unwrap();
+    assert_eq!(identity.outlook.unwrap().growth, None);
 }
 
 #[test]

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use lifejump::{
-    BigUint, CensusEntry, Control, IdentifyOptions, Identity, Outlook, Pattern, StopReason,
-    parse_count,
+    BigUint, CensusEntry, Control, Emission, IdentifyOptions, Identity, Kind, Outlook, Pattern,
+    StopReason, parse_count,
 };
 use serde_json::{Value, json};
 
 use crate::batch::{self, Report};
 use crate::failure::{About, Result, Status};
-use crate::flags::{EngineFlags, FILE_HELP, RuleFlags};
+use crate::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, RuleFlags};
 use crate::input::{self, Reader};
 use crate::session::Session;
 use crate::{info, json, stop};
@@ -20,13 +20,14 @@ const EXAMPLES: &str = "\
 Examples:
   lifejump identify ship.rle                          period, speed and apgcode
   lifejump identify acorn.rle                         lifespan and census
+  lifejump identify gemini.mc --period 33699586       check a period, however large
   lifejump soup 16x16 --seed 7 | lifejump identify -  the fate of a random pattern
   lifejump identify *.rle --json | jq -r .kind        many files, in parallel";
 
 /// Tell what patterns are and what becomes of them: period, speed, lifespan, census
 ///
 /// Every answer is proved. If a limit comes first the kind is "unknown" and the status is 1.
-/// Without --time-limit, the search ends early if a pattern explodes, and after about 30 seconds.
+/// Without --time-limit, the search ends early if a pattern explodes, and after a fixed amount of work.
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES)]
 pub struct Args {
@@ -37,6 +38,17 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = parse_count, default_value = "2^24")]
     #[arg(allow_negative_numbers = true)]
     max_generations: BigUint,
+
+    /// Do at most N units of work, counted alike on every machine [default: about 2^28]
+    #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
+    max_work: Option<BigUint>,
+
+    /// Check that the pattern has period P, in place of searching for one
+    #[arg(long, value_name = "P", value_parser = parse_count, allow_negative_numbers = true)]
+    period: Option<BigUint>,
+
+    #[command(flatten)]
+    count: CountFlags,
 
     /// Print one line of JSON for each FILE
     #[arg(long)]
@@ -55,13 +67,21 @@ impl Args {
         let reader = Reader::new(&self.rules, Some(&self.files[0]))?;
         batch::run(&self.files, &session, self.json, |file, session| {
             let loaded = reader.load(file, session)?;
-            let identity = self.identify(&loaded.pattern, session).about(input::label(file))?;
+            let label = input::label(file);
+            // The count in a challenge input is for advancing, and says nothing about what to identify.
+            let named = self.count.generations.is_some() || self.count.until.is_some();
+            let count =
+                self.count.count(&loaded).about(&label)?.filter(|_| named).unwrap_or_default();
+            let pattern = session
+                .advance(loaded.pattern, &count, &CheckpointFlags::default())
+                .about(&label)?;
+            let identity = self.identify(&pattern, session).about(label)?;
             let text = if self.json {
-                let mut object = json::pattern(file, loaded.format, &loaded.pattern);
+                let mut object = json::pattern(file, loaded.format, &pattern);
                 add_keys(&mut object, &identity);
                 json::line(&object)
             } else {
-                let mut rows = info::rows(file, loaded.format, &loaded.pattern);
+                let mut rows = info::rows(file, loaded.format, &pattern);
                 rows.retain(|(key, _)| ["file", "name", "rule", "population"].contains(key));
                 rows.extend(self::rows(&identity));
                 info::table(&rows)
@@ -84,9 +104,16 @@ impl Args {
             // The process's own deadline ends the search.
             options = options.time_limit(Duration::MAX);
         }
+        if let Some(units) = &self.max_work {
+            options = options.max_work(u64::try_from(units).unwrap_or(u64::MAX));
+        }
+        if let Some(period) = &self.period {
+            options = options.period(period.clone());
+        }
         // What was seen is worth printing even if the search is slow to notice the deadline.
         let _hold = self.engine.time_limit.map(|_| stop::hold());
-        let mut meter = session.meter(&BigUint::ZERO, &self.max_generations);
+        let last = self.period.as_ref().unwrap_or(&self.max_generations);
+        let mut meter = session.meter(&BigUint::ZERO, last);
         Ok(options.identify_with(pattern, |progress| {
             let time_is_up = stop::check().is_err_and(|reason| reason.status == Status::Limit);
             if time_is_up { Control::Pause } else { meter.poll(progress) }
@@ -112,10 +139,69 @@ fn add_keys(object: &mut Value, identity: &Identity) {
             "reason": reason(outlook).0,
             "generations": json::integer(outlook.generations),
             "population": json::integer(&outlook.population),
-            "growth": outlook.growth.map(|power| (power * 100.0).round() / 100.0 + 0.0),
+            "growth": outlook.growth.map(rounded),
         })
     };
     object["outlook"] = identity.outlook.as_ref().map(outlook).into();
+
+    let figures = identity.statistics.as_ref();
+    object["min_population"] = figures.map(|it| json::integer(&it.min_population)).into();
+    object["max_population"] = figures.map(|it| json::integer(&it.max_population)).into();
+    object["rotor"] = figures.and_then(|it| it.rotor.as_ref()).map(json::integer).into();
+    object["stator"] = figures.and_then(|it| it.stator.as_ref()).map(json::integer).into();
+    object["heat"] = figures.map(|it| rounded(it.heat)).into();
+    object["volatility"] = figures.and_then(|it| it.volatility()).map(rounded).into();
+    object["mod"] = identity.modulus.as_ref().map(json::integer).into();
+    object["min_rule"] = identity.rule_range.as_ref().map(|range| range.0.to_string()).into();
+    object["max_rule"] = identity.rule_range.as_ref().map(|range| range.1.to_string()).into();
+    let emission = |Emission { apgcode, name, period, ship, .. }: &Emission| {
+        json!({
+            "apgcode": apgcode,
+            "period": json::integer(period),
+            "dx": json::integer(&ship.dx),
+            "dy": json::integer(&ship.dy),
+            "ship_period": json::integer(&ship.period),
+            "speed": ship.speed(),
+            "name": name,
+        })
+    };
+    object["emits"] =
+        identity.emits.as_ref().map(|all| Value::from_iter(all.iter().map(emission))).into();
+}
+
+/// `number` to two decimals.
+fn rounded(number: f64) -> f64 {
+    (number * 100.0).round() / 100.0
+}
+
+/// The rows of a pattern that is periodic from the start. A still life has few worth printing.
+fn figure_rows(identity: &Identity) -> Vec<(&'static str, String)> {
+    let mut rows = Vec::new();
+    if identity.kind != Kind::StillLife {
+        rows.extend(identity.modulus.as_ref().map(|modulus| ("mod", modulus.to_string())));
+        if let Some(figures) = &identity.statistics {
+            rows.push((
+                "cells",
+                format!("{} to {}", figures.min_population, figures.max_population),
+            ));
+            rows.push(("heat", rounded(figures.heat).to_string()));
+            rows.extend(figures.rotor.as_ref().map(|cells| ("rotor", cells.to_string())));
+            rows.extend(figures.stator.as_ref().map(|cells| ("stator", cells.to_string())));
+            rows.extend(
+                figures.volatility().map(|share| ("volatility", rounded(share).to_string())),
+            );
+        }
+    }
+    rows.extend(
+        identity.rule_range.as_ref().map(|(min, max)| ("rules", format!("{min} to {max}"))),
+    );
+    rows
+}
+
+fn emission(Emission { apgcode, name, period, ship, .. }: &Emission) -> String {
+    let name = name.map(|name| format!(" ({name})")).unwrap_or_default();
+    let code = apgcode.as_deref().unwrap_or("a ship");
+    format!("{code}{name} every {period}, moving ({}, {}) in {}", ship.dx, ship.dy, ship.period)
 }
 
 fn rows(identity: &Identity) -> Vec<(&'static str, String)> {
@@ -132,6 +218,10 @@ fn rows(identity: &Identity) -> Vec<(&'static str, String)> {
         Some(name) => ("apgcode", format!("{code} ({name})")),
         None => ("apgcode", code.clone()),
     }));
+    rows.extend(figure_rows(identity));
+    for (index, stream) in identity.emits.iter().flatten().enumerate() {
+        rows.push((if index == 0 { "emits" } else { "" }, emission(stream)));
+    }
     if let (Some(lifespan @ 1..), Some(population)) =
         (identity.lifespan, &identity.final_population)
     {
@@ -164,14 +254,16 @@ fn reason(outlook: &Outlook) -> (&'static str, &'static str) {
         StopReason::Work => {
             ("work", "at the limit on work; raise --max-work, or give --time-limit")
         }
+        StopReason::Period => {
+            ("period", "it does not have that period; leave out --period to search")
+        }
         _ => ("other", "at a limit"),
     }
 }
 
 fn growth(power: f64) -> String {
     let manner = match power {
-        -0.1..0.1 => return "about steady".into(),
-        ..0.0 => "shrinking",
+        0.0 => return "about steady".into(),
         0.9..1.1 => "about linear",
         1.85..2.15 => "about quadratic",
         _ => "growing",

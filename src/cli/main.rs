@@ -20,6 +20,7 @@ mod input;
 mod json;
 mod manual;
 mod metafy;
+mod objects;
 mod output;
 mod parts;
 mod plot;

@@ -1,0 +1,127 @@
+//! The identity of a pattern that ends: as one cycle, or as bodies that never meet.
+
+use num_bigint::{BigInt, BigUint};
+use num_integer::Integer;
+use num_traits::{One, ToPrimitive, Zero};
+
+use super::bodies::{self, Body, Collisions, Splitter};
+use super::census::Phases;
+use super::identity::{Cycle, Identity, Kind};
+use super::lifespan::{self, Moment};
+use super::period::{self, Motion};
+use super::runner::Runner;
+use super::{ash, statistics};
+use crate::error::Result;
+use crate::pattern::Pattern;
+
+/// The identity of a pattern that has, by the end of its `history`, fallen apart into bodies that
+/// never meet, each with a period of at most `limit`.
+pub fn settled(runner: &mut Runner, history: &[Moment], limit: u64) -> Result<Option<Identity>> {
+    let Moment { time, state } = &history[history.len() - 1];
+    if state.rule.grid().is_some() {
+        return Ok(None);
+    }
+    let Some(cells) = bodies::list(runner, state)? else { return Ok(None) };
+    let mut splitter = Splitter::new(state, (time / 8).max(64).min(limit));
+    let Some(bodies) = splitter.split(runner, &cells, Collisions::RuleOut)? else {
+        return Ok(None);
+    };
+    drop((cells, splitter));
+    let end = lifespan::of_bodies(runner, history, &bodies)?;
+    let mut identity = of_ending(&end, common_cycle(&bodies));
+    if runner.names {
+        identity.census = ash::of_bodies(runner, &bodies, state)?;
+    }
+    add_details(runner, &end, identity).map(Some)
+}
+
+/// The identity of a pattern whose `history` leads to `state`, which repeats by `motion`.
+pub fn cyclic(
+    runner: &mut Runner,
+    history: &[Moment],
+    state: Pattern,
+    motion: Motion,
+) -> Result<Identity> {
+    let first = &history[0];
+    let repeats = |runner: &mut Runner, moment: &Moment| {
+        Ok(period::repeats_after(runner, &moment.state, motion.period)?.is_some())
+    };
+    let time = (&state.generation - &first.state.generation).to_u64().unwrap_or_default();
+    if time == 0 || repeats(runner, first)? {
+        return periodic(runner, first, motion.into());
+    }
+    let earlier = history.iter().filter(|moment| moment.time < time).cloned();
+    let history = Vec::from_iter(earlier.chain([Moment { time, state }]));
+    let end = lifespan::bisect(runner, &history, repeats)?;
+    periodic(runner, &end, motion.into())
+}
+
+/// The identity of a pattern that repeats by `cycle` from `end`, and no sooner.
+pub fn periodic(runner: &mut Runner, end: &Moment, cycle: Cycle) -> Result<Identity> {
+    let motion = runnable(&cycle).filter(|_| runner.names);
+    let mut identity = of_ending(end, Some(cycle));
+    let mut count = |motion| {
+        let phases = Phases::of(runner, &end.state, motion)?;
+        if let Some(phases) = phases.as_ref().filter(|_| end.time == 0) {
+            identity.apgcode = phases.apgcode(&end.state.rule);
+        }
+        identity.census = ash::of_cycle(runner, &end.state, motion, phases)?;
+        Ok(())
+    };
+    // The period is proved, even if a limit now leaves the objects uncounted.
+    motion.map_or(Ok(()), &mut count).or_else(|error| runner.limit_behind(error).map(drop))?;
+    add_details(runner, end, identity)
+}
+
+/// Adds what applies to a pattern that is periodic from the start, as far as the limits allow.
+fn add_details(runner: &mut Runner, end: &Moment, mut identity: Identity) -> Result<Identity> {
+    let Some(cycle) = identity.cycle.clone().filter(|_| end.time == 0) else { return Ok(identity) };
+    let mut add = || {
+        if let Some(motion) =
+            runnable(&cycle).filter(|_| runner.names && identity.apgcode.is_none())
+        {
+            let phases = Phases::of(runner, &end.state, motion)?;
+            identity.apgcode = phases.and_then(|phases| phases.apgcode(&end.state.rule));
+        }
+        statistics::add(runner, &end.state, &cycle, &mut identity)
+    };
+    add().or_else(|error| runner.limit_behind(error).map(drop))?;
+    Ok(identity)
+}
+
+/// The identity of a pattern that is periodic from `end`, as a whole if there is a `cycle`.
+fn of_ending(end: &Moment, cycle: Option<Cycle>) -> Identity {
+    let kind = match &cycle {
+        _ if end.state.is_empty() => Kind::Dies,
+        Some(cycle) if end.time == 0 && !(cycle.dx.is_zero() && cycle.dy.is_zero()) => {
+            Kind::Spaceship
+        }
+        Some(cycle) if end.time == 0 && cycle.period.is_one() => Kind::StillLife,
+        Some(_) if end.time == 0 => Kind::Oscillator,
+        _ => Kind::Settles,
+    };
+    Identity {
+        cycle: cycle.filter(|_| kind != Kind::Dies),
+        lifespan: Some(end.time),
+        final_population: Some(end.state.population()),
+        ..Identity::of_kind(kind)
+    }
+}
+
+/// The cycle of `bodies` together, if they all have one velocity.
+fn common_cycle(bodies: &[Body]) -> Option<Cycle> {
+    let velocity = bodies.first()?.shape.motion.velocity();
+    let mut period = BigUint::one();
+    for body in bodies {
+        if body.shape.motion.velocity() != velocity {
+            return None;
+        }
+        period = period.lcm(&body.shape.motion.period.into());
+    }
+    let steps = BigInt::from(&period / velocity.period);
+    Some(Cycle { period, dx: &steps * velocity.dx, dy: steps * velocity.dy })
+}
+
+fn runnable(cycle: &Cycle) -> Option<Motion> {
+    Some(Motion { period: cycle.period.to_u64()?, dx: cycle.dx.to_i64()?, dy: cycle.dy.to_i64()? })
+}

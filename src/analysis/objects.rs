@@ -1,0 +1,181 @@
+//! Lists the separate objects of a pattern with their places, as the census separates them.
+//!
+//! Unlike a census, the list needs no proof about the future: it says what each part would do alone.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::ToPrimitive;
+
+use super::bodies::{self, Body, Collisions, Shape, Splitter};
+use super::cells::{self, Cell, MAX_CELLS, Torus};
+use super::census::Phases;
+use super::envelope::Extent;
+use super::identity::Object;
+use super::names;
+use super::period::Motion;
+use super::runner::Runner;
+use crate::error::{Error, Result};
+use crate::geometry::Rect;
+use crate::pattern::Pattern;
+use crate::tree::LEAF_SIDE;
+
+/// The longest period that is looked for.
+const MAX_PERIOD: u64 = 1 << 12;
+
+/// Wider gaps are closed to about this, which nothing crosses in that period.
+const MAX_GAP: i64 = 1 << 24;
+
+/// One object of a shape.
+struct Part {
+    cells: Vec<Cell>,
+    motion: Motion,
+    code: String,
+}
+
+/// The objects of `pattern` in reading order.
+pub fn list(runner: &mut Runner, pattern: &Pattern) -> Result<Vec<Object>> {
+    let (mut cells, axes) = gathered(runner, pattern)?;
+    let torus = Torus::of(pattern.rule());
+    if let Some(torus) = torus {
+        cells = torus.mend(&cells);
+    }
+    let like = Pattern { rule: pattern.rule.unbounded(), ..pattern.clone() };
+    let mut splitter = Splitter::new(&like, MAX_PERIOD);
+    let (bodies, mut others) = match splitter.split(runner, &cells, Collisions::RuleOut)? {
+        Some(bodies) => (bodies, Vec::new()),
+        None => splitter.split_partly(runner, &cells)?,
+    };
+    drop((cells, splitter));
+    let mut parts = HashMap::new();
+    for Body { shape, .. } in &bodies {
+        if !parts.contains_key(&Rc::as_ptr(shape)) {
+            parts.insert(Rc::as_ptr(shape), parts_of(runner, shape, &like)?);
+        }
+    }
+    let named = runner.names;
+    let object = |cells: &[Cell], part: Option<&Part>| {
+        let Extent { low, high } = Extent::around(cells)?;
+        let corner = Cell { x: low[0], y: low[1], state: 1 };
+        let Cell { x, y, .. } = torus.map_or(corner, |torus| torus.wrap(corner));
+        let [width, height] = [0, 1].map(|i| axes[i].place(high[i]) - axes[i].place(low[i]) + 1);
+        let apgcode = part.filter(|_| named).map(|part| part.code.clone());
+        Some(Object {
+            name: apgcode.as_ref().and_then(|code| names::under(&like.rule, code)),
+            apgcode,
+            cycle: part.map(|part| part.motion.into()),
+            bounds: Rect::new(axes[0].place(x), axes[1].place(y), width, height),
+            population: cells.len() as u64,
+        })
+    };
+    let mut objects = Vec::with_capacity(bodies.len() + others.len());
+    for Body { shape, at } in &bodies {
+        for part in &parts[&Rc::as_ptr(shape)] {
+            let cells = Vec::from_iter(part.cells.iter().map(|cell| cell.moved(at.0, at.1)));
+            if torus.is_some() || survives_edges(runner, &cells, part.motion, pattern)? {
+                objects.extend(object(&cells, Some(part)));
+            } else {
+                others.push(cells);
+            }
+        }
+    }
+    objects.extend(others.iter().filter_map(|cells| object(cells, None)));
+    objects.sort_by(|a, b| (&a.bounds.y, &a.bounds.x).cmp(&(&b.bounds.y, &b.bounds.x)));
+    Ok(objects)
+}
+
+fn parts_of(runner: &mut Runner, shape: &Shape, like: &Pattern) -> Result<Vec<Part>> {
+    let Shape { cells, motion, .. } = shape;
+    let Some(phases) = Phases::of(runner, &cells::pattern(cells, like)?, *motion)? else {
+        let code = Phases::oversized(*motion, cells.len());
+        return Ok(vec![Part { cells: cells.clone(), motion: *motion, code }]);
+    };
+    let part = |mut object: Phases| {
+        let code = object.code(&like.rule);
+        Part { cells: object.phases.swap_remove(0), motion: object.motion, code }
+    };
+    Ok(phases.objects(&like.rule).into_iter().map(part).collect())
+}
+
+/// Whether `cells`, which repeat by `motion` on the plane, do so once on the grid of `like` too.
+fn survives_edges(
+    runner: &mut Runner,
+    cells: &[Cell],
+    motion: Motion,
+    like: &Pattern,
+) -> Result<bool> {
+    if like.rule.grid().is_none() {
+        return Ok(true);
+    }
+    let alone = cells::pattern(cells, like)?;
+    Ok(runner
+        .after(&alone, motion.period)?
+        .tree
+        .same_cells(&alone.shifted(motion.dx, motion.dy).tree))
+}
+
+/// The cells of `pattern` with wide gaps closed up, so that they can lie at any distance.
+fn gathered(runner: &Runner, pattern: &Pattern) -> Result<(Vec<Cell>, [Axis; 2])> {
+    let population = pattern.population();
+    let Some(count) = population.to_usize().filter(|&count| count <= MAX_CELLS) else {
+        let cause = format!("{population} cells are too many to list; the limit is {MAX_CELLS}");
+        return Err(Error::Limit(cause));
+    };
+    bodies::check_room(runner, count)?;
+    let leaves = || pattern.tree.leaves_in(&pattern.tree.extent());
+    let axes = [
+        Axis::new(leaves().map(|(corner, _)| corner.x), pattern),
+        Axis::new(leaves().map(|(corner, _)| corner.y), pattern),
+    ];
+    let cell = |(at, state): (crate::Point, u8)| Cell {
+        x: axes[0].gathered(&at.x),
+        y: axes[1].gathered(&at.y),
+        state,
+    };
+    let mut cells = Vec::with_capacity(count);
+    cells.extend(pattern.cells().map(cell));
+    cells.sort_unstable();
+    Ok((cells, axes))
+}
+
+/// Where each stretch of an axis starts: with the gaps closed, and on the plane.
+struct Axis(Vec<(i64, BigInt)>);
+
+impl Axis {
+    /// `corners` are those of the leaves of `pattern`. Every stretch moves by an even distance.
+    fn new(corners: impl Iterator<Item = BigInt>, pattern: &Pattern) -> Self {
+        let mut stretches: Vec<(i64, BigInt)> = Vec::new();
+        let mut end: Option<(i64, BigInt)> = None;
+        for corner in BTreeSet::from_iter(corners) {
+            // The edges of a grid stay where they are.
+            let on_grid =
+                corner.to_i64().filter(|it| pattern.rule.grid().is_some() && it.abs() >> 32 == 0);
+            let near = |(at, last): &(i64, BigInt)| {
+                Some(at + (&corner - last).to_i64().filter(|&gap| gap <= MAX_GAP)?)
+            };
+            let at = end.as_ref().and_then(near).unwrap_or_else(|| {
+                let free = end.as_ref().map_or(-1 << 40, |(at, _)| (at + MAX_GAP) & !1);
+                let at =
+                    on_grid.filter(|&at| at >= free).unwrap_or(free + i64::from(corner.is_odd()));
+                stretches.push((at, corner.clone()));
+                at
+            });
+            end = Some((at + LEAF_SIDE as i64, corner + LEAF_SIDE));
+        }
+        Self(stretches)
+    }
+
+    fn gathered(&self, place: &BigInt) -> i64 {
+        let (at, start) = &self.0[self.0.partition_point(|(_, start)| start <= place) - 1];
+        at + (place - start).to_i64().unwrap_or_default()
+    }
+
+    fn place(&self, gathered: i64) -> BigInt {
+        let after = self.0.partition_point(|&(at, _)| at <= gathered);
+        let (at, start) = &self.0[after.saturating_sub(1)];
+        start + (gathered - at)
+    }
+}

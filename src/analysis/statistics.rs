@@ -1,0 +1,157 @@
+//! The figures of a periodic pattern: its population, rotor, heat, mod, and the rules it works in.
+
+use num_bigint::BigUint;
+use num_integer::Integer;
+use num_traits::{ToPrimitive, Zero};
+
+use super::cells;
+use super::identity::{Cycle, Identity, Statistics};
+use super::runner::Runner;
+use crate::error::Result;
+use crate::pattern::Pattern;
+use crate::rule::Rule;
+use crate::rule::hensel::Conditions;
+use crate::tree::Transform;
+
+/// The most nodes times generations for which a period is followed step by step.
+const MAX_NODE_GENERATIONS: u64 = 1 << 22;
+
+/// The most cells times generations in which the transitions are noted.
+const MAX_CELL_GENERATIONS: u64 = 1 << 23;
+
+/// The places in a 3x3 block of the neighbours, clockwise from north.
+const RING: [usize; 8] = [1, 2, 5, 8, 7, 6, 3, 0];
+
+/// Adds to `identity` the figures of `pattern`, which repeats by `cycle`, unless it is too large.
+pub fn add(
+    runner: &mut Runner,
+    pattern: &Pattern,
+    cycle: &Cycle,
+    identity: &mut Identity,
+) -> Result<()> {
+    identity.modulus = modulus(runner, pattern, cycle)?;
+    runner.work.measure(pattern)?;
+    let affordable = |period: &u64| *period <= MAX_NODE_GENERATIONS / (runner.work.size.nodes + 32);
+    let Some(period) = cycle.period.to_u64().filter(affordable) else { return Ok(()) };
+    let rule = pattern.rule();
+    let has_letters = rule.states() == 2 && rule.range() == 1 && rule.is_isotropic();
+    let is_small = pattern.population() * period <= MAX_CELL_GENERATIONS.into();
+    let mut used = (has_letters && rule.grid().is_none() && is_small)
+        .then_some(Transitions([[false; 256]; 2]));
+
+    let moves = !(cycle.dx.is_zero() && cycle.dy.is_zero());
+    let (mut least, mut most) = (pattern.population(), pattern.population());
+    let (mut phase, mut changes, mut rotor) = (pattern.clone(), BigUint::ZERO, Pattern::default());
+    runner.load(pattern);
+    for _ in 0..period {
+        if let Some(transitions) = &mut used
+            && !transitions.note(runner, &phase)?
+        {
+            used = None;
+        }
+        runner.advance(1)?;
+        let next = runner.snapshot()?;
+        runner.spend_on_trees(2)?;
+        let diff = phase.diff(&next)?.cells;
+        changes += diff.population();
+        if !moves {
+            rotor = rotor.union(&diff)?;
+        }
+        let population = next.population();
+        (least, most, phase) = (least.min(population.clone()), most.max(population), next);
+    }
+    let stator = pattern.difference(&rotor)?.population();
+    identity.statistics = Some(Statistics {
+        min_population: least,
+        max_population: most,
+        rotor: (!moves).then(|| rotor.population()),
+        stator: (!moves).then_some(stator),
+        heat: changes.to_f64().unwrap_or(f64::INFINITY) / period as f64,
+    });
+    identity.rule_range = used.map(|used| used.rules(rule)).transpose()?;
+    Ok(())
+}
+
+/// The least time after which `pattern` recurs in any orientation. A turn or a flip undoes itself in
+/// two or four goes, so that is the period, or a half or a quarter of it.
+fn modulus(runner: &mut Runner, pattern: &Pattern, cycle: &Cycle) -> Result<Option<BigUint>> {
+    let rule = pattern.rule();
+    if !rule.is_isotropic() || rule.grid().is_some() {
+        return Ok(None);
+    }
+    let (dx, dy) = (cycle.dx.magnitude(), cycle.dy.magnitude());
+    let halvings = match (dx.is_zero(), dy.is_zero()) {
+        (true, true) => 2,
+        (false, false) if dx != dy => 0,
+        _ => 1,
+    };
+    let mut least = cycle.period.clone();
+    for _ in 0..halvings {
+        let half: BigUint = &least >> 1;
+        if least.is_odd() || rule.is_strobing() && half.is_odd() {
+            break;
+        }
+        let later = runner.after_uncounted(pattern, &half)?;
+        let mut recurs = false;
+        for transform in
+            Transform::ALL.into_iter().filter(|_| later.population() == pattern.population())
+        {
+            recurs = recurs || pattern.transformed(transform)?.offset_to(&later).is_some();
+        }
+        if !recurs {
+            break;
+        }
+        least = half;
+    }
+    Ok(Some(least))
+}
+
+/// Which rings of neighbours occur in a pattern: round dead cells, and round live ones.
+struct Transitions([[bool; 256]; 2]);
+
+impl Transitions {
+    /// Adds those of `phase`, and tells whether it could be listed.
+    fn note(&mut self, runner: &mut Runner, phase: &Pattern) -> Result<bool> {
+        let room = runner.room() / size_of::<cells::Cell>() as u64;
+        let Some(cells) = cells::list(phase, room.min(MAX_CELL_GENERATIONS) as usize) else {
+            return Ok(false);
+        };
+        runner.spend(cells.len())?;
+        let background = phase.background_is_alive();
+        let mut note = |block: &cells::Block| {
+            let alive = |place: usize| block[place].is_some() != background;
+            let ring = RING.iter().rev().fold(0, |ring, &place| ring << 1 | u8::from(alive(place)));
+            self.0[usize::from(alive(4))][usize::from(ring)] = true;
+        };
+        note(&[None; 9]);
+        cells::for_each_block(&cells, note);
+        // B0 decides what the background is, so it counts as used even where that is alive.
+        self.0[0][0] = true;
+        Ok(true)
+    }
+
+    /// The rules with the fewest and the most transitions that agree with `rule` on these.
+    fn rules(&self, rule: &Rule) -> Result<(Rule, Rule)> {
+        let side = |centre: u8, unused: bool| {
+            let holds = |count: usize, letter: u16| {
+                let mut shape = Conditions::default();
+                shape.0[count] = letter;
+                let mut rings = (0..=u8::MAX).filter(|&ring| shape.contains(ring));
+                let Some(ring) = rings.find(|&it| self.0[usize::from(centre)][usize::from(it)])
+                else {
+                    return unused;
+                };
+                let mut block = [centre; 9];
+                (0..8).for_each(|bit| block[RING[bit]] = ring >> bit & 1);
+                rule.next_state(&block) == 1
+            };
+            let letters = |count| {
+                let all = (0..Conditions::all(count).count_ones()).map(|bit| 1 << bit);
+                all.filter(|&letter| holds(count, letter)).sum()
+            };
+            Conditions(std::array::from_fn(letters)).spelling()
+        };
+        let spelled = |unused| format!("B{}/S{}", side(0, unused), side(1, unused)).parse();
+        Ok((spelled(false)?, spelled(true)?))
+    }
+}
