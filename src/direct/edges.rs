@@ -75,7 +75,7 @@ impl Area {
 }
 
 /// A copy of the cells: they are transformed about the cell (0, 0), and then moved.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Image {
     pub transform: Transform,
     pub offset: [i64; 2],

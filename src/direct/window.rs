@@ -125,8 +125,9 @@ impl Tiles {
         let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(ODD);
         let active = self.store.due().list().iter().map(|&tile| tile as usize);
         active.fold(0, |sum: u64, tile| {
-            let ((x, y), cells) = (self.store.places[tile], self.store.occupied(tile));
-            let words = bytemuck::cast::<_, [u64; 16]>(cells).into_iter();
+            let (x, y) = self.store.places[tile];
+            let words = |plane| bytemuck::cast::<_, [u64; 16]>(self.store.cells(tile, plane));
+            let words = (0..self.kernel.planes()).flat_map(words);
             sum.wrapping_add(words.fold(mix(mix(ODD, x as u64), y as u64), mix))
         })
     }

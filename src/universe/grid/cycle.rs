@@ -6,7 +6,7 @@ use num_traits::Zero;
 
 use super::surface::Surface;
 use crate::error::Result;
-use crate::geometry::{Point, Rect};
+use crate::geometry::Point;
 use crate::tree::Tree;
 
 /// From now on, each `period` generations move the cells by `offset` and change nothing else.
@@ -29,12 +29,22 @@ impl Cycle {
 
 /// Compares each state that it is shown with one earlier state, which it replaces whenever their
 /// number doubles (Brent's method).
+///
+/// A state may come with a fingerprint, if its tree is dear. Then trees are made only once the
+/// fingerprint has repeated, and the cycle is proved the next time round.
 #[derive(Default)]
 pub struct Lookout {
-    anchor: Option<(Tree, Rect, bool)>,
+    anchor: Option<Anchor>,
     /// The generations since the anchor.
     age: BigUint,
     visits: u64,
+}
+
+/// The earlier state.
+struct Anchor {
+    fingerprint: Option<u64>,
+    tree: Option<Tree>,
+    odd: bool,
 }
 
 impl Lookout {
@@ -42,27 +52,47 @@ impl Lookout {
         self.age += generations;
     }
 
-    /// The cycle that `tree` closes, if any. `odd` is the phase of the background.
-    pub fn visit(&mut self, surface: &Surface, tree: &Tree, odd: bool) -> Option<Cycle> {
-        let bounds = tree.bounds()?;
-        if let Some((earlier, was, was_odd)) = &self.anchor
-            && (&was.width, &was.height, *was_odd) == (&bounds.width, &bounds.height, odd)
-            && !self.age.is_zero()
-        {
-            let offset = Point { x: &bounds.x - &was.x, y: &bounds.y - &was.y };
-            if surface.is_symmetric_under(&offset) && earlier.shifted(&offset).same_cells(tree) {
-                return Some(Cycle { period: self.age.clone(), offset });
+    /// The cycle that the `cells` close, if any. `odd` is the phase of the background.
+    pub fn visit(
+        &mut self,
+        surface: &Surface,
+        fingerprint: Option<u64>,
+        odd: bool,
+        cells: impl FnOnce() -> Result<Tree>,
+    ) -> Result<Option<Cycle>> {
+        let alike = |anchor: &&Anchor| (anchor.fingerprint, anchor.odd) == (fingerprint, odd);
+        let earlier = self.anchor.as_ref().filter(alike).filter(|_| !self.age.is_zero());
+        let tree = (fingerprint.is_none() || earlier.is_some()).then(cells).transpose()?;
+        match (earlier.map(|anchor| &anchor.tree), &tree) {
+            (Some(Some(earlier)), Some(tree)) => {
+                if let Some(offset) = offset_between(surface, earlier, tree) {
+                    return Ok(Some(Cycle { period: self.age.clone(), offset }));
+                }
             }
+            // This state becomes the anchor, for as long as the last one would have been.
+            (Some(None), _) => self.visits = (1 << self.visits.ilog2()) - 1,
+            _ => {}
         }
         self.visits += 1;
         if self.visits.is_power_of_two() {
-            (self.anchor, self.age) = (Some((tree.clone(), bounds, odd)), BigUint::ZERO);
+            (self.anchor, self.age) = (Some(Anchor { fingerprint, tree, odd }), BigUint::ZERO);
         }
-        None
+        Ok(None)
     }
 
     /// The generations until the next state that must not be leapt over.
     pub fn next_visit(&self, surface: &Surface) -> Option<BigUint> {
         surface.beat().map(|beat| beat - &self.age % beat)
     }
+}
+
+/// The symmetry of the surface that moves `earlier` onto `later`, if there is one.
+fn offset_between(surface: &Surface, earlier: &Tree, later: &Tree) -> Option<Point> {
+    let (Some(was), Some(is)) = (earlier.bounds(), later.bounds()) else {
+        return (earlier.is_empty() && later.is_empty()).then(Point::default);
+    };
+    let offset = Point { x: is.x - was.x, y: is.y - was.y };
+    let fits =
+        (was.width, was.height) == (is.width, is.height) && surface.is_symmetric_under(&offset);
+    (fits && earlier.shifted(&offset).same_cells(later)).then_some(offset)
 }

@@ -1,15 +1,12 @@
 //! Bounded grids: planes, tori, tubes, Klein bottles, cross-surfaces and spheres.
 //!
-//! There are two exact ways to advance one. [`dense`] steps an array of bits at the kernel's speed,
-//! which suits a busy grid of moderate size. [`sparse`] leaps by HashLife, which suits the rest.
+//! There are two exact ways to advance one. [`Tiles`] step it directly, which suits a busy grid.
+//! [`sparse`] leaps by HashLife, which suits the rest.
 //! They take [`turns`], and both look out for a [`cycle`], after which whole periods are skipped.
 //!
 //! Inside this module the grid's top-left cell is (0, 0).
 
-mod board;
 mod cycle;
-mod dense;
-mod halo;
 mod sparse;
 mod surface;
 mod turns;
@@ -23,18 +20,25 @@ use num_traits::{ToPrimitive, Zero};
 use super::Limits;
 use super::plane::Advance;
 use super::watch::{Control, Watch};
+use crate::direct::{STEP, Tiles, Worker};
 use crate::error::{Error, Result};
 use crate::geometry::Point;
 use crate::kernel::Kernel;
 use crate::rule::{Grid, Rule};
 use crate::sys::memory::default_memory;
+use crate::sys::threads::Pool;
 use crate::tree::Tree;
-use board::Layout;
 use cycle::{Cycle, Lookout};
-use dense::Dense;
 use sparse::Sparse;
 use surface::Surface;
 use turns::{Method, Turns};
+
+/// The tiles swept between two polls, which take about a millisecond.
+const SWEEPS_PER_POLL: usize = 1 << 15;
+/// The generations that tiles advance between two looks for a cycle.
+const LOOK_EVERY: usize = 8 * STEP;
+/// Tiles get a turn if they fit in this many bytes, or are not much larger than the tree.
+const SMALL_TILES: u64 = 32 << 20;
 
 /// The engine for a rule on a bounded grid.
 pub struct Bounded {
@@ -45,14 +49,16 @@ pub struct Bounded {
     /// What is left for [`Sparse`], which is made when it is first needed.
     limits: Limits,
     sparse: Option<Sparse>,
-    /// What a [`Dense`] is made of, if the grid and the rule allow one.
-    array: Option<(Kernel, Layout)>,
-    /// The cells, unless `dense` has moved on since.
+    /// What tiles are stepped by, if the rule has one.
+    kernel: Option<Kernel>,
+    /// The cells, unless `tiles` have moved on since.
     tree: Option<Tree>,
     /// The cells, during the dense method's turn.
-    dense: Option<Dense>,
+    tiles: Option<Tiles>,
+    pool: Pool<Worker>,
     turns: Turns,
-    lookout: Lookout,
+    /// One for each [`Method`], since they look at different times.
+    lookouts: [Lookout; 2],
     cycle: Option<Cycle>,
 }
 
@@ -61,18 +67,18 @@ impl Bounded {
     pub fn new(rule: &Rule, grid: Grid, limits: &Limits) -> Self {
         let memory = limits.memory.unwrap_or_else(default_memory);
         let surface = Surface::new(grid, rule.is_isotropic(), memory / 4);
-        let plan = Dense::plan(&surface, rule.planes()).filter(|&(_, bytes)| bytes <= memory / 4);
         Self {
             rule: rule.clone(),
             surface,
             corner: Point::new(grid.left(), grid.top()),
             limits: limits.memory(memory - memory / 4),
             sparse: None,
-            array: plan.and_then(|(layout, _)| Some((Kernel::new(&rule.program())?, layout))),
+            kernel: Kernel::new(&rule.program()),
             tree: Some(Tree::empty(rule.planes())),
-            dense: None,
+            tiles: None,
+            pool: Pool::new(limits.threads),
             turns: Turns::only(Method::Sparse),
-            lookout: Lookout::default(),
+            lookouts: Default::default(),
             cycle: None,
         }
     }
@@ -81,10 +87,13 @@ impl Bounded {
     pub fn load(&mut self, tree: &Tree) -> Result<()> {
         let tree =
             self.surface.clip(&tree.shifted(&Point::new(-&self.corner.x, -&self.corner.y)))?;
-        if let Some((_, layout)) = &self.array {
-            self.turns = Turns::new(tree.nodes.bytes(), layout.bytes() as u64);
+        if self.kernel.is_some() {
+            let cells = tree.bounds().map(|bounds| self.surface.area(&bounds, &1.into()));
+            let cells = cells.and_then(|area| (area.width * area.height).to_u64());
+            let bytes = cells.unwrap_or(u64::MAX) / 8 * self.rule.planes() as u64;
+            self.turns = Turns::new(tree.nodes.bytes(), bytes.min(SMALL_TILES / 4));
         }
-        (self.lookout, self.cycle) = (Lookout::default(), None);
+        (self.lookouts, self.cycle) = Default::default();
         self.replace(tree);
         Ok(())
     }
@@ -123,13 +132,12 @@ impl Bounded {
             self.skip(most)?
         } else {
             let done = match self.turns.method {
-                Method::Dense => self.step(most, odd, started),
+                Method::Dense => self.step(most, odd),
                 Method::Sparse => self.leap(most, odd, watch)?,
             };
             self.turns.record(&done, started.elapsed());
             done
         };
-        self.lookout.passed(&done);
         watch.passed(&done);
         Ok(done)
     }
@@ -142,50 +150,65 @@ impl Bounded {
         Ok(done)
     }
 
-    /// Works by the dense method for about a millisecond.
-    fn step(&mut self, most: &BigUint, mut odd: bool, started: Instant) -> BigUint {
-        if let (None, Some((kernel, layout)), Some(tree)) = (&self.dense, &self.array, &self.tree) {
-            self.dense = Some(Dense::new(kernel.clone(), &self.surface, *layout, tree));
+    /// Steps the tiles for a moment, unless they turn out not to fit.
+    fn step(&mut self, most: &BigUint, mut odd: bool) -> BigUint {
+        let room = self.surface.memory;
+        if let (None, Some(kernel), Some(tree)) = (&self.tiles, &self.kernel, &self.tree) {
+            let limit = room.min(SMALL_TILES + 16 * tree.nodes.bytes());
+            self.tiles = Tiles::within(self.surface.edges(), tree, kernel, limit);
         }
-        let Some(dense) = &mut self.dense else { return BigUint::ZERO };
+        let Some(tiles) = self.tiles.as_mut().filter(|tiles| tiles.bytes() <= room) else {
+            (self.kernel, self.turns) = (None, Turns::only(Method::Sparse));
+            return BigUint::ZERO;
+        };
         self.tree = None;
-        let (most, mut done) = (most.to_usize().unwrap_or(usize::MAX), 0);
-        loop {
-            let generations = dense.step(most - done, odd);
+        let lookout = &mut self.lookouts[Method::Dense as usize];
+        let (most, mut done, mut swept) = (most.to_usize().unwrap_or(usize::MAX), 0, 0);
+        while done < most && swept < SWEEPS_PER_POLL && tiles.bytes() <= room {
+            // So many tiles could outgrow their room, or keep a cancelled run waiting.
+            let is_large = tiles.bytes() > SMALL_TILES.min(room / 4);
+            let generations = (most - done).min(if is_large { STEP } else { LOOK_EVERY });
+            swept += 1 + tiles.step(&mut self.pool, generations, odd);
             done += generations;
             odd ^= self.rule.is_strobing() && generations % 2 == 1;
-            if self.cycle.is_none()
-                && let Some(period) = dense.period(odd)
-            {
-                self.cycle = Some(Cycle { period: period.into(), offset: Point::default() });
-                return done.into();
-            }
-            if done == most || started.elapsed().as_millis() > 0 {
-                return done.into();
+            lookout.passed(&generations.into());
+            if self.cycle.is_none() {
+                // Cells that cannot be copied out within the budget are only stepped further.
+                let cells = || tiles.to_tree(3 * room);
+                self.cycle = lookout
+                    .visit(&self.surface, Some(tiles.fingerprint()), odd, cells)
+                    .unwrap_or(None);
+                if self.cycle.is_some() {
+                    break;
+                }
             }
         }
+        self.lookouts[Method::Sparse as usize].passed(&done.into());
+        done.into()
     }
 
     /// Makes one leap by the sparse method, unless that turns out to be needless or impossible.
     fn leap(&mut self, most: &BigUint, odd: bool, watch: &mut Watch) -> Result<BigUint> {
         let tree = self.cells()?;
-        self.dense = None;
+        self.tiles = None;
         let mut most = most.clone();
         if self.cycle.is_none() && !tree.is_empty() {
-            self.cycle = self.lookout.visit(&self.surface, &tree, odd);
+            let lookout = &mut self.lookouts[Method::Sparse as usize];
+            self.cycle = lookout.visit(&self.surface, None, odd, || Ok(tree.clone()))?;
             if self.cycle.is_some() {
                 return Ok(BigUint::ZERO);
             }
-            most = self.lookout.next_visit(&self.surface).into_iter().fold(most, BigUint::min);
+            most = lookout.next_visit(&self.surface).into_iter().fold(most, BigUint::min);
         }
         let Self { rule, surface, limits, .. } = self;
         let sparse = self.sparse.get_or_insert_with(|| Sparse::new(rule, surface, limits));
         match sparse.leap(surface, &tree, &most, odd, watch) {
             Ok((tree, done)) => {
                 self.replace(tree);
+                self.lookouts.iter_mut().for_each(|lookout| lookout.passed(&done));
                 Ok(done)
             }
-            Err(Error::Memory { .. }) if self.array.is_some() => {
+            Err(Error::Memory { .. }) if self.kernel.is_some() => {
                 (self.sparse, self.turns) = (None, Turns::only(Method::Dense));
                 Ok(BigUint::ZERO)
             }
@@ -194,20 +217,19 @@ impl Bounded {
     }
 
     fn cells(&mut self) -> Result<Tree> {
-        if let (None, Some(dense)) = (&self.tree, &self.dense) {
-            self.tree = Some(dense.tree(3 * self.surface.memory)?);
+        if let (None, Some(tiles)) = (&self.tree, &self.tiles) {
+            self.tree = Some(tiles.to_tree(3 * self.surface.memory)?);
         }
         Ok(self.tree.clone().unwrap_or_else(|| Tree::empty(self.rule.planes())))
     }
 
     fn replace(&mut self, tree: Tree) {
-        (self.tree, self.dense) = (Some(tree), None);
+        (self.tree, self.tiles) = (Some(tree), None);
     }
 
     /// The bytes in use.
     fn memory(&self) -> u64 {
-        let boards = self.dense.as_ref().map_or(0, Dense::bytes);
-        boards + self.sparse.as_ref().map_or(0, Sparse::bytes)
+        self.tiles.as_ref().map_or(0, Tiles::bytes) + self.sparse.as_ref().map_or(0, Sparse::bytes)
     }
 }
 

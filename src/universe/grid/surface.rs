@@ -10,6 +10,7 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::Zero;
 
+use crate::direct::{Area, Edges, Image, STEP};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::rule::{Grid, Topology, Twist};
@@ -97,29 +98,33 @@ impl Surface {
         gaps.min().unwrap_or_default().try_into().unwrap_or_default()
     }
 
-    /// The cell of a finite grid whose copy lies at `place`, if any does.
-    pub fn source(&self, mut place: [i64; 2]) -> Option<[i64; 2]> {
+    /// The edges within which tiles step the grid.
+    pub fn edges(&self) -> Edges {
+        let bound = |finite: [i64; 2], far| {
+            [0, 1].map(|axis| if self.sides[axis] == 0 { far } else { finite[axis] })
+        };
+        let area = Area { start: bound([0, 0], -Area::FAR), end: bound(self.sides, Area::FAR) };
         if self.is_walled() {
-            return None;
+            return Edges::walled(area);
         }
+        let grid = Image { transform: Transform::Identity, offset: [0, 0] };
+        let mut images = vec![grid];
+        images.extend(self.images.iter().map(|&(transform, offset)| Image { transform, offset }));
         for axis in self.finite_axes() {
-            let laps = place[axis].div_euclid(self.periods[axis]);
-            place[axis] -= laps * self.periods[axis];
-            place[1 - axis] -= laps * self.slips[axis];
+            // An image starts up to one torus from the grid, and a slip moves it by up to another.
+            let most = STEP as i64 / self.periods[axis] + 3;
+            let moved = |(mut image, laps): (Image, i64)| {
+                image.offset[axis] += laps * self.periods[axis];
+                image.offset[1 - axis] += laps * self.slips[axis] % self.periods[1 - axis].max(1);
+                image
+            };
+            let copies = |&image| (-most..=most).map(move |laps| (image, laps));
+            images = images.iter().flat_map(copies).map(moved).collect();
         }
-        [(Transform::Identity, [0, 0])].iter().chain(&self.images).find_map(
-            |(transform, offset)| {
-                let [swap, flips @ ..] = transform.steps();
-                let mut cell = [0, 1].map(|axis| {
-                    let moved_back = place[axis] - offset[axis];
-                    if flips[axis] { -moved_back } else { moved_back }
-                        .rem_euclid(self.periods[axis])
-                });
-                if swap {
-                    cell.reverse();
-                }
-                (cell[0] < self.sides[0] && cell[1] < self.sides[1]).then_some(cell)
-            },
+        Edges::joined(
+            area,
+            images.into_iter().filter(|&image| image != grid),
+            self.copies_keep_step,
         )
     }
 

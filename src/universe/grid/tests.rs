@@ -48,7 +48,7 @@ fn moved(cells: &Cells, dx: i64, dy: i64) -> Cells {
 fn engine(rule: &Rule, cells: &Cells, method: Method) -> Bounded {
     let mut engine = Bounded::new(rule, rule.grid().unwrap(), &Limits::default().threads(1));
     engine.load(&tree_of(cells, rule.planes())).unwrap();
-    if engine.array.is_some() {
+    if engine.kernel.is_some() {
         engine.turns = Turns::only(method);
     }
     engine
@@ -133,7 +133,7 @@ fn the_methods_can_take_over_from_each_other_at_any_generation() {
 }
 
 #[test]
-fn copies_at_any_distance_agree_with_their_sources() {
+fn copies_at_any_distance_have_the_neighbours_of_their_sources() {
     for suffix in ["T5,3", "T5+2,3", "T4,6-1", "K4*+1,3", "K5,3*", "C4,3", "S4"] {
         let grid = glider(suffix).rule().grid().unwrap();
         let surface = Surface::new(grid, true, u64::MAX);
@@ -142,8 +142,15 @@ fn copies_at_any_distance_agree_with_their_sources() {
         for margin in [1, 7, 11, 40] {
             let copies = cells_of(&surface.unfold(&tree_of(&cells, 5), &margin.into()).unwrap());
             assert_eq!(copies.len() as i64, (w + 2 * margin) * (h + 2 * margin), "{suffix}");
-            for ((x, y), state) in copies {
-                assert_eq!(cells[&surface.source([x, y]).unwrap().into()], state, "{suffix}");
+            let around = |(x, y): (i64, i64)| {
+                let block = (0..9).map(|at| copies.get(&(x + at % 3 - 1, y + at / 3 - 1)));
+                let mut states = block.collect::<Option<Vec<_>>>()?;
+                states.sort_unstable();
+                Some(states)
+            };
+            for (&place, &state) in copies.iter().filter(|(place, _)| around(**place).is_some()) {
+                let source = (i64::from(state - 1) % w, i64::from(state - 1) / w);
+                assert_eq!(around(place), around(source), "{suffix}");
             }
         }
     }
