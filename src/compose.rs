@@ -77,10 +77,7 @@ impl EditOptions {
             Edit::Advance(count) => self.advanced(pattern, count.into()),
             Edit::Turn(transform) => self.transformed(&pattern, transform),
             Edit::Shift(Point { x, y }) => Ok(pattern.shifted(x, y)),
-            Edit::At(Point { x, y }) => Ok(match pattern.bounds() {
-                Some(bounds) => pattern.shifted(x - bounds.x, y - bounds.y),
-                None => pattern,
-            }),
+            Edit::At(Point { x, y }) => Ok(pattern.at(x, y)),
             Edit::Window(rect) => self.crop(&pattern, &rect),
         })
     }

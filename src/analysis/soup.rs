@@ -6,9 +6,10 @@
 
 use crate::error::{Error, Result};
 use crate::geometry::Point;
-use crate::pattern::Pattern;
+use crate::pattern::{EditOptions, Pattern};
 use crate::rule::Rule;
-use crate::sys::memory::default_memory;
+use crate::sys::cancel::CancelHandle;
+use crate::sys::limits::Limits;
 use crate::tree::{LEAF_SIDE, Plane, Tree};
 
 /// The most cells that a soup may cover.
@@ -28,12 +29,12 @@ pub struct SoupOptions {
     seed: u64,
     density: f64,
     rule: Rule,
-    memory: Option<u64>,
+    edit: EditOptions,
 }
 
 impl Default for SoupOptions {
     fn default() -> Self {
-        Self { seed: 0, density: 0.5, rule: Rule::life(), memory: None }
+        Self { seed: 0, density: 0.5, rule: Rule::life(), edit: EditOptions::default() }
     }
 }
 
@@ -59,7 +60,13 @@ impl SoupOptions {
     /// Refuses a soup whose tree would take more than this many bytes.
     #[must_use]
     pub fn memory(self, bytes: u64) -> Self {
-        Self { memory: Some(bytes), ..self }
+        Self { edit: self.edit.limits(Limits::default().memory(bytes)), ..self }
+    }
+
+    /// Stops when `handle` is cancelled.
+    #[must_use]
+    pub fn cancel_handle(self, handle: CancelHandle) -> Self {
+        Self { edit: self.edit.cancel_handle(handle), ..self }
     }
 
     /// A soup with its top-left corner at the origin, or in the middle of a bounded grid. It may
@@ -79,9 +86,8 @@ impl SoupOptions {
             return Ok(Pattern::new(self.rule.clone()));
         }
 
-        let memory = self.memory.unwrap_or_else(default_memory);
         let draw = |corner, leaf: &mut [Plane]| self.draw([width, height], corner, leaf);
-        let tree = Tree::from_leaves([width, height], self.rule.planes(), memory.into(), draw)?;
+        let tree = Tree::from_leaves([width, height], self.rule.planes(), self.edit.allowance(), draw)?;
         Ok(Pattern::from_tree(tree.shifted(&origin), self.rule.clone()))
     }
 

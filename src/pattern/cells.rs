@@ -82,6 +82,15 @@ impl Pattern {
         self.with_tree(self.tree.shifted(&Point::new(dx, dy)))
     }
 
+    /// The pattern with the top-left corner of its bounds at (`x`, `y`). It shares this one's tree.
+    #[must_use]
+    pub fn at(&self, x: impl Into<BigInt>, y: impl Into<BigInt>) -> Self {
+        match self.bounds() {
+            Some(bounds) => self.shifted(x.into() - bounds.x, y.into() - bounds.y),
+            None => self.clone(),
+        }
+    }
+
     /// The pattern rotated or reflected about the cell (0, 0). The rule stays as it is.
     ///
     /// ```

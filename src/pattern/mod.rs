@@ -139,6 +139,11 @@ impl Pattern {
         self.tree.bounds()
     }
 
+    /// The bytes of memory that its tree takes, which its clones share.
+    pub fn memory(&self) -> u64 {
+        self.tree.nodes.bytes()
+    }
+
     /// A fingerprint of the cells that does not depend on where the pattern lies.
     pub fn digest(&self) -> Digest {
         self.tree.digest()
