@@ -87,7 +87,8 @@ impl SoupOptions {
         }
 
         let draw = |corner, leaf: &mut [Plane]| self.draw([width, height], corner, leaf);
-        let tree = Tree::from_leaves([width, height], self.rule.planes(), self.edit.allowance(), draw)?;
+        let tree =
+            Tree::from_leaves([width, height], self.rule.planes(), self.edit.allowance(), draw)?;
         Ok(Pattern::from_tree(tree.shifted(&origin), self.rule.clone()))
     }
 

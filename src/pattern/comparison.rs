@@ -54,24 +54,36 @@ impl Comparison {
         self.bounds = around([self.bounds.take(), places.bounds()]);
         Ok(places)
     }
+
+    /// [`Comparison::add`] for the cells in `window`.
+    fn add_window(
+        &mut self,
+        trees: [&Tree; 2],
+        window: &Rect,
+        allowance: Allowance,
+    ) -> Result<Tree> {
+        let first = trees[0].crop_within(window, allowance)?;
+        let second = trees[1].crop_within(window, first.room_in(allowance))?;
+        self.add(&first, &second, second.room_in(first.room_in(allowance)))
+    }
 }
 
 impl EditOptions {
     /// The figures of [`Pattern::diff`] without its cells. This takes little memory, because
     /// patterns that leave too little room are compared a window at a time.
     pub fn compare(&self, first: &Pattern, second: &Pattern) -> Result<Comparison> {
-        let (first, second, whole) = (&first.tree, &second.tree, self.allowance());
-        let room = whole.memory.saturating_sub(first.nodes.bytes() + second.nodes.bytes());
-        let allowance = Allowance { memory: room.max(LEAST_MEMORY), ..whole };
+        let (first, second) = (&first.tree, &second.tree);
+        let mut allowance = second.room_in(first.room_in(self.allowance()));
+        allowance.memory = allowance.memory.max(LEAST_MEMORY);
         let mut counts = Comparison::default();
         let mut windows =
             Vec::from_iter(around([first.bounds(), second.bounds()]).map(|all| (all, 0)));
         while let Some((window, halvings)) = windows.pop() {
-            let crop = |tree: &Tree| match halvings {
-                0 => Ok(tree.clone()),
-                _ => tree.crop_within(&window, Allowance { memory: allowance.memory / 2, ..whole }),
+            let outcome = match halvings {
+                0 => counts.add(first, second, allowance),
+                _ => counts.add_window([first, second], &window, allowance),
             };
-            match crop(first).and_then(|first| counts.add(&first, &crop(second)?, allowance)) {
+            match outcome {
                 Err(Error::Memory { .. }) if halvings < MAX_HALVINGS => {
                     windows.extend(halves(window).map(|half| (half, halvings + 1)));
                 }

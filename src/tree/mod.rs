@@ -75,6 +75,11 @@ impl Tree {
         BigInt::from(1) << self.level.0
     }
 
+    /// What is left of `allowance` while this tree is held.
+    pub fn room_in<'a>(&self, allowance: Allowance<'a>) -> Allowance<'a> {
+        Allowance { memory: allowance.memory.saturating_sub(self.nodes.bytes()), ..allowance }
+    }
+
     /// The levels from the first above the leaves up to the root's.
     fn levels(&self) -> impl DoubleEndedIterator<Item = Level> + use<> {
         (Level::LEAF.up().0..=self.level.0).map(Level)

@@ -216,10 +216,14 @@ impl Tree {
             changes
         };
         let sum = |parts: &[u64]| parts.iter().fold(0u64, |sum, part| sum.saturating_add(*part));
-        let mut below: Vec<Changes> = self.nodes.leaves().map(of_leaf).collect();
-        for level in Level::LEAF.0 + 1..=self.level.0 {
+        // The leaves are the most numerous, so theirs are worked out each time and not kept.
+        let mut below: Option<Vec<Changes>> = None;
+        let of_node = |below: &Option<Vec<Changes>>, id: NodeId| {
+            below.as_ref().map_or_else(|| of_leaf(self.nodes.leaf(id)), |all| all[id.index()])
+        };
+        for level in self.levels() {
             let of_quad = |quad: &[NodeId; 4]| {
-                let [nw, ne, sw, se] = quad.map(|id| below[id.index()]);
+                let [nw, ne, sw, se] = quad.map(|id| of_node(&below, id));
                 let (north, south) = (nw.right.abs_diff(ne.left), sw.right.abs_diff(se.left));
                 Changes {
                     inside: sum(&[nw.inside, ne.inside, sw.inside, se.inside, north, south]),
@@ -227,9 +231,9 @@ impl Tree {
                     right: sum(&[ne.right, se.right]),
                 }
             };
-            below = self.nodes.quads(Level(level)).iter().map(of_quad).collect();
+            below = Some(self.nodes.quads(level).iter().map(of_quad).collect());
         }
-        let root = below[self.root.index()];
+        let root = of_node(&below, self.root);
         sum(&[root.inside, root.left, root.right])
     }
 }
