@@ -135,7 +135,7 @@ impl Transitions {
         let side = |centre: u8, unused: bool| {
             let holds = |count: usize, letter: u16| {
                 let mut shape = Conditions::default();
-                shape.0[count] = letter;
+                shape.shapes[count] = letter;
                 let mut rings = (0..=u8::MAX).filter(|&ring| shape.contains(ring));
                 let Some(ring) = rings.find(|&it| self.0[usize::from(centre)][usize::from(it)])
                 else {
@@ -146,10 +146,10 @@ impl Transitions {
                 rule.next_state(&block) == 1
             };
             let letters = |count| {
-                let all = (0..Conditions::all(count).count_ones()).map(|bit| 1 << bit);
+                let all = (0..Conditions::default().all(count).count_ones()).map(|bit| 1 << bit);
                 all.filter(|&letter| holds(count, letter)).sum()
             };
-            Conditions(std::array::from_fn(letters)).spelling()
+            Conditions { shapes: std::array::from_fn(letters), hexagonal: false }.spelling()
         };
         let spelled = |unused| format!("B{}/S{}", side(0, unused), side(1, unused)).parse();
         Ok((spelled(false)?, spelled(true)?))

@@ -50,7 +50,7 @@ impl Reader {
             }
             search = search.folder(folder);
         }
-        let search = search.installed();
+        let search = search.installed().missing_hint("name its folder with --rules-dir");
         let rule = flags.rule.as_ref().map(|text| {
             let beside = file.filter(|file| inline(file).is_none()).and_then(Path::parent);
             let beside = beside.filter(|path| !path.as_os_str().is_empty());

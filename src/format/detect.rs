@@ -5,14 +5,13 @@
 //! decide. Whatever is neither is refused: nearly any text would read as some cells.
 
 use super::draft::Draft;
-use super::input::Input;
+use super::glyphs::Glyphs;
+use super::input::{HEAD, Input};
+use super::kind::Format;
 use super::text::{after, describe, split_while, trim, trim_start};
-use super::{Format, apgcode, life, rle};
+use super::{apgcode, life, picture, rle};
 use crate::count::parse_count;
 use crate::error::{Error, ErrorKind, Result};
-
-/// How far ahead a decision may look. A header with two numbers of the most digits fits.
-pub const HEAD: usize = 1 << 16;
 
 /// What the unread input holds.
 pub enum Content {
@@ -35,10 +34,10 @@ pub fn skip_wrapping(input: &mut Input, draft: &mut Draft) -> Result<u64> {
         if let Some(rest) = after(line, "[code]") {
             let closing = if line[1] == b'C' { b"[/CODE]" } else { b"[/code]" };
             input.consume(length - rest.len());
-            input.end_at(closing)?;
+            end_block(input, draft, closing)?;
         } else if let Some(fence) = [b"```", b"~~~"].into_iter().find(|f| line.starts_with(*f)) {
             input.skip_line()?;
-            input.end_at(fence)?;
+            end_block(input, draft, fence)?;
         } else if (trim(line).is_empty() && length < HEAD)
             || after(line, "Code: Select all").is_some_and(|rest| trim(rest).is_empty())
         {
@@ -52,9 +51,18 @@ pub fn skip_wrapping(input: &mut Input, draft: &mut Draft) -> Result<u64> {
     Ok(blank_lines)
 }
 
+fn end_block(input: &mut Input, draft: &mut Draft, closing: &[u8]) -> Result<()> {
+    if input.end_at(closing)? {
+        draft.note("only the first block of code is read; another follows it");
+    }
+    Ok(())
+}
+
 /// Reads the comments at the top into `draft`, and leaves the input at the line that decided.
 pub fn detect(input: &mut Input, draft: &mut Draft) -> Result<Content> {
     let (mut margin, mut blank_rows) = (None, 0);
+    // The first comment that could be a row, and whether the last such was tried as one.
+    let (mut row_like, mut tried) = (None, false);
     loop {
         let blank_lines = skip_wrapping(input, draft)?;
         blank_rows += if margin.is_some() { blank_lines } else { 0 };
@@ -70,29 +78,70 @@ pub fn detect(input: &mut Input, draft: &mut Draft) -> Result<Content> {
             _ if after(line, "#Life 1.05").is_some() => Format::Life105,
             _ if after(line, "#MCell").is_some() => Format::MCell,
             Some(b'#') => {
-                if life::starts_block(line) && life::has_rows(head(input)?) {
+                let is_row = Glyphs::HASHES.can_draw(trim(line));
+                let is_blank_comment = indent == 0 && trim(line) == b"#" && draft.has_comments();
+                if life::starts_block(line) && life::has_rows(input.head()?) {
                     return Ok(Content::Pattern(Format::Life105));
                 }
+                if is_row
+                    && !is_blank_comment
+                    && !tried
+                    && Glyphs::unusual(input.head()?, false).is_some()
+                {
+                    note_comment(draft, row_like);
+                    return Ok(cells.unwrap_or(Content::Pattern(Format::Text)));
+                }
+                tried = is_row && (tried || !is_blank_comment);
+                row_like = row_like.or_else(|| is_row.then(|| input.line_number()));
                 rle::comment(input, draft)?;
                 continue;
             }
             Some(b'!') => {
                 margin.get_or_insert(indent);
-                super::picture::comment(input, draft)?;
+                picture::comment(input, draft)?;
                 continue;
             }
             _ if after(line, "[M2]").is_some() => Format::Macrocell,
             _ if rle::is_header(line) => Format::Rle,
             _ if apgcode::has_prefix(line) => Format::Apgcode,
-            _ => return bare(input, draft, length, cells),
+            _ => {
+                if cells.is_none() && starts_with_size(input.head()?) {
+                    let line = input.line_number();
+                    draft.charge_line(1024)?;
+                    draft
+                        .note(format!("line {line} is taken for the size of the pattern below it"));
+                    input.skip_line()?;
+                    continue;
+                }
+                let content = bare(input, draft, length, cells)?;
+                if !matches!(content, Content::Pattern(Format::Rle | Format::Life106)) {
+                    note_comment(draft, row_like);
+                }
+                return Ok(content);
+            }
         };
         return Ok(Content::Pattern(format));
     }
 }
 
-fn head<'a>(input: &'a mut Input) -> Result<&'a [u8]> {
-    let text = input.peek(HEAD)?;
-    Ok(&text[..text.len().min(HEAD)])
+/// Says that a line above a picture, which could be a row of it, is none.
+fn note_comment(draft: &mut Draft, line: Option<u64>) {
+    if let Some(line) = line {
+        draft.note(format!("line {line} is read as a comment, and not as cells"));
+    }
+}
+
+/// Whether `head` starts with a line such as `3 3` or `3x3` that is no cell of a list.
+fn starts_with_size(head: &[u8]) -> bool {
+    let mut lines = head.split(|&byte| byte == b'\n').map(trim).filter(|line| !line.is_empty());
+    let (Some(first), Some(second)) = (lines.next(), lines.next()) else { return false };
+    let numbers = first.split(|byte| b" \txX,".contains(byte)).filter(|word| !word.is_empty());
+    let is_side =
+        |word: &[u8]| matches!(word, [b'1'..=b'9', ..]) && word.iter().all(u8::is_ascii_digit);
+    numbers.map(is_side).eq([true, true])
+        && !is_count(first)
+        && !life::is_cell(second)
+        && (second[0] != b'#' || Glyphs::HASHES.can_draw(second))
 }
 
 /// Decides about cells without a header, whose first line has `length` bytes.
@@ -103,7 +152,7 @@ fn bare(
     cells: Option<Content>,
 ) -> Result<Content> {
     let lettered = draft.states()? > 2;
-    let head = head(input)?;
+    let head = input.head()?;
     let line = trim(&head[..length]);
     let drawn = |byte: &u8| match byte {
         b' ' | b'\t' | b'\n' | b'.' | b'o' | b'O' | b'*' => true,
@@ -117,17 +166,20 @@ fn bare(
     if let Some(cells) = cells {
         return Ok(cells);
     }
+    if Glyphs::unusual(head, lettered).is_some() && !life::is_cell(line) {
+        return Ok(Content::Pattern(Format::Text));
+    }
     if is_count(line) {
         return Ok(Content::Challenge);
     }
-    if life::is_cell(line) {
+    if life::is_cell(line) && !line.contains(&b',') {
         return Ok(Content::Pattern(Format::Life106));
     }
     // A stray character further on is the picture reader's to point at.
     if line.iter().all(drawn) || line.iter().take_while(|byte| drawn(byte)).count() > 2 {
         let live = |byte: &u8| byte.is_ascii_alphabetic() || *byte == b'*';
         if !head.iter().any(live) && head.len() < HEAD && draft.has_comments() {
-            return Err(input.error(0, "no live cells: `#` starts a comment, so draw with `o`"));
+            return Err(input.error(0, "no live cells: a line with `#` and text is a comment"));
         }
         let dotted = has_any(b".") && !head.iter().any(|b| b.is_ascii_alphabetic() && *b != b'O');
         return Ok(Content::Pattern(if dotted { Format::Cells } else { Format::Text }));

@@ -1,42 +1,57 @@
 //! What a file has said so far beside its cells, and how that and the cells become a pattern.
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::{BigInt, BigUint, TryFromBigIntError};
 
-use super::Format;
-use super::input::{Input, Site};
-use super::read::{Loaded, ReadOptions};
-use super::text::{decode, trim};
+use super::input::Input;
+use super::kind::Format;
+use super::named_rule::{NamedRule, mentioned_in};
+use super::options::{Loaded, ReadOptions};
+use super::text::{after, decode, integer, quoted, trim};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::pattern::Pattern;
-use crate::rule::{Grid, Marks, Rule, RuleSearch};
+use crate::rule::{Grid, Rule, RuleSearch};
 use crate::tree::Tree;
 
 /// The most that comments and the blank lines among them may hold, at `LINE_BYTES` more a line.
 const MAX_COMMENT_BYTES: usize = 16 << 20;
 const LINE_BYTES: usize = 32;
+/// More notes than this would hide the first.
+const MAX_NOTES: usize = 20;
+
+/// The most states that any rule has.
+pub const ALL_STATES: u16 = 256;
 
 /// A comment that starts so is RLE's `#O` line.
 pub const AUTHOR: &str = "Author: ";
 /// Formats without a line for the name have it in a comment that starts so.
 pub const NAME: &str = "Name: ";
 
+/// All that is known of a pattern while its file is read, but for its cells.
 pub struct Draft<'a> {
     options: &'a ReadOptions,
-    pub search: RuleSearch,
-    rule_text: Option<(String, Site)>,
-    /// `rule_text`, once it has been read.
-    rule: Option<Rule>,
+    search: RuleSearch,
+    named: Option<NamedRule>,
+    /// What `named` stands for, once that is known, and the words that follow it.
+    rule: Option<(Rule, String)>,
+    /// Whether an RLE's header gave the rule, which no comment then overrides.
+    pub header_names_rule: bool,
+    /// The error to give if no rule is named, since the header has one in the wrong place.
+    pub stray_rule: Option<Error>,
+    /// The line of the rule file that follows the cells.
+    inline_rule_line: Option<u64>,
+    /// Whether the comments at the top are over.
+    pub past_opening: bool,
     /// The most states that a reader was told to accept.
     states: u16,
-    pub generation: BigUint,
+    generation: BigInt,
     /// Where the file puts the top-left corner of its cells.
     pub position: Option<Point>,
     pub count: Option<BigUint>,
     name: Option<String>,
     comments: Vec<String>,
     comment_bytes: usize,
-    pub notes: Vec<String>,
+    notes: Vec<String>,
 }
 
 /// The number of bits in a state of a rule with so many `states`.
@@ -49,10 +64,14 @@ impl<'a> Draft<'a> {
         Self {
             options,
             search,
-            rule_text: None,
+            named: None,
             rule: None,
+            header_names_rule: false,
+            stray_rule: None,
+            inline_rule_line: None,
+            past_opening: false,
             states: 2,
-            generation: BigUint::ZERO,
+            generation: BigInt::ZERO,
             position: None,
             count: None,
             name: None,
@@ -74,6 +93,14 @@ impl<'a> Draft<'a> {
             return Err(Error::Limit(cause));
         }
         Ok(())
+    }
+
+    /// Tells the user, once, something about how the file was read.
+    pub fn note(&mut self, note: impl Into<String>) {
+        let note = note.into();
+        if self.notes.len() < MAX_NOTES && !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
     }
 
     pub fn has_comments(&self) -> bool {
@@ -100,7 +127,7 @@ impl<'a> Draft<'a> {
 
     /// Takes a comment that may be the name.
     pub fn name_or_comment(&mut self, text: &[u8]) -> Result<()> {
-        match super::text::after(trim(text), NAME.trim_end()) {
+        match after(trim(text), NAME.trim_end()) {
             Some(name) if self.name.is_none() => self.name(name),
             _ => self.comment("", text),
         }
@@ -111,10 +138,26 @@ impl<'a> Draft<'a> {
         // Finding the place reads through the window, which many such lines must not repeat.
         self.charge_line(text.len() + 1024)?;
         let text = trim(text);
-        if !text.is_empty() {
-            (self.rule_text, self.rule) = (Some((decode(text), input.site_of(text))), None);
+        if text.is_empty() {
+            return Ok(());
+        }
+        let mut named = Some(NamedRule { text: decode(text), site: input.site_of(text) });
+        if !self.header_names_rule {
+            std::mem::swap(&mut self.named, &mut named);
+            self.rule = None;
+        }
+        if let Some((kept, other)) = self.named.as_ref().zip(named)
+            && !kept.text.eq_ignore_ascii_case(&other.text)
+        {
+            let [kept, other] = [&kept.text, &other.text].map(|text| quoted(text.as_bytes()));
+            self.note(format!("the file names two rules; {kept} is taken, and not {other}"));
         }
         Ok(())
+    }
+
+    /// Takes `text`, a slice of the unread input, as the generation.
+    pub fn name_generation(&mut self, input: &Input, text: &[u8]) -> Result<()> {
+        integer(input, text, "a generation").map(|generation| self.generation = generation)
     }
 
     pub fn is_rule(&self, text: &[u8]) -> bool {
@@ -122,7 +165,12 @@ impl<'a> Draft<'a> {
     }
 
     pub fn names_rule(&self) -> bool {
-        self.rule_text.is_some()
+        self.named.is_some()
+    }
+
+    /// Whether the file or the options name a rule.
+    pub fn has_rule(&self) -> bool {
+        self.names_rule() || self.rule_is_overridden()
     }
 
     pub fn rule_is_overridden(&self) -> bool {
@@ -131,7 +179,8 @@ impl<'a> Draft<'a> {
 
     /// Puts the file's rule on the grid that `suffix` describes, unless it has one.
     pub fn bound_rule(&mut self, input: &Input, suffix: &str) {
-        let (text, _) = self.rule_text.get_or_insert_with(|| ("B3/S23".into(), input.site(0)));
+        let life = || NamedRule { text: "B3/S23".into(), site: input.site(0) };
+        let text = &mut self.named.get_or_insert_with(life).text;
         if !text.contains(':') {
             text.push_str(suffix);
             self.rule = None;
@@ -141,19 +190,19 @@ impl<'a> Draft<'a> {
     /// Looks for the file's rule in the text of a rule file first.
     pub fn inline_rule(&mut self, text: String, first_line: u64) {
         self.search = std::mem::take(&mut self.search).inline(text, first_line);
-        self.rule = None;
+        (self.rule, self.inline_rule_line) = (None, Some(first_line));
     }
 
     /// The rule that the file names. One that is overridden need not be readable.
     pub fn own_rule(&mut self) -> Result<Option<&Rule>> {
-        if let (None, Some((text, site))) = (&self.rule, &self.rule_text) {
-            match Rule::parse_with(text, &self.search) {
-                Ok(rule) => self.rule = Some(rule),
+        if let (None, Some(named)) = (&self.rule, &self.named) {
+            match named.parse(&self.search) {
+                Ok((rule, words)) => self.rule = Some((rule, words.into())),
                 Err(_) if self.options.rule.is_some() => {}
-                Err(error) => return Err(site.locate(error, "")),
+                Err(error) => return Err(error),
             }
         }
-        Ok(self.rule.as_ref())
+        Ok(self.rule.as_ref().map(|(rule, _)| rule))
     }
 
     /// The number of states that the cells may use while they are read.
@@ -166,14 +215,20 @@ impl<'a> Draft<'a> {
 
     /// Like [`Draft::states`], where a rule that is unknown may still be defined below the cells.
     pub fn possible_states(&mut self) -> u16 {
-        self.states = self.states().unwrap_or(256);
+        self.states = self.states().unwrap_or(ALL_STATES);
         self.states
+    }
+
+    /// Says that the cells may be in any state, so that they are checked against the rule at the end.
+    pub fn admit_all_states(&mut self) {
+        self.states = ALL_STATES;
     }
 
     /// The pattern of `tree`, which may have any number of planes.
     pub fn finish(mut self, mut tree: Tree, format: Format) -> Result<Loaded> {
         let own = self.own_rule()?.cloned();
         let mut rule = self.options.rule.clone().or(own.clone()).unwrap_or_default();
+        self.note_other_rules(&rule);
         let marked = match &own {
             Some(own) if own.marks().is_some() && rule.states() == 2 => own.clone(),
             _ => rule.clone(),
@@ -181,7 +236,7 @@ impl<'a> Draft<'a> {
         if self.drops_marks(&tree, &marked, &rule)? {
             tree = tree.map_states(1, |state| state & 1)?;
             (rule, self.states) = (rule.base(), 2);
-            self.notes.push(format!("the marks of {marked} are dropped; it runs as {rule}"));
+            self.note(format!("the marks of {marked} are dropped; it runs as {rule}"));
         }
         if self.states > rule.states() {
             check_states(&tree, &rule)?;
@@ -195,27 +250,57 @@ impl<'a> Draft<'a> {
                 || own.and_then(|own| own.grid()) == Some(grid);
             tree = self.fit(tree, &grid, placed);
         }
-        let Self { generation, name, comments, count, notes, .. } = self;
+        let generation = self.generation(&rule);
+        let Self { name, comments, count, notes, .. } = self;
         let pattern = Pattern { tree, rule, generation, name, comments: comments.into() };
         Ok(Loaded { pattern, format, count, notes })
+    }
+
+    /// Says what else in the file could be taken for its rule.
+    fn note_other_rules(&mut self, rule: &Rule) {
+        let name = rule.unbounded().to_string();
+        let named = self.named.as_ref().and_then(|named| named.text.split([':', ' ']).next());
+        let asked_for = named.filter(|_| !self.rule_is_overridden());
+        if let Some(line) = self.inline_rule_line
+            && !asked_for.is_some_and(|name| self.search.has_inline(name))
+            && rule.source().is_none()
+        {
+            self.note(format!("the @RULE on line {line} is dropped, since the rule is {name}"));
+        }
+        if let Some((own, words)) = self.rule.as_ref().filter(|(_, words)| !words.is_empty()) {
+            self.note(format!("{} after the rule {own} is ignored", quoted(words.as_bytes())));
+        }
+        let mentions = self.comments.iter().filter_map(|comment| mentioned_in(comment));
+        let mut others = mentions.take(if self.has_rule() { 0 } else { 100 });
+        if let Some(other) = others.find_map(|text| text.parse().ok().filter(|r: &Rule| r != rule))
+        {
+            self.note(format!("a comment names the rule {other}, but the file is read as {name}"));
+        }
+    }
+
+    /// The file's generation or, if that is negative, the first with the same background.
+    fn generation(&mut self, rule: &Rule) -> BigUint {
+        std::mem::take(&mut self.generation).try_into().unwrap_or_else(
+            |negative: TryFromBigIntError<BigInt>| {
+                let first = u8::from(rule.is_strobing() && negative.into_original().bit(0));
+                self.note(format!("the generation is negative, so it is counted from {first}"));
+                first.into()
+            },
+        )
     }
 
     /// Whether cells of the rule `marked` shed their marks to run as `rule`.
     fn drops_marks(&self, tree: &Tree, marked: &Rule, rule: &Rule) -> Result<bool> {
         let Some(marks) = marked.marks() else { return Ok(false) };
         check_states(tree, marked)?;
-        let walled = tree.states_used().contains(&6);
-        if matches!(marks, Marks::History) && marked == rule {
-            return Ok(!walled && !self.search.keeps_history());
+        match tree.states_used().into_iter().find(|&state| marks.changes_evolution(state)) {
+            active if marked == rule => Ok(active.is_none() && !self.search.keeps_history()),
+            Some(state) => Err(Error::Invalid(format!(
+                "the pattern uses state {state} of {marked}, which acts on its neighbours, so it \
+                 cannot run as {rule}"
+            ))),
+            None => Ok(true),
         }
-        if walled {
-            let base = rule.base();
-            return Err(Error::Invalid(format!(
-                "the pattern uses state 6 of {marked}, which kills its neighbours, so it cannot \
-                 run as {base}; only History rules run with that state"
-            )));
-        }
-        Ok(true)
     }
 
     /// Centres cells that lie off the grid, unless their file has `placed` them.
@@ -228,7 +313,7 @@ impl<'a> Draft<'a> {
             (bounds.x, bounds.y) = (x, y);
         }
         if !lies_on(&bounds, grid) {
-            self.notes.push("some cells lie outside the grid, and are gone after one step".into());
+            self.note("some cells lie outside the grid, and are gone after one step");
         }
         tree
     }

@@ -7,9 +7,13 @@ use std::io::{self, Read};
 
 use memchr::{memchr, memchr_iter, memmem, memrchr};
 
-use super::source::{read_error, unwrapped};
+use super::source::Source;
 use crate::error::{Error, Result, SyntaxError};
+use crate::sys::cancel::CancelHandle;
+use crate::sys::encoding::{decoded, read_error};
 
+/// How far ahead a decision may look. A header with two numbers of the most digits fits.
+pub const HEAD: usize = 1 << 16;
 /// The longest line that is read whole. The cells of RLE and of pictures have no such limit.
 pub const MAX_LINE: usize = 4 << 20;
 /// The most text that one file may hold, after decompression.
@@ -20,9 +24,11 @@ const LARGEST_READ: usize = 1 << 17;
 /// How much of a line is kept on either side of a place, for an error's excerpt.
 const CONTEXT: usize = 256;
 
+/// The unread part of a text, of which a window is at hand.
 pub struct Input<'a> {
     /// `None` once it has ended.
     source: Option<Box<dyn Read + 'a>>,
+    cancel: &'a CancelHandle,
     buffer: Vec<u8>,
     /// The unread text is `start..end`. Up to `held` lie CRs whose meaning the next read decides.
     start: usize,
@@ -69,9 +75,13 @@ fn characters(text: &[u8]) -> u64 {
 }
 
 impl<'a> Input<'a> {
-    pub fn new(source: impl Read + 'a) -> Result<Self> {
+    pub fn new(source: Source<'a>, cancel: &'a CancelHandle) -> Result<Self> {
+        if source.is_zip {
+            return Err(Error::Invalid("this is a zip archive; unpack it first".into()));
+        }
         Ok(Self {
-            source: Some(unwrapped(Box::new(source))?),
+            source: Some(Box::new(decoded(source.bytes)?)),
+            cancel,
             buffer: Vec::new(),
             start: 0,
             end: 0,
@@ -94,6 +104,12 @@ impl<'a> Input<'a> {
     pub fn peek(&mut self, wanted: usize) -> Result<&[u8]> {
         while self.end - self.start < wanted && self.refill()? {}
         Ok(self.rest())
+    }
+
+    /// The unread text as far as a decision may look.
+    pub fn head(&mut self) -> Result<&[u8]> {
+        let text = self.peek(HEAD)?;
+        Ok(&text[..text.len().min(HEAD)])
     }
 
     #[inline]
@@ -145,12 +161,13 @@ impl<'a> Input<'a> {
         Ok(())
     }
 
-    /// Ends the input where `marker` next stands, if that is within the length of a line.
-    pub fn end_at(&mut self, marker: &[u8]) -> Result<()> {
-        if let Some(length) = memmem::find(self.peek(MAX_LINE)?, marker) {
-            (self.end, self.source) = (self.start + length, None);
-        }
-        Ok(())
+    /// Ends the input where `marker` next stands, if that is within the length of a line. Tells
+    /// whether it stands once more after that.
+    pub fn end_at(&mut self, marker: &[u8]) -> Result<bool> {
+        let mut places = memmem::find_iter(self.peek(MAX_LINE)?, marker);
+        let (Some(length), again) = (places.next(), places.next()) else { return Ok(false) };
+        (self.end, self.source) = (self.start + length, None);
+        Ok(again.is_some())
     }
 
     pub fn line_number(&self) -> u64 {
@@ -190,6 +207,7 @@ impl<'a> Input<'a> {
         if self.source.is_none() {
             return Ok(false);
         }
+        self.cancel.check()?;
         self.drop_read_text();
         if self.buffer.len() < self.held + self.read_size / 2 {
             self.buffer.resize(self.held + self.read_size, 0);

@@ -2,11 +2,12 @@
 
 use num_bigint::BigInt;
 
-use super::Format;
+use super::comments::{comment_lines, name_line};
 use super::draft::{Draft, NAME};
 use super::input::Input;
-use super::output::{Output, comment_lines, one_line};
-use super::text::{after, describe, first_word, integer, trim, trim_start};
+use super::kind::Format;
+use super::output::Output;
+use super::text::{after, describe, first_word, integer, split_while, trim, trim_start};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::pattern::Pattern;
@@ -21,10 +22,15 @@ const BLOCK_WIDTH: u64 = 80;
 /// More empty rows than this are longer than the start of a new block.
 const MAX_EMPTY_ROWS: u64 = 8;
 
-/// The two words of `text`, if it has just two.
+/// The note for a header that comes after cells.
+pub const JOINED: &str = "a second header follows the cells; both patterns are read as one";
+
+/// The two words of `text`, if it has just two. A comma may stand between them.
 fn pair(text: &[u8]) -> Option<[&[u8]; 2]> {
-    let (first, rest) = first_word(trim_start(text));
-    let (second, rest) = first_word(trim_start(rest));
+    let (first, rest) =
+        split_while(trim_start(text), |byte| byte.is_ascii_graphic() && byte != b',');
+    let rest = trim_start(rest);
+    let (second, rest) = first_word(trim_start(rest.strip_prefix(b",").unwrap_or(rest)));
     (!second.is_empty() && trim(rest).is_empty()).then_some([first, second])
 }
 
@@ -63,24 +69,36 @@ fn near_point(text: &[u8]) -> Option<(i64, i64)> {
 
 pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
     let mut cells = Scatter::new(draft.memory());
-    let mut row = Point::default();
+    // Where the next row of a block goes. Without a `#P`, only a file's first cells can be rows.
+    let (mut row, mut placed, mut has_cells) = (Some(Point::default()), false, false);
     while let Some(length) = input.line()? {
         let line = trim(&input.rest()[..length]);
+        has_cells |= !matches!(line, [] | [b'#', ..]);
         match line {
             [] => {}
-            [b'-' | b'+' | b'0'..=b'9', ..] => match near_point(line) {
-                Some((x, y)) => cells.set(x, y)?,
-                None => point(input, line).and_then(|Point { x, y }| cells.set_far(&x, &y))?,
-            },
+            [b'-' | b'+' | b'0'..=b'9', ..] => {
+                match near_point(line) {
+                    Some((x, y)) => cells.set(x, y)?,
+                    None => point(input, line).and_then(|Point { x, y }| cells.set_far(&x, &y))?,
+                }
+                if !placed {
+                    row = None;
+                }
+            }
             [b'#', ..] => match first_word(line) {
-                _ if after(line, "#Life").is_some() => {}
-                (b"#P", []) => row = Point::default(),
-                (b"#P", text) => row = point(input, trim_start(text))?,
+                _ if after(line, "#Life").is_some() => {
+                    if has_cells {
+                        draft.note(JOINED);
+                    }
+                }
+                (b"#P", []) => (row, placed) = (Some(Point::default()), true),
+                (b"#P", _) | ([b'#', b'P', b'-' | b'+' | b'0'..=b'9', ..], _) => {
+                    (row, placed) = (Some(point(input, trim_start(&line[2..]))?), true);
+                }
                 (b"#N", []) => {}
                 (b"#N", text) => draft.name(text)?,
-                (b"#R", text) => draft.name_rule(input, text)?,
+                (b"#R" | b"#r", text) => draft.name_rule(input, text)?,
                 (b"#D" | b"#C", text) => draft.name_or_comment(text)?,
-                ([b'#', b'P', b'-' | b'0'..=b'9', ..], _) => row = point(input, &line[2..])?,
                 ([b'#', b'R', tail @ ..], []) if draft.is_rule(tail) => {
                     draft.name_rule(input, tail)?
                 }
@@ -91,7 +109,9 @@ pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
                 _ => draft.comment("", &line[1..])?,
             },
             _ => {
-                read_row(input, line, &row, &mut cells)?;
+                let cause = "a row below coordinates needs a `#P x y` line that says where it goes";
+                let row = row.as_mut().ok_or_else(|| input.site_of(line).error(cause))?;
+                read_row(input, line, row, &mut cells)?;
                 row.y += 1;
             }
         }
@@ -120,7 +140,7 @@ fn read_row(input: &Input, line: &[u8], start: &Point, cells: &mut Scatter) -> R
 
 /// A Life-like rule as the older programs spell it, survivals first: `23/3`.
 pub fn old_spelling(rule: &Rule) -> Option<String> {
-    let text = rule.to_string();
+    let text = (!rule.is_table()).then(|| rule.to_string())?;
     let (births, survivals) = text.strip_prefix('B')?.split_once("/S")?;
     let plain = births.bytes().chain(survivals.bytes()).all(|byte| byte.is_ascii_digit());
     plain.then(|| format!("{survivals}/{births}"))
@@ -128,8 +148,8 @@ pub fn old_spelling(rule: &Rule) -> Option<String> {
 
 /// The name and the comments as `#D` lines.
 pub fn description(pattern: &Pattern) -> String {
-    let name = pattern.name.as_ref().map(|name| format!("#D {NAME}{}\n", one_line(name)));
-    name.unwrap_or_default() + &comment_lines(pattern, |comment| format!("#D {comment}"))
+    name_line(pattern, &format!("#D {NAME}"))
+        + &comment_lines(pattern, |comment| format!("#D {comment}"))
 }
 
 pub fn header_105(pattern: &Pattern) -> String {

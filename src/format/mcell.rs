@@ -5,7 +5,7 @@ use num_integer::Integer;
 
 use super::draft::{Draft, planes};
 use super::input::{Input, Site};
-use super::life::{description, old_spelling};
+use super::life::{JOINED, description, old_spelling};
 use super::text::{decode, describe, first_word, lettered_state, too_many_digits, trim};
 use crate::count::MAX_DIGITS;
 use crate::error::{Error, Result};
@@ -43,6 +43,7 @@ pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
                 };
                 cells.read(input, text)?;
             }
+            b"#MCELL" if cells.is_some() => draft.note(JOINED),
             b"#D" => draft.name_or_comment(rest)?,
             b"#GAME" if !draft.names_rule() => {
                 let known = KNOWN_GAMES.iter().any(|game| game.eq_ignore_ascii_case(text));
@@ -76,7 +77,7 @@ pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
         return Err(input.error(0, "the file is cut off in the middle of a run"));
     }
     if cells.recoloured {
-        draft.notes.push("cells in states that the rule lacks are read as state 1".into());
+        draft.note("cells in states that the rule lacks are read as state 1");
     }
     let tree = cells.builder.finish()?;
     let Some((width, height)) = board.filter(|&(width, height)| width > 0 && height > 0) else {
@@ -175,6 +176,7 @@ pub fn header(pattern: &Pattern) -> Result<String> {
     let game = match (old_spelling(&rule), rule.to_string()) {
         (Some(text), _) => format!("#GAME Life\n#RULE {text}"),
         (None, text) if generations(&text) => format!("#GAME Generations\n#RULE {text}"),
+        (None, text) if text.contains("..") => format!("#GAME Larger than Life\n#RULE {text}"),
         (None, text) => format!("#GOLLY {text}"),
     };
     let board = match pattern.rule.grid() {

@@ -3,14 +3,15 @@
 use std::io::Write;
 
 use crate::error::{Error, Result};
-use crate::pattern::Pattern;
+use crate::sys::cancel::CancelHandle;
 use crate::tree::span::Span;
 
 /// The buffer is emptied once it holds this much.
 const BUFFER: usize = 1 << 16;
 /// Counting goes on through this many buffers even past the limit, to give the exact size.
-const PATIENCE: u64 = 128;
+const EXTRA_BUFFERS: u64 = 128;
 
+/// A buffer on the way to a stream, or to a count of its bytes.
 pub struct Output<'a> {
     /// `None` while only counting.
     stream: Option<&'a mut dyn Write>,
@@ -19,16 +20,17 @@ pub struct Output<'a> {
     size: Span,
     limit: u64,
     effort: u64,
+    cancel: &'a CancelHandle,
 }
 
 impl<'a> Output<'a> {
-    pub fn to(stream: &'a mut dyn Write) -> Self {
-        Self { stream: Some(stream), ..Self::counting(u64::MAX) }
+    pub fn to(stream: &'a mut dyn Write, cancel: &'a CancelHandle) -> Self {
+        Self { stream: Some(stream), ..Self::counting(u64::MAX, cancel) }
     }
 
-    /// An output that keeps nothing, and fails with [`Error::Cancelled`] soon after `limit` bytes.
-    pub fn counting(limit: u64) -> Self {
-        Self { stream: None, buffer: Vec::new(), size: Span::ZERO, limit, effort: 0 }
+    /// An output that keeps nothing, and fails with [`Error::Limit`] soon after `limit` bytes.
+    pub fn counting(limit: u64, cancel: &'a CancelHandle) -> Self {
+        Self { stream: None, buffer: Vec::new(), size: Span::ZERO, limit, effort: 0, cancel }
     }
 
     pub fn size(&self) -> Span {
@@ -94,6 +96,7 @@ impl<'a> Output<'a> {
     }
 
     pub fn flush(&mut self) -> Result<()> {
+        self.cancel.check()?;
         if let Some(stream) = &mut self.stream {
             stream.write_all(&self.buffer)?;
         }
@@ -105,30 +108,14 @@ impl<'a> Output<'a> {
 
     fn spend(&mut self, effort: u64) -> Result<()> {
         self.effort += effort;
-        if self.effort > PATIENCE * BUFFER as u64 && self.size > Span::Near(self.limit) {
-            return Err(Error::Cancelled);
+        if self.effort > EXTRA_BUFFERS * BUFFER as u64 && self.size > Span::Near(self.limit) {
+            return Err(Error::Limit("the output is over the limit".into()));
         }
-        Ok(())
+        self.cancel.check()
     }
 }
 
 #[inline]
 pub fn digit_count(value: u64) -> usize {
     value.max(1).ilog10() as usize + 1
-}
-
-/// `text` with its line ends made spaces, so that none of it can be read as cells.
-pub fn one_line(text: &str) -> String {
-    text.replace(['\n', '\r'], " ")
-}
-
-/// Each line of each comment as `tagged` spells it.
-pub fn comment_lines(pattern: &Pattern, tagged: impl Fn(&str) -> String) -> String {
-    let mut text = String::new();
-    for line in pattern.comments.iter().flat_map(|comment| comment.split(['\n', '\r'])) {
-        let tagged = tagged(line);
-        text += if line.is_empty() { tagged.trim_end() } else { &tagged };
-        text.push('\n');
-    }
-    text
 }

@@ -1,10 +1,12 @@
-//! Pictures with a character for each cell: the challenge's grid, cropped text and `.cells`.
+//! Pictures with a character for each cell: the challenge's grid, cropped text, `.cells`, and
+//! David Bell's dblife, which is `.cells` with counts.
 
-use super::Format;
-use super::detect::HEAD;
+use super::comments::{comment_lines, name_line};
 use super::draft::{Draft, NAME, planes};
-use super::input::Input;
-use super::output::{Output, comment_lines, one_line};
+use super::glyphs::Glyphs;
+use super::input::{HEAD, Input};
+use super::kind::Format;
+use super::output::Output;
 use super::text::{
     decode, describe, lettered_state, no_such_state, split_while, state_letters, trim, trim_start,
 };
@@ -17,8 +19,8 @@ use crate::tree::runs::Runs;
 use crate::tree::span::Span;
 
 /// What the characters of one picture mean.
-#[derive(Default)]
 struct Style {
+    glyphs: Glyphs,
     /// With more than two, RLE's letters stand for them.
     states: u16,
     /// Up to this many blanks at the start of a row are indentation.
@@ -45,7 +47,13 @@ pub fn read_challenge(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
     {
         input.skip_line()?;
     }
-    let style = Style { states: draft.states()?, ..Style::default() };
+    let style = Style {
+        glyphs: Glyphs::USUAL,
+        states: draft.states()?,
+        margin: 0,
+        dotted: false,
+        cells: false,
+    };
     read_rows(input, draft, &style, 0)
 }
 
@@ -54,14 +62,16 @@ pub fn read_bare(input: &mut Input, draft: &mut Draft, format: Format) -> Result
     let cells = format == Format::Cells;
     let margin = split_while(input.rest(), |byte| byte == b'\t').0.len();
     let states = if cells { 2 } else { draft.states()? };
-    read_rows(input, draft, &Style { states, margin, dotted: false, cells }, 0)
+    let glyphs = Glyphs::unusual(input.head()?, states > 2).unwrap_or(Glyphs::USUAL);
+    read_rows(input, draft, &Style { glyphs, states, margin, dotted: false, cells }, 0)
 }
 
 pub fn read_cells(input: &mut Input, draft: &mut Draft, margin: usize, top: u64) -> Result<Tree> {
-    let head = input.peek(HEAD)?;
-    let mut rows = head[..head.len().min(HEAD)].split(|&byte| byte == b'\n').map(trim);
+    let head = input.head()?;
+    let glyphs = Glyphs::unusual(head, false).unwrap_or(Glyphs::USUAL);
+    let mut rows = head.split(|&byte| byte == b'\n').map(trim);
     let dotted = rows.any(|row| !row.starts_with(b"!") && row.contains(&b'.'));
-    read_rows(input, draft, &Style { states: 2, margin, dotted, cells: true }, top)
+    read_rows(input, draft, &Style { glyphs, states: 2, margin, dotted, cells: true }, top)
 }
 
 /// Reads a line that starts with `!`.
@@ -80,6 +90,14 @@ fn read_rows(input: &mut Input, draft: &mut Draft, style: &Style, top: u64) -> R
             comment(input, draft)?;
             continue;
         }
+        if style.cells && starts_with_moves(input.peek(256)?) {
+            if builder.y() != Span::Near(top) {
+                draft.note("dblife's cursor moves between rows are ignored, as in Golly");
+            }
+            input.skip_line()?;
+            builder.down(&Span::ONE)?;
+            continue;
+        }
         if style.dotted {
             skip_blanks(input)?;
         } else {
@@ -88,7 +106,7 @@ fn read_rows(input: &mut Input, draft: &mut Draft, style: &Style, top: u64) -> R
             let indent = indent.count();
             input.consume(indent);
         }
-        read_row(input, style, &mut builder)?;
+        read_row(input, draft, style, &mut builder)?;
         builder.down(&Span::ONE)?;
     }
     builder.finish()
@@ -104,37 +122,66 @@ fn skip_blanks(input: &mut Input) -> Result<()> {
     }
 }
 
+/// Whether `text` starts with a line such as `6k9h@!`, which puts dblife's cursor where cells start.
+fn starts_with_moves(text: &[u8]) -> bool {
+    let is_move = |byte: u8| byte.is_ascii_digit() || b"hjklyubn".contains(&byte);
+    let rest = split_while(trim_start(text), is_move).1.strip_prefix(b"@!");
+    rest.is_some_and(|rest| matches!(trim_start(rest), [] | [b'\n', ..]))
+}
+
 /// Reads up to the end of the line and past it.
-fn read_row(input: &mut Input, style: &Style, builder: &mut Builder) -> Result<()> {
-    let (mut x, lettered) = (0, style.states > 2);
+fn read_row(
+    input: &mut Input,
+    draft: &mut Draft,
+    style: &Style,
+    builder: &mut Builder,
+) -> Result<()> {
+    /// No row with such counts is long enough to overflow.
+    const MAX_COUNT: u64 = 1 << 27;
+    let (mut x, mut count, lettered, glyphs) = (0, 0, style.states > 2, style.glyphs);
     loop {
         let rest = input.peek(2)?;
         let (state, letters) = match *rest {
-            [] => return Ok(()),
-            [b'\n', ..] => {
-                input.consume(1);
-                return Ok(());
+            [] | [b'\n', ..] => {
+                if count > 0 {
+                    draft.note("a count at the end of a row is ignored, as in Golly");
+                }
+                return input.skip_line();
             }
-            [b'.', ..] => (0, 1),
-            [b' ', ..] if !style.dotted => (0, 1),
-            [b'o' | b'*', ..] => (1, 1),
-            [b'O', ..] if style.states <= 15 => (1, 1),
+            [b'O', ..] if style.states > 15 => (lettered_state(0, b'O'), 1),
+            [byte, ..] if glyphs.live.contains(&byte) => (1, 1),
+            [byte, ..] if glyphs.dead.contains(&byte) => (0, 1),
+            [byte, ..] if glyphs.separators.contains(&byte) => {
+                input.consume(1);
+                continue;
+            }
+            [b' ', ..] if !style.dotted && count == 0 => (0, 1),
+            // A lone 0 is more likely a mistyped O.
+            [digit @ b'0'..=b'9', ..] if style.cells && (count, digit) != (0, b'0') => {
+                count = count * 10 + u64::from(digit - b'0');
+                if count > MAX_COUNT {
+                    return Err(input.error(0, "this count is too large for a picture; use RLE"));
+                }
+                input.consume(1);
+                continue;
+            }
             [capital @ b'A'..=b'X', ..] if lettered => (lettered_state(0, capital), 1),
             [prefix @ b'p'..=b'y', capital @ b'A'..=b'X', ..] if lettered => {
                 (lettered_state(prefix - b'o', capital), 2)
             }
             _ => return end_of_cells(input, style),
         };
-        let length =
+        let written =
             if letters == 1 { split_while(rest, |byte| byte == rest[0]).0.len() } else { 1 };
         if state >= style.states {
             return Err(input.error(0, no_such_state(state, style.states)));
         }
+        let length = written as u64 + std::mem::take(&mut count).saturating_sub(1);
         if state != 0 {
-            builder.run(x, length as u64, state as u8)?;
+            builder.run(x, length, state as u8)?;
         }
-        x += length as u64;
-        input.consume(length * letters);
+        x += length;
+        input.consume(written * letters);
     }
 }
 
@@ -146,25 +193,22 @@ fn end_of_cells(input: &mut Input, style: &Style) -> Result<()> {
         return input.skip_line();
     }
     let found = describe(rest);
-    let cause = if !style.cells {
-        format!("{found} is no cell; draw a live one as `o` and a dead one as a space or `.`")
-    } else if rest.first().is_some_and(u8::is_ascii_digit) || trim(rest).ends_with(b"@!") {
-        "counts and moves make this a dblife file, which is not read; save it as RLE in Golly"
-            .into()
-    } else {
+    let cause = if style.glyphs != Glyphs::USUAL {
+        let live = char::from(style.glyphs.live[0]);
+        format!("{found} is no cell of a picture that is drawn with `{live}`")
+    } else if style.cells {
         format!("{found} is no cell; draw a live one as `O` and a dead one as `.`")
+    } else {
+        format!("{found} is no cell; draw a live one as `o` and a dead one as a space or `.`")
     };
     Err(input.error(0, cause))
 }
 
 /// The comments of a `.cells` file. Golly knows the format only by a first line like these.
 pub fn cells_header(pattern: &Pattern) -> String {
-    let mut header = comment_lines(pattern, |comment| format!("! {comment}"));
-    if pattern.name.is_some() || header.is_empty() {
-        let name = one_line(pattern.name.as_deref().unwrap_or_default());
-        header.insert_str(0, &format!("{}\n", format!("!{NAME}{name}").trim_end()));
-    }
-    header
+    let comments = comment_lines(pattern, |comment| format!("! {comment}"));
+    let header = name_line(pattern, &format!("!{NAME}")) + &comments;
+    if header.is_empty() { format!("!{}\n", NAME.trim_end()) } else { header }
 }
 
 /// Draws runs as cropped text or as the rows of a `.cells` file.

@@ -5,98 +5,86 @@ use std::io::Read;
 use std::path::Path;
 use std::str::FromStr;
 
-use num_bigint::BigUint;
-
+use super::bundle::Bundle;
 use super::detect::{Content, detect, skip_wrapping};
 use super::draft::Draft;
 use super::input::Input;
-use super::{DEFAULT_MEMORY, Format, apgcode, life, macrocell, mcell, picture, rle};
+use super::kind::{DEFAULT_MEMORY, Format};
+use super::options::{Loaded, ReadOptions};
+use super::source::Source;
+use super::{apgcode, life, macrocell, mcell, picture, rle};
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
-use crate::rule::{Rule, RuleSearch};
-
-/// How to read pattern files. The content decides the format, and gzip is taken off.
-///
-/// ```
-/// use lifejump::{Format, ReadOptions};
-///
-/// let options = ReadOptions::default().rule("B36/S23".parse()?).memory(64 << 20);
-/// let loaded = options.read("#N Glider\nx = 3, y = 3\nbo$2bo$3o!".as_bytes())?;
-/// assert_eq!(loaded.format, Format::Rle);
-/// assert_eq!(loaded.pattern.name(), Some("Glider"));
-/// assert_eq!(loaded.pattern.rule().to_string(), "B36/S23");
-/// # Ok::<(), lifejump::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct ReadOptions {
-    pub(super) rule: Option<Rule>,
-    search: RuleSearch,
-    pub(super) memory: u64,
-}
-
-/// A pattern, and what else reading it found.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Loaded {
-    /// The pattern.
-    pub pattern: Pattern,
-    /// The format that it was in.
-    pub format: Format,
-    /// The generation count on the first line of a challenge input.
-    pub count: Option<BigUint>,
-    /// What a user should know about how it was read, such as cells that were dropped.
-    pub notes: Vec<String>,
-}
-
-impl Default for ReadOptions {
-    fn default() -> Self {
-        Self { rule: None, search: RuleSearch::default(), memory: DEFAULT_MEMORY }
-    }
-}
+use crate::rule::{Rule, RuleSearch, in_file};
 
 impl ReadOptions {
-    /// Uses this rule in place of the file's own.
-    pub fn rule(self, rule: Rule) -> Self {
-        Self { rule: Some(rule), ..self }
-    }
-
-    /// Says where to look for a rule that a file names. By default only the built-in ones are known.
-    pub fn rules(self, search: RuleSearch) -> Self {
-        Self { search, ..self }
-    }
-
-    /// Fails with [`Error::Memory`] before it takes more than `bytes`. The default is 4 GiB.
-    pub fn memory(self, bytes: u64) -> Self {
-        Self { memory: bytes, ..self }
-    }
-
     /// Reads a pattern from `source`, which needs no buffer around it.
     pub fn read(&self, source: impl Read) -> Result<Loaded> {
-        read_any(Input::new(source)?, Draft::new(self, self.search.clone()))
+        self.read_source(Source::new(source)?, self.search.clone(), None)
     }
 
-    /// Reads the file at `path`, and also looks beside it for a rule file.
+    /// Reads the file at `path`, and also looks beside it for a rule file. A path that leads into a
+    /// zip archive, such as `bundle.zip/gun.rle`, names one of its patterns.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Loaded> {
-        let path = path.as_ref();
+        let whole = path.as_ref();
+        let path = whole.ancestors().find(|path| path.is_file()).unwrap_or(whole);
+        let inside = whole.strip_prefix(path).into_iter().flatten();
+        let entry = Vec::from_iter(inside.map(|part| part.to_string_lossy())).join("/");
+        let source = Source::new(File::open(path)?)?;
+        if !source.is_zip && !entry.is_empty() {
+            return Err(Error::Io(std::io::ErrorKind::NotADirectory.into()));
+        }
         let folder = path.parent().filter(|folder| *folder != Path::new(""));
         let search = self.search.clone().folder(folder.unwrap_or(Path::new(".")));
-        read_any(Input::new(File::open(path)?)?, Draft::new(self, search))
+        self.read_source(source, search, Some(entry.as_str()).filter(|entry| !entry.is_empty()))
     }
 
     /// Reads a challenge input and nothing else: a generation count on one line, then a picture.
     pub fn read_challenge(&self, source: impl Read) -> Result<Loaded> {
-        let (mut input, mut draft) = (Input::new(source)?, Draft::new(self, self.search.clone()));
+        let mut input = Input::new(Source::new(source)?, &self.cancel)?;
+        let mut draft = Draft::new(self, self.search.clone());
         skip_wrapping(&mut input, &mut draft)?;
         let tree = picture::read_challenge(&mut input, &mut draft)?;
         draft.finish(tree, Format::Text)
+    }
+
+    /// Reads `source` or, if that is an archive, its `entry` or only pattern.
+    fn read_source(
+        &self,
+        source: Source,
+        mut search: RuleSearch,
+        entry: Option<&str>,
+    ) -> Result<Loaded> {
+        if !source.is_zip {
+            return read_any(Input::new(source, &self.cancel)?, Draft::new(self, search));
+        }
+        let (mut bundle, mut notes) = (Bundle::new(source.bytes, self.memory)?, Vec::new());
+        let index = bundle.choose(entry, &mut notes)?;
+        bundle.lend_rules(&mut search)?;
+        let options = self.clone().memory(self.memory - bundle.bytes);
+        let name = bundle.name(index).to_owned();
+        let input =
+            Source::new(bundle.open(index)?).and_then(|file| Input::new(file, &self.cancel));
+        let loaded = input.and_then(|input| read_any(input, Draft::new(&options, search)));
+        let mut loaded = loaded.map_err(|error| in_file(Path::new(&name), error))?;
+        loaded.notes.append(&mut notes);
+        Ok(loaded)
     }
 }
 
 fn read_any(mut input: Input, mut draft: Draft) -> Result<Loaded> {
     let input = &mut input;
     let (tree, format) = match detect(input, &mut draft)? {
-        Content::Challenge => (picture::read_challenge(input, &mut draft)?, Format::Text),
+        Content::Challenge => {
+            let line = input.line_number();
+            let tree = picture::read_challenge(input, &mut draft)?;
+            if tree.is_empty() {
+                draft.note(format!(
+                    "line {line} is read as a generation count, and no cells follow"
+                ));
+            }
+            (tree, Format::Text)
+        }
         Content::Cells { margin, blank_rows } => {
             (picture::read_cells(input, &mut draft, margin, blank_rows)?, Format::Cells)
         }

@@ -5,7 +5,7 @@
 
 use num_bigint::BigUint;
 
-use super::Format;
+use super::kind::Format;
 use crate::error::Error;
 use crate::geometry::Rect;
 use crate::tree::Tree;

@@ -1,69 +1,70 @@
-//! Takes the compression and the encoding off a stream, going by its first bytes.
+//! Takes the compression off a stream, going by its first bytes.
 
 use std::io::{self, Read};
 
-use encoding_rs::{UTF_16BE, UTF_16LE};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
 use crate::error::{Error, Result};
+use crate::sys::encoding::read_error;
 
 /// A browser may compress a `.gz` file once more. Deeper layers only serve to hide a huge size.
 const MAX_GZIP_LAYERS: usize = 2;
 
-/// The text of `source`, in an encoding that agrees with ASCII and without a byte order mark.
-pub fn unwrapped<'a>(mut source: Box<dyn Read + 'a>) -> Result<Box<dyn Read + 'a>> {
-    for _ in 0..=MAX_GZIP_LAYERS {
-        let mut magic = Vec::with_capacity(4);
-        source.by_ref().take(4).read_to_end(&mut magic).map_err(read_error)?;
-        let refusal = |what: &str| {
-            Err(Error::Invalid(format!("this is {what}; unpack it and load the pattern inside")))
-        };
-        let (gzip, encoding) = match magic[..] {
-            [0x1f, 0x8b, ..] => (true, None),
-            [b'P', b'K', 3, 4] => return refusal("a zip archive"),
-            [0xfd, b'7', b'z', b'X'] => return refusal("an xz file"),
-            [0x28, 0xb5, 0x2f, 0xfd] => return refusal("a zstd file"),
-            [b'B', b'Z', b'h', _] => return refusal("a bzip2 file"),
-            [0xff, 0xfe, 0, 0] | [0, 0, 0xfe, 0xff] => {
-                return Err(Error::Invalid("this is UTF-32 text; save it as UTF-8".into()));
+/// A stream without its gzip.
+pub struct Source<'a> {
+    pub bytes: Box<dyn Read + 'a>,
+    pub is_zip: bool,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(source: impl Read + 'a) -> Result<Self> {
+        let mut source: Box<dyn Read + 'a> = Box::new(source);
+        for _ in 0..=MAX_GZIP_LAYERS {
+            let mut magic = Vec::with_capacity(4);
+            source.by_ref().take(4).read_to_end(&mut magic).map_err(read_error)?;
+            let refusal = |what: &str| {
+                Err(Error::Invalid(format!(
+                    "this is {what}; unpack it and load the pattern inside"
+                )))
+            };
+            let (is_gzip, is_zip) = match magic[..] {
+                [0x1f, 0x8b, ..] => (true, false),
+                [b'P', b'K', 3, 4] | [b'P', b'K', 5, 6] => (false, true),
+                [0xfd, b'7', b'z', b'X'] => return refusal("an xz file"),
+                [0x28, 0xb5, 0x2f, 0xfd] => return refusal("a zstd file"),
+                [b'B', b'Z', b'h', _] => return refusal("a bzip2 file"),
+                _ => (false, false),
+            };
+            let whole = io::Cursor::new(magic).chain(source);
+            if !is_gzip {
+                return Ok(Self { bytes: Box::new(whole), is_zip });
             }
-            [0xff, 0xfe, ..] | [1..0x80, 0, 1..0x80, 0] => (false, Some(UTF_16LE)),
-            [0xfe, 0xff, ..] | [0, 1..0x80, 0, 1..0x80] => (false, Some(UTF_16BE)),
-            [0xef, 0xbb, 0xbf, ..] => {
-                magic.drain(..3);
-                (false, None)
-            }
-            _ => (false, None),
-        };
-        let whole = io::Cursor::new(magic).chain(source);
-        if gzip {
-            source = Box::new(Gunzip(MultiGzDecoder::new(whole)));
-        } else if encoding.is_some() {
-            return Ok(Box::new(DecodeReaderBytesBuilder::new().encoding(encoding).build(whole)));
-        } else {
-            return Ok(Box::new(whole));
+            source = Box::new(Unpacking { packed: MultiGzDecoder::new(whole), kind: "gzip" });
         }
+        Err(Error::Limit(format!("the file is past the limit of {MAX_GZIP_LAYERS} layers of gzip")))
     }
-    Err(Error::Limit(format!("the file is past the limit of {MAX_GZIP_LAYERS} layers of gzip")))
 }
 
-/// Tells damaged input from a failure to read it.
-pub fn read_error(error: io::Error) -> Error {
-    error.downcast().unwrap_or_else(Error::Io)
+/// A decompressor whose complaints about its data are faults of the input, not failures to read.
+pub struct Unpacking<R> {
+    pub packed: R,
+    pub kind: &'static str,
 }
 
-struct Gunzip<R>(MultiGzDecoder<R>);
-
-impl<R: Read> Read for Gunzip<R> {
+impl<R: Read> Read for Unpacking<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).map_err(|error| {
+        self.packed.read(buffer).map_err(|error| {
             let fault = match error.kind() {
                 io::ErrorKind::UnexpectedEof => "is cut off before its end".into(),
-                io::ErrorKind::InvalidInput => format!("is damaged ({error})"),
+                io::ErrorKind::InvalidInput
+                | io::ErrorKind::InvalidData
+                | io::ErrorKind::Unsupported => {
+                    format!("is damaged ({error})")
+                }
                 _ => return error,
             };
-            io::Error::other(Error::Invalid(format!("the gzip data {fault}; get the file again")))
+            let cause = format!("the {} data {fault}; get the file again", self.kind);
+            io::Error::other(Error::Invalid(cause))
         })
     }
 }

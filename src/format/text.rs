@@ -1,10 +1,10 @@
 //! Small pieces of a line that several formats share: blanks, numbers, words and state letters.
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigInt;
 
 use super::input::Input;
 use crate::count::MAX_DIGITS;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, printable};
 
 /// `text` without its leading blanks, among them those that come with a copy from a web page.
 pub fn trim_start(mut text: &[u8]) -> &[u8] {
@@ -44,12 +44,15 @@ pub fn first_word(text: &[u8]) -> (&[u8], &[u8]) {
     split_while(text, |byte| byte.is_ascii_graphic())
 }
 
-/// Old files that are not UTF-8 are nearly all in Windows' Western encoding.
+/// A part of the input, which is all UTF-8, as a string.
 pub fn decode(text: &[u8]) -> String {
-    match std::str::from_utf8(text) {
-        Ok(text) => text.to_owned(),
-        Err(_) => encoding_rs::WINDOWS_1252.decode_without_bom_handling(text).0.into_owned(),
-    }
+    String::from_utf8_lossy(text).into_owned()
+}
+
+/// The start of `text`, as a note quotes it.
+pub fn quoted(text: &[u8]) -> String {
+    let start: String = decode(text).chars().take(60).collect();
+    format!("`{}{}`", printable(&start), if start.len() < text.len() { "..." } else { "" })
 }
 
 /// The first character of `text`, as a message names it.
@@ -79,12 +82,6 @@ pub fn integer(input: &Input, text: &[u8], what: &str) -> Result<BigInt> {
     }
     let value = digits.iter().all(u8::is_ascii_digit).then(|| BigInt::parse_bytes(text, 10));
     value.flatten().ok_or_else(|| input.site_of(text).error(format!("expected {what} in digits")))
-}
-
-/// Like [`integer`], for the number of a generation.
-pub fn generation(input: &Input, text: &[u8]) -> Result<BigUint> {
-    let negative = |_| input.site_of(text).error("a generation cannot be negative");
-    integer(input, text, "a generation")?.try_into().map_err(negative)
 }
 
 /// The state that a capital from `A` to `X` stands for after the `high`th prefix letter.

@@ -8,12 +8,14 @@ use flate2::write::GzEncoder;
 use num_bigint::BigUint;
 use num_traits::Zero;
 
+use super::kind::{DEFAULT_MEMORY, Format};
 use super::output::Output;
-use super::{DEFAULT_MEMORY, Format, life, macrocell, mcell, picture, rle, size};
+use super::{life, macrocell, mcell, picture, rle, size};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
+use crate::sys::cancel::CancelHandle;
 use crate::tree::Tree;
 use crate::tree::runs::Runs;
 
@@ -41,12 +43,19 @@ pub struct WriteOptions {
     gzip: bool,
     max_bytes: u64,
     memory: u64,
+    cancel: CancelHandle,
 }
 
 impl WriteOptions {
     /// Writes `format`, uncompressed.
     pub fn new(format: Format) -> Self {
-        Self { format, gzip: false, max_bytes: DEFAULT_MAX_BYTES, memory: DEFAULT_MEMORY }
+        Self {
+            format,
+            gzip: false,
+            max_bytes: DEFAULT_MAX_BYTES,
+            memory: DEFAULT_MEMORY,
+            cancel: CancelHandle::default(),
+        }
     }
 
     /// Whether to compress the output.
@@ -71,14 +80,21 @@ impl WriteOptions {
         Self { memory: bytes, ..self }
     }
 
+    /// Lets another thread stop the writing through a clone of `handle`. The stream then holds a
+    /// part of the output.
+    pub fn cancel_handle(self, handle: CancelHandle) -> Self {
+        Self { cancel: handle, ..self }
+    }
+
     /// Writes `pattern` to `stream`, which needs no buffer around it, and flushes it.
     ///
     /// [`Format::Apgcode`] is refused: an apgcode depends on the period, which takes a run to find.
     /// [`export`](Self::export) makes that run.
     pub fn write(&self, pattern: &Pattern, stream: impl Write) -> Result<()> {
+        self.cancel.check()?;
         let job = Job::new(pattern, self)?;
-        job.check_size(self.max_bytes)?;
-        self.compressed(stream, |out| job.write(&mut Output::to(out)))
+        job.check_size(self.max_bytes, &self.cancel)?;
+        self.compressed(stream, |out| job.write(&mut Output::to(out, &self.cancel)))
     }
 
     /// Writes an output that is one `line`.
@@ -106,7 +122,7 @@ impl WriteOptions {
         Ok(stream.flush()?)
     }
 
-    /// A note for the user if the format cannot hold the pattern's position, generation or rule.
+    /// Notes for the user if the format cannot hold the pattern's position, generation or rule.
     pub fn losses(&self, pattern: &Pattern) -> Vec<String> {
         use Format::*;
         let format = self.format;
@@ -117,21 +133,26 @@ impl WriteOptions {
                 corner.unwrap_or_default() != Point { x: bounds.x, y: bounds.y }
             })
         };
+        let loses_rule = matches!(format, Text | Cells | Life106 | Apgcode);
+        let embedded = pattern.rule.source().is_some();
         let lost = [
             ("position", matches!(format, Text | Cells | MCell | Apgcode) && moves()),
             ("generation", !matches!(format, Rle | Macrocell) && !pattern.generation.is_zero()),
-            (
-                "rule",
-                matches!(format, Text | Cells | Life106 | Apgcode) && pattern.rule != Rule::life(),
-            ),
+            ("rule", loses_rule && pattern.rule != Rule::life()),
+            ("rule file that came with the pattern", embedded && !loses_rule && format != Rle),
         ];
         let lost = Vec::from_iter(lost.into_iter().filter_map(|(what, lost)| lost.then_some(what)));
         let list = match &lost[..] {
-            [] => return Vec::new(),
-            [only] => (*only).to_owned(),
-            [others @ .., last] => format!("{} and {last}", others.join(", ")),
+            [] => None,
+            [only] => Some((*only).to_owned()),
+            [others @ .., last] => Some(format!("{} and {last}", others.join(", "))),
         };
-        vec![format!("the {format} format loses the {list}; rle and mc lose nothing")]
+        let whole = if embedded { "rle loses" } else { "rle and mc lose" };
+        let loss =
+            list.map(|list| format!("the {format} format loses the {list}; {whole} nothing"));
+        let foreign = (format == Macrocell && pattern.rule.larger().is_some())
+            .then(|| "Golly opens no macrocell under Larger than Life; it does open rle".into());
+        loss.into_iter().chain(foreign).collect()
     }
 }
 
@@ -140,6 +161,7 @@ struct Job<'a> {
     format: Format,
     rule: &'a Rule,
     header: String,
+    trailer: String,
     tree: Tree,
     /// Of no size if there are no cells, or if the format has no use for it.
     bounds: Rect,
@@ -180,24 +202,26 @@ impl<'a> Job<'a> {
             tree = tree.centred_on(centre, memory)?;
             memory = memory.saturating_sub(tree.nodes.bytes());
         }
-        Ok(Self { format, rule: &pattern.rule, header, tree, bounds, memory })
+        let trailer = if format == Format::Rle { rle::trailer(pattern) } else { String::new() };
+        Ok(Self { format, rule: &pattern.rule, header, trailer, tree, bounds, memory })
     }
 
-    fn check_size(&self, limit: u64) -> Result<()> {
+    fn check_size(&self, limit: u64, cancel: &CancelHandle) -> Result<()> {
+        let text = self.header.len() + self.trailer.len();
         let Self { tree, bounds, format, .. } = self;
         let fits = |size: &BigUint| *size <= limit.into();
-        if fits(&(size::at_most(tree, bounds, *format) + self.header.len())) {
+        if fits(&(size::at_most(tree, bounds, *format) + text)) {
             return Ok(());
         }
-        let least = size::at_least(tree, bounds, *format) + self.header.len();
+        let least = size::at_least(tree, bounds, *format) + text;
         // Few cells are quick to count, however far apart, and that gives the exact size.
         if !fits(&least) && (tree.population().bits() > 16 || least.bits() > 256) {
             return Err(size::too_large(*format, &least, false, limit));
         }
-        let mut counter = Output::counting(limit);
+        let mut counter = Output::counting(limit, cancel);
         let outcome = self.write(&mut counter);
         let size = counter.size().to_big().max(least);
-        if fits(&size) {
+        if fits(&size) || matches!(outcome, Err(Error::Cancelled)) {
             outcome
         } else {
             Err(size::too_large(*format, &size, outcome.is_ok(), limit))
@@ -224,6 +248,7 @@ impl<'a> Job<'a> {
                 output.push(b'\n');
             }
         }
+        output.extend(self.trailer.as_bytes());
         output.flush()
     }
 

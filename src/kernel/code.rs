@@ -37,7 +37,7 @@ impl Code {
         let circuits = match program {
             Program::Life => return Some(Self::life()),
             Program::Circuits(circuits) => circuits,
-            Program::Table(_) => return None,
+            Program::Table(_) | Program::Larger(_) => return None,
         };
         let routines: Arc<[Routine]> = circuits.iter().map(Routine::new).collect();
         let vectors = routines.iter().map(|routine| routine.rows).max()?;

@@ -2,6 +2,8 @@
 
 use crate::error::{Error, SyntaxError};
 
+/// The part of a rule's text that is still to be read.
+#[derive(Clone)]
 pub struct Cursor<'a> {
     /// The whole rule, which errors quote.
     text: &'a str,
@@ -42,6 +44,16 @@ impl<'a> Cursor<'a> {
     /// Takes the next byte if it is one of `choices`, which are in lower case.
     pub fn take(&mut self, choices: &[u8]) -> Option<u8> {
         self.peek().filter(|byte| choices.contains(byte)).inspect(|_| self.skip(1))
+    }
+
+    /// Takes `text` if all of it is next.
+    pub fn take_all(&mut self, text: &str) -> bool {
+        let mut ahead = self.clone();
+        let found = text.bytes().all(|byte| ahead.take(&[byte.to_ascii_lowercase()]).is_some());
+        if found {
+            *self = ahead;
+        }
+        found
     }
 
     /// Takes a number, if one is next. It saturates, so callers need only check their own limit.

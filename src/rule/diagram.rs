@@ -2,10 +2,41 @@
 //!
 //! A diagram from [`Nodes`] is reduced: two nodes of one depth that decide alike are one node.
 
+use std::sync::Arc;
+
 use hashbrown::{HashMap, HashSet};
 
 use super::program::DecisionTree;
 use super::truth::{CENTRE, Truth, cells};
+
+/// A rule that is defined by its diagram.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Table {
+    pub diagram: Arc<DecisionTree>,
+    /// Whether it is declared to be the same under every rotation and reflection of the square.
+    pub symmetric: bool,
+}
+
+impl Table {
+    pub fn fills_empty_space(&self) -> bool {
+        self.diagram.next(&[0; 9]) != 0
+    }
+
+    /// The table with one more state, which takes the part of state 0. A cell in state 0 stays so.
+    pub fn with_state_for_space(&self) -> Self {
+        let DecisionTree { states, ref order, root, ref branches } = *self.diagram;
+        let absorb = |node: Option<u32>, cell, state: u8| {
+            let node = node.filter(|_| (cell, state) != (CENTRE, 0))?;
+            Some(branches[node as usize + usize::from(u16::from(state) % states)])
+        };
+        let decide = |next| match next {
+            None => 0,
+            Some(0) => states as u8,
+            Some(state) => state as u8,
+        };
+        Self { diagram: tabulate(states + 1, order, Some(root), absorb, decide).into(), ..*self }
+    }
+}
 
 /// The nodes of a diagram under construction.
 #[derive(Default)]
@@ -35,17 +66,18 @@ impl Nodes {
 }
 
 /// The diagram of a function that sorts states into a few classes as it goes: `absorb` folds a
-/// cell's place and state into a summary, and `decide` gives the next state of a whole block's.
-pub fn tabulate<S: Copy + Default + Eq + std::hash::Hash>(
+/// cell's place and state into a summary, from `start` on, and `decide` gives the next state for
+/// the summary of all the cells in `order`.
+pub fn tabulate<S: Copy + Eq + std::hash::Hash>(
     states: u16,
-    ring: &[u8],
+    order: &[u8],
+    start: S,
     absorb: impl Fn(S, u8, u8) -> S,
     decide: impl Fn(S) -> u8,
 ) -> DecisionTree {
-    let order = [&[CENTRE], ring].concat();
     let successors = |summary, cell| (0..states).map(move |state| (summary, cell, state as u8));
     let absorb = |(summary, cell, state)| absorb(summary, cell, state);
-    let mut layers = vec![vec![S::default()]];
+    let mut layers = vec![vec![start]];
     for (depth, &cell) in order.iter().enumerate() {
         let mut seen = HashSet::new();
         let next = layers[depth].iter().flat_map(|&summary| successors(summary, cell)).map(absorb);
@@ -54,14 +86,14 @@ pub fn tabulate<S: Copy + Default + Eq + std::hash::Hash>(
     let mut nodes = Nodes::default();
     let mut below: HashMap<S, u32> =
         layers[order.len()].iter().map(|&summary| (summary, decide(summary).into())).collect();
-    for (layer, &cell) in layers.iter().zip(&order).rev() {
+    for (layer, &cell) in layers.iter().zip(order).rev() {
         let node = |&summary: &S| {
             let branches: Vec<_> = successors(summary, cell).map(|s| below[&absorb(s)]).collect();
             (summary, nodes.add(&branches))
         };
         below = layer.iter().map(node).collect();
     }
-    nodes.finish(states, order, below[&S::default()])
+    nodes.finish(states, order.to_vec(), below[&start])
 }
 
 impl DecisionTree {

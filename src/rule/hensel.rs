@@ -1,7 +1,8 @@
 //! Alan Hensel's letters, which name the shapes that a number of neighbours can make.
 //!
 //! A ring is the eight neighbours as bits, clockwise from north. Rings that differ by a rotation
-//! or a reflection have the same letter.
+//! or a reflection have the same letter. On hexagons a ring has six bits, and the letters are
+//! chemistry's: ortho, meta and para.
 
 /// The letters of each count up to four, alphabetically, with one ring of each.
 const SHAPES: [(&str, &[u8]); 5] = [
@@ -39,33 +40,60 @@ pub fn letters(count: usize) -> &'static str {
     SHAPES[count.min(8 - count)].0
 }
 
-/// One side of a rule, birth or survival: for each count, a bit for each letter that applies.
+/// The letters that may follow `count` on hexagons, alphabetically.
+pub fn hexagonal_letters(count: usize) -> &'static str {
+    if (2..=4).contains(&count) { "mop" } else { "" }
+}
+
+/// The place in [`hexagonal_letters`] of a ring of six.
+fn hexagonal_place(ring: u8) -> u8 {
+    let ring = if ring.count_ones() > 3 { !ring & 63 } else { ring };
+    let turns = (0..6).map(|turn| ((u16::from(ring) * 65) >> turn & 63) as u8);
+    match turns.min() {
+        Some(0b11 | 0b111) => 1,
+        Some(0b1001 | 0b10101) => 2,
+        _ => 0,
+    }
+}
+
+/// One side of a rule, birth or survival.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Conditions(pub [u16; 9]);
+pub struct Conditions {
+    /// For each count, a bit for each letter that applies.
+    pub shapes: [u16; 9],
+    pub hexagonal: bool,
+}
 
 impl Conditions {
+    /// The letters that may follow `count`.
+    pub fn letters(&self, count: usize) -> &'static str {
+        if self.hexagonal { hexagonal_letters(count) } else { letters(count) }
+    }
+
     /// The bits of every shape of `count` neighbours.
-    pub fn all(count: usize) -> u16 {
-        (1 << letters(count).len().max(1)) - 1
+    pub fn all(&self, count: usize) -> u16 {
+        (1 << self.letters(count).len().max(1)) - 1
     }
 
     pub fn contains(&self, ring: u8) -> bool {
-        self.0[ring.count_ones() as usize] >> PLACES[usize::from(ring)] & 1 == 1
+        let place = if self.hexagonal { hexagonal_place(ring) } else { PLACES[usize::from(ring)] };
+        self.shapes[ring.count_ones() as usize] >> place & 1 == 1
     }
 
-    /// Digits ascending, letters alphabetical, and the `-` form only where it is shorter.
+    /// Digits ascending, letters alphabetical, and the `-` form only where it is shorter or, on
+    /// hexagons, as short.
     pub fn spelling(&self) -> String {
         let mut text = String::new();
-        for (count, &shapes) in self.0.iter().enumerate().filter(|(_, shapes)| **shapes != 0) {
+        for (count, &shapes) in self.shapes.iter().enumerate().filter(|(_, shapes)| **shapes != 0) {
             text.push(char::from(b'0' + count as u8));
-            let missing = Self::all(count) & !shapes;
+            let missing = self.all(count) & !shapes;
             if missing == 0 {
                 continue;
             }
-            let negated = missing.count_ones() + 1 < shapes.count_ones();
+            let negated = missing.count_ones() + u32::from(!self.hexagonal) < shapes.count_ones();
             text.extend(negated.then_some('-'));
             let listed = if negated { missing } else { shapes };
-            let letters = letters(count).chars().enumerate();
+            let letters = self.letters(count).chars().enumerate();
             text.extend(letters.filter(|(i, _)| listed >> i & 1 == 1).map(|(_, letter)| letter));
         }
         text

@@ -6,9 +6,12 @@
 mod compile;
 mod cursor;
 mod diagram;
+mod family;
 mod file;
 mod grid;
 pub(crate) mod hensel;
+mod jvn;
+pub(crate) mod larger;
 mod marks;
 mod names;
 mod notation;
@@ -21,20 +24,18 @@ mod truth;
 mod tests;
 
 use std::fmt;
-use std::hash::{Hash, Hasher};
 use std::str::FromStr;
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock};
 
 use num_bigint::BigUint;
 
 use crate::error::{Error, Result};
-use file::Table;
+use family::{Definition, Family};
 pub(crate) use grid::{Grid, Topology, Twist};
 pub(crate) use marks::Marks;
-use notation::Counting;
 use program::Program;
 pub use search::RuleSearch;
-use truth::FULL;
+pub(crate) use search::{MAX_RULE_BYTES, in_file, read_rule_text};
 
 /// A cellular automaton's rule, and the grid that it runs on.
 ///
@@ -52,35 +53,14 @@ use truth::FULL;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Rule {
     family: Arc<Family>,
-    /// Only on a two-state [`Definition::Counting`] without B0.
-    marks: Option<Marks>,
     grid: Option<Grid>,
 }
 
-/// What a rule has in common with its forms on other grids and with other marks.
-struct Family {
-    name: String,
-    definition: Definition,
-    /// The programs without marks, with History's and with Super's.
-    programs: [OnceLock<Program>; 3],
-}
-
-#[derive(PartialEq, Eq)]
-enum Definition {
-    Counting(Counting),
-    Table(Table),
-}
-
 impl Rule {
-    fn new(name: String, definition: Definition) -> Self {
-        let family = Arc::new(Family { name, definition, programs: Default::default() });
-        Self { family, marks: None, grid: None }
-    }
-
     /// Conway's Game of Life, B3/S23, on the infinite plane.
     pub fn life() -> Self {
         static LIFE: LazyLock<Rule> =
-            LazyLock::new(|| parse::spelled(LIFE_NAME, LIFE_NAME).expect("B3/S23 is a rule"));
+            LazyLock::new(|| names::LIFE.parse().expect("B3/S23 is a rule"));
         LIFE.clone()
     }
 
@@ -88,33 +68,33 @@ impl Rule {
     ///
     /// # Errors
     ///
-    /// If the rule is misspelt, unknown or of a family that is not supported, or its file is wrong,
-    /// unreadable or too large.
+    /// If the rule is misspelt or unknown, or its file is wrong, unreadable or too large.
     pub fn parse_with(text: &str, search: &RuleSearch) -> Result<Self> {
-        parse::parse(text, search)
+        let (family, grid) = parse::parse(text, search)?;
+        Ok(Self { family: Arc::new(family), grid })
     }
 
     /// The number of cell states, from 2 to 256.
     pub fn states(&self) -> u16 {
-        match (self.marks, &self.family.definition) {
-            (Some(marks), _) => marks.states(),
-            (None, Definition::Counting(counting)) => counting.states,
-            (None, Definition::Table(table)) => table.diagram.states,
-        }
+        self.family.definition.states()
     }
 
     /// The red, green and blue that the rule gives to a state, if it does.
     pub fn color(&self, state: u8) -> Option<[u8; 3]> {
-        match &self.family.definition {
-            Definition::Counting(_) => self.marks?.color(state),
-            Definition::Table(table) => *table.colors.get(usize::from(state))?,
-        }
+        *self.family.colors.get(usize::from(state))?
+    }
+
+    /// The text of its rule file, if it has one. Given to [`RuleSearch::inline`], it lets another
+    /// process parse the rule from its name.
+    pub fn definition(&self) -> Option<&str> {
+        self.family.text.as_deref()
     }
 
     /// Whether the endless background is alive at this generation, as it can be under B0. A
     /// pattern's cells are those that differ from the background.
     pub fn background_is_alive(&self, generation: &BigUint) -> bool {
-        self.births_from_nothing() && (!self.is_strobing() || generation.bit(0))
+        let [born, stays] = self.family.definition.background();
+        born && (stays || generation.bit(0))
     }
 
     /// The number of bits in a state.
@@ -124,13 +104,7 @@ impl Rule {
 
     /// The rule on the infinite plane, in the form that the kernel runs.
     pub(crate) fn program(&self) -> Program {
-        let compile = || match (&self.family.definition, self.marks) {
-            (Definition::Counting(base), Some(marks)) => Program::Table(marks.diagram(base).into()),
-            (Definition::Counting(counting), None) => compile::counting(counting),
-            (Definition::Table(table), _) => compile::table(&table.diagram),
-        };
-        let slot = self.marks.map_or(0, |marks| marks as usize + 1);
-        self.family.programs[slot].get_or_init(compile).clone()
+        self.family.program().clone()
     }
 
     /// Circuits with one more plane on top. A cell with that bit set is a wall: it never changes,
@@ -141,7 +115,51 @@ impl Rule {
 
     /// How far a cell's neighbourhood reaches along each axis, which is also the speed of light.
     pub(crate) fn range(&self) -> u32 {
-        1
+        self.larger().map_or(1, |larger| larger.reach().0.unsigned_abs())
+    }
+
+    /// Whether a cell's neighbourhood depends on the parity of x + y. Then only a shift with an
+    /// even dx + dy keeps the evolution.
+    pub(crate) fn is_checkered(&self) -> bool {
+        self.larger().is_some_and(|larger| larger.checkered)
+    }
+
+    /// Whether its cells stand for hexagons: those at north-east and south-west do not touch.
+    pub(crate) fn is_hexagonal(&self) -> bool {
+        self.family.definition.is_hexagonal()
+    }
+
+    /// Whether it is a table under which state 0 changes with nothing around it. Such a rule has a
+    /// finite grid, on which nothing runs alone, and its states are stored as they are.
+    pub(crate) fn fills_empty_space(&self) -> bool {
+        matches!(&self.family.definition, Definition::Table(table) if table.fills_empty_space())
+    }
+
+    /// For a rule that [fills empty space](Self::fills_empty_space), one that does not: its last
+    /// state is a new one that acts as state 0 did, while 0 itself never changes.
+    pub(crate) fn with_state_for_space(&self) -> Option<Self> {
+        let Definition::Table(table) = &self.family.definition else { return None };
+        let table = table.fills_empty_space().then(|| table.with_state_for_space())?;
+        let family = Family::new(self.family.name.clone(), Definition::Table(table));
+        Some(Self { family: Arc::new(family), grid: self.grid })
+    }
+
+    /// Its definition, if it is spelt as Larger than Life.
+    pub(crate) fn larger(&self) -> Option<&larger::Larger> {
+        match &self.family.definition {
+            Definition::Larger(larger) => Some(larger),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a table or a tree, be it built in or from a file.
+    pub(crate) fn is_table(&self) -> bool {
+        matches!(self.family.definition, Definition::Table(_))
+    }
+
+    /// The text of its rule file, if that came with a pattern.
+    pub(crate) fn source(&self) -> Option<&str> {
+        self.definition().filter(|_| self.family.embedded)
     }
 
     pub(crate) fn grid(&self) -> Option<Grid> {
@@ -154,62 +172,37 @@ impl Rule {
     }
 
     pub(crate) fn marks(&self) -> Option<Marks> {
-        self.marks
+        match &self.family.definition {
+            Definition::Marked(marked, _) => Some(marked.marks),
+            _ => None,
+        }
     }
 
-    /// The same rule on the same grid, without History or Super.
+    /// The same rule on the same grid, without its marks.
     pub(crate) fn base(&self) -> Self {
-        Self { marks: None, ..self.clone() }
+        match &self.family.definition {
+            Definition::Marked(_, base) => Self { family: base.clone(), grid: self.grid },
+            _ => self.clone(),
+        }
     }
 
     /// Whether, on the infinite plane, no rotation or reflection changes the rule. A table that
     /// tells its neighbours' dead states apart must declare that symmetry to count.
     pub(crate) fn is_isotropic(&self) -> bool {
-        match &self.family.definition {
-            Definition::Counting(counting) => counting.lives.is_isotropic(),
-            Definition::Table(table) => table.symmetric || compile::is_isotropic(&table.diagram),
-        }
+        self.family.definition.is_isotropic()
     }
 
     /// Whether the background flips every generation: B0 without S8.
     pub(crate) fn is_strobing(&self) -> bool {
-        self.counting().is_some_and(|counting| counting.lives.get(0) && !counting.lives.get(FULL))
-    }
-
-    fn births_from_nothing(&self) -> bool {
-        self.counting().is_some_and(|counting| counting.lives.get(0))
-    }
-
-    fn counting(&self) -> Option<&Counting> {
-        match &self.family.definition {
-            Definition::Counting(counting) => Some(counting),
-            Definition::Table(_) => None,
-        }
+        self.family.definition.background() == [true, false]
     }
 
     /// The next state of a block's centre by the rule's definition, with no allowance for B0.
+    /// All cells beyond the block are taken to be 0.
     pub(crate) fn next_state(&self, block: &[u8; 9]) -> u8 {
-        let counting = match &self.family.definition {
-            Definition::Table(table) => return table.diagram.next(block),
-            Definition::Counting(counting) => counting,
-        };
-        let is_alive = |state: u8| if self.marks.is_some() { state % 2 == 1 } else { state == 1 };
-        let alive = (0..9).map(|cell| usize::from(is_alive(block[cell])) << cell).sum();
-        let (centre, lives) = (block[4], counting.lives.get(alive));
-        if let Some(marks) = self.marks {
-            let ring = counting.neighbourhood.ring();
-            let beside_boundary = ring.iter().any(|&cell| block[usize::from(cell)] == 6);
-            return marks.next(centre, lives, beside_boundary);
-        }
-        match centre {
-            0 | 1 if lives => 1,
-            0 => 0,
-            _ => ((u16::from(centre) + 1) % counting.states) as u8,
-        }
+        self.family.definition.next_state(block)
     }
 }
-
-const LIFE_NAME: &str = "B3/S23";
 
 impl Default for Rule {
     fn default() -> Self {
@@ -227,10 +220,7 @@ impl FromStr for Rule {
 
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.family.name.as_str(), self.marks) {
-            (LIFE_NAME, Some(marks)) => write!(f, "Life{}", marks.suffix())?,
-            (name, marks) => write!(f, "{name}{}", marks.map_or("", Marks::suffix))?,
-        }
+        f.write_str(&self.family.name)?;
         self.grid.map_or(Ok(()), |grid| write!(f, ":{grid}"))
     }
 }
@@ -238,19 +228,5 @@ impl fmt::Display for Rule {
 impl fmt::Debug for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Rule({self})")
-    }
-}
-
-impl PartialEq for Family {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name && self.definition == other.definition
-    }
-}
-
-impl Eq for Family {}
-
-impl Hash for Family {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.name.hash(state);
     }
 }

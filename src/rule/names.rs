@@ -1,12 +1,18 @@
-//! Rules that are known by name, and the names of families that do not run.
+//! Rules that are known by name.
 
-use super::diagram;
-use super::file::Table;
-use super::truth::{CENTRE, RING};
+use super::diagram::{Table, tabulate};
+use super::family::{Definition, Family};
+use super::jvn::Variant;
+use super::notation::Neighbourhood;
+use super::truth::CENTRE;
+
+pub const LIFE: &str = "B3/S23";
 
 /// Names in lower case, without spaces or punctuation.
 const NOTATIONS: &[(&str, &str)] = &[
     ("life", "B3/S23"),
+    ("lifeh", "B3/S23H"),
+    ("lifev", "B3/S23V"),
     ("conway", "B3/S23"),
     ("conwayslife", "B3/S23"),
     ("gameoflife", "B3/S23"),
@@ -53,41 +59,40 @@ pub fn notation(name: &str) -> Option<&'static str> {
     NOTATIONS.iter().find(|(known, _)| *known == name).map(|(_, notation)| *notation)
 }
 
-/// A built-in table and its proper name. There is one: Brian Silverman's WireWorld.
-pub fn table(name: &str) -> Option<(Table, &'static str)> {
+/// The built-in table with this name.
+pub fn table(name: &str) -> Option<Family> {
+    let variant = match plain(name).as_str() {
+        "wireworld" => return Some(wireworld()),
+        "jvn29" => Variant::VonNeumann,
+        // Older files have the second names.
+        "nobili32" | "jvn32" => Variant::Nobili,
+        "hutton32" | "modjvn32" => Variant::Hutton,
+        _ => return None,
+    };
+    let table = Table { diagram: variant.diagram().into(), symmetric: false };
+    let mut family = Family::new(variant.name().into(), Definition::Table(table));
+    family.colors = variant.colors();
+    Some(family)
+}
+
+/// Brian Silverman's rule for circuits.
+fn wireworld() -> Family {
     const HEAD: u8 = 1;
     const TAIL: u8 = 2;
     const WIRE: u8 = 3;
-    (plain(name) == "wireworld").then(|| {
-        let absorb = |(centre, heads): (u8, u8), cell, state| match cell {
-            CENTRE => (state, heads),
-            _ => (centre, heads + u8::from(state == HEAD)),
-        };
-        let decide = |summary| match summary {
-            (HEAD, _) => TAIL,
-            (WIRE, 1 | 2) => HEAD,
-            (TAIL | WIRE, _) => WIRE,
-            _ => 0,
-        };
-        let diagram = diagram::tabulate(4, &RING, absorb, decide).into();
-        let colors = vec![None, Some([60, 140, 255]), Some([225, 70, 60]), Some([220, 160, 40])];
-        (Table { diagram, colors, symmetric: true }, "WireWorld")
-    })
-}
-
-/// The family of a rule that Golly runs and this crate does not.
-pub fn unsupported_family(name: &str) -> Option<&'static str> {
-    let name = name.to_ascii_lowercase();
-    let fields: Vec<&str> = name.split(',').map(str::trim).collect();
-    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
-    let has_range = fields.len() > 1 && fields[0].strip_prefix('r').is_some_and(is_number);
-    if has_range || (fields.len() == 5 && fields.iter().all(|field| is_number(field))) {
-        Some("Larger than Life")
-    } else if ["jvn29", "nobili32", "hutton32"].contains(&name.as_str()) {
-        Some("von Neumann's JvN")
-    } else if name.ends_with("investigator") {
-        Some("Investigator")
-    } else {
-        None
-    }
+    let absorb = |(centre, heads): (u8, u8), cell, state| match cell {
+        CENTRE => (state, heads),
+        _ => (centre, heads + u8::from(state == HEAD)),
+    };
+    let decide = |summary| match summary {
+        (HEAD, _) => TAIL,
+        (WIRE, 1 | 2) => HEAD,
+        (TAIL | WIRE, _) => WIRE,
+        _ => 0,
+    };
+    let diagram = tabulate(4, &Neighbourhood::Moore.block(), (0, 0), absorb, decide).into();
+    let table = Table { diagram, symmetric: true };
+    let mut family = Family::new("WireWorld".into(), Definition::Table(table));
+    family.colors = vec![None, Some([60, 140, 255]), Some([225, 70, 60]), Some([220, 160, 40])];
+    family
 }

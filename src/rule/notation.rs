@@ -3,11 +3,16 @@
 //! Each comes down to one function of the block's live cells, and a number of states.
 
 use super::cursor::Cursor;
-use super::hensel::{self, Conditions};
+use super::hensel::Conditions;
 use super::truth::{CENTRE, RING, Truth, gather};
 use crate::error::Result;
 
 const BASE64: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+/// The cell behind each bit of an index into a hexagonal MAP, lowest first.
+const HEXAGONAL_MAP: [u8; 7] = [8, 7, 5, 4, 3, 1, 0];
+/// Golly reads such a MAP upside down under a plain two-state rule, and patterns rely on that.
+const PLAIN_HEXAGONAL_MAP: [u8; 7] = [1, 0, 5, 4, 3, 8, 7];
 
 /// A rule in which a cell is born or survives according to which cells of its block are alive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,6 +24,7 @@ pub struct Counting {
     pub states: u16,
 }
 
+/// The cells of a 3x3 block that count as neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Neighbourhood {
     Moore,
@@ -34,6 +40,11 @@ impl Neighbourhood {
             Self::Hexagonal => &[1, 5, 8, 7, 3, 0],
             Self::VonNeumann => &[1, 5, 7, 3],
         }
+    }
+
+    /// The centre's place, then those of the ring.
+    pub fn block(self) -> Vec<u8> {
+        [&[CENTRE], self.ring()].concat()
     }
 
     fn suffix(self) -> &'static str {
@@ -55,11 +66,11 @@ pub fn is_attempt(name: &str) -> bool {
     }
 }
 
-/// A rule and its canonical spelling.
-pub fn parse(mut cursor: Cursor) -> Result<(Counting, String)> {
+/// A rule and its canonical spelling. `marked` says that a suffix such as History follows it.
+pub fn parse(mut cursor: Cursor, marked: bool) -> Result<(Counting, String)> {
     if cursor.rest().get(..3).is_some_and(|start| start.eq_ignore_ascii_case(b"map")) {
         cursor.skip(3);
-        map(cursor)
+        map(cursor, marked)
     } else if cursor.take(b"w").is_some() {
         wolfram(cursor)
     } else {
@@ -78,7 +89,7 @@ fn wolfram(mut cursor: Cursor) -> Result<(Counting, String)> {
     Ok((Counting { lives, neighbourhood: Neighbourhood::Moore, states: 2 }, format!("W{number}")))
 }
 
-fn map(mut cursor: Cursor) -> Result<(Counting, String)> {
+fn map(mut cursor: Cursor, marked: bool) -> Result<(Counting, String)> {
     let (start, rest) = (cursor.offset(), cursor.rest());
     let run = rest.iter().take_while(|byte| BASE64.contains(byte)).count();
     // A slash is a base64 digit too, so only the length tells where the states begin.
@@ -97,20 +108,14 @@ fn map(mut cursor: Cursor) -> Result<(Counting, String)> {
     let states = cursor.take(b"/").map(|_| states(&mut cursor)).transpose()?;
     cursor.finish("only a number of states, such as /3, can follow a MAP")?;
 
-    // The cell behind each bit of an index, lowest first. Golly reads a hexagonal MAP upside down
-    // unless it is a Generations rule, and patterns rely on that.
+    // The cell behind each bit of an index, lowest first.
     let (neighbourhood, cells): (_, &[u8]) = match (length, states) {
         (86, _) => (Neighbourhood::Moore, &[8, 7, 6, 5, 4, 3, 2, 1, 0]),
-        (22, Some(_)) => (Neighbourhood::Hexagonal, &[8, 7, 5, 4, 3, 1, 0]),
-        (22, None) => (Neighbourhood::Hexagonal, &[1, 0, 5, 4, 3, 8, 7]),
+        (22, None) if !marked => (Neighbourhood::Hexagonal, &PLAIN_HEXAGONAL_MAP),
+        (22, _) => (Neighbourhood::Hexagonal, &HEXAGONAL_MAP),
         _ => (Neighbourhood::VonNeumann, &[7, 5, 4, 3, 1]),
     };
-    let values: Vec<usize> =
-        digits.iter().filter_map(|digit| BASE64.iter().position(|known| known == digit)).collect();
-    let lives = Truth::from_fn(|block| {
-        let index = gather(block, cells);
-        values[index / 6] >> (5 - index % 6) & 1 == 1
-    });
+    let lives = Truth::from_fn(|block| map_bit(digits, gather(block, cells)));
     let mut name = format!("MAP{}", String::from_utf8_lossy(digits));
     if let Some(states) = states {
         if lives.get(0) {
@@ -119,6 +124,25 @@ fn map(mut cursor: Cursor) -> Result<(Counting, String)> {
         name += &format!("/{states}");
     }
     Ok((Counting { lives, neighbourhood, states: states.unwrap_or(2) }, name))
+}
+
+fn map_bit(digits: &[u8], index: usize) -> bool {
+    let value = BASE64.iter().position(|known| *known == digits[index / 6]);
+    value.is_some_and(|value| value >> (5 - index % 6) & 1 == 1)
+}
+
+/// The spelling of the two-state rule that `name` stands for before a suffix such as History.
+pub fn without_marks(name: &str) -> String {
+    let Some(digits) = name.strip_prefix("MAP").filter(|digits| digits.len() == 22) else {
+        return name.into();
+    };
+    let bit = |index: usize| {
+        let block = (0..7).map(|bit| (index >> bit & 1) << PLAIN_HEXAGONAL_MAP[bit]).sum();
+        index < 128 && map_bit(digits.as_bytes(), gather(block, &HEXAGONAL_MAP))
+    };
+    let digit =
+        |at: usize| (6 * at..6 * at + 6).fold(0, |value, i| value << 1 | usize::from(bit(i)));
+    "MAP".chars().chain((0..22).map(|at| char::from(BASE64[digit(at)]))).collect()
 }
 
 const NO_GENERATIONS_B0: &str = "a Generations rule cannot have birth on 0 neighbours";
@@ -138,10 +162,11 @@ struct Side {
 fn birth_and_survival(mut cursor: Cursor) -> Result<(Counting, String)> {
     // Catagolue puts the states first: g4b2s345.
     let mut state_count = cursor.take(b"g").map(|_| states(&mut cursor)).transpose()?;
-    let first = side(&mut cursor)?;
+    let hexagonal = cursor.rest().iter().any(|byte| byte.eq_ignore_ascii_case(&b'h'));
+    let first = side(&mut cursor, hexagonal)?;
     let divided = cursor.take(b"/_").is_some();
     let second_at = cursor.offset();
-    let second = side(&mut cursor)?;
+    let second = side(&mut cursor, hexagonal)?;
     let mut suffix = cursor.take(b"hv");
     if state_count.is_none() && (divided || second.label.is_some()) && cursor.take(b"/_").is_some()
     {
@@ -172,8 +197,8 @@ fn birth_and_survival(mut cursor: Cursor) -> Result<(Counting, String)> {
             let cause = format!("under {suffix} a cell has only {} neighbours", ring.len());
             return Err(cursor.error_at(offset, cause));
         }
-        if let Some(offset) = side.first_letter.filter(|_| !suffix.is_empty()) {
-            let cause = format!("Hensel letters do not go with {suffix}; write the rule as a MAP");
+        if let Some(offset) = side.first_letter.filter(|_| suffix == "V") {
+            let cause = "Hensel letters do not go with V; write the rule as a MAP";
             return Err(cursor.error_at(offset, cause));
         }
     }
@@ -193,8 +218,9 @@ fn birth_and_survival(mut cursor: Cursor) -> Result<(Counting, String)> {
     Ok((Counting { lives, neighbourhood, states: state_count.unwrap_or(2) }, name))
 }
 
-fn side(cursor: &mut Cursor) -> Result<Side> {
+fn side(cursor: &mut Cursor, hexagonal: bool) -> Result<Side> {
     let mut side = Side { label: cursor.take(b"bs"), ..Side::default() };
+    side.conditions.hexagonal = hexagonal;
     // For each count, whether its letters were inclusions, exclusions or absent.
     let mut forms = [None; 9];
     while let Some(digit) = cursor.take(b"0123456789") {
@@ -206,8 +232,8 @@ fn side(cursor: &mut Cursor) -> Result<Side> {
         }
         let negated = cursor.take(b"-").is_some();
         let mut listed = 0;
-        while let Some(letter) = cursor.take(hensel::letters(4).as_bytes()).map(char::from) {
-            let (offset, valid) = (cursor.taken() - 1, hensel::letters(count));
+        while let Some(letter) = cursor.take(b"aceijkmnopqrtwyz").map(char::from) {
+            let (offset, valid) = (cursor.taken() - 1, side.conditions.letters(count));
             let Some(place) = valid.find(letter) else {
                 let valid = if valid.is_empty() { "none" } else { valid };
                 let cause =
@@ -222,11 +248,11 @@ fn side(cursor: &mut Cursor) -> Result<Side> {
             let cause = format!("{count} is given twice, in ways that disagree");
             return Err(cursor.error_at(offset, cause));
         }
-        let shapes = &mut side.conditions.0[count];
+        let (all, shapes) = (side.conditions.all(count), &mut side.conditions.shapes[count]);
         if form == Some(false) {
             *shapes |= listed;
         } else {
-            let earlier = side.offsets[count].map_or(Conditions::all(count), |_| *shapes);
+            let earlier = side.offsets[count].map_or(all, |_| *shapes);
             *shapes = earlier & !listed;
         }
         side.offsets[count] = Some(offset);

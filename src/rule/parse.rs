@@ -1,110 +1,168 @@
-//! From the text of a rule to a [`Rule`]: as notation if it is that, and else as a name.
+//! From the text of a rule to its family and grid.
+//!
+//! A rule file that came with the pattern has the first say. Then the text is read as notation,
+//! and if it is none, as the name of a file or of a built-in rule.
 
-use std::path::PathBuf;
+use std::ops::Range;
+use std::sync::Arc;
 
 use super::cursor::Cursor;
+use super::family::{Definition, Family};
+use super::file::RuleFile;
+use super::grid::{Grid, Topology};
+use super::larger::{self, Larger};
+use super::marks::{Marked, Marks};
 use super::program::DecisionTree;
-use super::{Definition, Grid, Marks, Rule, RuleSearch, names, notation, search};
-use crate::error::{Error, Result};
+use super::search::RuleSearch;
+use super::truth::{FULL, Truth};
+use super::{names, notation};
+use crate::error::Result;
 
-pub fn parse(text: &str, search: &RuleSearch) -> Result<Rule> {
+pub fn parse(text: &str, search: &RuleSearch) -> Result<(Family, Option<Grid>)> {
     let text = text.trim();
     let colon = text.find(':');
     let name = text[..colon.unwrap_or(text.len())].trim_end();
-    let rule = match with_marks(text, name, spelled) {
-        Ok(rule) => rule,
-        Err(fault) => named(text, name, search, fault)?,
+    let family = family(text, name, search)?;
+    let suffix = colon.map_or(text.len(), |colon| colon + 1)..text.len();
+    let grid = Grid::parse(Cursor::new(text, suffix.clone()))?;
+    let fault = |cause| Err(Cursor::new(text, suffix.clone()).error(cause));
+    let grid = match &family.definition {
+        Definition::Larger(rule) => larger_grid(rule, grid, text, suffix)?,
+        Definition::Table(table) if table.fills_empty_space() => match grid {
+            _ if table.diagram.states == 256 => {
+                return fault("a rule in which empty space changes can have at most 255 states");
+            }
+            Some(Grid { width: 1.., height: 1.., .. }) => grid,
+            _ => {
+                return fault(
+                    "this rule would fill the plane, since state 0 changes when all around is 0; \
+                     give it a finite grid such as :T100,100",
+                );
+            }
+        },
+        _ => grid,
     };
-    let grid = colon.map(|colon| Grid::parse(Cursor::new(text, colon + 1..text.len())));
-    Ok(Rule { grid: grid.transpose()?.flatten(), ..rule })
+    Ok((family, grid))
 }
 
-/// The rule that `name`, the start of `text`, spells out.
-pub fn spelled(text: &str, name: &str) -> Result<Rule> {
-    let (counting, spelling) = notation::parse(Cursor::new(text, 0..name.len()))?;
-    Ok(Rule::new(spelling, Definition::Counting(counting)))
-}
-
-/// The rule that `name`, the start of `text`, spells out or is a well-known name for.
-fn well_known(text: &str, name: &str) -> Result<Rule> {
-    match names::notation(name) {
-        Some(notation) => spelled(notation, notation),
-        None => spelled(text, name),
-    }
-}
-
-/// Reads `name` with `read`, or else as something that `read` accepts and then History or Super.
-fn with_marks(text: &str, name: &str, read: fn(&str, &str) -> Result<Rule>) -> Result<Rule> {
-    read(text, name).or_else(|fault| {
-        let (base, marks) = split_marks(name).ok_or(fault)?;
-        let base_rule = read(text, base)?;
-        let spelling = &base_rule.family.name;
-        let is_generations = base_rule.states() > 2 || spelling.ends_with("/2");
-        if is_generations || spelling.starts_with('W') || base_rule.births_from_nothing() {
-            let cause = format!("a B0, Generations or Wolfram rule has no {} form", marks.suffix());
-            return Err(Cursor::new(text, base.len()..name.len()).error(cause));
+/// The rule that `name`, the start of `text`, stands for.
+fn family(text: &str, name: &str, search: &RuleSearch) -> Result<Family> {
+    let spelt = with_marks(text, name, false);
+    let built_in = match &spelt {
+        Ok(family) => Some(family.clone()),
+        Err(_) => names::table(name).or_else(|| with_marks(text, name, true).ok()),
+    };
+    // Golly's own Life, LifeHistory and WireWorld are the built-in rules. Its files for Generations
+    // rules are too, but a pattern that names one should keep that name.
+    let with_shipped = built_in.as_ref().is_none_or(
+        |family| matches!(family.definition, Definition::Counting(rule) if rule.states > 2),
+    );
+    let folders = if spelt.is_ok() { Vec::new() } else { search.folders(with_shipped) };
+    let found = search.find(name, &folders)?;
+    let mut family = match (found.table, built_in) {
+        (Some(table), Some(family)) if restates(&table.diagram, &family.definition) => family,
+        (Some(table), _) => Family::new(name.into(), Definition::Table(table)),
+        (None, Some(family)) => family,
+        (None, None) if notation::is_attempt(name) || larger::notation::is_attempt(name) => {
+            return spelt;
         }
-        Ok(Rule { marks: Some(marks), ..base_rule })
-    })
+        (None, None) => {
+            let cause = search.why_unknown(name, &folders, found.any);
+            return Err(Cursor::new(text, 0..name.len()).error(cause));
+        }
+    };
+    if let Some(text) = found.colors {
+        family.colors = RuleFile { text: &text, first_line: 1 }.colors(family.definition.states());
+    }
+    if family.name == name {
+        (family.text, family.embedded) = (found.text, found.embedded);
+    }
+    Ok(family)
+}
+
+/// The rule that `name`, the start of `text`, spells out. With `by_name` it may also be the
+/// well-known name of such a spelling. `marked` says that a suffix such as History follows.
+fn unmarked(text: &str, name: &str, by_name: bool, marked: bool) -> Result<Family> {
+    let cursor = match names::notation(name).filter(|_| by_name) {
+        Some(notation) => Cursor::new(notation, 0..notation.len()),
+        None => Cursor::new(text, 0..name.len()),
+    };
+    if larger::notation::is_attempt(name) {
+        let (rule, spelling) = larger::notation::parse(cursor)?;
+        return Ok(Family::new(spelling, Definition::Larger(Arc::new(rule))));
+    }
+    let (rule, spelling) = notation::parse(cursor, marked)?;
+    Ok(Family::new(spelling, Definition::Counting(rule)))
+}
+
+/// Like [`unmarked`], but `name` may end in History, Super or Investigator.
+fn with_marks(text: &str, name: &str, by_name: bool) -> Result<Family> {
+    let Some((base_name, marks)) = split_marks(name) else {
+        return unmarked(text, name, by_name, false);
+    };
+    let mut plain = unmarked(text, base_name, by_name, true)?;
+    let refuse = |kind: &str| {
+        let cause = format!("{kind} has no {} form", marks.suffix());
+        Err(Cursor::new(text, base_name.len()..name.len()).error(cause))
+    };
+    let mut base = match plain.definition {
+        Definition::Counting(base) if base.states == 2 && !plain.name.ends_with("/2") => base,
+        Definition::Counting(_) => return refuse("a Generations rule"),
+        _ => return refuse("a Larger than Life rule"),
+    };
+    match plain.definition.background() {
+        _ if plain.name.starts_with('W') => return refuse("a Wolfram rule"),
+        [true, false] => return refuse("a rule whose background flashes"),
+        [true, true] => base.lives = !Truth::from_fn(|block| base.lives.get(block ^ FULL)),
+        [false, _] => {}
+    }
+    let stem = if plain.name == names::LIFE { "Life" } else { &plain.name };
+    let name = format!("{stem}{}", marks.suffix());
+    plain.name = notation::without_marks(&plain.name);
+    let mut family = Family::new(name, Definition::Marked(Marked { marks, base }, plain.into()));
+    family.colors = marks.colors();
+    Ok(family)
 }
 
 fn split_marks(name: &str) -> Option<(&str, Marks)> {
-    [Marks::History, Marks::Super].into_iter().find_map(|marks| {
+    Marks::ALL.into_iter().find_map(|marks| {
         let (base, suffix) =
             name.split_at_checked(name.len().checked_sub(marks.suffix().len())?)?;
         suffix.eq_ignore_ascii_case(marks.suffix()).then_some((base, marks))
     })
 }
 
-/// The rule called `name`. `fault` is why the name is not notation.
-fn named(text: &str, name: &str, search: &RuleSearch, fault: Error) -> Result<Rule> {
-    let built_in = match names::table(name) {
-        Some((table, name)) => Some(Rule::new(name.into(), Definition::Table(table))),
-        None => with_marks(text, name, well_known).ok(),
-    };
-    // Golly's own Life, LifeHistory and WireWorld are the built-in rules. Its files for Generations
-    // rules are too, but a pattern that names one should keep that name.
-    let is_generations = |rule: &Rule| rule.counting().is_some_and(|rule| rule.states > 2);
-    let folders = search.folders(built_in.as_ref().is_none_or(is_generations));
-    match (search.find(name, &folders)?, built_in) {
-        (Some(table), Some(rule)) if restates(&table.diagram, &rule) => Ok(rule),
-        (Some(table), _) => Ok(Rule::new(name.into(), Definition::Table(table))),
-        (None, Some(rule)) => Ok(rule),
-        (None, None) => Err(match names::unsupported_family(name) {
-            Some(family) => {
-                Cursor::new(text, 0..name.len()).error(format!("{family} rules are not supported"))
-            }
-            None if notation::is_attempt(name) => fault,
-            None => unknown(text, name, &folders),
-        }),
-    }
-}
-
-/// Whether a file's diagram is just this two-state rule, or this History form of one.
-fn restates(diagram: &DecisionTree, rule: &Rule) -> bool {
-    match (rule.counting(), rule.marks) {
-        (Some(base), Some(marks)) => marks.diagram(base).decides_like(diagram),
-        (Some(base), None) if base.states == 2 && diagram.states == 2 => {
-            diagram.two_state_truth() == base.lives
+/// Whether a file's diagram is just this two-state rule, or this marked form of one.
+fn restates(diagram: &DecisionTree, definition: &Definition) -> bool {
+    match definition {
+        Definition::Marked(marked, _) => marked.diagram().decides_like(diagram),
+        Definition::Counting(rule) if rule.states == 2 && diagram.states == 2 => {
+            // A table's cells are never stored complemented, as those of a B0 rule are.
+            diagram.two_state_truth() == rule.lives && !rule.lives.get(0)
         }
         _ => false,
     }
 }
 
-fn unknown(text: &str, name: &str, folders: &[PathBuf]) -> Error {
-    let shown = |folder: &PathBuf| match folder.to_string_lossy() {
-        path if path.is_empty() => ".".into(),
-        path => path.into_owned(),
+/// The grid of a Larger than Life rule. As in Golly, no side is shorter than twice the reach.
+fn larger_grid(
+    rule: &Larger,
+    grid: Option<Grid>,
+    text: &str,
+    suffix: Range<usize>,
+) -> Result<Option<Grid>> {
+    let mut cursor = Cursor::new(text, suffix);
+    let start = cursor.offset();
+    let topology = match cursor.take(b"pt") {
+        _ if cursor.peek().is_none() => return Ok(None),
+        Some(b'p') => Some(Topology::Plane),
+        letter => letter.map(|_| Topology::Torus { shift_x: 0, shift_y: 0 }),
     };
-    let folders = folders.iter().map(shown).collect::<Vec<_>>().join(", ");
-    let cause = if !search::is_file_name(name) {
-        "unknown rule: it is neither notation, such as B3/S23, nor a plain name".into()
-    } else if folders.is_empty() {
-        format!(
-            "unknown rule: it is not built in, and there is no folder to look for {name}.rule in"
-        )
-    } else {
-        format!("unknown rule: there is no {name}.rule in {folders}; put it in one of them")
+    let Some(topology) = topology.filter(|&plain| grid.is_none_or(|grid| grid.topology == plain))
+    else {
+        return Err(cursor.error_at(start, "Larger than Life runs on :P, or on :T without a shift"));
     };
-    Cursor::new(text, 0..name.len()).error(cause)
+    let least = 2 * rule.reach().0 as u64;
+    let (width, height) = grid.map_or((0, 0), |grid| (grid.width, grid.height));
+    Ok(Some(Grid { width: width.max(least), height: height.max(least), topology }))
 }

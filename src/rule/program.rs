@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use super::larger::Larger;
+
 /// One generation of a rule on the infinite plane.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Program {
@@ -14,6 +16,8 @@ pub enum Program {
     Circuits(Arc<[Circuit]>),
     /// A rule that is looked up one cell at a time.
     Table(Arc<DecisionTree>),
+    /// A rule that is no function of a 3x3 block, and has a stepper of its own.
+    Larger(Arc<Larger>),
 }
 
 /// A boolean circuit from a neighbourhood to the bits of its centre's next state.

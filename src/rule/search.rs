@@ -5,10 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fs, io};
 
-use super::file::{RuleFile, Table};
+use super::diagram::Table;
+use super::file::RuleFile;
 use crate::error::{Error, Result, printable};
+use crate::sys::encoding::{decoded, read_error};
 
-const MAX_FILE_BYTES: u64 = 64 << 20;
+/// The most text that one rule file may hold, and all those of one pattern together.
+pub(crate) const MAX_RULE_BYTES: usize = 64 << 20;
+
+/// The endings of rule files, in the order in which they are tried, each with the heading that such
+/// a file leaves out.
+const ENDINGS: [(&str, &str); 3] = [("rule", ""), ("table", "@TABLE\n"), ("tree", "@TREE\n")];
 
 /// Where a packaged Golly keeps the rules that come with it.
 const SHIPPED: [&str; 2] = ["/usr/local/share/golly/Rules", "/usr/share/golly/Rules"];
@@ -35,9 +42,46 @@ const PERSONAL: (&str, &str) = if cfg!(windows) {
 #[derive(Clone, Debug, Default)]
 pub struct RuleSearch {
     inline: Option<(Arc<str>, u64)>,
+    /// The rule files of an archive: the name of each, and its text.
+    bundled: Vec<(String, Arc<str>)>,
     folders: Vec<PathBuf>,
     installed: bool,
     keep_history: bool,
+    hint: Option<String>,
+}
+
+/// What the files for one name say.
+#[derive(Default)]
+pub(super) struct Found {
+    /// Whether there is any such file.
+    pub any: bool,
+    pub table: Option<Table>,
+    /// The text of the first that has colours.
+    pub colors: Option<String>,
+    /// The text of the last that was read, under its `@RULE` line.
+    pub text: Option<Arc<str>>,
+    /// Whether that came with the pattern.
+    pub embedded: bool,
+}
+
+impl Found {
+    /// Takes what is still missing from `file`, and tells whether the rule is now defined.
+    fn take(&mut self, file: RuleFile) -> Result<bool> {
+        self.any = true;
+        self.table = file.table()?;
+        if self.colors.is_none() && file.has_colors() {
+            self.colors = Some(file.text.into());
+        }
+        Ok(self.table.is_some())
+    }
+
+    /// The same for the `text` of a file of the rule `name`, which leaves out `heading`.
+    fn take_file(&mut self, name: &str, heading: &str, text: &str) -> Result<bool> {
+        let text = heading.to_owned() + text;
+        let file = RuleFile { text: &text, first_line: heading.is_empty().into() };
+        self.text = Some(file.under_name(name).into());
+        self.take(file)
+    }
 }
 
 impl RuleSearch {
@@ -62,15 +106,44 @@ impl RuleSearch {
         Self { inline: Some((text.as_ref().into(), first_line)), ..self }
     }
 
-    /// Whether a History pattern is always read with its seven states. Otherwise it is read as its
-    /// two-state rule, unless it has boundary cells.
+    /// Whether a History, Super or Investigator pattern is always read with all its states.
+    /// Otherwise it is read as its two-state rule, unless its marks change how it evolves.
     #[must_use]
     pub fn keep_history(self, keep_history: bool) -> Self {
         Self { keep_history, ..self }
     }
 
+    /// Ends the error for a rule file that is not found with `hint`, which tells how a user of your
+    /// program names a folder.
+    #[must_use]
+    pub fn missing_hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+
+    /// Also looks, before any folder, at a file of an archive.
+    pub(crate) fn bundle(&mut self, file_name: &str, text: &str) {
+        self.bundled.push((file_name.into(), text.into()));
+    }
+
+    /// Whether `file_name` ends like that of a rule file.
+    pub(crate) fn is_rule_file(file_name: &str) -> bool {
+        let ending = file_name.rsplit_once('.').map(|(_, ending)| ending);
+        ENDINGS.iter().any(|(known, _)| Some(*known) == ending)
+    }
+
     pub(crate) fn keeps_history(&self) -> bool {
         self.keep_history
+    }
+
+    /// Whether the inline text has a section for the rule called `name`.
+    pub(crate) fn has_inline(&self, name: &str) -> bool {
+        self.inline_file(name).is_some()
+    }
+
+    fn inline_file(&self, name: &str) -> Option<RuleFile<'_>> {
+        let (text, first_line) = self.inline.as_ref().filter(|_| printable(name) == name)?;
+        let mut files = RuleFile { text, first_line: *first_line }.rules();
+        files.find(|file| file.name().is_some_and(|own| file_stem(own) == file_stem(name)))
     }
 
     /// The folders to look in, in order, with or without those of the rules that come with Golly.
@@ -86,57 +159,102 @@ impl RuleSearch {
         folders
     }
 
-    /// The rule called `name`, from the inline text or the first of `folders` that has its file.
-    pub(super) fn find(&self, name: &str, folders: &[PathBuf]) -> Result<Option<Table>> {
-        if !is_file_name(name) {
-            return Ok(None);
-        }
-        if let Some((text, first_line)) = &self.inline {
-            let file = RuleFile { text, first_line: *first_line };
-            if file.name() == Some(name) {
-                return file.parse().map(Some);
+    /// Reads the files for the rule called `name` until one defines it: the inline text, those of
+    /// an archive, and those in `folders`.
+    pub(super) fn find(&self, name: &str, folders: &[PathBuf]) -> Result<Found> {
+        let mut found = Found::default();
+        if let Some(file) = self.inline_file(name) {
+            (found.text, found.embedded) =
+                (self.inline.as_ref().map(|(text, _)| text.clone()), true);
+            if found.take(file)? {
+                return Ok(found);
             }
         }
-        let Some(path) = locate(name, folders) else { return Ok(None) };
-        let parsed = read(&path).and_then(|text| RuleFile { text: &text, first_line: 1 }.parse());
-        let mut table = parsed.map_err(|error| in_file(&path, error))?;
-        // Foo-1 and Foo-2 may share the colours of Foo-shared.
-        if let Some((family, _)) = name.rsplit_once('-').filter(|_| table.colors.is_empty())
-            && let Some(path) = locate(&format!("{family}-shared"), folders)
-            && let Ok(text) = read(&path)
-        {
-            table.colors = RuleFile { text: &text, first_line: 1 }.colors(table.diagram.states);
+        let stem = file_stem(name);
+        if !is_file_name(&stem) {
+            return Ok(found);
         }
-        Ok(Some(table))
+        for (ending, heading) in ENDINGS {
+            let file_name = format!("{stem}.{ending}");
+            if let Some((_, text)) = self.bundled.iter().find(|(own, _)| *own == file_name) {
+                found.embedded = true;
+                let defines = found.take_file(name, heading, text);
+                if defines.map_err(|error| in_file(Path::new(&file_name), error))? {
+                    return Ok(found);
+                }
+            }
+        }
+        let files = folders.iter().flat_map(|folder| {
+            ENDINGS.map(|(ending, heading)| (folder.join(format!("{stem}.{ending}")), heading))
+        });
+        for (path, heading) in files.filter(|(path, _)| path.is_file()) {
+            found.embedded = false;
+            let defines = read(&path).and_then(|text| found.take_file(name, heading, &text));
+            if defines.map_err(|error| in_file(&path, error))? {
+                break;
+            }
+        }
+        // Foo-1 and Foo-2 may share the colours of Foo-shared.
+        if let Some((family, _)) = stem.rsplit_once('-').filter(|_| found.colors.is_none()) {
+            let mut paths = folders.iter().map(|dir| dir.join(format!("{family}-shared.rule")));
+            found.colors = paths.find(|path| path.is_file()).and_then(|path| read(&path).ok());
+        }
+        Ok(found)
+    }
+
+    /// The cause to give when no file defines `name`, though there may be `any` of that name.
+    pub(super) fn why_unknown(&self, name: &str, folders: &[PathBuf], any: bool) -> String {
+        let shown = |folder: &PathBuf| match folder.to_string_lossy() {
+            path if path.is_empty() => ".".into(),
+            path => path.into_owned(),
+        };
+        let (stem, folders) =
+            (file_stem(name), Vec::from_iter(folders.iter().map(shown)).join(", "));
+        let hint = self.hint.as_ref().map_or(String::new(), |hint| format!(", or {hint}"));
+        let cause = if any {
+            "its rule file has no @TABLE or @TREE section".into()
+        } else if !is_file_name(&stem) {
+            "it is neither notation, such as B3/S23, nor a plain name".into()
+        } else if folders.is_empty() {
+            format!("it is not built in, and there is no folder to look for {stem}.rule in")
+        } else {
+            format!("there is no {stem}.rule in {folders}; put it in one of them{hint}")
+        };
+        format!("unknown rule: {cause}")
     }
 }
 
-/// Whether `name` can be the name of a rule file. Such a name cannot lead out of a folder.
-pub(super) fn is_file_name(name: &str) -> bool {
-    let allowed = |c: char| c.is_alphanumeric() || "-_+.,'&()[]~".contains(c);
-    (1..=250).contains(&name.len()) && !name.starts_with('.') && name.chars().all(allowed)
+/// As in Golly, the file of a rule has `_` for each slash in its name.
+fn file_stem(name: &str) -> String {
+    name.replace(['/', '\\'], "_")
 }
 
-fn locate(name: &str, folders: &[PathBuf]) -> Option<PathBuf> {
-    folders.iter().map(|folder| folder.join(format!("{name}.rule"))).find(|path| path.is_file())
+/// Whether `stem` can start the name of a rule file. Such a name cannot lead out of a folder.
+fn is_file_name(stem: &str) -> bool {
+    let allowed = |c: char| c.is_alphanumeric() || "-_+.,'&()[]~@".contains(c);
+    (1..=248).contains(&stem.len()) && !stem.starts_with('.') && stem.chars().all(allowed)
+}
+
+/// The text of a rule file, which may have `room` bytes.
+pub(crate) fn read_rule_text(source: impl Read, room: usize) -> Result<String> {
+    let mut text = Vec::new();
+    decoded(source)?.take(room as u64 + 1).read_to_end(&mut text).map_err(read_error)?;
+    let whole = String::from_utf8(text).ok().filter(|text| text.len() <= room);
+    whole.ok_or_else(|| Error::Limit("a rule file's size is limited to 64 MiB".into()))
 }
 
 fn read(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    fs::File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(Error::Limit("a rule file's size is limited to 64 MiB".into()));
-    }
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    read_rule_text(fs::File::open(path)?, MAX_RULE_BYTES)
 }
 
 /// Names the file in an error. A syntax error becomes plain text, since its line and column are
 /// not those of the pattern that named the rule.
-fn in_file(path: &Path, error: Error) -> Error {
+pub(crate) fn in_file(path: &Path, error: Error) -> Error {
     let message = format!("{}: {error}", printable(&path.to_string_lossy()));
     match error {
         Error::Io(error) => io::Error::new(error.kind(), message).into(),
         Error::Limit(_) => Error::Limit(message),
-        _ => Error::Invalid(message),
+        Error::Syntax(_) | Error::Invalid(_) => Error::Invalid(message),
+        other => other,
     }
 }

@@ -41,6 +41,13 @@ fn every_spelling_prints_in_the_canonical_form() {
         ("LifeHistory", "lifehistory B3/S23History 23/3history"),
         ("B36/S23Super:T9,9", "HighLifeSuper:t9"),
         ("B2/S34HHistory", "b2s34hhistory"),
+        ("B3/S23HHistory", "LifeHHistory"),
+        ("B3/S23VInvestigator", "lifevinvestigator"),
+        ("B2o/S2m34H", "b2os2m34h 2m34/2oH B2-mp/S2m3omp4H"),
+        ("B2-p3p/S4-oH", "B2om3p/S4mpH"),
+        ("JvN29", "jvn29 JvN-29"),
+        ("Nobili32:T9,9", "JvN-32:T9"),
+        ("Hutton32", "modJvN-32"),
         ("WireWorld:P4,0", "wireworld:p4,0"),
         ("B3/S23:T10-2,5", "Life:T10-12,5"),
         ("B3/S23:T10,5", "Life:T10+10,5"),
@@ -79,9 +86,8 @@ fn a_wrong_rule_is_refused_at_the_character_at_fault() {
         ("B3/S23:K5,0", 11, "infinite"),
         ("B3/S23:K6*,6+1", 12, "side with the *"),
         ("B3/S23:T99999999999999999999999", 9, "at most"),
-        ("R5,C0,M1,S34..58,B34..45,NM", 1, "Larger than Life"),
-        ("R5,C2,S33-57,B34-45:T9", 1, "Larger than Life"),
-        ("Nobili32", 1, "not supported"),
+        ("B2a/S34H", 3, "letters of 2: mop"),
+        ("B2o/S34", 3, "letters of 2: aceikn"),
         ("Nonesuch", 1, "Nonesuch.rule"),
     ] {
         let Err(Error::Syntax(error)) = text.parse::<Rule>() else { panic!("{text} is accepted") };
@@ -99,7 +105,7 @@ fn hensel_letters_divide_the_rings_into_their_51_shapes() {
         for i in 0..letters.len().max(1) {
             let rule = rule(&format!("B{count}{}/S", letters.get(i..=i).unwrap_or("")));
             assert!(rule.is_isotropic());
-            let lives = rule.counting().unwrap().lives;
+            let lives = truth::Truth::from_fn(|block| rule.next_state(&truth::cells(block)) == 1);
             let rings = (0..512).filter(|&block| lives.get(block)).count();
             assert!((1..=8).contains(&rings));
             covered += rings;
@@ -160,6 +166,106 @@ fn history_leaves_marks_and_boundaries_kill() {
     let after = naive::step(&block, &rule("LifeHistory"), 0);
     assert_eq!((after[&(0, 0)], after[&(1, 1)], after[&(2, 2)]), (1, 2, 6));
     assert_eq!(rule("LifeHistory:T8").base(), rule("Life:T8"));
+}
+
+/// The checksums are those of Golly's own functions, over every centre, north, east, south and west.
+#[test]
+fn whole_tables_have_gollys_checksums() {
+    for (text, checksum) in [
+        ("JvN29", 0xa2cd_7b17),
+        ("Nobili32", 0xe1e0_43e5),
+        ("Hutton32", 0x0104_8d73),
+        ("B12/S013VHistory", 0x6888_1c9d),
+        ("B12/S013VSuper", 0x8584_70d6),
+        ("B12/S013VInvestigator", 0x7ad5_74ed),
+    ] {
+        let Program::Table(diagram) = rule(text).program() else { panic!("{text} is no table") };
+        let (states, mut crc) = (u32::from(diagram.states), flate2::Crc::new());
+        for index in 0..states.pow(4) {
+            let [centre, north, east, south] =
+                [3, 2, 1, 0].map(|place| (index / states.pow(place) % states) as u8);
+            let next = |west| diagram.next(&[0, north, 0, west, centre, east, 0, south, 0]);
+            crc.update(&Vec::from_iter((0..states as u8).map(next)));
+        }
+        assert_eq!(crc.sum(), checksum, "{text}");
+    }
+}
+
+#[test]
+fn hexagonal_letters_name_the_gaps_between_neighbours() {
+    // The ring clockwise from north; lifelib gives these the same letters.
+    for (condition, ring) in [
+        ("2o", "110000"),
+        ("2m", "101000"),
+        ("2p", "100100"),
+        ("3o", "111000"),
+        ("3m", "110100"),
+        ("3m", "101100"),
+        ("3p", "101010"),
+        ("4o", "111100"),
+        ("4m", "111010"),
+        ("4p", "110110"),
+    ] {
+        for turn in 0..6 {
+            let mut block = [0; 9];
+            for (place, digit) in ring.bytes().enumerate() {
+                block[[1, 5, 8, 7, 3, 0][(place + turn) % 6]] = digit - b'0';
+            }
+            let born = |letters: &str| rule(&format!("B{letters}/SH")).next_state(&block);
+            let all_but = format!("{}-{}", &condition[..1], &condition[1..]);
+            assert_eq!((born(condition), born(&all_but)), (1, 0), "{condition} {ring}");
+        }
+    }
+}
+
+#[test]
+fn a_marked_rule_lives_as_its_base_does() {
+    let start = soup(3, 10, 10, 2);
+    for text in
+        ["MAPFgFoF2gXgH5oF4B+gH4A6AHistory", "MAPQAAAAAAAAAAAAAAAAAAAAASuper", "AntiLifeSuper"]
+    {
+        let marked = rule(text);
+        let mut after = naive::advance(&start, &marked, 0, 4);
+        after.retain(|_, state| *state % 2 == 1);
+        let base = rule(&marked.base().to_string());
+        assert_eq!((naive::advance(&start, &base, 0, 4), base), (after, marked.base()), "{text}");
+    }
+    // The lowest bit of an index is south-east here, as under Generations.
+    let after = naive::step(&cells(&[(0, 0)]), &rule("MAPQAAAAAAAAAAAAAAAAAAAAAHistory"), 0);
+    assert_eq!(after, Cells::from([((-1, -1), 1), ((0, 0), 2)]));
+}
+
+#[test]
+fn a_file_with_only_colours_paints_the_rule_of_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let search = RuleSearch::default().folder(folder.path());
+    let table = dying("Old").split_once("@TABLE\n").unwrap().1.to_owned();
+    fs::write(folder.path().join("Old.table"), table).unwrap();
+    for name in ["LifeHistory", "WireWorld", "Life", "JvN29", "Old", "Lost"] {
+        let colors = format!("@RULE {name}\n@COLORS\n1 9 8 7\n@ICONS\ncircles\n");
+        fs::write(folder.path().join(format!("{name}.rule")), colors).unwrap();
+        match (name, Rule::parse_with(name, &search)) {
+            ("Lost", found) => assert!(found.unwrap_err().to_string().contains("no @TABLE")),
+            ("Old", found) => assert_eq!(found.unwrap().color(1), Some([9, 8, 7])),
+            (_, found) => {
+                let found = found.unwrap();
+                assert_eq!((found.color(1), found), (Some([9, 8, 7]), rule(name)));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_name_may_hold_a_slash_or_an_at_sign() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("B3_S23@home.rule"), dying("B3/S23@home")).unwrap();
+    let search = RuleSearch::default().folder(folder.path()).inline(dying("A") + &dying("B/C"), 1);
+    for name in ["B3/S23@home", "A", "B/C"] {
+        let found = Rule::parse_with(name, &search).unwrap();
+        assert_eq!(found.to_string(), name);
+        let elsewhere = RuleSearch::default().inline(found.definition().unwrap(), 1);
+        assert_eq!(Rule::parse_with(name, &elsewhere).unwrap(), found);
+    }
 }
 
 /// A table in which live cells die, and nothing else happens.
@@ -236,16 +342,17 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(6))]
+    #![proptest_config(seeded(9))]
 
     #[test]
     fn marked_programs_follow_their_definition(
-        text in "B[1-4]{1,2}/S[0-4]{0,3}[HV]?(History|Super)",
-        blocks in prop::collection::vec(prop::array::uniform9(0..7u8), 300),
+        text in "B[1-4]{1,2}/S[0-4]{0,3}[HV]?(History|Super|Investigator)",
+        blocks in prop::collection::vec(prop::array::uniform9(prop_oneof![Just(0), 0..26u8]), 3000),
     ) {
         let rule = rule(&text);
         let Program::Table(diagram) = rule.program() else { panic!("{text} is not a table") };
         for block in blocks {
+            let block = block.map(|state| state % rule.states() as u8);
             prop_assert_eq!(diagram.next(&block), rule.next_state(&block));
         }
     }

@@ -2,6 +2,7 @@
 
 pub mod batch;
 pub mod cancel;
+pub mod encoding;
 pub mod file;
 pub mod limits;
 pub mod memory;

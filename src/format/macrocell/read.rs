@@ -8,9 +8,7 @@ use num_bigint::BigInt;
 use crate::error::{Error, Result};
 use crate::format::draft::{AUTHOR, Draft, planes};
 use crate::format::input::Input;
-use crate::format::text::{
-    describe, first_word, generation, no_such_state, split_while, trim, trim_start,
-};
+use crate::format::text::{describe, first_word, no_such_state, split_while, trim, trim_start};
 use crate::geometry::Point;
 use crate::tree::{Level, NodeId, Nodes, Plane, Tree};
 
@@ -88,8 +86,8 @@ fn comment(input: &Input, line: &[u8], draft: &mut Draft) -> Result<()> {
     match tag {
         b"#R" | b"#r" => draft.name_rule(input, text),
         [b'#', b'R', rule @ ..] if draft.is_rule(rule) => draft.name_rule(input, rule),
-        b"#G" | [b'#', b'G', b'0'..=b'9', ..] => {
-            generation(input, trim(&line[2..])).map(|generation| draft.generation = generation)
+        b"#G" | [b'#', b'G', b'-' | b'0'..=b'9', ..] => {
+            draft.name_generation(input, trim(&line[2..]))
         }
         b"#N" => draft.name(text),
         b"#C" | b"#c" | b"#D" => draft.comment("", text),
@@ -277,9 +275,7 @@ impl Reader {
             Some(level) if level > root.level() => Err(input
                 .error(0, "the macrocell is cut off: its last node is not the root of the others")),
             Some(_) => {
-                draft
-                    .notes
-                    .push("the macrocell may be cut off: not all of its nodes are used".into());
+                draft.note("the macrocell may be cut off: not all of its nodes are used");
                 Ok(())
             }
             None => Ok(()),

@@ -7,7 +7,8 @@ use hashbrown::HashMap;
 use num_traits::Zero;
 
 use crate::error::Result;
-use crate::format::output::{Output, comment_lines, one_line};
+use crate::format::comments::{comment_lines, name_line};
+use crate::format::output::Output;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::tree::{Level, NodeId, Plane, Tree};
@@ -21,9 +22,7 @@ pub fn header(pattern: &Pattern) -> String {
     if !pattern.generation.is_zero() {
         _ = writeln!(header, "#G {}", pattern.generation);
     }
-    if let Some(name) = &pattern.name {
-        _ = writeln!(header, "#N {}", one_line(name));
-    }
+    header += &name_line(pattern, "#N ");
     header + &comment_lines(pattern, |comment| format!("#C {comment}"))
 }
 
@@ -40,14 +39,15 @@ pub fn write(tree: &Tree, rule: &Rule, limit: u64, output: &mut Output) -> Resul
     let mut numbers = vec![vec![0; tree.nodes.leaves().len()]];
     let levels = Level::LEAF.0 + 1..=tree.level.0;
     numbers.extend(levels.map(|level| vec![0; tree.nodes.quads(Level(level)).len()]));
-    let storey = |level: Level| (level.0 - Level::LEAF.0) as usize;
+    let above_leaves = |level: Level| (level.0 - Level::LEAF.0) as usize;
 
     let mut path = Vec::from_iter((!tree.is_empty()).then_some((tree.level, tree.root)));
     while let Some(&(level, id)) = path.last() {
         let children = if level == Level::LEAF {
             writer.quarters(tree.nodes.leaf(id), Level::LEAF.0, 0, 0)
         } else {
-            let (below, children) = (&numbers[storey(level) - 1], tree.nodes.children(level, id));
+            let (below, children) =
+                (&numbers[above_leaves(level) - 1], tree.nodes.children(level, id));
             let unwritten = |child: &NodeId| !child.is_empty() && below[child.index()] == 0;
             if let Some(child) = children.into_iter().find(unwritten) {
                 path.push((level.down(), child));
@@ -55,7 +55,7 @@ pub fn write(tree: &Tree, rule: &Rule, limit: u64, output: &mut Output) -> Resul
             }
             children.map(|child| below[child.index()])
         };
-        numbers[storey(level)][id.index()] = writer.node(level.0, children);
+        numbers[above_leaves(level)][id.index()] = writer.node(level.0, children);
         path.pop();
         writer.output.drain()?;
         // A node written twice only lengthens the file, while a refusal could cost a checkpoint.
@@ -71,9 +71,7 @@ pub fn write(tree: &Tree, rule: &Rule, limit: u64, output: &mut Output) -> Resul
 /// a rule file or is spelled as Generations.
 fn takes_pictures(rule: &Rule) -> bool {
     let name = rule.unbounded().to_string();
-    rule.states() == 2
-        && name.parse::<Rule>().is_ok()
-        && !name.trim_end_matches(['H', 'V']).ends_with("/2")
+    rule.states() == 2 && !rule.is_table() && !name.trim_end_matches(['H', 'V']).ends_with("/2")
 }
 
 struct Writer<'a, 'b> {

@@ -6,14 +6,15 @@
 
 use num_bigint::BigUint;
 
+use super::comment::comment;
 use crate::count::MAX_DIGITS;
 use crate::error::{Error, Result};
-use crate::format::draft::{Draft, planes};
+use crate::format::draft::{ALL_STATES, Draft, planes};
 use crate::format::input::Input;
 use crate::format::text::{describe, lettered_state, no_such_state, too_many_digits, trim_start};
-use crate::tree::Tree;
 use crate::tree::build::Builder;
 use crate::tree::span::Span;
+use crate::tree::{Combine, Tree};
 
 /// How many bytes are decoded before their runs go to the builder.
 const BATCH: usize = 256;
@@ -21,11 +22,14 @@ const BATCH: usize = 256;
 const FAST_COUNTS: u64 = 1 << 32;
 const FAST_COLUMNS: u64 = 1 << 62;
 
+/// The cells of an RLE, from (0, 0).
 pub struct Body {
     pub tree: Tree,
     pub rows: Span,
     /// Whether it ended with `!`.
     pub closed: bool,
+    /// The first state that the rule lacks, which is no fault if a rule file below defines it anew.
+    pub state_fault: Option<Error>,
 }
 
 /// What a byte does: the pending count becomes `count * scale + digit`, which must be at least
@@ -69,6 +73,9 @@ struct Decoder {
     digits: Vec<u8>,
     /// A bit for each unusual letter that was read as a live cell.
     odd_letters: u32,
+    memory: u64,
+    /// The first state that the rule lacks, and the cells before it, which have fewer planes.
+    narrow: Option<(Error, Tree)>,
 }
 
 pub fn read(input: &mut Input, draft: &mut Draft, states: u16) -> Result<Body> {
@@ -81,26 +88,24 @@ pub fn read(input: &mut Input, draft: &mut Draft, states: u16) -> Result<Body> {
         count: 0,
         digits: Vec::new(),
         odd_letters: 0,
+        memory: draft.memory(),
+        narrow: None,
     };
-    let closed = loop {
-        let used = decoder.usual(input.rest())?;
-        input.consume(used);
-        match input.peek(4)? {
-            [b'!', ..] => break true,
-            // Ctrl-Z ends a DOS text file.
-            [] | [0x1a, ..] if decoder.count == 0 && decoder.digits.is_empty() => break false,
-            [] => return Err(input.error(0, "the file is cut off after a count")),
-            [b'#', ..] => {
-                if !input.follows_blank() {
-                    return Err(unexpected(input));
-                }
-                super::comment(input, draft)?;
-            }
-            _ => decoder.token(input)?,
-        }
-    };
+    let closed = decoder.read(input, draft);
     let rows = &decoder.builder.y() + u64::from(decoder.x != Span::ZERO);
-    Ok(Body { tree: decoder.builder.finish()?, rows, closed })
+    let body = closed.and_then(|closed| {
+        Ok(Body { tree: decoder.builder.finish()?, rows, closed, state_fault: None })
+    });
+    match (body, decoder.narrow) {
+        (body, None) | (body @ Err(Error::Cancelled), _) => body,
+        (Err(_), Some((fault, _))) => Err(fault),
+        (Ok(body), Some((fault, before))) => {
+            draft.admit_all_states();
+            let before = before.map_states(planes(ALL_STATES), |state| state)?;
+            let tree = before.combine_within(&body.tree, Combine::Union, draft.memory())?;
+            Ok(Body { tree, state_fault: Some(fault), ..body })
+        }
+    }
 }
 
 fn unexpected(input: &Input) -> Error {
@@ -109,6 +114,36 @@ fn unexpected(input: &Input) -> Error {
 }
 
 impl Decoder {
+    /// Reads up to the end of the cells, and tells whether that is a `!`.
+    fn read(&mut self, input: &mut Input, draft: &mut Draft) -> Result<bool> {
+        loop {
+            let used = self.usual(input.rest())?;
+            input.consume(used);
+            match input.peek(4)? {
+                [b'!', ..] => return Ok(true),
+                // Ctrl-Z ends a DOS text file.
+                [] | [0x1a, ..] if self.count == 0 && self.digits.is_empty() => return Ok(false),
+                [] => return Err(input.error(0, "the file is cut off after a count")),
+                [b'#', ..] => {
+                    if !input.follows_blank() {
+                        return Err(unexpected(input));
+                    }
+                    comment(input, draft)?;
+                }
+                _ => self.token(input)?,
+            }
+        }
+    }
+
+    /// Goes on with room for every state, after one that is a `fault` under the rule as known.
+    fn widen(&mut self, fault: Error) -> Result<()> {
+        let mut builder = Builder::new(planes(ALL_STATES), self.memory);
+        builder.down(&self.builder.y())?;
+        self.narrow = Some((fault, std::mem::replace(&mut self.builder, builder).finish()?));
+        self.states = ALL_STATES;
+        Ok(())
+    }
+
     /// Decodes `text` up to its first rare byte, and returns how far that was.
     fn usual(&mut self, text: &[u8]) -> Result<usize> {
         let (Span::Near(mut x), true) = (self.x.clone(), self.digits.is_empty()) else {
@@ -191,7 +226,11 @@ impl Decoder {
             }
         };
         if state >= self.states {
-            return Err(input.error(0, no_such_state(state, self.states)));
+            let fault = input.error(0, no_such_state(state, self.states));
+            if state >= ALL_STATES {
+                return Err(fault);
+            }
+            self.widen(fault)?;
         }
         let length = self.take_count(input)?;
         match (&self.x, &length) {

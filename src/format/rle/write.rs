@@ -5,9 +5,10 @@ use std::fmt::Write;
 use num_traits::Zero;
 
 use crate::error::Result;
-use crate::format::Format;
+use crate::format::comments::{comment_lines, harmless, name_line};
 use crate::format::draft::AUTHOR;
-use crate::format::output::{Output, comment_lines, digit_count, one_line};
+use crate::format::kind::Format;
+use crate::format::output::{Output, digit_count};
 use crate::format::text::state_letters;
 use crate::geometry::Rect;
 use crate::pattern::Pattern;
@@ -29,15 +30,20 @@ pub fn header(pattern: &Pattern, bounds: &Rect) -> String {
         }
         header.push('\n');
     }
-    if let Some(name) = &pattern.name {
-        _ = writeln!(header, "#N {}", one_line(name));
-    }
+    header += &name_line(pattern, "#N ");
     header += &comment_lines(pattern, |comment| match comment.strip_prefix(AUTHOR) {
         Some(author) if !author.is_empty() => format!("#O {author}"),
         _ => format!("#C {comment}"),
     });
     _ = writeln!(header, "x = {width}, y = {height}, rule = {rule}");
     header
+}
+
+/// What follows the cells: the rule's file, if it came with a pattern and may exist nowhere else.
+pub fn trailer(pattern: &Pattern) -> String {
+    let Some(source) = pattern.rule.source() else { return String::new() };
+    let lines = source.trim_end().lines().flat_map(|line| line.split('\r'));
+    lines.fold("\n".into(), |text, line| text + &harmless(line) + "\n")
 }
 
 /// Spells runs as counts and tags, on lines that break only between them.

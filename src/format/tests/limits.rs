@@ -5,8 +5,8 @@ use proptest::prelude::*;
 
 use super::round_trips::{WRITTEN, holds, patterns};
 use super::*;
-use crate::WriteOptions;
 use crate::testing::{pattern_of, seeded, soup};
+use crate::{CancelHandle, WriteOptions};
 
 /// A square of `leaf`, repeated up to `level`.
 fn tiled(leaf: &str, level: u32) -> Pattern {
@@ -118,4 +118,38 @@ fn reading_and_writing_keep_to_their_memory() {
     let scattered = format!("x = 0, y = 0\n{}", "o99999b".repeat(50_000));
     let read = ReadOptions::default().memory(2 << 20).read(scattered.as_bytes());
     assert!(matches!(read, Err(Error::Memory { .. })));
+}
+
+/// An endless stream that cancels the work on it.
+struct Cancelling(CancelHandle);
+
+impl Read for Cancelling {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.cancel();
+        io::repeat(b'o').read(buffer)
+    }
+}
+
+impl io::Write for Cancelling {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.cancel();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[test]
+fn reading_and_writing_can_be_cancelled() {
+    let handle = CancelHandle::default();
+    let read =
+        ReadOptions::default().cancel_handle(handle.clone()).read(Cancelling(handle.clone()));
+    assert!(matches!(read, Err(Error::Cancelled)));
+    for format in [Format::Text, Format::Rle, Format::Life106] {
+        let options = WriteOptions::new(format).max_bytes(u64::MAX).cancel_handle(handle.clone());
+        let written = options.write(&tiled("*.*$", 20), Cancelling(handle.clone()));
+        assert!(matches!(written, Err(Error::Cancelled)), "{format}");
+    }
 }

@@ -1,4 +1,6 @@
+mod bundles;
 mod limits;
+mod passing_over;
 mod reading;
 mod round_trips;
 mod rules;

@@ -82,12 +82,25 @@ fn untidy_files_read_like_the_clean_one() {
         "!\n O\n  O\nOOO",
         "\t.O.\n\t..O\n\tOOO",
         "1 0\n2 1\n0 2\n1 2\n2 2\n2 2",
+        "x = 3, y = 3, color = (255,0,0), rule = Life, line_width = 2, by = \"Guy!\"\nbo$2bo$3o!",
+        "x = 3, y = 3, rule = B3/S23 (Life) bo$2bo$3o!",
+        ".X.\n..x\nXXX",
+        "! a note\n-X-\n--X\nXXX",
+        "#C a note\n #\n  #\n###",
+        "010\n001\n111",
+        "0 1 0\n0 0 1\n1 1 1",
+        "0,1,0\n0,0,1\n1,1,1",
+        " 1\n  1\n111",
+        "#GLF 1.0\n#P-20,0\n.*\n..*\n#P -20, 2\n***",
+        "! \"main\"\n6k9h@!\n.O\n2.O\n3O",
         "[M2]\n.*$..*$***$",
         "[M2]\n#FRAMES 2 0 2^0\n*$\n4 1 0 0 0\n#FRAME 0 2\n.*$..*$***$\n4 3 0 0 0\n#FRAME 1 4",
         "[M2]\n1 0 1 0 0\n1 0 0 1 0\n1 1 1 0 0\n1 1 0 0 0\n2 1 2 3 4",
     ] {
         assert_eq!(drawn(&load(text).pattern), GLIDER, "{text:?}");
     }
+    assert_eq!(drawn(&load("##\n#\n#.#").pattern), "oo\no\no o\n");
+    assert_eq!(drawn(&load("1111\n1111").pattern), "oooo\noooo\n");
     assert_eq!(drawn(&load("1\n2o!").pattern), "oooooooooooo\n");
 }
 
@@ -103,7 +116,10 @@ fn what_is_no_pattern_is_refused_with_its_cause() {
         ("A glider:\nx = 3, y = 3\nbo$2bo$3o!", "stands above"),
         ("PK\u{3}\u{4}", "zip"),
         ("\u{7f}ELF\0\0", "binary"),
-        ("#..\n...", "no live cells"),
+        ("#.. a row?\n...", "no live cells"),
+        ("XO\nOX", "not a pattern"),
+        ("10\n010\n111", "`0` is no cell"),
+        ("4\n.X.\nXXX", "`X` is no cell"),
         ("x = 3, y = 3\nbo$2bo$3o\nfound by Richard Guy", "prose"),
         ("x = 3, y = 3\nbo$2bo$3", "cut off"),
         ("x = 3, y = 3\nbo$2bB!", "line 2, column 6: this is state 2"),
@@ -115,7 +131,6 @@ fn what_is_no_pattern_is_refused_with_its_cause() {
         ("1\n o\n\too", "line 3, column 1: a tab"),
         ("1\n o\no$o", "line 3, column 2: `$`"),
         ("!\n.O\nO O", "line 3, column 2: a space"),
-        ("! \"main\"\n6k9h@!\n.O", "dblife"),
         ("#Life 1.06\n1 2 3", "two coordinates"),
         ("#MCell\n#GAME Vote for Life\n#RULE 46789\n#L A", "game"),
         ("[M2]\n.*$\n4 0 0 0 2", "line 3, column 9: node 2 refers forward"),

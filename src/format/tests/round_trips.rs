@@ -151,6 +151,18 @@ fn a_line_end_in_a_name_or_comment_never_becomes_cells() {
 }
 
 #[test]
+fn written_names_and_comments_are_short_enough_for_golly_and_safe_for_a_terminal() {
+    let long = "é".repeat(15_000);
+    let pattern = load("3o!").pattern.with_name(format!("\u{1b}[2J{long}"));
+    let pattern = pattern.with_comments([format!("\u{9b}0m\u{7}{long}")]);
+    for format in [Format::Rle, Format::Macrocell, Format::Cells, Format::Life105, Format::MCell] {
+        let text = pattern.to_text(format).unwrap();
+        assert!(text.lines().all(|line| line.len() < 10_000 && !line.contains(char::is_control)));
+        assert_eq!((text.matches('é').count(), load(&text).pattern), (30_000, pattern.clone()));
+    }
+}
+
+#[test]
 fn a_position_on_a_grid_survives() {
     let pattern = load("#CXRLE Pos=0,0\nx = 3, y = 1, rule = B3/S23:T10,7\n3o!").pattern;
     for format in [Format::Rle, Format::Macrocell, Format::Life105] {

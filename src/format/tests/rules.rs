@@ -38,7 +38,13 @@ fn marks_are_dropped_with_a_note_unless_they_matter_or_are_asked_for() {
     let walled = "x = 0, y = 0, rule = LifeHistory\nABF!";
     assert_eq!(drawn(&load(walled).pattern), "ABF\n");
     assert!(under("B3/S23", walled).unwrap_err().to_string().contains("state 6"));
-    assert!(refusal("x = 0, y = 0, rule = LifeSuper\nF!").contains("state 6 of LifeSuper"));
+    assert_eq!(drawn(&load("x = 0, y = 0, rule = LifeSuper\nFM!").pattern), "FM\n");
+    assert_eq!(
+        drawn(&try_load(&keep, "x = 0, y = 0, rule = LifeSuper\nM!").unwrap().pattern),
+        "M\n"
+    );
+    assert_eq!(drawn(&load("x = 0, y = 0, rule = LifeInvestigator\nAB!").pattern), "AB\n");
+    assert_eq!(drawn(&load("x = 0, y = 0, rule = LifeInvestigator\nA!").pattern), "o\n");
 }
 
 #[test]
@@ -59,6 +65,21 @@ fn a_rule_file_may_follow_the_cells() {
     assert!(refusal(file("C", "1,0,0,0,0,2")).contains("state 3"));
     assert!(refusal(file("A", "1,0,0,0,0,7")).contains("line 9"));
     assert!(refusal("x = 0, y = 0, rule = Fade\nA!").contains("Fade"));
+}
+
+#[test]
+fn a_rule_file_below_the_cells_is_written_back_under_any_name() {
+    for name in ["Fade", "Life", "WireWorld", "B3/S23", "me@home/2"] {
+        let table = "@TABLE\nn_states:9\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,8";
+        let loaded = load(format!("x = 0, y = 0, rule = {name}\nA$AH.A!\n@RULE {name}\n{table}"));
+        assert_eq!((drawn(&loaded.pattern), loaded.notes), ("A\nAH A\n".into(), vec![]));
+        let later = loaded.pattern.advanced(1).unwrap();
+        assert_eq!(drawn(&later), "A\nAH H\n");
+        let written = later.to_text(Format::Rle).unwrap();
+        assert_eq!(load(&written).pattern, later);
+        assert_eq!(load(&written).pattern.to_text(Format::Rle).unwrap(), written);
+        assert!(WriteOptions::new(Format::Macrocell).losses(&later)[0].contains("rule file"));
+    }
 }
 
 #[test]

@@ -17,10 +17,9 @@ pub mod tests;
 
 use std::sync::Arc;
 
-use super::Rule;
 use super::notation::Counting;
 use super::program::{Circuit, DecisionTree, Gate, Program, Wire};
-use super::truth::{FULL, Truth};
+use super::truth::{CENTRE, FULL, Truth};
 use net::{Goal, Net};
 
 /// The program of a B/S, MAP, Wolfram or Generations rule.
@@ -50,7 +49,7 @@ pub fn is_isotropic(diagram: &DecisionTree) -> bool {
 }
 
 fn life() -> Truth {
-    Rule::life().counting().map_or(Truth::NEVER, |life| life.lives)
+    Truth::from_fn(|block| block.count_ones() == 3 || (block & !(1 << CENTRE)).count_ones() == 3)
 }
 
 fn two_state(lives: Truth) -> Program {

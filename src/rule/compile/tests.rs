@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::rule::Rule;
 use crate::rule::{hensel, truth};
 use crate::testing::seeded;
 
@@ -72,8 +73,11 @@ fn digits(bits: u16, most: usize) -> String {
 
 fn hensel_side() -> impl Strategy<Value = String> {
     prop::array::uniform9(prop_oneof![Just(0), Just(!0), any::<u16>()]).prop_map(|shapes| {
-        hensel::Conditions(std::array::from_fn(|n| shapes[n] & hensel::Conditions::all(n)))
-            .spelling()
+        hensel::Conditions {
+            shapes: std::array::from_fn(|n| shapes[n] & hensel::Conditions::default().all(n)),
+            hexagonal: false,
+        }
+        .spelling()
     })
 }
 

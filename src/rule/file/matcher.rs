@@ -76,23 +76,21 @@ impl Budget {
 pub struct Matcher {
     states: usize,
     order: Vec<u8>,
-    permute: bool,
     members: Vec<Vec<u8>>,
     sets: HashMap<Vec<u8>, Set>,
     demands: Vec<Demand>,
-    demand_indices: HashMap<[Set; 9], u32>,
+    demand_indices: HashMap<([Set; 9], bool), u32>,
     transitions: Vec<Candidate>,
     budget: Budget,
 }
 
 impl Matcher {
     /// A matcher for transitions that name the centre and then the cells of `ring`.
-    pub fn new(states: usize, ring: &[u8], permute: bool) -> Self {
+    pub fn new(states: usize, ring: &[u8]) -> Self {
         let members: Vec<_> = (0..states).map(|state| vec![state as u8]).collect();
         Self {
             states,
             order: [&[CENTRE], ring].concat(),
-            permute,
             sets: members.iter().cloned().zip((0..).map(Set)).collect(),
             members,
             demands: Vec::new(),
@@ -113,32 +111,39 @@ impl Matcher {
         }))
     }
 
-    /// Adds a transition, which applies where no earlier one does.
-    pub fn add(&mut self, centre: Set, ring: impl Iterator<Item = Set>, result: u8) -> Result<()> {
+    /// Adds a transition, which applies where no earlier one does. With `permute`, the cells of its
+    /// ring may come in any order.
+    pub fn add(
+        &mut self,
+        centre: Set,
+        ring: impl Iterator<Item = Set>,
+        permute: bool,
+        result: u8,
+    ) -> Result<()> {
         let mut sets = [centre; 9];
         sets[1..].iter_mut().zip(ring).for_each(|(slot, set)| *slot = set);
         let sets = &mut sets[..self.order.len()];
-        if self.permute {
+        if permute {
             sets[1..].sort_unstable();
         }
-        let demand = self.demand(sets)?;
+        let demand = self.demand(sets, permute)?;
         self.transitions.push(Candidate::new(demand, result));
         Ok(())
     }
 
-    fn demand(&mut self, sets: &[Set]) -> Result<u32> {
+    fn demand(&mut self, sets: &[Set], permute: bool) -> Result<u32> {
         let mut key = [Set::UNUSED; 9];
         key[..sets.len()].copy_from_slice(sets);
-        if let Some(&index) = self.demand_indices.get(&key) {
+        if let Some(&index) = self.demand_indices.get(&(key, permute)) {
             return Ok(index);
         }
-        let any_order = self.permute && sets.len() < self.order.len();
+        let any_order = permute && sets.len() < self.order.len();
         let mut moves = Vec::new();
         for i in 0..if any_order { sets.len() } else { sets.len().min(1) } {
             if i == 0 || sets[i] != sets[i - 1] {
                 let mut rest = key;
                 rest.copy_within(i + 1.., i);
-                moves.push((sets[i], self.demand(&rest[..sets.len() - 1])?));
+                moves.push((sets[i], self.demand(&rest[..sets.len() - 1], permute)?));
             }
         }
         // This charge also keeps a demand's index within a candidate's 24 bits.
@@ -147,7 +152,7 @@ impl Matcher {
             sets.iter().all(|set| self.members[set.0 as usize].len() == self.states);
         let index = self.demands.len() as u32;
         self.demands.push(Demand { moves, is_always_met });
-        self.demand_indices.insert(key, index);
+        self.demand_indices.insert((key, permute), index);
         Ok(index)
     }
 
@@ -156,7 +161,7 @@ impl Matcher {
         let every_state: Vec<_> = (0..self.states).map(|state| state as u8).collect();
         let any = self.set(&every_state)?;
         for state in every_state {
-            self.add(Set::only(state), std::iter::repeat(any), state)?;
+            self.add(Set::only(state), std::iter::repeat(any), false, state)?;
         }
         let arena = Bump::new();
         let mut builder = Builder {

@@ -1,6 +1,7 @@
 //! Golly's `.rule` files: their sections, and `@COLORS`. Both `@TABLE` and `@TREE` become a
 //! decision diagram.
 
+mod line;
 mod matcher;
 mod table;
 mod tree;
@@ -8,21 +9,9 @@ mod tree;
 #[cfg(test)]
 mod tests;
 
-use std::ops::RangeInclusive;
-use std::sync::Arc;
-
-use super::program::DecisionTree;
-use crate::error::{Error, Result, SyntaxError};
-
-/// A rule that is given as a table or a tree.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Table {
-    pub diagram: Arc<DecisionTree>,
-    /// The colour of each state, as far as any is given.
-    pub colors: Vec<Option<[u8; 3]>>,
-    /// Whether it is declared to be the same under every rotation and reflection of the square.
-    pub symmetric: bool,
-}
+use super::diagram::Table;
+use crate::error::Result;
+use line::Line;
 
 /// The text of a rule file.
 #[derive(Clone, Copy)]
@@ -30,13 +19,6 @@ pub struct RuleFile<'a> {
     pub text: &'a str,
     /// The number that errors give to its first line.
     pub first_line: u64,
-}
-
-/// A line without its comment.
-#[derive(Clone, Copy)]
-struct Line<'a> {
-    text: &'a str,
-    number: u64,
 }
 
 impl<'a> RuleFile<'a> {
@@ -64,19 +46,37 @@ impl<'a> RuleFile<'a> {
         self.section(&["@RULE"])?.0.words("").nth(1)
     }
 
-    pub fn parse(self) -> Result<Table> {
-        let Some((heading, lines)) = self.section(&["@TABLE", "@TREE"]) else {
-            return Err(Error::Invalid("the rule has no @TABLE or @TREE section".into()));
-        };
+    /// Its parts that each start with `@RULE`.
+    pub fn rules(self) -> impl Iterator<Item = Self> {
+        let mut rest = self;
+        std::iter::from_fn(move || {
+            let end = rest.text.find("\n@RULE").map_or(rest.text.len(), |end| end + 1);
+            let part = Self { text: &rest.text[..end], ..rest };
+            let lines = part.text.matches('\n').count() as u64;
+            rest =
+                Self { text: &rest.text[end..], first_line: rest.first_line.saturating_add(lines) };
+            (end > 0).then_some(part)
+        })
+    }
+
+    /// Its text, starting with `@RULE name` in place of any other such line.
+    pub fn under_name(self, name: &str) -> String {
+        let others = self.text.lines().filter(|line| !line.starts_with("@RULE"));
+        others.fold(format!("@RULE {name}\n"), |text, line| text + line + "\n")
+    }
+
+    /// The rule that it defines, unless it has only colours or icons.
+    pub fn table(self) -> Result<Option<Table>> {
+        let Some((heading, lines)) = self.section(&["@TABLE", "@TREE"]) else { return Ok(None) };
         let (diagram, symmetric) = match heading.heading() {
             Some("@TABLE") => table::parse(heading, lines)?,
             _ => (tree::parse(heading, lines)?, false),
         };
-        if diagram.next(&[0; 9]) != 0 {
-            let cause = "this rule would fill the plane: state 0 must stay 0 when all around is 0";
-            return Err(heading.error(cause));
-        }
-        Ok(Table { colors: self.colors(diagram.states), diagram: diagram.into(), symmetric })
+        Ok(Some(Table { diagram: diagram.into(), symmetric }))
+    }
+
+    pub fn has_colors(self) -> bool {
+        self.section(&["@COLORS"]).is_some()
     }
 
     /// The colour of each state, or nothing without `@COLORS`. Colours cannot change a result, so
@@ -103,40 +103,5 @@ impl<'a> RuleFile<'a> {
             }
         }
         colors
-    }
-}
-
-impl<'a> Line<'a> {
-    fn heading(self) -> Option<&'a str> {
-        self.text.starts_with('@').then(|| self.words("").next()).flatten()
-    }
-
-    /// What lies between blanks and `separators`.
-    fn words(self, separators: &'static str) -> impl Iterator<Item = &'a str> {
-        let separates = move |c: char| c.is_whitespace() || separators.contains(c);
-        self.text.split(separates).filter(|word| !word.is_empty())
-    }
-
-    /// The key, in lower case, and the value of a line such as `n_states: 4`.
-    fn setting(self, separator: char) -> Option<(String, &'a str)> {
-        let (key, value) = self.text.split_once(separator)?;
-        Some((key.trim().to_ascii_lowercase(), value.trim_start()))
-    }
-
-    /// The number that `word`, a part of this line, spells.
-    fn number(self, word: &str, range: RangeInclusive<usize>, what: &str) -> Result<usize> {
-        word.parse().ok().filter(|number| range.contains(number)).ok_or_else(|| {
-            self.error_at(word, format!("{what} must be from {} to {}", range.start(), range.end()))
-        })
-    }
-
-    fn error(self, cause: impl AsRef<str>) -> Error {
-        self.error_at(self.text.trim_start(), cause)
-    }
-
-    /// An error that points at `word`, a part of this line.
-    fn error_at(self, word: &str, cause: impl AsRef<str>) -> Error {
-        let offset = word.as_ptr().addr().saturating_sub(self.text.as_ptr().addr());
-        SyntaxError::new(cause, self.text, offset).on_line(self.number).into()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Line;
+use super::line::Line;
 use super::matcher::{Matcher, Set};
 use crate::error::{Error, Result};
 use crate::rule::notation::Neighbourhood;
@@ -11,6 +11,9 @@ use crate::rule::program::DecisionTree;
 /// The most transitions that a table may stand for, once its bound variables take each of their
 /// values and it is rotated and reflected.
 const MAX_TRANSITIONS: usize = 1_000_000;
+
+/// What sets off the words of `var a={0,1}`. Published tables have every kind of bracket, or no `=`.
+const VARIABLE_MARKS: &str = "={,}[]();";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Symmetry {
@@ -54,55 +57,90 @@ fn symmetry(name: &str) -> Symmetry {
     }
 }
 
+/// The settings in force. Only the symmetries can change once they are given.
+#[derive(Default)]
+struct Settings<'a> {
+    states: Option<usize>,
+    layout: Option<Layout>,
+    symmetries: Option<(Line<'a>, &'a str)>,
+}
+
+impl<'a> Settings<'a> {
+    /// Takes `line` if it is a setting, and tells whether it is.
+    fn read(&mut self, line: Line<'a>, in_body: bool) -> Result<bool> {
+        let is_word =
+            |key: &str| key.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_');
+        let Some((key, value)) = line.setting(':').filter(|(key, _)| is_word(key)) else {
+            return Ok(false);
+        };
+        let value = value.split_whitespace().next().unwrap_or(value);
+        let before = (self.states, self.layout);
+        match key.as_str() {
+            "n_states" => self.states = Some(line.number(value, 2..=256, "n_states")?),
+            "neighborhood" | "neighbourhood" => {
+                let cause =
+                    "the neighborhood must be Moore, vonNeumann, hexagonal or oneDimensional";
+                self.layout = Some(layout(value).ok_or_else(|| line.error_at(value, cause))?);
+            }
+            "symmetries" => self.symmetries = Some((line, value)),
+            _ => return Err(line.error("expected n_states, neighborhood or symmetries")),
+        }
+        if in_body && before != (self.states, self.layout) {
+            return Err(line.error("this setting must come before all variables and transitions"));
+        }
+        Ok(true)
+    }
+
+    /// The symmetry of the next transition, which is on `line`.
+    fn symmetry(&self, line: Line) -> Result<Symmetry> {
+        let Some(((line, name), (_, admitted))) = self.symmetries.zip(self.layout) else {
+            return Err(line.error(INCOMPLETE));
+        };
+        match admitted.iter().find(|known| known.eq_ignore_ascii_case(name)) {
+            Some(name) => Ok(symmetry(name)),
+            None => {
+                let cause = format!("this neighborhood's symmetries are {}", admitted.join(", "));
+                Err(line.error_at(name, cause))
+            }
+        }
+    }
+}
+
+const INCOMPLETE: &str = "a table starts with n_states, neighborhood and symmetries";
+
 /// The diagram of a table, and whether it declares every symmetry of the square.
 pub(super) fn parse<'a>(
     heading: Line<'a>,
     lines: impl Iterator<Item = Line<'a>>,
 ) -> Result<(DecisionTree, bool)> {
-    let mut lines = lines.peekable();
-    let (mut states, mut neighbours, mut declared) = (None, None, None);
-    while let Some((line, (key, value))) = lines.peek().and_then(|l| Some((*l, l.setting(':')?))) {
-        match key.as_str() {
-            "n_states" => states = Some(line.number(value, 2..=256, "n_states")?),
-            "neighborhood" | "neighbourhood" => {
-                let cause =
-                    "the neighborhood must be Moore, vonNeumann, hexagonal or oneDimensional";
-                neighbours = Some(layout(value).ok_or_else(|| line.error_at(value, cause))?);
-            }
-            "symmetries" => declared = Some((line, value)),
-            _ => return Err(line.error("expected n_states, neighborhood or symmetries")),
-        }
+    let (mut lines, mut settings) = (lines.peekable(), Settings::default());
+    while let Some(&line) = lines.peek()
+        && settings.read(line, false)?
+    {
         lines.next();
     }
-    let (Some(states), Some((ring, admitted)), Some((line, name))) = (states, neighbours, declared)
-    else {
-        return Err(heading.error("a table starts with n_states, neighborhood and symmetries"));
+    let Some((states, (ring, _))) = settings.states.zip(settings.layout) else {
+        return Err(heading.error(INCOMPLETE));
     };
-    let Some(symmetry) = admitted.iter().find(|known| known.eq_ignore_ascii_case(name)) else {
-        let cause = format!("this neighborhood's symmetries are {}", admitted.join(", "));
-        return Err(line.error_at(name, cause));
-    };
-    let symmetry = self::symmetry(symmetry);
-
     let mut reader = Reader {
         states,
         neighbours: ring.len(),
-        arrangements: arrangements(ring.len(), symmetry),
         variables: BTreeMap::new(),
-        matcher: Matcher::new(states, ring, symmetry == Symmetry::Permute),
+        matcher: Matcher::new(states, ring),
         transitions: 0,
     };
+    let mut symmetric = ring.len() % 4 == 0;
     for line in lines {
-        if line.text.contains(':') {
-            return Err(line.error("settings must come before all variables and transitions"));
-        } else if line.text.contains('=') {
+        if line.words(VARIABLE_MARKS).next().is_some_and(|word| word.eq_ignore_ascii_case("var")) {
             reader.variable(line)?;
-        } else {
-            reader.transition(line)?;
+        } else if !settings.read(line, true)? {
+            let symmetry = settings.symmetry(line)?;
+            symmetric &= matches!(symmetry, Symmetry::Permute | Symmetry::Turns(4 | 8, true));
+            reader.transition(line, symmetry)?;
         }
     }
-    let symmetric = matches!(symmetry, Symmetry::Permute | Symmetry::Turns(4 | 8, true));
-    Ok((reader.matcher.diagram()?, symmetric && ring.len() % 4 == 0))
+    settings.symmetry(heading)?;
+    Ok((reader.matcher.diagram()?, symmetric))
 }
 
 /// The orders in which a symmetry reads the neighbours. Permutations are left to the matcher.
@@ -136,7 +174,6 @@ enum Column {
 struct Reader<'a> {
     states: usize,
     neighbours: usize,
-    arrangements: Vec<Vec<usize>>,
     variables: BTreeMap<&'a str, Variable>,
     matcher: Matcher,
     transitions: usize,
@@ -152,8 +189,9 @@ impl<'a> Reader<'a> {
 
     fn variable(&mut self, line: Line<'a>) -> Result<()> {
         let malformed = || line.error("a variable is defined like this: var a={0,1,2}");
-        let mut words = line.words("={,}");
-        words.next().filter(|word| word.eq_ignore_ascii_case("var")).ok_or_else(malformed)?;
+        // Words after the closing brace are a remark.
+        let text = line.text.rfind('}').map_or(line.text, |end| &line.text[..end]);
+        let mut words = Line { text, ..line }.words(VARIABLE_MARKS).skip(1);
         let name = words.next().ok_or_else(malformed)?;
         let (mut values, mut seen) = (Vec::new(), [false; 256]);
         for word in words {
@@ -173,17 +211,34 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn transition(&mut self, line: Line) -> Result<()> {
+    /// The entries of a transition: the cell, its neighbours and the result. A remark may follow
+    /// them, but not what looks like one more entry.
+    fn entries<'b>(&self, line: Line<'b>) -> Result<Vec<&'b str>> {
         let width = self.neighbours + 2;
-        let mut words: Vec<&str> = line.words(",").take(width + 1).collect();
-        if let ([packed], 2..=10) = (&words[..], self.states) {
+        let text = line.text.split("//").next().unwrap_or_default();
+        let mut words: Vec<&str> = Line { text, ..line }.words(",;").take(width + 1).collect();
+        let is_number = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
+        let is_packed = |word: &str| words.len() == 1 || (word.len() == width && is_number(word));
+        if let Some(packed) = words.first().filter(|word| self.states <= 10 && is_packed(word)) {
             words = packed.split_inclusive(|_| true).take(width + 1).collect();
+        } else if let Some(&extra) = words.get(width) {
+            let after_comma = |word| text[..line.offset(word)].trim_end().ends_with(',');
+            let is_entry = is_number(extra) || self.variables.contains_key(extra);
+            if !is_entry || after_comma(extra) != after_comma(words[width - 1]) {
+                words.pop();
+            }
         }
         if words.len() != width {
             let cause =
                 format!("a transition has {width} entries: the cell, its neighbours, the result");
             return Err(line.error(cause));
         }
+        Ok(words)
+    }
+
+    fn transition(&mut self, line: Line, symmetry: Symmetry) -> Result<()> {
+        let words = self.entries(line)?;
+        let (width, arrangements) = (words.len(), arrangements(self.neighbours, symmetry));
 
         // A variable that appears twice has one value throughout. Where symmetric forms overlap,
         // the order of those values decides the result: as in Golly, the first name varies fastest.
@@ -202,7 +257,7 @@ impl<'a> Reader<'a> {
         let bound: Vec<_> = names.iter().map(|name| &self.variables[name].values).collect();
 
         let choices = bound.iter().map(|values| values.len()).fold(1, usize::saturating_mul);
-        let count = choices.saturating_mul(self.arrangements.len());
+        let count = choices.saturating_mul(arrangements.len());
         self.transitions = self.transitions.saturating_add(count);
         if self.transitions > MAX_TRANSITIONS {
             return Err(Error::Limit(format!(
@@ -229,8 +284,9 @@ impl<'a> Reader<'a> {
                     return Err(line.error_at(words[width - 1], cause));
                 }
             };
-            for arrangement in &self.arrangements {
-                self.matcher.add(set(0), arrangement.iter().map(|&i| set(i + 1)), result)?;
+            for arrangement in &arrangements {
+                let ring = arrangement.iter().map(|&i| set(i + 1));
+                self.matcher.add(set(0), ring, symmetry == Symmetry::Permute, result)?;
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::error::ErrorKind;
+use crate::error::{Error, ErrorKind};
 use crate::rule::compile::tests::assert_exact;
 use crate::rule::program::Program;
 use crate::rule::{Rule, RuleSearch};
@@ -175,8 +175,8 @@ fn a_wrong_file_is_refused_with_its_line_and_cause() {
         (with("1,0,q,0,0,0"), 5, "no `var`"),
         (with("var a={1,2}\r1,0,0,0,0,a"), 6, "also among the inputs"),
         (with("var a={}"), 5, "defined like"),
-        (with("100000\nsymmetries:permute"), 6, "must come before"),
-        (with("000001"), 1, "fill the plane"),
+        (with("100000\nn_states:4"), 6, "must come before"),
+        (with("1 0 0 0 0 0 0"), 5, "6 entries"),
         (table(300, "Moore", "none", ""), 2, "2 to 256"),
         (table(3, "Margolus", "none", ""), 3, "must be Moore"),
         (table(3, "vonNeumann", "rotate8", ""), 4, "rotate4reflect"),
@@ -189,6 +189,39 @@ fn a_wrong_file_is_refused_with_its_line_and_cause() {
         let Err(Error::Syntax(error)) = load(&text) else { panic!("accepted: {text}") };
         assert!(error.cause().contains(cause), "{error}");
         assert_eq!(error.line(), Some(line), "{error}");
+    }
+}
+
+#[test]
+fn untidy_tables_read_like_the_clean_one() {
+    let with = |body: &str| load(&table(3, "vonNeumann", "rotate4", body)).unwrap();
+    let clean = with("var a={1,2}\na,1,0,0,0,0\n0,2,0,0,0,1");
+    for body in [
+        "var a{1,2}\na,1,0,0,0,0\n020001",
+        "var a = {1,2]\na,1,0,0,0,0 a note: it dies\n020001 2 gives birth",
+        "VAR a=[1 2];\na,1,0,0,0,0, dies\n0 2 0 0 0 1 born",
+        "var a={1,2} both kinds\nsymmetries:rotate4\nn_states:3\na,1,0,0,0,0// x=1\n0,2,0,0,0,1;",
+    ] {
+        assert_eq!(with(body), clean, "{body}");
+    }
+}
+
+#[test]
+fn symmetries_apply_until_they_are_given_again() {
+    let body = "0,1,0,0,0,1\nsymmetries:permute\n0,2,0,1,0,2\nsymmetries:none\n0,2,0,0,0,1";
+    let rule = load(&table(3, "vonNeumann", "none", body)).unwrap();
+    let born = |north, east| rule.next_state(&[0, north, 0, 0, 0, east, 0, 0, 0]);
+    assert_eq!([born(1, 0), born(0, 1), born(1, 2), born(2, 0), born(0, 2)], [1, 0, 2, 1, 0]);
+    assert!(!rule.is_isotropic());
+}
+
+#[test]
+fn birth_from_nothing_needs_a_finite_grid() {
+    let text = format!("@RULE Test\n{}", table(2, "vonNeumann", "none", "000001"));
+    let on = |name| Rule::parse_with(name, &RuleSearch::default().inline(&text, 1));
+    assert!(on("Test:P3,4").unwrap().fills_empty_space());
+    for name in ["Test", "Test:T0,4"] {
+        assert!(on(name).unwrap_err().to_string().contains("fill the plane"));
     }
 }
 

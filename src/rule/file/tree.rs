@@ -1,6 +1,6 @@
 //! `@TREE`: a decision diagram, written one node a line with children first.
 
-use super::Line;
+use super::line::Line;
 use crate::error::Result;
 use crate::rule::diagram::Nodes;
 use crate::rule::program::DecisionTree;

@@ -1,0 +1,46 @@
+//! Writes a pattern's name and comments so that they stay text: no part of them can be read as
+//! cells, or steer a terminal.
+
+use crate::error::printable;
+use crate::pattern::Pattern;
+
+/// Golly takes the rest of a line for cells after 10,000 bytes in a macrocell, and 20,000 in others.
+const MAX_LINE: usize = 9000;
+
+/// `text` without control characters, but for its tabs.
+pub fn harmless(text: &str) -> String {
+    Vec::from_iter(text.split('\t').map(printable)).join("\t")
+}
+
+/// `text` in one or more harmless pieces that each fit on a line.
+fn pieces(text: &str) -> Vec<String> {
+    let mut pieces = vec![String::new()];
+    for character in harmless(text).chars() {
+        match pieces.last_mut() {
+            Some(piece) if piece.len() < MAX_LINE => piece.push(character),
+            _ => pieces.push(character.into()),
+        }
+    }
+    pieces
+}
+
+fn name_pieces(pattern: &Pattern) -> Vec<String> {
+    pattern.name.as_ref().map_or(Vec::new(), |name| pieces(&name.replace(['\n', '\r'], " ")))
+}
+
+/// The line with `tag` and the name, if there is a name.
+pub fn name_line(pattern: &Pattern, tag: &str) -> String {
+    name_pieces(pattern).first().map_or(String::new(), |name| format!("{tag}{name}\n"))
+}
+
+/// Each line of each comment as `tagged` spells it, after what did not fit on the name's line.
+pub fn comment_lines(pattern: &Pattern, tagged: impl Fn(&str) -> String) -> String {
+    let lines = pattern.comments.iter().flat_map(|comment| comment.split(['\n', '\r']));
+    let mut text = String::new();
+    for line in name_pieces(pattern).into_iter().skip(1).chain(lines.flat_map(pieces)) {
+        let tagged = tagged(&line);
+        text += if line.is_empty() { tagged.trim_end() } else { &tagged };
+        text.push('\n');
+    }
+    text
+}

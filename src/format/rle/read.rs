@@ -1,0 +1,118 @@
+//! Reads an RLE: its header, its cells, what follows them, and where all that puts the cells.
+
+use num_bigint::{BigInt, BigUint};
+use num_traits::Zero;
+
+use super::body;
+use super::comment::comment;
+use super::header::{self, Size, is_header};
+use crate::error::{Error, Result};
+use crate::format::draft::Draft;
+use crate::format::glyphs::Glyphs;
+use crate::format::input::{HEAD, Input};
+use crate::format::text::{after, decode, first_word, trim, trim_start};
+use crate::geometry::{Point, Rect};
+use crate::rule::{Grid, MAX_RULE_BYTES, Rule};
+use crate::tree::Tree;
+
+pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
+    let mut size = Size::default();
+    draft.past_opening = true;
+    while let Some(length) = input.line_up_to(HEAD)? {
+        let line = trim_start(&input.rest()[..length]);
+        if line.starts_with(b"#") {
+            comment(input, draft)?;
+        } else if is_header(line) {
+            let rest = header::read(input, line, &mut size, draft)?.len();
+            input.consume(length - rest);
+        } else if line.is_empty() {
+            draft.charge_line(length)?;
+            input.consume(length.max(1));
+        } else {
+            break;
+        }
+    }
+    if let Some(fault) = draft.stray_rule.take().filter(|_| !draft.has_rule()) {
+        return Err(fault);
+    }
+    let states = draft.possible_states();
+    let body = body::read(input, draft, states)?;
+    if !body.closed && body.rows.to_big() < size.height {
+        let (rows, height) = (&body.rows, &size.height);
+        draft.note(format!("the file may be cut off: no `!`, and {rows} of {height} rows"));
+    }
+    let defines_rule = read_trailer(input, draft);
+    if let Some(fault) = body.state_fault.filter(|_| !matches!(defines_rule, Ok(true))) {
+        return Err(fault);
+    }
+    defines_rule?;
+    match draft.own_rule()?.and_then(Rule::grid) {
+        Some(grid) => place_on_grid(body.tree, &size, &grid, draft),
+        None => Ok(body.tree.shifted(&draft.position.clone().unwrap_or_default())),
+    }
+}
+
+/// Reads to the end of the input, where gzip has its checksum. Tells whether a rule file stands there.
+fn read_trailer(input: &mut Input, draft: &mut Draft) -> Result<bool> {
+    let mut another = false;
+    // Past the `!`.
+    input.consume(input.rest().len().min(1));
+    while let Some(length) = input.line_up_to(256)? {
+        let line = trim_start(&input.rest()[..length]);
+        if first_word(line).0.eq_ignore_ascii_case(b"@RULE") {
+            let (first_line, indent) = (input.line_number(), length - line.len());
+            input.consume(indent);
+            let text = input.peek(MAX_RULE_BYTES + 1)?;
+            if text.len() > MAX_RULE_BYTES {
+                let limit = MAX_RULE_BYTES >> 20;
+                return Err(Error::Limit(format!("the @RULE is past the limit of {limit} MiB")));
+            }
+            draft.inline_rule(decode(text), first_line);
+            return Ok(true);
+        }
+        if !another && could_start_a_pattern(trim(line)) {
+            another = true;
+            let line = input.line_number();
+            draft.note(format!("only the first pattern is read; another is on line {line}"));
+        }
+        input.skip_line()?;
+    }
+    Ok(false)
+}
+
+fn could_start_a_pattern(line: &[u8]) -> bool {
+    let (word, _) = first_word(line);
+    let only = |tags: &[u8]| word.iter().all(|byte| byte.is_ascii_digit() || tags.contains(byte));
+    let has_any = |tags: &[u8]| word.iter().any(|byte| tags.contains(byte));
+    let lettered = |byte: &u8| byte.is_ascii_alphanumeric() || b".$!".contains(byte);
+    is_header(line)
+        || ["[M2]", "#Life", "#MCell"].iter().any(|start| after(line, start).is_some())
+        || (only(b"bo$!") && has_any(b"o"))
+        || (word.iter().all(lettered) && has_any(b"$") && word.iter().any(u8::is_ascii_alphabetic))
+        || (Glyphs::USUAL.can_draw(line) && has_any(b".") && has_any(Glyphs::USUAL.live))
+}
+
+/// Drops what is too wide or tall for the grid, and centres the header's box if that fits.
+fn place_on_grid(mut tree: Tree, size: &Size, grid: &Grid, draft: &mut Draft) -> Result<Tree> {
+    if let Some(bounds) = tree.bounds() {
+        let (right, bottom) = (bounds.right(), bounds.bottom());
+        let clip = |end: &BigInt, side: u64| match side {
+            0 => end.clone(),
+            _ => end.clone().min(side.into()),
+        };
+        let kept = Rect::new(0, 0, clip(&right, grid.width), clip(&bottom, grid.height));
+        if kept.right() < right || kept.bottom() < bottom {
+            tree = tree.crop(&kept)?;
+            draft.note("the cells that do not fit on the grid are dropped");
+        }
+    }
+    let fits = |size: &BigUint, side: u64| !size.is_zero() && (side == 0 || *size <= side.into());
+    let corner = match &draft.position {
+        Some(position) => position.clone(),
+        None if fits(&size.width, grid.width) && fits(&size.height, grid.height) => {
+            Point::new(-BigInt::from(&size.width >> 1u8), -BigInt::from(&size.height >> 1u8))
+        }
+        None => Point::new(grid.left(), grid.top()),
+    };
+    Ok(tree.shifted(&corner))
+}
