@@ -145,3 +145,38 @@ fn arrivals_are_the_occupied_tiles_that_are_not_marked() {
     got.retain(|&(x, _), _| x < 1000);
     assert_eq!((got, tiles.tidyings()), (naive::advance(&cells, &Rule::life(), 0, 360), 1));
 }
+
+#[test]
+fn rules_of_any_shape_run_on_every_instruction_set() {
+    const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    let map = |lives: &dyn Fn(usize) -> bool| {
+        let digit = |first| {
+            (first..first + 6)
+                .fold(0, |digit, case| 2 * digit + usize::from(case < 512 && lives(case)))
+        };
+        String::from_iter((0..512).step_by(6).map(|first| char::from(DIGITS[digit(first)])))
+    };
+    // Rules that only copy one neighbour have no gates, and a random one needs far more than 16 registers.
+    let mut maps = Vec::from_iter((0..9).map(|cell| map(&|case| case >> cell & 1 == 1)));
+    let random = soup(1, 512, 1, 2);
+    maps.push(map(&|case| random.contains_key(&(case as i64, 0))));
+    let texts = maps
+        .iter()
+        .map(|map| format!("MAP{map}"))
+        .chain(["B/S", "12/34/48", "23/3/256"].map(String::from));
+    for text in texts {
+        let rule: Rule = text.parse().unwrap();
+        let cells = soup(2, 30, 30, rule.states().min(3));
+        let expected = naive::advance(&cells, &rule, 0, 7);
+        for cpu in Cpu::available() {
+            let kernel = Kernel::on(cpu, &rule.program()).unwrap();
+            let mut tiles = Tiles::of(&tree_of(&cells, rule.planes()), &kernel, u64::MAX).unwrap();
+            tiles.step_alone(7, false);
+            assert!(
+                cells_of(&tiles.to_tree(u64::MAX).unwrap()) == expected,
+                "{text} on {}",
+                cpu.name()
+            );
+        }
+    }
+}

@@ -33,7 +33,9 @@ impl<const LANES: usize> Work for Blocks<'_, LANES> {
         let mut rest = std::mem::take(&mut self.chunks);
         while !rest.is_empty() {
             let (group, wide);
-            wide = size_of::<V>() > size_of::<Chunk>() && rest.len() > per_octet;
+            wide = size_of::<V>() > size_of::<Chunk>()
+                && rest.len() > per_octet
+                && self.code.takes_any_width();
             let len =
                 if wide { size_of::<V>() / size_of::<Chunk>() * per_octet } else { per_octet };
             (group, rest) = rest.split_at_mut(len.min(rest.len()));

@@ -1,12 +1,15 @@
 //! One generation of any rule on a column of rows, or on folded blocks.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
+use super::cpu::Cpu;
 use super::folded::{self, Folded};
 use super::life;
+#[cfg(target_arch = "x86_64")]
+use super::native::Native;
 use super::routine::{Routine, SHEET, TOP};
 use super::vector::{Octet, Vector};
-use crate::rule::program::Program;
+use crate::rule::program::{Circuit, Program};
 
 /// Working memory for one thread.
 #[derive(Debug, Default)]
@@ -17,15 +20,35 @@ pub struct Scratch(Vec<Line>);
 #[repr(C, align(64))]
 struct Line([u64; 8]);
 
+/// A circuit that is ready to run.
+#[derive(Debug)]
+enum Compiled {
+    #[cfg(target_arch = "x86_64")]
+    Native(Native),
+    Interpreted(Routine),
+}
+
+impl Compiled {
+    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+    fn new(cpu: Cpu, circuit: &Circuit) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(native) = Native::new(cpu, circuit, SHEET) {
+            return Self::Native(native);
+        }
+        Self::Interpreted(Routine::new(circuit))
+    }
+}
+
 /// A rule as code for any vector.
 #[derive(Clone, Debug)]
 pub struct Code {
     /// One for each phase of the background, or none for Life.
-    routines: Arc<[Routine]>,
+    circuits: Arc<[Compiled]>,
     /// The number of bits in a state.
     pub planes: usize,
     /// The vectors of working memory that it needs.
     vectors: usize,
+    cost: u64,
 }
 
 impl Code {
@@ -33,36 +56,69 @@ impl Code {
     pub const MAX_FOLDED: usize = 8;
 
     /// The code for `program`, unless that is a table.
-    pub fn new(program: &Program) -> Option<Self> {
-        let circuits = match program {
-            Program::Life => return Some(Self::life()),
-            Program::Circuits(circuits) => circuits,
-            Program::Table(_) | Program::Larger(_) => return None,
-        };
-        let routines: Arc<[Routine]> = circuits.iter().map(Routine::new).collect();
-        let vectors = routines.iter().map(|routine| routine.rows).max()?;
-        Some(Self { routines, planes: circuits[0].outputs.len(), vectors })
+    pub fn new(cpu: Cpu, program: &Program) -> Option<Self> {
+        match program {
+            Program::Life => Some(Self::life()),
+            Program::Circuits(circuits) => Self::recall(cpu, circuits),
+            Program::Table(_) | Program::Larger(_) => None,
+        }
+    }
+
+    /// The code for `circuits`. Compiling takes longer than a small pattern's whole run, and an
+    /// analysis makes many runs in one rule, so the last code is kept.
+    fn recall(cpu: Cpu, circuits: &Arc<[Circuit]>) -> Option<Self> {
+        type Source = (Cpu, Arc<[Circuit]>);
+        static LAST: Mutex<Option<(Source, Code)>> = Mutex::new(None);
+        let (source, mut last) =
+            ((cpu, Arc::clone(circuits)), LAST.lock().unwrap_or_else(PoisonError::into_inner));
+        if last.as_ref().is_none_or(|(known, _)| *known != source) {
+            *last = Some((source, Self::compile(cpu, circuits)?));
+        }
+        last.as_ref().map(|(_, code)| code.clone())
+    }
+
+    fn compile(cpu: Cpu, circuits: &[Circuit]) -> Option<Self> {
+        let planes = circuits[0].outputs.len();
+        let gates = circuits.iter().map(|circuit| circuit.gates.len()).max()?;
+        let circuits: Arc<[_]> =
+            circuits.iter().map(|circuit| Compiled::new(cpu, circuit)).collect();
+        let vectors = circuits.iter().map(|circuit| match circuit {
+            #[cfg(target_arch = "x86_64")]
+            Compiled::Native(native) => planes * SHEET + native.spills,
+            Compiled::Interpreted(routine) => routine.rows,
+        });
+        Some(Self {
+            vectors: vectors.max()?,
+            circuits,
+            planes,
+            cost: (10 + 15 * planes + 3 * gates) as u64,
+        })
     }
 
     pub fn life() -> Self {
-        Self { routines: [].into(), planes: 1, vectors: SHEET }
+        Self { circuits: [].into(), planes: 1, vectors: SHEET, cost: 30 }
+    }
+
+    /// Whether [`Code::step_rows`] takes vectors of more than 256 bits.
+    #[inline(always)]
+    pub(super) fn takes_any_width(&self) -> bool {
+        self.circuits.iter().all(|circuit| matches!(circuit, Compiled::Interpreted(_)))
     }
 
     /// Whether [`folded::life`] steps this rule.
     #[inline(always)]
     pub fn is_life(&self) -> bool {
-        self.routines.is_empty()
+        self.circuits.is_empty()
     }
 
     /// See [`Kernel::cost`](super::Kernel::cost).
     pub fn cost(&self) -> u64 {
-        let gates = self.routines.iter().map(|routine| routine.instructions.len()).max();
-        gates.map_or(30, |gates| 30 + 20 * self.planes as u64 + 2 * gates as u64)
+        self.cost
     }
 
     /// Whether even and odd generations follow different circuits.
     pub fn alternates(&self) -> bool {
-        self.routines.len() > 1
+        self.circuits.len() > 1
     }
 
     /// Working memory with arbitrary contents. It starts with a [`SHEET`] for each plane.
@@ -78,9 +134,15 @@ impl Code {
     /// Advances the `count` rows from [`TOP`] of each plane's sheet, as [`life::step`] does.
     #[inline(always)]
     pub(super) fn step_rows<V: Vector>(&self, memory: &mut [V], count: usize, odd: bool) {
-        match self.routine(odd) {
+        match self.circuit(odd) {
             None => life::step(&mut memory[TOP..TOP + count]),
-            Some(routine) => routine.step(memory, count),
+            #[cfg(target_arch = "x86_64")]
+            Some(Compiled::Native(native)) => {
+                let (sheets, spills) =
+                    bytemuck::cast_slice_mut(memory).split_at_mut(self.planes * SHEET);
+                native.step_column(&mut sheets[TOP..], count, spills);
+            }
+            Some(Compiled::Interpreted(routine)) => routine.step(memory, count),
         }
     }
 
@@ -92,11 +154,22 @@ impl Code {
         blocks: &mut [Folded<V>],
         odd: bool,
     ) {
-        let Some(routine) = self.routine(odd) else {
-            for block in blocks {
-                *block = folded::life::<V, SLIDE>(*block);
+        let routine = match self.circuit(odd) {
+            None => {
+                for block in blocks {
+                    *block = folded::life::<V, SLIDE>(*block);
+                }
+                return;
             }
-            return;
+            #[cfg(target_arch = "x86_64")]
+            Some(Compiled::Native(native)) => {
+                return native.step_folded(
+                    SLIDE,
+                    bytemuck::cast_slice_mut(blocks),
+                    self.memory(scratch),
+                );
+            }
+            Some(Compiled::Interpreted(routine)) => routine,
         };
         // The blocks are stacked into one column, in which two rows of every six come out useless.
         let memory = self.memory::<V>(scratch);
@@ -122,8 +195,8 @@ impl Code {
     }
 
     #[inline(always)]
-    fn routine(&self, odd: bool) -> Option<&Routine> {
-        if odd { self.routines.last() } else { self.routines.first() }
+    fn circuit(&self, odd: bool) -> Option<&Compiled> {
+        if odd { self.circuits.last() } else { self.circuits.first() }
     }
 }
 

@@ -60,6 +60,12 @@ impl Cpu {
         }
     }
 
+    /// Whether it includes AVX2.
+    #[cfg(target_arch = "x86_64")]
+    pub(super) fn has_avx2(self) -> bool {
+        self.0 != Set::Portable
+    }
+
     /// Runs `work`, compiled for wider vectors as far as it is inlined.
     #[inline(always)]
     pub fn widened<T>(self, work: impl FnOnce() -> T) -> T {

@@ -1,17 +1,17 @@
 //! B3/S23 in 39 operations for two rows, or in 2 shifts and 9 three-input gates for each.
 
-use super::vector::{Logic, Vector};
+use super::vector::Vector;
 
 /// The low and the high bit of `a + b + c`.
 #[inline(always)]
-pub fn add<V: Logic>(a: V, b: V, c: V) -> [V; 2] {
+pub fn add<V: Vector>(a: V, b: V, c: V) -> [V; 2] {
     let either = a ^ b;
     [either ^ c, (a & b) | (either & c)]
 }
 
 /// The number of live cells among each cell and the two beside it.
 #[inline(always)]
-pub fn across<V: Logic>(row: V) -> [V; 2] {
+pub fn across<V: Vector>(row: V) -> [V; 2] {
     add(row.west(), row.east(), row)
 }
 

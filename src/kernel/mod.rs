@@ -12,6 +12,8 @@ mod code;
 mod cpu;
 pub mod folded;
 mod life;
+#[cfg(target_arch = "x86_64")]
+mod native;
 mod routine;
 pub mod table;
 mod vector;
@@ -40,7 +42,7 @@ impl Kernel {
 
     /// The same on a given instruction set.
     pub fn on(cpu: Cpu, program: &Program) -> Option<Self> {
-        Some(Self { code: Code::new(program)?, cpu })
+        Some(Self { code: Code::new(cpu, program)?, cpu })
     }
 
     /// The number of bits in a state.

@@ -2,7 +2,6 @@ use std::ops::{BitAnd, BitOr, BitXor};
 
 use wide::u32x8;
 
-use super::vector::Logic;
 use super::*;
 use crate::naive;
 use crate::rule::Rule;
@@ -80,7 +79,11 @@ macro_rules! halfwise {
 
 halfwise!(BitAnd bitand, BitOr bitor, BitXor bitxor);
 
-impl Logic for Widest {
+impl Vector for Widest {
+    type Octet = u32x8;
+
+    const HAS_TERNARY: bool = true;
+
     fn and_not(self, other: Self) -> Self {
         self ^ self & other
     }
@@ -92,12 +95,6 @@ impl Logic for Widest {
     fn east(self) -> Self {
         Self(self.0.east(), self.1.east())
     }
-}
-
-impl Vector for Widest {
-    type Octet = u32x8;
-
-    const HAS_TERNARY: bool = true;
 }
 
 fn step_widest<const LANES: usize>(

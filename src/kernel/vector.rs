@@ -9,10 +9,16 @@ use std::ops::{BitAnd, BitOr, BitXor};
 use bytemuck::{Pod, cast};
 use wide::{u32x8, u64x4};
 
-/// Rows of cells side by side, to be computed with. Bit x of a row is the cell in column x.
-pub trait Logic:
-    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+/// A register of one or more [`Octet`]s: rows of cells side by side. Bit x of a row is column x.
+pub trait Vector:
+    Pod + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
 {
+    /// The same instruction set at 256 bits.
+    type Octet: Octet;
+
+    /// Whether [`Vector::ternary`] is one instruction.
+    const HAS_TERNARY: bool = false;
+
     /// `self & !other`
     fn and_not(self, other: Self) -> Self;
 
@@ -21,15 +27,6 @@ pub trait Logic:
 
     /// Each cell's neighbour to the east. The last cell of a row comes out arbitrary.
     fn east(self) -> Self;
-}
-
-/// A register of one or more [`Octet`]s.
-pub trait Vector: Logic + Pod {
-    /// The same instruction set at 256 bits.
-    type Octet: Octet;
-
-    /// Whether [`Vector::ternary`] is one instruction.
-    const HAS_TERNARY: bool = false;
 
     /// All ones.
     #[inline(always)]
@@ -81,7 +78,9 @@ pub trait Octet: Vector {
     fn transpose<const N: usize>(rows: [Self; N]) -> [Self; N];
 }
 
-impl Logic for u32x8 {
+impl Vector for u32x8 {
+    type Octet = Self;
+
     #[inline(always)]
     fn and_not(self, other: Self) -> Self {
         self & !other
@@ -96,10 +95,6 @@ impl Logic for u32x8 {
     fn east(self) -> Self {
         cast(cast::<_, u64x4>(self) >> 1)
     }
-}
-
-impl Vector for u32x8 {
-    type Octet = Self;
 }
 
 impl Octet for u32x8 {

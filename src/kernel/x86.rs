@@ -10,7 +10,7 @@ use std::ops::{BitAnd, BitOr, BitXor};
 use bytemuck::{Pod, Zeroable, cast};
 
 use super::cpu::Work;
-use super::vector::{Logic, Octet, Vector};
+use super::vector::{Octet, Vector};
 
 /// Does `work` with AVX2.
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
@@ -68,13 +68,16 @@ macro_rules! vector {
     };
 }
 
-macro_rules! logic {
-    ([$($generics:tt)*] $type:ty: $and:ident $or:ident $xor:ident $not_and:ident $left:ident $right:ident) => {
-        logic!([$($generics)*] $type, BitAnd bitand $and);
-        logic!([$($generics)*] $type, BitOr bitor $or);
-        logic!([$($generics)*] $type, BitXor bitxor $xor);
+/// Implements [`Vector`] for a register, given the names of its instructions.
+macro_rules! impl_vector {
+    ($type:ty, $octet:ty: $and:ident $or:ident $xor:ident $not_and:ident $left:ident $right:ident $($ternary:ident)?) => {
+        impl_vector!($type, BitAnd bitand $and);
+        impl_vector!($type, BitOr bitor $or);
+        impl_vector!($type, BitXor bitxor $xor);
 
-        impl<$($generics)*> Logic for $type {
+        impl Vector for $type {
+            type Octet = $octet;
+
             #[inline(always)]
             fn and_not(self, other: Self) -> Self {
                 Self(vector!($not_and(other.0, self.0)))
@@ -89,10 +92,19 @@ macro_rules! logic {
             fn east(self) -> Self {
                 Self(vector!($right::<1>(self.0)))
             }
+
+            $(
+                const HAS_TERNARY: bool = true;
+
+                #[inline(always)]
+                fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+                    Self(vector!($ternary::<TABLE>(a.0, b.0, c.0)))
+                }
+            )?
         }
     };
-    ([$($generics:tt)*] $type:ty, $trait:ident $method:ident $instruction:ident) => {
-        impl<$($generics)*> $trait for $type {
+    ($type:ty, $trait:ident $method:ident $instruction:ident) => {
+        impl $trait for $type {
             type Output = Self;
 
             #[inline(always)]
@@ -103,38 +115,12 @@ macro_rules! logic {
     };
 }
 
-logic!([const TERNARY: bool] Ymm<TERNARY>:
-    _mm256_and_si256 _mm256_or_si256 _mm256_xor_si256 _mm256_andnot_si256
-    _mm256_slli_epi64 _mm256_srli_epi64);
-logic!([] Zmm:
-    _mm512_and_si512 _mm512_or_si512 _mm512_xor_si512 _mm512_andnot_si512
-    _mm512_slli_epi64 _mm512_srli_epi64);
-
-impl Vector for Zmm {
-    type Octet = Ymm<true>;
-
-    const HAS_TERNARY: bool = true;
-
-    #[inline(always)]
-    fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
-        Self(vector!(_mm512_ternarylogic_epi32::<TABLE>(a.0, b.0, c.0)))
-    }
-}
-
-impl Vector for Ymm<true> {
-    type Octet = Self;
-
-    const HAS_TERNARY: bool = true;
-
-    #[inline(always)]
-    fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
-        Self(vector!(_mm256_ternarylogic_epi32::<TABLE>(a.0, b.0, c.0)))
-    }
-}
-
-impl Vector for Ymm<false> {
-    type Octet = Self;
-}
+impl_vector!(Ymm<false>, Self: _mm256_and_si256 _mm256_or_si256 _mm256_xor_si256
+    _mm256_andnot_si256 _mm256_slli_epi64 _mm256_srli_epi64);
+impl_vector!(Ymm<true>, Self: _mm256_and_si256 _mm256_or_si256 _mm256_xor_si256
+    _mm256_andnot_si256 _mm256_slli_epi64 _mm256_srli_epi64 _mm256_ternarylogic_epi32);
+impl_vector!(Zmm, Ymm<true>: _mm512_and_si512 _mm512_or_si512 _mm512_xor_si512
+    _mm512_andnot_si512 _mm512_slli_epi64 _mm512_srli_epi64 _mm512_ternarylogic_epi32);
 
 impl<const TERNARY: bool> Octet for Ymm<TERNARY>
 where

@@ -1,0 +1,88 @@
+//! Compiles a circuit to AVX2 machine code when the program runs, so that a rule needs no compiler
+//! to be nearly as fast as Life.
+//!
+//! [`trace`] writes out everything that four new rows take as a straight line of operations, and
+//! [`assemble`] gives those registers and bytes. Wherever this cannot be done, because the processor
+//! is another or the system forbids new code, the circuit is interpreted.
+#![allow(unsafe_code)]
+
+mod assemble;
+mod trace;
+
+use memmap2::{Mmap, MmapMut};
+use wide::u32x8;
+
+use super::cpu::Cpu;
+use crate::rule::program::Circuit;
+use trace::{CONSTANTS, Layout};
+
+/// A circuit as machine code, for each [`Layout`].
+#[derive(Debug)]
+pub struct Native {
+    code: Mmap,
+    column: Function,
+    /// For the slide up, and the slide down.
+    folded: [Function; 2],
+    /// The vectors that it needs for what does not fit in registers.
+    pub spills: usize,
+}
+
+/// A loop in [`Native::code`] that makes four rows in each round.
+#[derive(Debug)]
+struct Function {
+    start: usize,
+    /// The vectors from one round's rows to the next's.
+    stride: usize,
+    /// The vectors from the first that a round touches to the last.
+    reach: usize,
+}
+
+impl Native {
+    /// The code for `circuit`, if `cpu` and the system can run it. In a column, the rows of one plane
+    /// are `pitch` vectors from those of the next.
+    pub fn new(cpu: Cpu, circuit: &Circuit, pitch: usize) -> Option<Self> {
+        if !cpu.has_avx2() {
+            return None;
+        }
+        let (mut bytes, mut spills, planes) = (Vec::new(), 0, circuit.outputs.len());
+        let mut compile = |layout, stride, reach| {
+            let start = bytes.len();
+            spills =
+                spills.max(assemble::function(&trace::rows(circuit, layout), stride, &mut bytes));
+            Function { start, stride, reach }
+        };
+        let column = compile(Layout::Column { pitch }, 4, (planes - 1) * pitch + 6);
+        let folded =
+            [false, true].map(|down| compile(Layout::Folded { down }, 4 * planes, 4 * planes));
+        let mut code = MmapMut::map_anon(bytes.len()).ok()?;
+        code.copy_from_slice(&bytes);
+        Some(Self { code: code.make_exec().ok()?, column, folded, spills })
+    }
+
+    /// Advances the first `count` rows of each plane as [`life::step`](super::life::step) does.
+    #[inline(always)]
+    pub fn step_column(&self, rows: &mut [u32x8], count: usize, spills: &mut [u32x8]) {
+        self.call(&self.column, rows, (count - 2).div_ceil(4), spills);
+    }
+
+    /// Advances folded `blocks` by one generation and one slide.
+    #[inline(always)]
+    pub fn step_folded(&self, down: bool, blocks: &mut [u32x8], spills: &mut [u32x8]) {
+        let function = &self.folded[usize::from(down)];
+        self.call(function, blocks, blocks.len() / function.stride, spills);
+    }
+
+    #[inline(always)]
+    fn call(&self, function: &Function, rows: &mut [u32x8], rounds: usize, spills: &mut [u32x8]) {
+        assert!(rounds > 0 && (rounds - 1) * function.stride + function.reach <= rows.len());
+        assert!(self.spills <= spills.len());
+        type Entry = unsafe extern "sysv64" fn(*mut u32x8, *mut u32x8, *const u32x8, usize);
+        // SAFETY: `assemble::function` put a function of this type here, and the processor has its
+        // instructions. It touches only the constants and the vectors that were just checked.
+        unsafe {
+            let entry =
+                std::mem::transmute::<*const u8, Entry>(self.code[function.start..].as_ptr());
+            entry(rows.as_mut_ptr(), spills.as_mut_ptr(), CONSTANTS.as_ptr(), rounds);
+        }
+    }
+}
