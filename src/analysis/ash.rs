@@ -47,6 +47,17 @@ pub fn of_bodies(runner: &mut Runner, bodies: &[Body], like: &Pattern) -> Result
     Ok(tally(counts, &like.rule))
 }
 
+/// The census of the bodies in `pattern` with periods of up to `max_period`, and the other cells.
+pub fn of_part(
+    runner: &mut Runner,
+    pattern: &Pattern,
+    max_period: u64,
+) -> Result<Option<(Vec<CensusEntry>, Vec<Cell>)>> {
+    let Some(cells) = bodies::list(runner, pattern)? else { return Ok(None) };
+    let (bodies, others) = Splitter::new(pattern, max_period).split_partly(runner, &cells)?;
+    Ok(of_bodies(runner, &bodies, pattern)?.map(|census| (census, others.concat())))
+}
+
 /// The census of a `pattern` that repeats as a whole, whose `phases` were listed if they could be.
 pub fn of_cycle(
     runner: &mut Runner,

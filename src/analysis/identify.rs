@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 use num_bigint::BigUint;
 use num_traits::Zero;
 
-use super::identity::{Cycle, Identity, Object};
+use super::cells::Cell;
+use super::identity::{CensusEntry, Cycle, Identity, Object};
 use super::rounds::{MAX_STRIDE, Rounds};
 use super::runner::Runner;
-use super::{objects, period};
+use super::{ash, objects, period};
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
 use crate::universe::{Control, Limits, Progress};
@@ -160,6 +161,21 @@ impl IdentifyOptions {
                 _ => error,
             }
         })
+    }
+
+    /// The census of the objects in `pattern` that repeat alone within `max_period`, and the cells
+    /// that are left. `None` if that takes too much work.
+    pub(crate) fn split_partly(
+        &self,
+        pattern: &Pattern,
+        max_period: u64,
+        mut watch: impl FnMut(&Progress) -> Control,
+    ) -> Result<Option<(Vec<CensusEntry>, Vec<Cell>)>> {
+        let mut runner = self.runner(pattern, &mut watch)?;
+        match ash::of_part(&mut runner, pattern, max_period) {
+            Err(Error::Cancelled) if runner.reporter.stopped.is_some() => Ok(None),
+            outcome => outcome,
+        }
     }
 
     /// The least period of `pattern` and its movement, if it is periodic from the start and the

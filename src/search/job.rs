@@ -3,28 +3,52 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use num_traits::ToPrimitive;
+
 use super::symmetry::Symmetry;
+use crate::analysis::IdentifyOptions;
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
-use crate::universe::{Control, Limits};
+use crate::universe::{Control, Limits, Universe};
 
-/// The soups to search, and one thread's means.
+/// The soups to search, and the means of each thread.
 pub struct Job {
     pub rule: Rule,
+    pub is_life: bool,
     pub symmetry: Symmetry,
     pub root: String,
-    pub limits: Limits,
+    /// The bytes that one thread may fill.
+    pub memory: u64,
     /// Set when the threads should give up what they are doing.
     pub stopped: AtomicBool,
 }
 
 impl Job {
+    pub fn new(rule: Rule, symmetry: Symmetry, root: &str, memory: u64) -> Self {
+        let is_life = rule == Rule::life();
+        Self { rule, is_life, symmetry, root: root.into(), memory, stopped: false.into() }
+    }
+
     pub fn soup(&self, number: u64) -> Result<Pattern> {
         self.symmetry.soup(&format!("{}{number}", self.root), self.rule.clone())
     }
 
+    pub fn limits(&self) -> Limits {
+        Limits::default().threads(1).memory(self.memory)
+    }
+
+    #[inline]
+    pub fn check_room(&self, needed: u64) -> Result<()> {
+        if needed > self.memory {
+            Err(Error::Memory { needed, limit: self.memory })
+        } else {
+            Ok(())
+        }
+    }
+
     /// Fails once the search is stopped. Any long loop calls this.
+    #[inline]
     pub fn poll(&self) -> Result<()> {
         if self.stopped.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
     }
@@ -32,5 +56,18 @@ impl Job {
     /// The same for a progress callback.
     pub fn control(&self) -> Control {
         self.poll().map_or(Control::Stop, |()| Control::Continue)
+    }
+
+    /// Options that identify within this much `work`.
+    pub fn identify(&self, work: u64) -> IdentifyOptions {
+        IdentifyOptions::default().limits(self.limits()).max_work(work).name_all_states()
+    }
+
+    /// The population of `universe`, which then advances by `stride` generations.
+    pub fn sample(&self, universe: &mut Universe, stride: u64) -> Result<u64> {
+        self.poll()?;
+        let population = universe.population()?.to_u64().unwrap_or(u64::MAX);
+        universe.advance_with(stride, |_| self.control())?;
+        Ok(population)
     }
 }

@@ -3,11 +3,20 @@
 //! Seeds, symmetries and codes are Catagolue's. What a soup adds to the census depends on its cells
 //! alone, so ranges of soups can be searched anywhere, in any order, and added up.
 
+mod ash;
+mod bitmap;
+mod codes;
+mod fast;
+mod gliders;
+mod growth;
+mod islands;
 mod job;
+mod notable;
 mod options;
 mod progress;
 mod range;
 mod result;
+mod slow;
 mod symmetry;
 mod tally;
 mod text;
@@ -19,3 +28,6 @@ pub use progress::{Discovery, SearchProgress};
 pub use range::SoupRange;
 pub use result::SearchResult;
 pub use symmetry::Symmetry;
+
+#[cfg(test)]
+mod tests;

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
-use std::num::NonZeroUsize;
-use std::thread;
 
 use super::job::Job;
 use super::progress::SearchProgress;
@@ -13,7 +11,6 @@ use super::symmetry::Symmetry;
 use super::threads;
 use crate::error::{Error, Result};
 use crate::rule::Rule;
-use crate::sys::memory::default_memory;
 use crate::universe::{Control, Limits};
 
 /// The least memory for which another thread is started.
@@ -150,17 +147,10 @@ impl SearchOptions {
     ) -> Result<()> {
         self.check(result)?;
         let end = self.soups.map_or(u64::MAX, |soups| self.first + soups);
-        let memory = self.limits.memory.unwrap_or_else(default_memory);
-        let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let threads = self.limits.threads.unwrap_or_else(cores) as u64;
+        let (memory, threads) = (self.limits.max_memory(), self.limits.max_threads() as u64);
         let threads = threads.min(memory / THREAD_MEMORY).min(end - result.ranges[0].end()).max(1);
-        let job = Job {
-            rule: self.rule.clone(),
-            symmetry: self.symmetry,
-            root: result.ranges[0].root.clone(),
-            limits: Limits::default().threads(1).memory(memory / threads),
-            stopped: false.into(),
-        };
+        let job =
+            Job::new(self.rule.clone(), self.symmetry, &result.ranges[0].root, memory / threads);
         threads::run(&job, threads as usize, end, result, &mut watch)
     }
 }

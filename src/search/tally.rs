@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 
+use super::codes;
 use super::result::SAMPLES;
 
 /// A code's number in a [`Tally`].
@@ -15,6 +16,14 @@ pub struct Count {
     pub copies: u64,
     /// The lowest [`SAMPLES`] numbers of soups that have it, in order.
     pub soups: Vec<u64>,
+}
+
+/// How a soup settled.
+#[derive(Clone, Copy)]
+pub struct Ending {
+    /// A generation by which it had.
+    pub generations: u64,
+    pub population: u64,
 }
 
 /// What a run of soups left.
@@ -35,6 +44,7 @@ pub struct Tally {
 
 impl Tally {
     pub fn id(&mut self, code: &str) -> CodeId {
+        let code = &*codes::within_limits(code);
         let counts = &mut self.subtotal.counts;
         *self.ids.entry_ref(code).or_insert_with(|| {
             counts.push(Count { code: code.into(), copies: 0, soups: Vec::new() });

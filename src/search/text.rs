@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt::{Display, Write};
 
-use md5::{Digest, Md5};
 use serde_json::{Map, Value, json};
 
+use super::codes::md5;
 use super::range::SoupRange;
 use super::result::{self, Entry, SAMPLES, Sample, SearchResult};
 use crate::error::{Error, Result, printable};
@@ -140,11 +140,6 @@ impl SearchResult {
         }
         Ok(haul)
     }
-}
-
-/// The MD5 of `text`, in hexadecimal.
-pub fn md5(text: &str) -> String {
-    Md5::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// `B36/S23` as `b36s23`, and the Generations rule `345/2/4` as `g4b2s345`. Others keep their names.

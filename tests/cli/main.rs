@@ -17,6 +17,7 @@ mod patterns;
 mod released;
 mod render;
 mod run;
+mod search;
 #[cfg(unix)]
 mod stopping;
 mod usage;

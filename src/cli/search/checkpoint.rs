@@ -11,8 +11,6 @@ use crate::flags::CheckpointFlags;
 use crate::output::Output;
 use crate::progress;
 
-const DEFAULT_INTERVAL: Duration = Duration::from_secs(600);
-
 pub struct Checkpoint {
     path: PathBuf,
     file: Output,
@@ -28,12 +26,8 @@ impl Checkpoint {
         if !file.is_file() {
             return Err(Failure::usage("a checkpoint must be a regular file").about(path.display()));
         }
-        if file.is_same_file(output) {
-            return Err(Failure::usage("the result would overwrite the checkpoint")
-                .about(path.display())
-                .hint("give -o and --checkpoint different files"));
-        }
-        let interval = flags.checkpoint_every.unwrap_or(DEFAULT_INTERVAL);
+        output.check_apart_from(Some(path))?;
+        let interval = flags.checkpoint_every.unwrap_or(lifejump::Checkpoint::DEFAULT_INTERVAL);
         Ok(Some(Self { path: path.clone(), file, interval, last_attempt: Instant::now() }))
     }
 
@@ -63,7 +57,7 @@ impl Checkpoint {
         let saved =
             self.file.write_even_if_stopping(|out| Ok(writeln!(out, "{}", result.to_json())?));
         if let Err(failure) = &saved {
-            progress::say(format_args!("warning: the checkpoint was not saved: {failure}"));
+            progress::warn_unsaved(failure);
         }
         self.last_attempt = Instant::now();
         saved.is_ok()

@@ -1,0 +1,169 @@
+//! Removes the gliders that nothing can catch, so that they cost no steps and the rest can go quiet.
+//!
+//! Call the greatest x + y of any live cell the *front*. In Life it gains at most 1 in two
+//! generations. For it gains only by a birth from the three cells to the north, west and north-west.
+//! To gain twice running, the cells north and west of the second birth must both be the first; then
+//! the cell between them had neighbours at north, north-east, west and south-west, and so died.
+//! A glider gains as fast as that, so one that is clear of the front of everything else stays clear.
+//! The same holds on all four diagonals, and in every rule for which [`Gliders::new`] finds that the
+//! argument works.
+
+use crate::direct::{Patch, SIDE, Tiles};
+use crate::rule::Rule;
+
+/// The glider's code in every rule that has it.
+pub const CODE: &str = "xq4_153";
+pub const CELLS: u64 = 5;
+
+/// The phases of the glider that goes south-east, as rows in which bit x is column x.
+const PHASES: [[u32; 3]; 4] =
+    [[0b010, 0b100, 0b111], [0b101, 0b110, 0b010], [0b100, 0b101, 0b110], [0b001, 0b110, 0b011]];
+
+/// The signs of the four diagonal directions.
+const DIRECTIONS: [(i64, i64); 4] = [(1, 1), (-1, 1), (1, -1), (-1, -1)];
+
+/// How far a glider's box must be ahead of the front. Cells that interact differ by at most 4 in
+/// x + y, the box lags its mean motion by at most 1, and the front runs ahead of its own by 1.
+const LEAD: i64 = 7;
+
+/// Two gliders that go the same way never touch if their boxes start this far apart.
+const SPACING: i64 = 6;
+
+/// A glider that is alone in its tile.
+#[derive(Clone, Copy)]
+struct Glider {
+    direction: (i64, i64),
+    /// The least x + y in its box, with the signs of its direction.
+    rear: i64,
+    x: i64,
+    y: i64,
+    rows: [u32; 3],
+    /// The corner of the tile.
+    patch: (i64, i64),
+}
+
+/// Finds and removes escaping gliders.
+pub struct Gliders {
+    /// For the 9 bits of a 3x3 box, the direction of the glider that they are.
+    directions: [Option<u8>; 512],
+    found: Vec<Glider>,
+}
+
+impl Gliders {
+    /// `None` unless `rule` has the glider, and nothing outruns it.
+    pub fn new(rule: &Rule) -> Option<Self> {
+        let lives = |rows: [u32; 3]| {
+            rule.next_state(&std::array::from_fn(|i| (rows[i / 3] >> (i % 3)) as u8 & 1)) == 1
+        };
+        // Every set of cells that lie behind a birth at the front, except all three.
+        let fewer = (0..7).map(|cells| [cells & 0b11, cells >> 2, 0]);
+        let between = [[0b110, 0b011, 0b001], [0b111, 0b011, 0b001]];
+        let slow = !fewer.chain(between).any(lives);
+        let glides = (0..4).all(|phase| {
+            // The box moves down from phase 0, and right from phase 2.
+            let (dx, dy) = (usize::from(phase == 2), usize::from(phase == 0));
+            let [mut now, mut next] = [[0; 7]; 2];
+            for row in 0..3 {
+                now[2 + row] = PHASES[phase][row] << 2;
+                next[1 + dy + row] = PHASES[(phase + 1) % 4][row] << (1 + dx);
+            }
+            let becomes = |x: usize, y: usize| lives([0, 1, 2].map(|row| now[y + row] >> x));
+            (0..25)
+                .all(|cell| becomes(cell % 5, cell / 5) == (next[cell / 5] >> (cell % 5) & 1 == 1))
+        });
+        if !(rule.states() == 2 && rule.is_isotropic() && slow && glides) {
+            return None;
+        }
+        let mut directions = [None; 512];
+        for (index, (sx, sy)) in DIRECTIONS.into_iter().enumerate() {
+            for mut rows in PHASES {
+                rows = rows.map(|row| if sx < 0 { row.reverse_bits() >> 29 } else { row });
+                if sy < 0 {
+                    rows.reverse();
+                }
+                directions[key(rows)] = Some(index as u8);
+            }
+        }
+        Some(Self { directions, found: Vec::new() })
+    }
+
+    /// Erases the gliders that have escaped, and returns their number.
+    #[inline(always)]
+    pub fn remove(&mut self, tiles: &mut Tiles) -> u64 {
+        self.found.clear();
+        for patch in tiles.active_patches() {
+            if u64::from(patch.population()) == CELLS {
+                self.found.extend(self.glider_in(&patch));
+            }
+        }
+        self.found.sort_unstable_by_key(|glider| (glider.direction, -glider.rear));
+        let mut removed = 0;
+        // Gliders that fly abreast go together, or not at all.
+        let abreast =
+            |a: &Glider, b: &Glider| a.direction == b.direction && a.rear - b.rear < LEAD + 4;
+        for fleet in self.found.chunk_by(abreast) {
+            if has_escaped(fleet, tiles) {
+                fleet.iter().for_each(|glider| tiles.flip(glider.x, glider.y, 0, &glider.rows));
+                removed += fleet.len() as u64;
+            }
+        }
+        removed
+    }
+
+    /// The glider that the five cells of `patch` are, if they are one. One that lies across two
+    /// tiles is left for another time.
+    #[inline(always)]
+    fn glider_in(&self, patch: &Patch) -> Option<Glider> {
+        let rows = patch.rows(0);
+        let columns = rows.iter().fold(0, |columns, row| columns | row);
+        let left = columns.trailing_zeros();
+        if columns >> left != 0b111 {
+            return None;
+        }
+        let top = rows.iter().position(|&row| row != 0)?;
+        let rows = rows[top..].first_chunk::<3>()?.map(|row| row >> left);
+        let direction = DIRECTIONS[usize::from(self.directions[key(rows)]?)];
+        let (x, y) = (patch.x + i64::from(left), patch.y + top as i64);
+        let rear = direction.0 * (x + 1) + direction.1 * (y + 1) - 2;
+        Some(Glider { direction, rear, x, y, rows, patch: (patch.x, patch.y) })
+    }
+}
+
+fn key(rows: [u32; 3]) -> usize {
+    (rows[0] | rows[1] << 3 | rows[2] << 6) as usize
+}
+
+/// Whether the gliders of `fleet`, of which the last is the hindmost, are clear of each other and
+/// lead all other cells.
+#[inline(always)]
+fn has_escaped(fleet: &[Glider], tiles: &Tiles) -> bool {
+    let Glider { direction, rear, .. } = fleet[fleet.len() - 1];
+    for patch in tiles.patches() {
+        if reaches(&patch, direction, rear - LEAD + 1)
+            && !fleet.iter().any(|glider| glider.patch == (patch.x, patch.y))
+        {
+            return false;
+        }
+    }
+    let apart = |a: &Glider, b: &Glider| (a.x - b.x).abs().max((a.y - b.y).abs()) >= SPACING;
+    (1..fleet.len()).all(|last| fleet[..last].iter().all(|glider| apart(glider, &fleet[last])))
+}
+
+/// Whether a cell of `patch` has an x + y, with these signs, of `least` or more.
+#[inline(always)]
+fn reaches(patch: &Patch, (sx, sy): (i64, i64), least: i64) -> bool {
+    let least = least - sx * patch.x - sy * patch.y;
+    if least > (SIDE as i64 - 1) * (sx.max(0) + sy.max(0)) {
+        return false;
+    }
+    let mut beyond = 0;
+    for (y, &row) in patch.rows(0).iter().enumerate() {
+        // The cell in column x counts if sx * x reaches this.
+        let needed = least as i32 - sy as i32 * y as i32;
+        beyond |= match sx > 0 {
+            true => row >> needed.clamp(0, 31),
+            false => row & !(u32::MAX << (1 - needed).clamp(0, 31)),
+        };
+    }
+    beyond != 0
+}

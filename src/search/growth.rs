@@ -1,0 +1,137 @@
+//! Gives Catagolue's codes to the parts of a soup that grow for ever.
+//!
+//! The soup is stopped, its periodic objects are counted, and each part that is left runs alone while
+//! its population is watched. Unlike the rest of a census this is no proof, but every limit is
+//! counted in cells and generations, so the codes are the same on every machine.
+
+use num_traits::ToPrimitive;
+
+use super::codes;
+use super::job::Job;
+use crate::analysis::CensusEntry;
+use crate::analysis::cells::{self, Cell};
+use crate::analysis::envelope::Extent;
+use crate::error::Result;
+use crate::pattern::Pattern;
+use crate::universe::Universe;
+
+/// A soup is taken apart at this age, or once it has this many cells.
+const OLD: u64 = 1 << 13;
+const CROWD: u64 = 1 << 11;
+/// A soup with more cells is not taken apart.
+const MAX_CELLS: usize = 1 << 16;
+/// The work for finding its periodic objects, whose periods may be up to this long.
+const WORK: u64 = 1 << 20;
+const MAX_PERIOD: u64 = 64;
+
+/// A part keeps what lies this near, since a puffer may need its own debris.
+const SURROUNDINGS: i64 = 32;
+const MAX_PARTS: usize = 12;
+
+/// A part's population is sampled at this stride, this often or until the samples add up to this.
+const STRIDE: u64 = 128;
+const SAMPLES: usize = 512;
+const MAX_SUM: u64 = 1 << 21;
+
+/// Periods of growth are looked for below each of these in turn.
+const PERIOD_BOUNDS: [usize; 2] = [600, 4800];
+
+/// What a soup holds that never settles.
+#[derive(Default)]
+pub struct Remains {
+    /// The periodic objects when it was stopped.
+    pub census: Vec<CensusEntry>,
+    /// A `yl` code for each part that grows linearly, and at most one `zz_` code.
+    pub growing: Vec<String>,
+}
+
+/// The remains of the soup numbered `soup`, given a `state` that it reaches.
+pub fn remains(job: &Job, state: &Pattern, soup: u64) -> Result<Remains> {
+    if job.rule.grid().is_some_and(|grid| grid.width > 0 && grid.height > 0) {
+        return Ok(Remains::default());
+    }
+    let state = aged(job, state.clone())?;
+    let split = match cells::list(&state, MAX_CELLS).filter(|_| job.rule.grid().is_none()) {
+        Some(cells) => {
+            job.identify(WORK).split_partly(&state, MAX_PERIOD, |_| job.control())?.zip(Some(cells))
+        }
+        None => None,
+    };
+    let mut remains = Remains::default();
+    if let Some(((census, loose), cells)) = split {
+        remains.census = census;
+        for part in parts(&cells, &loose, cells::reach(&job.rule)) {
+            // Against the size of a large part, its growth would not show.
+            if part.len() as u64 <= CROWD {
+                remains.growing.extend(code(job, cells::pattern(&part, &state)?)?);
+            }
+            if remains.growing.last().is_some_and(|code| code.starts_with("zz_")) {
+                break;
+            }
+        }
+    }
+    if remains.growing.is_empty() {
+        remains.growing.extend(code(job, job.soup(soup)?)?);
+    }
+    Ok(remains)
+}
+
+/// `state` when it is [`OLD`] or has a [`CROWD`] of cells.
+fn aged(job: &Job, state: Pattern) -> Result<Pattern> {
+    let mut universe = Universe::with_limits(state, job.limits());
+    while let Some(age) = universe.generation().to_u64().filter(|&age| age < OLD)
+        && universe.population()? < CROWD.into()
+    {
+        universe.advance_with(age.max(2), |_| job.control())?;
+    }
+    universe.into_pattern()
+}
+
+/// The groups of `loose` cells, each with the islands of `cells` around it. The outermost come
+/// first, since what grows is usually on its way out.
+fn parts(cells: &[Cell], loose: &[Cell], reach: i64) -> impl Iterator<Item = Vec<Cell>> {
+    let around = |cells: &Vec<Cell>| Extent::around(cells);
+    let mut groups =
+        Vec::from_iter(cells::islands(loose, SURROUNDINGS * reach).iter().filter_map(around));
+    groups.sort_by_key(|Extent { low, high }| -(low[0] + high[0]).abs() - (low[1] + high[1]).abs());
+    let islands = cells::islands(cells, 2 * reach);
+    groups.into_iter().take(MAX_PARTS).map(move |group| {
+        let near =
+            |island: &&Vec<Cell>| around(island).is_some_and(|it| it.touches(group, SURROUNDINGS));
+        islands.iter().filter(near).flatten().copied().collect()
+    })
+}
+
+/// The code of `part`, if it grows.
+fn code(job: &Job, part: Pattern) -> Result<Option<String>> {
+    let mut universe = Universe::with_limits(part, job.limits());
+    let (mut samples, mut sum) = (Vec::new(), 0);
+    // Where light is faster, a pattern grows as much in fewer generations.
+    let stride = (STRIDE / u64::from(job.rule.range()).next_power_of_two()).max(2);
+    while samples.len() < 4 || (samples.len() < SAMPLES && sum < MAX_SUM) {
+        samples.push(job.sample(&mut universe, stride)?);
+        sum += samples[samples.len() - 1];
+    }
+    let (early, late) = samples.split_at(samples.len() / 2);
+    let most = |samples: &[u64]| samples.iter().copied().max().unwrap_or_default();
+    let gain = most(late) as f64 / most(early).max(1) as f64;
+    if gain < 1.1 {
+        return Ok(None);
+    }
+    if gain > 2.6 && samples.len() < SAMPLES {
+        return Ok(Some(codes::EXPLOSIVE.into()));
+    }
+    // A replicator keeps falling back to a few cells, and steady growth does not.
+    if late[late.len() / 2..].iter().all(|&population| population > most(early)) {
+        let mut populations = Vec::new();
+        for bound in PERIOD_BOUNDS {
+            while populations.len() < 3 * bound {
+                populations.push(job.sample(&mut universe, 1)?);
+            }
+            if let Some(code) = codes::linear(&populations) {
+                return Ok(Some(code));
+            }
+        }
+    }
+    Ok(codes::by_power(&samples).map(String::from))
+}

@@ -1,0 +1,71 @@
+//! Counts a soup that the fast path could not, with `identify` and within counted work.
+
+use num_traits::ToPrimitive;
+
+use super::growth;
+use super::job::Job;
+use super::tally::{Ending, Tally};
+use crate::analysis::census::Phases;
+use crate::analysis::period::Motion;
+use crate::analysis::{CensusEntry, Cycle, Identity, Kind, StopReason};
+use crate::error::{Error, Result};
+use crate::pattern::Pattern;
+
+/// The work for a first try, and for another if nothing is then found to grow.
+const FIRST_WORK: u64 = 1 << 18;
+const SECOND_WORK: u64 = 1 << 23;
+
+/// The code of a soup that neither settles nor grows.
+const UNEXPLAINED: &str = "PATHOLOGICAL";
+
+/// Counts what the soup numbered `soup` leaves, given a `state` that it reaches, and tells how it
+/// ended if it did.
+pub fn count(job: &Job, state: &Pattern, tally: &mut Tally, soup: u64) -> Result<Option<Ending>> {
+    let mut add = |census: &[CensusEntry]| {
+        census.iter().for_each(|entry| tally.add_code(&entry.apgcode, entry.count, soup));
+    };
+    let mut identity = identify(job, state, FIRST_WORK)?;
+    let mut remains = growth::Remains::default();
+    if identity.census.is_none() {
+        remains = growth::remains(job, state, soup)?;
+        if remains.growing.is_empty() && !matches!(identity.kind, Kind::Gun | Kind::Puffer) {
+            identity = identify(job, state, SECOND_WORK)?;
+        }
+    }
+    let small =
+        |n: Option<&num_bigint::BigUint>| n.and_then(ToPrimitive::to_u64).unwrap_or_default();
+    let population = small(identity.final_population.as_ref());
+    let generations = small(Some(state.generation())) + identity.lifespan.unwrap_or_default();
+    let motion = identity.cycle.as_ref().filter(|_| identity.lifespan.is_some()).and_then(motion);
+    match (&identity.census, motion) {
+        (Some(census), _) => add(census),
+        // It repeats, but cannot be taken apart: it is too large, or needs the edges of its grid.
+        (None, Some(motion)) => {
+            tally.add_code(&Phases::oversized(motion, population as usize), 1, soup)
+        }
+        (None, None) => {
+            add(&remains.census);
+            if remains.growing.is_empty() {
+                remains.growing.push(UNEXPLAINED.into());
+            }
+            remains.growing.iter().for_each(|code| tally.add_code(code, 1, soup));
+            return Ok(None);
+        }
+    }
+    Ok(Some(Ending { generations, population }))
+}
+
+fn motion(Cycle { period, dx, dy }: &Cycle) -> Option<Motion> {
+    Some(Motion { period: period.to_u64()?, dx: dx.to_i64()?, dy: dy.to_i64()? })
+}
+
+/// Running out of memory is an error here, or else the census would depend on the budget.
+fn identify(job: &Job, state: &Pattern, work: u64) -> Result<Identity> {
+    let identity = job.identify(work).identify_with(state, |_| job.control())?;
+    match &identity.outlook {
+        Some(outlook) if outlook.reason == StopReason::Memory => {
+            Err(Error::Memory { needed: job.memory + 1, limit: job.memory })
+        }
+        _ => Ok(identity),
+    }
+}

@@ -1,0 +1,183 @@
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::fast::{FastPath, Outcome};
+use super::job::Job;
+use super::tally::Tally;
+use super::{Discovery, SearchOptions, SearchResult};
+use crate::{Control, Error, IdentifyOptions, Limits};
+
+type Census = BTreeMap<String, u64>;
+
+fn options(soups: Range<u64>) -> SearchOptions {
+    SearchOptions::default().root("lifejump_a").first(soups.start).soups(soups.end - soups.start)
+}
+
+fn census(rule: &str, symmetry: &str, soup: u64) -> Census {
+    let options = options(soup..soup + 1).rule(rule.parse().unwrap());
+    let result = options.symmetry(symmetry.parse().unwrap()).search().unwrap();
+    result.census().into_iter().map(|entry| (entry.apgcode, entry.count)).collect()
+}
+
+/// Checks each of the `soups` that the fast path counts against `identify`, and returns their number.
+fn compare(rule: &str, symmetry: &str, soups: Range<u64>) -> usize {
+    let job = Job::new(rule.parse().unwrap(), symmetry.parse().unwrap(), "lifejump_a", 1 << 30);
+    let (mut fast, mut tally) = (FastPath::new(&job).unwrap(), Tally::default());
+    let identify = IdentifyOptions::default().limits(job.limits()).name_all_states();
+    let agrees = |&soup: &u64| {
+        let outcome = fast.run(soup, &mut tally).unwrap();
+        let counts = tally.take().counts.into_iter();
+        let Outcome::Settled(ending) = outcome else { return false };
+        let identity = identify.identify(&job.soup(soup).unwrap()).unwrap();
+        let expected = identity.census.into_iter().flatten();
+        assert_eq!(
+            counts.map(|count| (count.code, count.copies)).collect::<Census>(),
+            expected.map(|entry| (entry.apgcode, entry.count)).collect::<Census>(),
+            "soup {soup} of {rule} in {symmetry}"
+        );
+        assert!(identity.lifespan.is_some_and(|lifespan| lifespan <= ending.generations));
+        true
+    };
+    soups.filter(agrees).count()
+}
+
+#[test]
+fn the_fast_path_agrees_with_identify_in_every_symmetry() {
+    assert_eq!(compare("B3/S23", "C1", 0..40), 40);
+    for symmetry in super::Symmetry::all().map(|it| it.to_string()).chain(["iC1".into()]) {
+        assert_eq!(compare("B3/S23", &symmetry, 0..2), 2, "{symmetry}");
+    }
+}
+
+#[test]
+fn the_fast_path_agrees_with_identify_in_every_kind_of_rule() {
+    for rule in [
+        "B36/S23",
+        "B3678/S34678",
+        "B368/S245",
+        "B36/S125",
+        "B3/S2-i34q",
+        "B2/S34H",
+        "B013468/S023",
+        "23/3/3",
+        "1345/38/5",
+    ] {
+        assert!(compare(rule, "C1", 0..8) >= 6, "{rule}");
+    }
+}
+
+#[test]
+fn the_fast_path_takes_rare_objects_and_late_collisions() {
+    // A boat at a knight's move from a blinker, and a glider that hits something very late.
+    for soup in [588, 12_824] {
+        assert_eq!(compare("B3/S23", "C1", soup..soup + 1), 1);
+    }
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn the_fast_path_agrees_with_identify_on_many_soups() {
+    let compared = |run: u64| compare("B3/S23", "C1", 1000 * run..1000 * (run + 1));
+    let count: usize = (0..101).into_par_iter().map(compared).sum();
+    println!("{count} soups agree");
+    assert!(count >= 100_000);
+}
+
+#[test]
+fn a_soup_leaves_what_catagolue_says() {
+    let expected = [("xp2_7", 11), ("xq4_153", 3), ("xs4_33", 10), ("xs6_356", 1), ("xs7_2596", 1)];
+    assert_eq!(census("B3/S23", "C1", 0), expected.map(|(code, n)| (code.into(), n)).into());
+    assert_eq!(census("B3/S23", "C2_4", 24_257)["megasized_32h"], 1);
+}
+
+#[test]
+fn a_result_does_not_depend_on_threads_pauses_or_ranges() {
+    let on = |threads| options(0..600).limits(Limits::default().threads(threads)).search().unwrap();
+    let whole = on(1);
+    assert_eq!(on(5), whole);
+    assert_eq!(whole.samples("xs4_33").len(), 10);
+
+    let mut sum = options(400..600).search().unwrap();
+    for soups in [0..150, 150..150, 150..400] {
+        let sent = options(soups).search().unwrap().to_json();
+        sum.merge(&SearchResult::from_json(&sent).unwrap()).unwrap();
+        assert_eq!(SearchResult::from_json(&sum.to_json()).unwrap(), sum);
+    }
+    assert_eq!(sum, whole);
+
+    let endless = SearchOptions::default().root("lifejump_a");
+    let mut paused = endless.search_with(|_| Control::Pause).unwrap();
+    let stopped = endless.resume(&mut paused, |_| Control::Stop);
+    assert!(matches!(stopped, Err(Error::Cancelled)));
+    let longer = options(0..paused.soups() + 100);
+    longer.resume(&mut paused, |_| Control::Continue).unwrap();
+    assert_eq!(paused, longer.search().unwrap());
+}
+
+#[test]
+fn results_of_several_roots_add_up_but_make_no_haul() {
+    let mut sum = options(0..3).search().unwrap();
+    sum.merge(&options(0..3).root("other").search().unwrap()).unwrap();
+    assert_eq!((sum.soups(), sum.root()), (6, None));
+    assert_eq!(sum.samples("xs4_33")[0], "lifejump_a0");
+    assert_eq!(SearchResult::from_json(&sum.to_json()).unwrap(), sum);
+    assert!(sum.to_haul().is_err());
+}
+
+#[test]
+fn a_refused_merge_changes_nothing() {
+    let before = options(8..12).search().unwrap();
+    for (other, cause) in [
+        (options(11..13), "lifejump_a11 would be counted twice"),
+        (options(0..1).root("lifejump_a1"), "lifejump_a10 would be counted twice"),
+        (options(0..1).rule("B36/S23".parse().unwrap()), "rules differ"),
+        (options(0..1).symmetry("D8_1".parse().unwrap()), "symmetries differ"),
+    ] {
+        let mut sum = before.clone();
+        let error = sum.merge(&other.search().unwrap()).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+        assert_eq!(sum, before);
+    }
+}
+
+#[test]
+fn a_damaged_result_is_refused() {
+    let text = options(0..1).search().unwrap().to_json();
+    for end in 0..text.len() {
+        assert!(SearchResult::from_json(&text[..end]).is_err());
+    }
+    for (good, bad) in [
+        (r#""xp2_7":"11""#, r#""xp2_7":"12""#),
+        (r#""xp2_7":"11""#, r#""xp2_7":"18446744073709551615""#),
+        (r#""xp2_7":"11""#, r#""xp2_7":11"#),
+        (r#""xp2_7":["0"]"#, r#""xp2_7":["1"]"#),
+        (r#""first":"0""#, r#""first":"18446744073709551615""#),
+        (r#""unsettled":"0""#, r#""unsettled":"2""#),
+        ("xp2_7", r"xp2_\u001b"),
+        ("C1", "C3"),
+    ] {
+        assert!(text.contains(good), "{good}");
+        assert!(SearchResult::from_json(&text.replace(good, bad)).is_err(), "{bad}");
+    }
+}
+
+#[test]
+fn a_switch_engine_gets_its_code_and_is_announced() {
+    let mut news = Vec::new();
+    let result = options(30_429..30_430).search_with(|progress| {
+        news.extend_from_slice(progress.discoveries);
+        Control::Continue
+    });
+    let code = "yl144_1_16_afb5f3db909e60548f086e22ee3353ac".into();
+    assert_eq!(news, [Discovery::Rare { code, seed: "lifejump_a30429".into() }]);
+    assert_eq!(result.unwrap().unsettled(), 1);
+}
+
+#[test]
+fn a_rule_without_a_fast_path_is_searched_too() {
+    let (fast, slow) = (census("B3/S23", "C1", 2), census("B3/S23:T400,400", "C1", 2));
+    assert!(!fast.is_empty() && !fast.contains_key("xq4_153"), "{fast:?}");
+    assert_eq!(slow, fast);
+}
