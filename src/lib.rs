@@ -46,8 +46,6 @@ mod tree;
 mod pattern;
 
 mod format;
-#[cfg(feature = "render")]
-pub mod render;
 
 mod direct;
 mod hashlife;
@@ -60,6 +58,9 @@ mod find;
 
 mod save;
 mod search;
+
+#[cfg(feature = "render")]
+pub mod render;
 
 #[cfg(feature = "unstable-internals")]
 #[doc(hidden)]

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueHint};
+use clap::{Args, ValueEnum, ValueHint};
+use lifejump::render::Theme;
 use lifejump::{BigUint, Format, Loaded, parse_count};
 
 use crate::failure::{Failure, Result};
@@ -98,6 +99,22 @@ pub struct CheckpointFlags {
     /// How often to save the checkpoint [default: 10m]
     #[arg(long, value_name = "TIME", value_parser = units::time, requires = "checkpoint")]
     pub checkpoint_every: Option<Duration>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum ThemeName {
+    #[default]
+    Dark,
+    Light,
+}
+
+impl From<ThemeName> for Theme {
+    fn from(name: ThemeName) -> Self {
+        match name {
+            ThemeName::Dark => Self::Dark,
+            ThemeName::Light => Self::Light,
+        }
+    }
 }
 
 /// The default of `--max-output`.

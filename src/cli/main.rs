@@ -23,7 +23,6 @@ mod metafy;
 mod objects;
 mod output;
 mod parts;
-mod plot;
 mod progress;
 mod render;
 mod run;

@@ -49,6 +49,10 @@ pub fn clear() {
     }
 }
 
+fn control() -> Control {
+    if signals::request().is_none() { Control::Continue } else { Control::Stop }
+}
+
 /// The progress of any piece of work. It leaves the screen when dropped.
 pub struct Bar {
     started: Instant,
@@ -85,6 +89,12 @@ impl Bar {
         bar.set_position((fraction * STEPS as f64) as u64);
         bar.set_message(label);
     }
+
+    /// Draws, and passes on a request to stop.
+    pub fn poll(&mut self, fraction: f64, label: &str) -> Control {
+        self.update(|| (fraction, label.into()));
+        control()
+    }
 }
 
 impl Drop for Bar {
@@ -110,7 +120,7 @@ impl Meter {
     /// The callback for `Universe::advance_with`: draws, and passes on a request to stop.
     pub fn poll(&mut self, progress: &Progress) -> Control {
         self.show(&progress.generation, Some(progress.memory));
-        if signals::request().is_none() { Control::Continue } else { Control::Stop }
+        control()
     }
 
     /// Draws, for work that is made of steps too short to call back.

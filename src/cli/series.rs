@@ -1,16 +1,16 @@
 //! `lifejump series`: population and bounds over time, as CSV and as a chart.
 
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use lifejump::render::{Axes, Chart};
 use lifejump::{BigUint, Rect, Sample, Series, Spacing, Universe, parse_count};
 
 use crate::failure::{About, Failure, Result, Status};
 use crate::flags::{CountFlags, EngineFlags, FILE_HELP, MAX_OUTPUT, RuleFlags};
 use crate::input::{self, Reader};
-use crate::output::Output;
-use crate::plot::{Chart, ChartFile, Scales};
+use crate::output::{Output, has_extension};
 use crate::progress::{Bar, Meter};
 use crate::session::Session;
 use crate::{stop, units};
@@ -57,7 +57,7 @@ pub struct Args {
 
     /// Which of the chart's axes are logarithmic [default: log with --log, else linear]
     #[arg(long, value_name = "AXES", requires = "plot")]
-    axes: Option<Scales>,
+    axes: Option<AxesName>,
 
     /// Stop with status 3 rather than print more than SIZE [default: 1G]
     #[arg(long, value_name = "SIZE", value_parser = units::size)]
@@ -70,10 +70,18 @@ pub struct Args {
     engine: EngineFlags,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum AxesName {
+    Linear,
+    Log,
+    LogX,
+    LogY,
+}
+
 impl Args {
     pub fn run(self) -> Result<Status> {
         let session = Session::start(&self.engine)?;
-        let chart_file = self.plot.as_deref().map(ChartFile::prepare).transpose()?;
+        let chart_file = self.plot.as_deref().map(chart_file).transpose()?;
         let loaded = Reader::new(&self.rules, Some(&self.file))?.load(&self.file, &session)?;
         let label = input::label(&self.file);
         let count = self.count.count(&loaded).about(&label)?.ok_or_else(|| {
@@ -83,9 +91,15 @@ impl Args {
 
         let pattern = loaded.pattern;
         let (first, last) = (pattern.generation().clone(), pattern.generation() + &count);
-        let scales = self.axes.unwrap_or(if self.log { Scales::Log } else { Scales::Linear });
+        let axes = match self.axes {
+            Some(AxesName::LogX) => Axes::LogX,
+            Some(AxesName::LogY) => Axes::LogY,
+            Some(AxesName::Log) => Axes::Log,
+            None if self.log => Axes::Log,
+            Some(AxesName::Linear) | None => Axes::Linear,
+        };
         let title = format!("{} ({})", pattern.name().unwrap_or(&label), pattern.rule());
-        let mut chart = chart_file.as_ref().map(|_| Chart::new(&title, &first, &last, scales));
+        let mut chart = chart_file.as_ref().map(|_| Chart::new(&title, &first, &last, axes));
         // Rows on a terminal are their own progress, and a bar would tear them.
         let bar = if io::stdout().is_terminal() { Bar::new(false) } else { session.bar() };
         let mut meter = Meter::new(bar, &first, &last);
@@ -105,7 +119,10 @@ impl Args {
             outcome => outcome.about(&label)?,
         }
         if let (Some(file), Some(chart)) = (chart_file, chart) {
-            file.write(&chart)?;
+            let is_png = self.plot.is_some_and(|path| has_extension(&path, "png"));
+            file.write(|out| {
+                Ok(if is_png { chart.write_png(out) } else { chart.write_svg(out) }?)
+            })?;
         }
         session.discard(series);
         Ok(Status::Done)
@@ -130,6 +147,19 @@ impl Args {
         }
         Ok(Spacing::Every(step))
     }
+}
+
+fn chart_file(path: &Path) -> Result<Output> {
+    if !has_extension(path, "png") && !has_extension(path, "svg") {
+        return Err(Failure::usage("a chart is written as SVG or PNG")
+            .about(path.display())
+            .hint("give --plot a name that ends in .svg or .png"));
+    }
+    let file = Output::prepare(Some(path))?;
+    if Output::stdout().is_same_file(&file) {
+        return Err(Failure::usage("the chart would overwrite the rows").about(path.display()));
+    }
+    Ok(file)
 }
 
 /// Prints the rest of `series` in whole lines of at most `limit` bytes in all, and charts it.

@@ -15,18 +15,31 @@ const WIDEST: usize = 10 * BINS_PER_OCTAVE;
 /// One lit tile in this many may lie beyond each end of the range.
 const OUTLIERS: usize = 100;
 
+/// How many tiles have a weight in each bin, leaving out the empty ones.
+pub struct Histogram(Vec<usize>);
+
+impl Default for Histogram {
+    fn default() -> Self {
+        Self(vec![0; BINS])
+    }
+}
+
+impl Histogram {
+    pub fn add(&mut self, weights: &[f32]) {
+        for &weight in weights.iter().filter(|&&weight| weight > 0.0) {
+            self.0[bin(weight)] += 1;
+        }
+    }
+}
+
 /// The shade of each weight.
 pub struct Exposure {
     shades: Vec<u8>,
 }
 
 impl Exposure {
-    /// The exposure that spreads the non-zero `weights` over shades below `shades`.
-    pub fn of(weights: &[f32], shades: usize) -> Self {
-        let mut counts = vec![0; BINS];
-        for &weight in weights.iter().filter(|&&weight| weight > 0.0) {
-            counts[bin(weight)] += 1;
-        }
+    /// The exposure that spreads these weights over shades below `shades`.
+    pub fn of(Histogram(counts): &Histogram, shades: usize) -> Self {
         let lit: usize = counts.iter().sum();
         let bin_of_rank = |rank: usize| {
             let mut seen = 0;

@@ -4,9 +4,12 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 use num_traits::One;
 
+use super::area::Area;
 use super::viewport::{Scale, Viewport, checked_size};
 use crate::error::Result;
 use crate::geometry::Rect;
+use crate::pattern::Pattern;
+use crate::rule::Rule;
 
 /// A picture of no stated size or scale is at most this large.
 const ROOM: (u32, u32) = (1280, 960);
@@ -25,7 +28,9 @@ const MARGIN: u32 = 12;
 pub struct Framing {
     size: Option<(u32, u32)>,
     scale: Option<Scale>,
+    pub(super) window: Option<Rect>,
     tight: bool,
+    squares: bool,
 }
 
 impl Framing {
@@ -47,14 +52,52 @@ impl Framing {
         Self { tight: !margin, ..self }
     }
 
-    /// The viewport with `cells` in its middle.
+    /// Makes [`of`](Self::of) frame these cells, whatever the pattern's bounds, and drops the margin.
+    #[must_use]
+    pub fn window(self, window: Rect) -> Self {
+        Self { window: Some(window), tight: true, ..self }
+    }
+
+    /// Whether [`of`](Self::of) keeps to square cells under a hexagonal rule too.
+    #[must_use]
+    pub fn squares(self, squares: bool) -> Self {
+        Self { squares, ..self }
+    }
+
+    /// The viewport with the cells of `pattern` in its middle, as hexagons if its rule is hexagonal.
+    ///
+    /// # Errors
+    /// As for [`around`](Self::around).
+    pub fn of(&self, pattern: &Pattern) -> Result<Viewport> {
+        let hexagonal = self.is_hexagonal(pattern.rule());
+        let measured = self.window.is_none().then(|| Area::of_pattern(pattern, hexagonal));
+        self.around_area(measured.flatten(), hexagonal)
+    }
+
+    /// The viewport with `cells` in its middle, as squares.
     ///
     /// # Errors
     /// As for [`Viewport::new`], if the size, whether given or implied by the scale, is too large.
     pub fn around(&self, cells: &Rect) -> Result<Viewport> {
-        let scale = self.scale.clone().unwrap_or_else(|| self.fitting_scale(cells));
-        let side = |cells: &BigUint| {
-            let pixels = scale.pixels_for(cells);
+        self.fit(&Area::of_rect(cells, false))
+    }
+
+    pub(super) fn is_hexagonal(&self, rule: &Rule) -> bool {
+        !self.squares && rule.is_hexagonal()
+    }
+
+    /// The viewport round the window, or else round `area`, or else round the origin.
+    pub(super) fn around_area(&self, area: Option<Area>, hexagonal: bool) -> Result<Viewport> {
+        let window = self.window.as_ref().map(|window| Area::of_rect(window, hexagonal));
+        let origin = || Area::of_rect(&Rect::new(0, 0, 1, 1), hexagonal);
+        self.fit(&window.or(area).unwrap_or_else(origin))
+    }
+
+    fn fit(&self, area: &Area) -> Result<Viewport> {
+        let scale = self.scale.clone().unwrap_or_else(|| self.fitting_scale(area));
+        let ticks = scale.ticks_of(area);
+        let side = |ticks: &BigUint| {
+            let pixels = ticks.div_ceil(&scale.cells);
             if self.tight {
                 return pixels;
             }
@@ -64,18 +107,20 @@ impl Framing {
         };
         let (width, height) = match self.size {
             Some((width, height)) => checked_size(&width.into(), &height.into())?,
-            None => checked_size(&side(&cells.width), &side(&cells.height))?,
+            None => checked_size(&side(&ticks.width), &side(&ticks.height))?,
         };
-        Ok(Viewport::centred(cells, scale, width, height))
+        Ok(Viewport::centred(area, scale, width, height))
     }
 
-    fn fitting_scale(&self, cells: &Rect) -> Scale {
+    fn fitting_scale(&self, Area { rect, hexagonal }: &Area) -> Scale {
         let (width, height) = self.size.unwrap_or(ROOM);
-        let sides = [(&cells.width, width), (&cells.height, height)];
+        // Rows of hexagons lie closer than rows of squares, but the last has a tip too.
+        let halves = u8::from(*hexagonal);
+        let sides = [((&rect.width + halves) >> halves, width), (&rect.height + halves, height)];
         let [across, down] = sides.map(|(cells, pixels)| {
             let margin = if self.tight { 0 } else { MARGIN.min(pixels / 8) };
             let inside = (pixels - 2 * margin).max(1);
-            let cells = cells.clone().max(BigUint::one());
+            let cells = cells.max(BigUint::one());
             let mut cell = inside / saturated(&cells);
             while margin > 0 && cell > 1 {
                 let padded = cell * saturated(&cells);
@@ -89,6 +134,10 @@ impl Framing {
         let largest = if self.size.is_some() { u16::MAX } else { LARGEST_CELL };
         match across.0.min(down.0) {
             0 => Scale::cells_per_pixel(across.1.max(down.1)),
+            // Half of an even side is whole pixels, so that all rows look alike.
+            cell @ 4.. if *hexagonal => {
+                Scale::pixels_per_cell(cell.min(largest.into()) as u16 & !1)
+            }
             cell => Scale::pixels_per_cell(cell.min(largest.into()) as u16),
         }
     }

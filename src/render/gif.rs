@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 
-use super::image::Image;
+use super::image::{Image, Scanner};
 use super::palette::Rgb;
+use super::viewport::Viewport;
 use crate::error::{Error, Result};
 
 /// Browsers slow down any frame shorter than this many hundredths of a second.
@@ -38,8 +39,7 @@ pub struct Animation<W: Write> {
     delay: u16,
     /// The palette of the first frame, which later frames need not repeat.
     shared_colors: Vec<Rgb>,
-    shown_colors: Vec<Rgb>,
-    shown_pixels: Vec<u8>,
+    shown: Option<Image>,
 }
 
 impl<W: Write> Animation<W> {
@@ -51,16 +51,15 @@ impl<W: Write> Animation<W> {
     pub fn new(out: W, first: &Image, delay: Duration) -> Result<Self> {
         let colors = &first.palette.colors;
         let mut encoder =
-            Encoder::new(out, first.width as u16, first.height as u16, colors.as_flattened())
+            Encoder::new(out, first.width() as u16, first.height() as u16, colors.as_flattened())
                 .map_err(failure)?;
         encoder.set_repeat(Repeat::Infinite).map_err(failure)?;
         let mut animation = Self {
             encoder,
-            size: (first.width, first.height),
+            size: (first.width(), first.height()),
             delay: ((delay.as_millis() + 5) / 10).clamp(SHORTEST_DELAY, u16::MAX.into()) as u16,
             shared_colors: colors.clone(),
-            shown_colors: Vec::new(),
-            shown_pixels: Vec::new(),
+            shown: None,
         };
         animation.push(first)?;
         Ok(animation)
@@ -71,16 +70,17 @@ impl<W: Write> Animation<W> {
     /// # Errors
     /// [`Error::Invalid`] if its size is not that of the first, and [`Error::Io`] if writing fails.
     pub fn push(&mut self, image: &Image) -> Result<()> {
-        if (image.width, image.height) != self.size {
+        if (image.width(), image.height()) != self.size {
             return Err(Error::Invalid("the frames of an animation must have one size".into()));
         }
-        let (width, colors, pixels) = (image.width as usize, &image.palette.colors, image.pixels());
-        let (columns, rows) = if *colors == self.shown_colors {
-            changed(&self.shown_pixels, &pixels, width)
-        } else {
-            (0..width, 0..image.height as usize)
+        let colors = &image.palette.colors;
+        let (columns, rows) = match self.shown.take() {
+            Some(shown) if shown.palette.colors == *colors => changed(&shown, image),
+            _ => (0..image.tiling.width, 0..image.tiling.height),
         };
-        let patch: Vec<_> = rows.clone().map(|y| &pixels[y * width..][columns.clone()]).collect();
+        let (mut patch, mut scanner) =
+            (Vec::with_capacity(columns.len() * rows.len()), Scanner::new(image));
+        rows.clone().for_each(|y| patch.extend_from_slice(&scanner.row(y)[columns.clone()]));
         let frame = Frame {
             delay: self.delay,
             dispose: DisposalMethod::Keep,
@@ -89,13 +89,20 @@ impl<W: Write> Animation<W> {
             width: columns.len() as u16,
             height: rows.len() as u16,
             palette: (*colors != self.shared_colors).then(|| colors.concat()),
-            buffer: patch.concat().into(),
+            buffer: patch.into(),
             ..Frame::default()
         };
         self.encoder.write_frame(&frame).map_err(failure)?;
-        self.shown_colors.clone_from(colors);
-        self.shown_pixels = pixels;
+        drop(frame);
+        self.shown = Some(image.clone());
         Ok(())
+    }
+
+    /// The most memory that it takes to push a frame of `viewport`: its tiles, its pixels, and their
+    /// compressed form, which grows by doubling.
+    pub(super) fn bytes(viewport: &Viewport) -> u64 {
+        let (_, tiling) = viewport.tiling();
+        (3 * tiling.columns() * tiling.rows() + tiling.width * tiling.height) as u64
     }
 
     /// Ends the file and gives the writer back.
@@ -114,9 +121,11 @@ impl<W: Write> fmt::Debug for Animation<W> {
 }
 
 /// The columns and rows in which two frames differ, or one pixel: a frame cannot be empty.
-fn changed(old: &[u8], new: &[u8], width: usize) -> (Range<usize>, Range<usize>) {
-    let differences = old.chunks(width).zip(new.chunks(width)).enumerate();
-    let spans = differences.filter(|(_, (old, new))| old != new).filter_map(|(y, (old, new))| {
+fn changed(old: &Image, new: &Image) -> (Range<usize>, Range<usize>) {
+    let (width, height) = (new.tiling.width, new.tiling.height);
+    let (mut old, mut new) = (Scanner::new(old), Scanner::new(new));
+    let spans = (0..height).filter_map(|y| {
+        let (old, new) = Some((old.row(y), new.row(y))).filter(|(old, new)| old != new)?;
         let differs = |x: &usize| old[*x] != new[*x];
         Some(((0..width).find(differs)?..(0..width).rfind(differs)? + 1, y..y + 1))
     });

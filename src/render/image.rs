@@ -1,23 +1,21 @@
 //! A finished picture. It is kept as tiles, not pixels, so that an SVG can draw whole cells.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::palette::{BACKGROUND, Palette};
+use super::tiling::Tiling;
 
 /// A picture of a pattern, made by [`Painter::paint`](super::Painter::paint).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Image {
-    pub(super) width: u32,
-    pub(super) height: u32,
-    /// Indexes into `palette`, row by row.
+    pub(super) tiling: Tiling,
+    /// The rows of tiles that it shows: all of them, unless it is one strip of a larger picture.
+    pub(super) rows: Range<usize>,
+    /// Indexes into `palette`, row by row from `first_row`. A strip has some rows to spare.
     pub(super) tiles: Vec<u8>,
-    /// The number of tiles in a row.
-    pub(super) columns: usize,
-    /// The side of a tile in pixels.
-    pub(super) tile: usize,
-    /// How many pixels of the first column and row of tiles lie outside the picture.
-    pub(super) hidden: [usize; 2],
-    /// Whether the last column and row of pixels in each tile are a line.
+    pub(super) first_row: usize,
+    /// Whether the edges of the tiles are lines.
     pub(super) grid: bool,
     pub(super) palette: Palette,
     pub(super) name: Option<String>,
@@ -27,12 +25,12 @@ pub struct Image {
 impl Image {
     /// The width in pixels.
     pub fn width(&self) -> u32 {
-        self.width
+        self.tiling.width as u32
     }
 
     /// The height in pixels.
     pub fn height(&self) -> u32 {
-        self.height
+        self.tiling.height as u32
     }
 
     /// The red, green and blue of empty space.
@@ -42,43 +40,54 @@ impl Image {
 
     /// The red, green and blue of a pixel. Outside the picture it is the background.
     pub fn color(&self, x: u32, y: u32) -> [u8; 3] {
-        self.palette.colors[usize::from(self.index(x, y))]
+        self.palette.colors[usize::from(self.index(x as usize, y as usize))]
     }
 
     /// Whether a pixel shows cells that differ from the background.
     pub fn shows_cells(&self, x: u32, y: u32) -> bool {
-        ![BACKGROUND, self.palette.line].contains(&self.index(x, y))
+        ![BACKGROUND, self.palette.line].contains(&self.index(x as usize, y as usize))
     }
 
-    fn index(&self, x: u32, y: u32) -> u8 {
-        if x >= self.width || y >= self.height {
+    fn index(&self, x: usize, y: usize) -> u8 {
+        if x >= self.tiling.width || y >= self.tiling.height {
             return BACKGROUND;
         }
-        let (x, y) = (x as usize + self.hidden[0], y as usize + self.hidden[1]);
-        if self.is_line(x) || self.is_line(y) {
+        if self.grid && self.tiling.is_edge(x, y) {
             return self.palette.line;
         }
-        self.tiles[y / self.tile * self.columns + x / self.tile]
+        let (column, row) = self.tiling.tile_at(x, y);
+        self.row(row)[column]
     }
 
-    fn is_line(&self, pixel: usize) -> bool {
-        self.grid && (pixel + 1).is_multiple_of(self.tile)
+    /// The tiles of one row.
+    pub(super) fn row(&self, row: usize) -> &[u8] {
+        let columns = self.tiling.columns();
+        &self.tiles[(row - self.first_row) * columns..][..columns]
+    }
+}
+
+/// Reads the palette indexes of an image a row of pixels at a time, fastest from the top down.
+pub struct Scanner<'a> {
+    image: &'a Image,
+    pixels: Vec<u8>,
+    /// The row below the one in `pixels`.
+    next: Option<usize>,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(image: &'a Image) -> Self {
+        Self { image, pixels: Vec::new(), next: None }
     }
 
-    /// The palette index of every pixel, row by row.
-    pub(super) fn pixels(&self) -> Vec<u8> {
-        if self.tile == 1 {
-            return self.tiles.clone();
+    pub fn row(&mut self, y: usize) -> &[u8] {
+        let Self { image, pixels, next } = self;
+        let tiling = &image.tiling;
+        if tiling.shape.side == 1 {
+            return image.row(y);
         }
-        let width = self.width as usize;
-        let mut pixels = Vec::with_capacity(width * self.height as usize);
-        for y in 0..self.height {
-            let tiled = y as usize + self.hidden[1];
-            if y == 0 || tiled.is_multiple_of(self.tile) || self.is_line(tiled) {
-                pixels.extend((0..self.width).map(|x| self.index(x, y)));
-            } else {
-                pixels.extend_from_within(pixels.len() - width..);
-            }
+        if next.replace(y + 1) != Some(y) || !tiling.repeats_row_above(y) {
+            pixels.clear();
+            pixels.extend((0..tiling.width).map(|x| image.index(x, y)));
         }
         pixels
     }

@@ -4,11 +4,14 @@
 //! you. A [`Painter`] draws what the viewport shows into an [`Image`]. It draws from the quadtree
 //! and stops at squares the size of a pixel, so the cost follows the pixels and not the cells.
 //!
+//! [`FilmOptions`] plans and writes a whole GIF, a [`Camera`] pans and zooms for a viewer, and the
+//! `chart` feature adds a `Chart` of the population.
+//!
 //! ```
 //! use lifejump::render::{Framing, Painter, Style};
 //!
 //! let glider: lifejump::Pattern = "bo$2bo$3o!".parse()?;
-//! let viewport = Framing::default().size(200, 100).around(&glider.bounds().unwrap())?;
+//! let viewport = Framing::default().size(200, 100).of(&glider)?;
 //! let image = Painter::new(&glider).paint(&viewport, &Style::default());
 //!
 //! let mut png = Vec::new();
@@ -17,7 +20,12 @@
 //! # Ok::<(), lifejump::Error>(())
 //! ```
 
+mod area;
+mod camera;
+#[cfg(feature = "chart")]
+mod chart;
 mod exposure;
+mod film;
 mod framing;
 mod gif;
 mod image;
@@ -25,16 +33,26 @@ mod painter;
 mod palette;
 mod png;
 mod sample;
+mod specks;
+mod strips;
+mod style;
 mod summary;
 mod svg;
+mod tiling;
+mod timing;
 mod viewport;
 
 #[cfg(test)]
 mod tests;
 
 pub use self::gif::Animation;
+pub use camera::Camera;
+#[cfg(feature = "chart")]
+pub use chart::{Axes, Chart};
+pub use film::{Film, FilmOptions};
 pub use framing::Framing;
 pub use image::Image;
-pub use painter::{Painter, Style};
+pub use painter::Painter;
 pub use palette::Theme;
+pub use style::Style;
 pub use viewport::{Scale, Viewport};

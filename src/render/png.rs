@@ -1,10 +1,11 @@
-//! PNG with a palette.
+//! PNG with a palette, written a row at a time.
 
+use std::borrow::Borrow;
 use std::io::Write;
 
 use png::{BitDepth, ColorType, DeflateCompression, Encoder, EncodingError, Filter};
 
-use super::image::Image;
+use super::image::{Image, Scanner};
 use crate::error::{Error, Result};
 
 impl Image {
@@ -13,20 +14,35 @@ impl Image {
     /// # Errors
     /// [`Error::Io`] if writing fails.
     pub fn write_png(&self, out: impl Write) -> Result<()> {
-        let mut encoder = Encoder::new(out, self.width, self.height);
-        encoder.set_color(ColorType::Indexed);
-        encoder.set_depth(BitDepth::Eight);
-        encoder.set_palette(self.palette.colors.as_flattened());
-        encoder.set_deflate_compression(DeflateCompression::Level(4));
-        // Most rows of a magnified picture repeat the row above.
-        encoder.set_filter(if self.tile > 1 { Filter::Up } else { Filter::NoFilter });
-        let written = encoder.write_header().and_then(|mut writer| {
-            writer.write_image_data(&self.pixels())?;
-            writer.finish()
-        });
-        written.map_err(|error| match error {
-            EncodingError::IoError(error) => Error::Io(error),
-            other => Error::Invalid(other.to_string()),
-        })
+        write([self].into_iter(), out)
+    }
+}
+
+/// Writes the picture that `strips` make from the top down.
+pub fn write(strips: impl Iterator<Item: Borrow<Image>>, out: impl Write) -> Result<()> {
+    let mut strips = strips.peekable();
+    let Some(first) = strips.peek().map(Borrow::<Image>::borrow) else { return Ok(()) };
+    let mut encoder = Encoder::new(out, first.width(), first.height());
+    encoder.set_color(ColorType::Indexed);
+    encoder.set_depth(BitDepth::Eight);
+    encoder.set_palette(first.palette.colors.concat());
+    encoder.set_deflate_compression(DeflateCompression::Level(4));
+    // Most rows of a magnified picture repeat the row above.
+    encoder.set_filter(if first.tiling.shape.side > 1 { Filter::Up } else { Filter::NoFilter });
+    let mut file = encoder.write_header().map_err(failure)?;
+    let mut pixels = file.stream_writer_with_size(1 << 16).map_err(failure)?;
+    for strip in strips {
+        let strip: &Image = strip.borrow();
+        let mut scanner = Scanner::new(strip);
+        strip.tiling.pixel_rows(&strip.rows).try_for_each(|y| pixels.write_all(scanner.row(y)))?;
+    }
+    pixels.finish().map_err(failure)?;
+    file.finish().map_err(failure)
+}
+
+pub fn failure(error: EncodingError) -> Error {
+    match error {
+        EncodingError::IoError(error) => Error::Io(error),
+        other => Error::Invalid(other.to_string()),
     }
 }

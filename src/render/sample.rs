@@ -12,13 +12,19 @@ use std::ops::Range;
 use num_bigint::{BigInt, BigUint};
 
 use super::summary::{Extent, STEPS, Summaries, Summary, occupied, survey};
-use super::viewport::Axis;
 use crate::tree::{LEAF_SIDE, Level, NodeId, Plane, Tree};
 
 /// A tile is less than 2^this units wide.
 const TILE_BITS: u64 = 32;
 /// How many levels below the size of a tile the walk may go to keep thin lines thin.
 const REFINEMENT: u32 = 3;
+
+/// The columns or the rows of some tiles.
+pub struct Axis {
+    /// The first cell of the first tile.
+    pub start: BigInt,
+    pub tiles: usize,
+}
 
 /// What lies in each tile, row by row.
 pub struct Samples {

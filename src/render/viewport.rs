@@ -7,6 +7,8 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::One;
 
+use super::area::Area;
+use super::tiling::{Shape, Tiling};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 
@@ -30,9 +32,18 @@ impl Scale {
         Self { pixels: 1, cells: cells.into().max(BigUint::one()) }
     }
 
-    /// How many pixels it takes to show a row of `cells` cells.
-    pub(super) fn pixels_for(&self, cells: &BigUint) -> BigUint {
-        (cells * self.pixels).div_ceil(&self.cells)
+    /// The rectangle of ticks that `area` takes up.
+    pub(super) fn ticks_of(&self, Area { rect, hexagonal }: &Area) -> Rect {
+        let shape = Shape { hexagonal: *hexagonal, side: self.pixels.into() };
+        let halves = u8::from(*hexagonal);
+        // Rows are slanted by whole ticks, so with an odd side they can lie one further right.
+        let spare = usize::from(halves) * (shape.side % 2);
+        Rect {
+            x: (&rect.x * shape.side) >> halves,
+            y: &rect.y * shape.pitch(),
+            width: ((&rect.width * shape.side + halves) >> halves) + spare,
+            height: &rect.height * shape.pitch() + shape.tip(),
+        }
     }
 }
 
@@ -42,18 +53,9 @@ pub struct Viewport {
     /// The top-left corner, in ticks.
     corner: Point,
     pub(super) scale: Scale,
+    hexagonal: bool,
     width: u32,
     height: u32,
-}
-
-/// One axis of a viewport, cut into *tiles*: cells when zoomed in, and pixels when zoomed out.
-pub(super) struct Axis {
-    /// The first cell of the first tile.
-    pub start: BigInt,
-    /// How many pixels of the first tile lie outside the picture.
-    pub hidden: usize,
-    /// How many tiles show, whole or in part.
-    pub tiles: usize,
 }
 
 impl Viewport {
@@ -62,7 +64,7 @@ impl Viewport {
     /// The most pixels that a picture may have, which is 8192 by 8192.
     pub const MAX_PIXELS: u64 = 1 << 26;
 
-    /// `width` by `height` pixels, with the cell `corner` at the top left.
+    /// `width` by `height` pixels of square cells, with the cell `corner` at the top left.
     ///
     /// # Errors
     /// [`Error::Invalid`] for a size of zero, and [`Error::Limit`] past [`Self::MAX_SIDE`] or
@@ -70,18 +72,17 @@ impl Viewport {
     pub fn new(corner: &Point, scale: Scale, width: u32, height: u32) -> Result<Self> {
         let (width, height) = checked_size(&width.into(), &height.into())?;
         let corner = Point::new(&corner.x * scale.pixels, &corner.y * scale.pixels);
-        Ok(Self { corner, scale, width, height })
+        Ok(Self { corner, scale, hexagonal: false, width, height })
     }
 
-    /// The viewport with `cells` in its middle.
-    pub(super) fn centred(cells: &Rect, scale: Scale, width: u32, height: u32) -> Self {
-        let edge = |start: &BigInt, cells: &BigUint, pixels: u32| {
-            let spare = BigInt::from(&scale.cells * pixels) - BigInt::from(cells * scale.pixels);
-            start * scale.pixels - (spare >> 1)
+    /// The viewport with `area` in its middle.
+    pub(super) fn centred(area: &Area, scale: Scale, width: u32, height: u32) -> Self {
+        let edge = |start: BigInt, ticks: BigUint, pixels: u32| {
+            start - ((BigInt::from(&scale.cells * pixels) - BigInt::from(ticks)) >> 1)
         };
-        let x = edge(&cells.x, &cells.width, width);
-        let y = edge(&cells.y, &cells.height, height);
-        Self { corner: Point { x, y }, scale, width, height }
+        let ticks = scale.ticks_of(area);
+        let (x, y) = (edge(ticks.x, ticks.width, width), edge(ticks.y, ticks.height, height));
+        Self { corner: Point { x, y }, scale, hexagonal: area.hexagonal, width, height }
     }
 
     /// The width in pixels.
@@ -105,21 +106,42 @@ impl Viewport {
         divisor: impl Into<BigUint>,
     ) -> Self {
         let divisor = BigInt::from(divisor.into().max(BigUint::one()));
-        let ticks =
-            |cells: BigInt| (cells * self.scale.pixels + (&divisor >> 1u8)).div_floor(&divisor);
-        let x = &self.corner.x + ticks(dx.into());
-        let y = &self.corner.y + ticks(dy.into());
-        Self { corner: Point { x, y }, ..self.clone() }
+        let rounded =
+            |ticks: BigInt, divisor: BigInt| (ticks + (&divisor >> 1u8)).div_floor(&divisor);
+        let (shape, dx, dy) = (self.shape(), dx.into(), dy.into());
+        let x = match self.hexagonal {
+            true => rounded((2 * dx - &dy) * shape.side, 2 * &divisor),
+            false => rounded(dx * shape.side, divisor.clone()),
+        };
+        let y = rounded(dy * shape.pitch(), divisor);
+        Self { corner: Point::new(&self.corner.x + x, &self.corner.y + y), ..self.clone() }
     }
 
-    /// The columns, then the rows.
-    pub(super) fn axes(&self) -> [Axis; 2] {
-        [(&self.corner.x, self.width), (&self.corner.y, self.height)].map(|(edge, pixels)| {
-            let (start, hidden) = edge.div_mod_floor(&self.scale.pixels.into());
-            let hidden = usize::try_from(hidden).unwrap_or_default();
-            let tiles = (hidden + pixels as usize).div_ceil(self.scale.pixels.into());
-            Axis { start, hidden, tiles }
-        })
+    /// A rectangle that holds every cell that shows, whole or in part.
+    pub fn cells(&self) -> Rect {
+        let (Point { x, y }, tiling) = self.tiling();
+        let columns = tiling.shape.first_column(tiling.rows() - 1) + tiling.columns();
+        Rect { x, y, width: &self.scale.cells * columns, height: &self.scale.cells * tiling.rows() }
+    }
+
+    fn shape(&self) -> Shape {
+        Shape { hexagonal: self.hexagonal, side: self.scale.pixels.into() }
+    }
+
+    /// The first cell of the first tile, and the tiles.
+    pub(super) fn tiling(&self) -> (Point, Tiling) {
+        let shape = self.shape();
+        let split = |ticks: BigInt, size: usize| {
+            let (cell, hidden) = ticks.div_mod_floor(&size.into());
+            (cell, usize::try_from(hidden).unwrap_or_default())
+        };
+        // The tips of the first row that shows have the row above between them.
+        let above = if shape.tip() > 0 { shape.pitch() } else { 0 };
+        let (y, top) = split(&self.corner.y - above, shape.pitch());
+        let slant = if self.hexagonal { (&y * shape.side) >> 1u8 } else { BigInt::ZERO };
+        let (x, left) = split(&self.corner.x + slant, shape.side);
+        let (width, height) = (self.width as usize, self.height as usize);
+        (Point { x, y }, Tiling { shape, width, height, hidden: [left, top + above] })
     }
 }
 

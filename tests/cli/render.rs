@@ -95,6 +95,47 @@ fn the_camera_follows_a_ship_so_that_the_loop_has_no_seam() {
     assert_eq!(gif(GLIDER, "--step 6").len(), 2);
 }
 
+/// The frames of the loop that `pattern` gets, after checking that one more is the first again.
+fn seamless(pattern: &str, flags: &str) -> Vec<Pixels> {
+    let sandbox = Sandbox::new();
+    let note = sandbox.piped(&format!("render - -o a.gif {flags}"), pattern).stderr;
+    let start = note.split("the loop starts at generation ").nth(1).expect(&note);
+    let start: usize = start.split(',').next().unwrap().parse().unwrap();
+    let frames = gif(pattern, flags);
+    let next = gif(pattern, &format!("{flags} -g {} --frames 1", start + frames.len()));
+    assert!(next[0] == frames[0]);
+    frames
+}
+
+#[test]
+fn a_gun_is_filmed_for_one_period_once_its_stream_has_crossed_the_picture() {
+    let gun = include_str!("../../patterns/gosper-glider-gun.rle");
+    assert_eq!(seamless(gun, "--window -5,-5,90,70 --scale 1").len(), 30);
+    for flags in ["--scale 1", "--scale 1 --size 300x200"] {
+        let frames: Vec<_> = gif(gun, flags).iter().map(Pixels::text).collect();
+        assert_eq!(frames.len(), 30);
+        let leaves = |rows: &Vec<String>| {
+            rows.last().unwrap().contains('o') || rows.iter().any(|row| row.ends_with('o'))
+        };
+        assert!(frames.iter().any(leaves), "{flags}");
+    }
+}
+
+#[test]
+fn the_camera_follows_a_puffer_for_one_period() {
+    // Bill Gosper's puffer 2, whose debris has period 140.
+    let puffer = "3bo$4bo$o3bo$b4o4$o$b2o$2bo$2bo$bo3$3bo$4bo$o3bo$b4o!";
+    assert_eq!(gif(puffer, "--scale 1").len(), 140);
+    assert_eq!(gif(puffer, "--scale 1 --no-follow").len(), 100);
+    let predecessor = include_str!("../../patterns/ten-cell-growth.rle");
+    assert_eq!(gif(predecessor, "--scale 1").len(), 100);
+}
+
+#[test]
+fn a_gif_whose_frames_do_not_fit_in_memory_is_refused() {
+    Sandbox::new().run("render 3o! -o a.gif --size 4000 --memory 8M").fails(3, "--memory");
+}
+
 #[test]
 fn a_still_camera_holds_every_frame_whole() {
     let frames = gif(GLIDER, "--no-follow --frames 5 --step 200 --scale 1");

@@ -2,17 +2,17 @@
 
 use std::path::PathBuf;
 
-use lifejump::render::Theme;
+use lifejump::render::{Camera, Style, Theme};
 use lifejump::{BigUint, parse_count};
 use ratatui::crossterm::event::{
     Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
 
-use super::camera::{Camera, Dots};
-use super::canvas::{Colors, Glyphs};
+use super::canvas::{Colors, Dots, Glyphs};
 use super::player::{Change, Player};
 use super::runner::Snapshot;
 use super::saver::Saver;
+use crate::units;
 
 /// The keys, as the help lists them.
 pub const KEYS: &[(&str, &str)] = &[
@@ -21,6 +21,7 @@ pub const KEYS: &[(&str, &str)] = &[
     ("]  [", "next power of 2 up or down as the step"),
     ("}  {", "next power of 10 up or down as the step"),
     ("g", "go to a generation"),
+    ("c", "centre on a coordinate"),
     ("r  Home", "back to the start"),
     ("Esc", "cancel a jump"),
     ("arrows  hjkl", "pan; further with Shift; or drag"),
@@ -30,7 +31,7 @@ pub const KEYS: &[(&str, &str)] = &[
     ("F", "follow the pattern, or stop"),
     ("b", "braille or half blocks"),
     ("t", "light or dark"),
-    ("s", "save this generation"),
+    ("s", "save this generation, or a PNG of the view"),
     ("?", "this help"),
     ("q", "quit"),
 ];
@@ -47,6 +48,7 @@ pub enum Mode {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Question {
     Generation,
+    Coordinate,
     FileName,
 }
 
@@ -104,13 +106,10 @@ impl App {
 
     /// Learns the picture's size in characters. The first time, the pattern is fitted to it.
     pub fn set_area(&mut self, area: [u16; 2]) {
+        self.camera.resize(self.dots(area));
         if self.area.replace(area).is_none() {
             self.fit();
         }
-    }
-
-    pub fn screen(&self) -> Dots {
-        self.dots(self.area.unwrap_or_default())
     }
 
     /// Takes in the work of other threads, and says whether there is anything new to draw.
@@ -176,6 +175,7 @@ impl App {
             Char(key @ ('[' | ']')) => self.player.change_step(2, key == ']'),
             Char(key @ ('{' | '}')) => self.player.change_step(10, key == '}'),
             Char('g') => self.mode = Mode::Typing(Question::Generation, String::new()),
+            Char('c') => self.mode = Mode::Typing(Question::Coordinate, String::new()),
             Char('r') | Home => {
                 self.player.rewind();
                 self.fit();
@@ -208,6 +208,13 @@ impl App {
         match question {
             _ if text.is_empty() => {}
             Question::Generation => self.message = self.go_to(text).err(),
+            Question::Coordinate => match units::point(text) {
+                Ok(cell) => {
+                    self.camera.look_at(cell);
+                    self.following = false;
+                }
+                Err(error) => self.message = Some(error.to_string()),
+            },
             Question::FileName if path.exists() => self.mode = Mode::ConfirmingOverwrite(path),
             Question::FileName => self.save(path),
         }
@@ -221,40 +228,41 @@ impl App {
     }
 
     fn save(&mut self, path: PathBuf) {
-        self.message = Some(self.saver.start(self.player.shown.pattern().clone(), path));
+        let view = self.camera.viewport().ok().map(|viewport| viewport.cells());
+        let style = Style::default().theme(self.theme);
+        self.message = Some(self.saver.start(self.player.shown.clone(), view, style, path));
     }
 
     fn point(&mut self, mouse: MouseEvent) {
-        let (at, screen) = (self.dots([mouse.column, mouse.row]), self.screen());
+        let at = self.dots([mouse.column, mouse.row]);
         match (mouse.kind, &self.grip) {
             (MouseEventKind::Down(MouseButton::Left), _) => {
                 self.grip = Some((at, self.camera.clone()));
             }
             (MouseEventKind::Drag(MouseButton::Left), Some((from, camera))) => {
                 self.camera.clone_from(camera);
-                self.camera.pan([from[0] - at[0], from[1] - at[1]]);
+                self.camera.pan([0, 1].map(|i| from[i] as i32 - at[i] as i32));
                 self.following = false;
             }
             (MouseEventKind::Up(_), _) => self.grip = None,
-            (MouseEventKind::ScrollUp, None) => self.camera.zoom(-1, at, screen),
-            (MouseEventKind::ScrollDown, None) => self.camera.zoom(1, at, screen),
+            (MouseEventKind::ScrollUp, None) => self.camera.zoom(-1, at),
+            (MouseEventKind::ScrollDown, None) => self.camera.zoom(1, at),
             _ => {}
         }
     }
 
     fn dots(&self, characters: [u16; 2]) -> Dots {
-        [0, 1].map(|i| i32::from(characters[i]) * self.glyphs.dots()[i])
+        [0, 1].map(|i| u32::from(characters[i]) * self.glyphs.dots()[i])
     }
 
     fn pan(&mut self, direction: [i32; 2], far: bool) {
-        let (screen, parts) = (self.screen(), if far { 2 } else { 10 });
-        self.camera.pan([0, 1].map(|i| direction[i] * (screen[i] / parts).max(1)));
+        let (screen, parts) = (self.camera.size(), if far { 2 } else { 10 });
+        self.camera.pan([0, 1].map(|i| direction[i] * (screen[i] / parts).max(1) as i32));
         self.following = false;
     }
 
     fn zoom(&mut self, steps: i32) {
-        let screen = self.screen();
-        self.camera.zoom(steps, screen.map(|side| side / 2), screen);
+        self.camera.zoom(steps, self.camera.size().map(|side| side / 2));
     }
 
     /// Braille's dots are half as wide, so a step of zoom keeps the same cells in view.
@@ -264,20 +272,19 @@ impl App {
             Glyphs::Braille => (Glyphs::HalfBlocks, 1),
         };
         self.glyphs = glyphs;
+        self.camera.resize(self.dots(self.area.unwrap_or_default()));
         self.zoom(steps);
     }
 
     fn fit(&mut self) {
-        let screen = self.screen();
         if let Some(bounds) = &self.player.shown.bounds {
-            self.camera.fit(bounds, screen);
+            self.camera.fit(bounds);
         }
     }
 
     fn follow(&mut self, old: &Snapshot) {
-        let screen = self.screen();
         if let (true, Some(bounds)) = (self.following, &self.player.shown.bounds) {
-            self.camera.follow(old.bounds.as_ref(), bounds, screen);
+            self.camera.follow(old.bounds.as_ref(), bounds);
         }
     }
 }

@@ -5,7 +5,8 @@ use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
 use ratatui::style::Color;
 
-use super::camera::Dots;
+/// A size or position on the screen, in dots: half blocks or the dots of braille.
+pub type Dots = [u32; 2];
 
 /// The bit of a braille character for the dot in each row and column.
 const BRAILLE_BITS: [[u8; 2]; 4] = [[0, 3], [1, 4], [2, 5], [6, 7]];
@@ -71,7 +72,7 @@ fn nearest_of_256(color: [u8; 3]) -> u8 {
 
 /// Fills `area` with `image`, which has as many pixels as the area has dots.
 pub fn draw(image: &Image, glyphs: Glyphs, colors: Colors, area: Rect, buffer: &mut Buffer) {
-    let [across, down] = glyphs.dots().map(|dots| dots as u32);
+    let [across, down] = glyphs.dots();
     for at in area.positions() {
         let (x, y) = (u32::from(at.x - area.x) * across, u32::from(at.y - area.y) * down);
         match glyphs {

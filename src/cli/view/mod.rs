@@ -4,7 +4,6 @@
 //! may take long runs elsewhere: the engine in [`runner`], and writing files in [`saver`].
 
 mod app;
-mod camera;
 mod canvas;
 mod player;
 mod runner;
@@ -29,9 +28,8 @@ use self::player::Player;
 use self::saver::Saver;
 use self::terminal::FullScreen;
 use crate::failure::{About, Failure, Result, Status};
-use crate::flags::{CountFlags, EngineFlags, FILE_HELP, RuleFlags};
+use crate::flags::{CountFlags, EngineFlags, FILE_HELP, RuleFlags, ThemeName};
 use crate::input::{self, Reader};
-use crate::render::ThemeName;
 use crate::session::Session;
 use crate::stop;
 use crate::units::positive_count;

@@ -1,11 +1,15 @@
-//! Saves a pattern on a thread of its own, and says in one line how it went.
+//! Saves a pattern or a picture on a thread of its own, and says in one line how it went.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
-use lifejump::{Pattern, WriteOptions};
+use lifejump::render::{Framing, Painter, Style};
+use lifejump::{OutputFile, Pattern, Rect, WriteOptions};
 
+use super::runner::Snapshot;
 use crate::failure::{Failure, Result};
+use crate::output::has_extension;
 
 pub struct Saver {
     memory: u64,
@@ -17,13 +21,25 @@ impl Saver {
         Self { memory, working: None }
     }
 
-    /// Starts to save, and returns what to tell the user meanwhile.
-    pub fn start(&mut self, pattern: Pattern, path: PathBuf) -> String {
+    /// Starts to save, and returns what to tell the user meanwhile. A picture shows `view`.
+    pub fn start(
+        &mut self,
+        shown: Arc<Snapshot>,
+        view: Option<Rect>,
+        style: Style,
+        path: PathBuf,
+    ) -> String {
         if self.working.is_some() {
             return "not saved: the last save is still being written".into();
         }
         let memory = self.memory;
-        let work = move || save(&pattern, &path, memory).unwrap_or_else(not_saved);
+        let work = move || {
+            let saved = match has_extension(&path, "png") || has_extension(&path, "svg") {
+                true => draw(&shown.painter, view, &style, &path),
+                false => save(shown.pattern(), &path, memory),
+            };
+            saved.unwrap_or_else(not_saved)
+        };
         match thread::Builder::new().spawn(work) {
             Ok(thread) => {
                 self.working = Some(thread);
@@ -47,6 +63,16 @@ impl Saver {
 
 fn not_saved(failure: Failure) -> String {
     format!("not saved: {failure}").replace("\nhint:", ";")
+}
+
+fn draw(painter: &Painter, view: Option<Rect>, style: &Style, path: &Path) -> Result<String> {
+    let viewport =
+        view.into_iter().fold(Framing::default(), Framing::window).of(painter.pattern())?;
+    OutputFile::prepare(path)?.write(|out| match has_extension(path, "svg") {
+        true => painter.write_svg(&viewport, style, out),
+        false => painter.write_png(&viewport, style, out),
+    })?;
+    Ok(format!("saved {}, {}x{}", path.display(), viewport.width(), viewport.height()))
 }
 
 fn save(pattern: &Pattern, path: &Path, memory: u64) -> Result<String> {

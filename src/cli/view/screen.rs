@@ -21,7 +21,7 @@ pub fn draw(app: &mut App, frame: &mut Frame) {
     let [picture, status, talk] = Layout::vertical(rows).areas(frame.area());
     app.set_area([picture.width, picture.height]);
     // A terminal can be too small to have a picture at all.
-    if let Ok(viewport) = app.camera.viewport(app.screen()) {
+    if let Ok(viewport) = app.camera.viewport() {
         let style = PictureStyle::default().theme(app.theme).grid(false).mark_specks(false);
         let image = app.player.shown.painter.paint(&viewport, &style);
         canvas::draw(&image, app.glyphs, app.colors, picture, frame.buffer_mut());
@@ -40,7 +40,7 @@ fn status_line(app: &App, width: usize) -> String {
         "  gen {}  pop {}  scale {}  step {}",
         short(shown.generation()),
         short(&shown.population),
-        app.camera.scale(),
+        scale(app.camera.zoom_level()),
         step(&app.player.step),
     );
     let room = width.saturating_sub(numbers.len() + 1).clamp(6, RULE_WIDTH);
@@ -56,8 +56,11 @@ fn draw_talk(app: &App, frame: &mut Frame, area: Rect) {
         (Mode::Typing(Question::Generation, text), ..) => {
             format!("Go to generation (1000, 1e9, 2^64, +500, -1): {text}")
         }
+        (Mode::Typing(Question::Coordinate, text), ..) => {
+            format!("Centre on X,Y (0,0 or -1e9,2^30+5): {text}")
+        }
         (Mode::Typing(Question::FileName, text), ..) => {
-            format!("Save as (.rle, .mc, .mc.gz, .cells): {text}")
+            format!("Save as (.rle, .mc, .mc.gz, .cells; .png or .svg for the view): {text}")
         }
         (Mode::ConfirmingOverwrite(path), ..) => format!("Replace {}? (y/n) ", path.display()),
         (_, Some(message), _) => message.lines().next().unwrap_or_default().to_owned(),
@@ -110,6 +113,15 @@ fn short(number: &BigUint) -> String {
 
 fn signed(number: &BigInt) -> String {
     format!("{}{}", if *number < BigInt::ZERO { "-" } else { "" }, short(number.magnitude()))
+}
+
+/// Dots to a cell, spelled as `render --scale` takes it.
+fn scale(zoom: i32) -> String {
+    match zoom {
+        ..=0 => (1 << -zoom).to_string(),
+        1..=10 => format!("1/{}", 1 << zoom),
+        _ => format!("1/2^{zoom}"),
+    }
 }
 
 fn step(step: &BigUint) -> String {

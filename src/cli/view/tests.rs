@@ -204,6 +204,25 @@ fn it_saves_the_generation_shown_and_asks_before_replacing_a_file() {
 }
 
 #[test]
+fn it_centres_on_a_coordinate_and_saves_a_picture_of_the_view() {
+    let mut viewer = Viewer::of(GLIDER);
+    let glider = viewer.marks();
+    assert_eq!(viewer.press("g4e20\n").settle().marks(), []);
+    assert_eq!(viewer.press("c1e20+1, 10^20+1\n").marks(), glider);
+    assert!(viewer.press("c5\n").talk().contains("X,Y"));
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("view.png");
+    viewer.press(&format!("s{}\n", path.display())).app.saver.wait();
+    let file = std::io::Cursor::new(std::fs::read(path).unwrap());
+    let mut reader = png::Decoder::new(file).read_info().unwrap();
+    let mut indexes = vec![0; reader.output_buffer_size().unwrap()];
+    // The screen shows 40 by 22 cells, and a cell is 23 pixels wide within its grid lines.
+    assert_eq!(reader.next_frame(&mut indexes).unwrap().width, 40 * 24);
+    assert_eq!(indexes.iter().filter(|&&index| index == 1).count(), 5 * 23 * 23);
+}
+
+#[test]
 fn the_help_fits_on_the_screen_and_any_key_closes_it() {
     let mut viewer = Viewer::of(GLIDER);
     let text = viewer.press("?").lines().concat();

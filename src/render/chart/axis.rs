@@ -2,7 +2,7 @@
 //!
 //! A linear axis subtracts and divides in integers, so 10^30 and 10^30 + 1 get different places.
 
-use lifejump::BigUint;
+use num_bigint::BigUint;
 use num_integer::Integer;
 use num_traits::{ToPrimitive, Zero};
 
@@ -15,6 +15,8 @@ const MAX_LABEL: usize = 10;
 /// The most digits that an axis's name spells out.
 const MAX_DIGITS: usize = 36;
 
+/// The scale and the labels of one side of a chart.
+#[derive(Debug)]
 pub struct Axis {
     pub name: String,
     /// How far along each tick is, from 0 to 1, and its label.
@@ -22,6 +24,7 @@ pub struct Axis {
     scale: Scale,
 }
 
+#[derive(Debug)]
 enum Scale {
     Linear {
         start: BigUint,

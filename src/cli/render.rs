@@ -1,17 +1,16 @@
 //! `lifejump render`: a picture of one generation, or an animation of several.
 
-mod film;
-
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use lifejump::render::{Framing, Painter, Scale, Style, Theme, Viewport};
-use lifejump::{Error, Rect};
+use lifejump::render::{FilmOptions, Framing, Painter, Scale, Style, Viewport};
+use lifejump::{BigUint, Error, Pattern, Rect};
 
-use self::film::{Film, FilmFlags};
 use crate::failure::{About, Failure, Result, Status};
-use crate::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, MAX_OUTPUT, RuleFlags};
+use crate::flags::{
+    CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, MAX_OUTPUT, RuleFlags, ThemeName,
+};
 use crate::input::{self, Reader};
 use crate::output::Output;
 use crate::session::Session;
@@ -22,6 +21,7 @@ Examples:
   lifejump render acorn.rle -g 1e12 -o far.png               the whole pattern, however large
   lifejump render gun.rle --scale 12 --theme light -o a.svg  12 pixels a cell
   lifejump render lwss.rle -o lwss.gif                       one period, following the ship
+  lifejump render gun.rle -o gun.gif                         one period, once the stream flows
   lifejump render acorn.rle --frames 200 --step 8 -o a.gif   any stretch of time";
 
 /// Draw a pattern as a PNG, an SVG or an animated GIF
@@ -85,6 +85,31 @@ struct PictureFlags {
     /// Draw no lines between large cells
     #[arg(long)]
     no_grid: bool,
+
+    /// Draw the cells of a hexagonal rule as squares, as they are stored
+    #[arg(long)]
+    squares: bool,
+}
+
+// How a GIF moves.
+#[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "Animation")]
+struct FilmFlags {
+    /// The number of frames [default: one period, or 100 if the pattern does not repeat]
+    #[arg(long, value_name = "N", value_parser = frames)]
+    frames: Option<u32>,
+
+    /// Generations from one frame to the next [default: 1]
+    #[arg(long, value_name = "N", value_parser = positive_count)]
+    step: Option<BigUint>,
+
+    /// Frames a second, from 1 to 50 [default: 20, or fewer for a short loop]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=50))]
+    fps: Option<u32>,
+
+    /// Hold the camera still while a spaceship or puffer moves
+    #[arg(long)]
+    no_follow: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -94,28 +119,13 @@ enum Kind {
     Gif,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub enum ThemeName {
-    #[default]
-    Dark,
-    Light,
-}
-
-impl From<ThemeName> for Theme {
-    fn from(name: ThemeName) -> Self {
-        match name {
-            ThemeName::Dark => Self::Dark,
-            ThemeName::Light => Self::Light,
-        }
-    }
-}
-
 impl Args {
     pub fn run(self) -> Result<Status> {
         let session = Session::start(&self.engine)?;
         let kind = self.kind()?;
         // An impossible size should not come to light only after a long jump.
-        self.picture.viewport(None)?;
+        let framing = self.picture.framing();
+        framing.of(&Pattern::default()).map_err(|error| self.picture.too_large(error))?;
         let output = Output::prepare(Some(&self.output))?;
         output.check_apart_from(self.checkpoint.checkpoint.as_deref())?;
         let loaded = Reader::new(&self.rules, Some(&self.file))?.load(&self.file, &session)?;
@@ -126,25 +136,36 @@ impl Args {
         let style = Style::default().theme(self.picture.theme.into()).grid(!self.picture.no_grid);
         let limit = self.max_output.unwrap_or(MAX_OUTPUT);
         if kind == Kind::Gif {
-            let fixed = self.picture.window.is_some();
-            let mut film = Film::plan(pattern, &self.film, fixed, &session).about(&label)?;
-            let bounds = if fixed { None } else { film.bounds().about(&label)? };
-            let viewport = self.picture.viewport(bounds)?;
-            output.write(|out| capped(out, limit, |out| film.shoot(&viewport, &style, out)))?;
+            let options = self.film.options().framing(framing).style(style);
+            let (mut bar, generation) = (session.bar(), pattern.generation().clone());
+            let mut film = (options.limits(session.limits()))
+                .plan_with(pattern, |done| bar.poll(done, "measuring the frames"))
+                .map_err(|error| self.picture.too_large(error).about(&label))?;
+            if !film.loops() && self.film.frames.is_none() {
+                let frames = film.frames();
+                session.note(format_args!(
+                    "found no loop, so there are {frames} frames; --frames and --step choose otherwise"
+                ));
+            } else if *film.first_generation() != generation {
+                let first = film.first_generation();
+                session
+                    .note(format_args!("the loop starts at generation {first}, once it repeats"));
+            }
+            let draw =
+                |out: &mut dyn Write| film.write_gif_with(out, |done| bar.poll(done, "drawing"));
+            write_capped(&output, limit, draw)?;
             session.discard(film);
         } else {
-            let bounds = pattern.bounds();
-            if bounds.is_none() {
+            if pattern.is_empty() {
                 session.note(format_args!("{label}: the pattern is empty"));
             }
-            let image = Painter::new(&pattern).paint(&self.picture.viewport(bounds)?, &style);
-            output.write(|out| {
-                capped(out, limit, |out| match kind {
-                    Kind::Svg => Ok(image.write_svg(out)?),
-                    _ => Ok(image.write_png(out)?),
-                })
+            let viewport = framing.of(&pattern).map_err(|error| self.picture.too_large(error))?;
+            let painter = Painter::new(&pattern);
+            write_capped(&output, limit, |out| match kind {
+                Kind::Svg => painter.write_svg(&viewport, &style, out),
+                _ => painter.write_png(&viewport, &style, out),
             })?;
-            session.discard(pattern);
+            session.discard((painter, pattern));
         }
         Ok(Status::Done)
     }
@@ -156,7 +177,7 @@ impl Args {
                 .about(self.output.display())
                 .hint("end it in .png, .svg or .gif, or give --to png, svg or gif")
         })?;
-        if kind != Kind::Gif && self.film.any() {
+        if kind != Kind::Gif && self.film != FilmFlags::default() {
             return Err(Failure::usage("--frames, --step, --fps and --no-follow are for a GIF")
                 .hint("give an OUT that ends in .gif, or use -g to choose one generation"));
         }
@@ -169,25 +190,36 @@ impl Args {
 }
 
 impl PictureFlags {
-    /// The viewport round the window, or else round `bounds`.
-    fn viewport(&self, bounds: Option<Rect>) -> Result<Viewport> {
-        let mut framing = Framing::default().margin(self.window.is_none());
+    fn framing(&self) -> Framing {
+        let mut framing = Framing::default().squares(self.squares);
         if let Some((width, height)) = self.size {
             framing = framing.size(width, height);
         }
-        if let Some(scale) = &self.scale {
-            framing = framing.scale(scale.clone());
-        }
-        let cells = self.window.clone().or(bounds).unwrap_or_else(|| Rect::new(0, 0, 1, 1));
-        framing.around(&cells).map_err(|error| {
-            Failure::from(error).way_out(match self.size {
-                Some(_) => "give a smaller --size",
-                None => {
-                    "leave out --scale to fit the pattern, or show a part with --window or --size"
-                }
-            })
+        framing = self.scale.iter().cloned().fold(framing, Framing::scale);
+        self.window.iter().cloned().fold(framing, Framing::window)
+    }
+
+    fn too_large(&self, error: Error) -> Failure {
+        Failure::from(error).way_out(match self.size {
+            Some(_) => "give a smaller --size",
+            None => "leave out --scale to fit the pattern, or show a part with --window or --size",
         })
     }
+}
+
+impl FilmFlags {
+    fn options(&self) -> FilmOptions {
+        let mut options = FilmOptions::default().follow(!self.no_follow);
+        options = self.frames.into_iter().fold(options, FilmOptions::frames);
+        options = self.step.iter().cloned().fold(options, FilmOptions::step);
+        self.fps.into_iter().fold(options, FilmOptions::fps)
+    }
+}
+
+fn frames(text: &str) -> Result<u32, Error> {
+    let most = FilmOptions::MAX_FRAMES;
+    let frames = u32::try_from(positive_count(text)?).ok().filter(|&frames| frames <= most);
+    frames.ok_or_else(|| Error::Limit(format!("an animation has at most {most} frames")))
 }
 
 /// `WxH`, or one number for a square.
@@ -225,20 +257,20 @@ fn scale(text: &str) -> Result<Scale, Error> {
 
 /// Runs `fill`, and fails once it writes more than `limit` bytes. The size of a compressed picture
 /// cannot be known beforehand.
-fn capped(
-    out: &mut dyn Write,
+fn write_capped(
+    output: &Output,
     limit: u64,
-    fill: impl FnOnce(&mut dyn Write) -> Result<()>,
+    fill: impl FnOnce(&mut dyn Write) -> Result<(), Error>,
 ) -> Result<()> {
-    let mut out = Capped { out, room: Some(limit) };
-    let outcome = fill(&mut out);
-    match out.room {
-        Some(_) => outcome,
-        None => {
-            Err(Failure::limit(format!("the picture takes more than the limit of {limit} bytes"))
-                .hint("give a smaller --size, fewer --frames, or a larger --max-output"))
-        }
-    }
+    output.write(|out| {
+        let mut out = Capped { out, room: Some(limit) };
+        let outcome = fill(&mut out);
+        out.room.ok_or_else(|| {
+            Failure::limit(format!("the picture takes more than the limit of {limit} bytes"))
+                .hint("give a smaller --size, fewer --frames, or a larger --max-output")
+        })?;
+        Ok(outcome?)
+    })
 }
 
 struct Capped<'a> {

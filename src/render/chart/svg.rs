@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::{Anchor, Color, HEIGHT, INK, Mark, PAPER, WIDTH};
+use super::mark::{Anchor, HEIGHT, INK, Mark, PAPER, WIDTH};
+use crate::render::svg::{escaped, hex};
 
 pub fn write(marks: &[Mark], out: &mut dyn Write) -> io::Result<()> {
     writeln!(
@@ -38,14 +39,4 @@ pub fn write(marks: &[Mark], out: &mut dyn Write) -> io::Result<()> {
         }
     }
     writeln!(out, "</svg>")
-}
-
-fn hex([red, green, blue]: Color) -> String {
-    format!("#{red:02x}{green:02x}{blue:02x}")
-}
-
-/// `text`, which has no control characters, as XML.
-fn escaped(text: &str) -> String {
-    let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-    text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }

@@ -4,20 +4,20 @@
 //! lays itself out as a list of [`Mark`]s, which [`svg`] and [`raster`] both draw.
 
 mod axis;
+mod mark;
 mod raster;
 mod svg;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::io::Write;
+use std::ops::RangeInclusive;
 
-use lifejump::{BigUint, printable};
+use num_bigint::BigUint;
 
 use self::axis::Axis;
-use crate::failure::{Failure, Result};
-use crate::output::{Output, has_extension};
-
-const WIDTH: u32 = 960;
-const HEIGHT: u32 = 540;
+use self::mark::{Anchor, INK, Mark, Place};
+use super::palette::Rgb;
+use crate::error::{Result, printable};
 
 // The edges of the area that holds the curve.
 const LEFT: f64 = 120.0;
@@ -27,42 +27,42 @@ const BOTTOM: f64 = 470.0;
 
 const MAX_TITLE: usize = 100;
 
-type Color = [u8; 3];
-const PAPER: Color = [255, 255, 255];
-const INK: Color = [36, 41, 47];
-const GRID: Color = [225, 228, 232];
-const CURVE: Color = [9, 105, 218];
+const GRID: Rgb = [225, 228, 232];
+const CURVE: Rgb = [9, 105, 218];
 
-/// Which axes are logarithmic.
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Scales {
+/// Which axes of a [`Chart`] are logarithmic.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Axes {
+    /// Neither.
+    #[default]
     Linear,
+    /// Both.
     Log,
+    /// That of time.
     LogX,
+    /// That of the population.
     LogY,
 }
 
-type Place = (f64, f64);
-
-/// Something to draw, in pixels from the top left.
-enum Mark {
-    /// Straight pieces through the places, with round ends, so that one place alone is a dot.
-    Line { places: Vec<Place>, width: f64, color: Color },
-    /// One line of text, whose middle is level with the place.
-    Text { place: Place, anchor: Anchor, text: String },
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Anchor {
-    Middle,
-    End,
-    /// Like `Middle`, reading upwards.
-    Upwards,
-}
-
-/// Samples of a population on their way to a picture.
+/// A chart of population against time, which takes any number of samples of any size.
+///
+/// ```
+/// use lifejump::render::{Axes, Chart};
+/// use lifejump::{Series, Spacing, Universe};
+///
+/// let mut chart = Chart::new("R-pentomino", &0u8.into(), &1103u32.into(), Axes::Log);
+/// for sample in Series::new(Universe::new("b2o$2o$bo!".parse()?), 1103, Spacing::Doubling)? {
+///     let sample = sample?;
+///     chart.add(&sample.generation, &sample.population);
+/// }
+/// chart.write_svg(Vec::new())?;
+/// # Ok::<(), lifejump::Error>(())
+/// ```
+#[derive(Debug)]
 pub struct Chart {
     title: String,
+    generations: RangeInclusive<BigUint>,
     time: Axis,
     /// What is taken off each generation before it is placed.
     epoch: BigUint,
@@ -73,12 +73,11 @@ pub struct Chart {
 
 impl Chart {
     /// An empty chart of the generations from `first` to `last`.
-    pub fn new(title: &str, first: &BigUint, last: &BigUint, scales: Scales) -> Self {
-        let (epoch, time) = match scales {
-            Scales::Linear | Scales::LogY => {
-                (BigUint::ZERO, Axis::linear("generation", first, last))
-            }
-            Scales::Log | Scales::LogX => {
+    pub fn new(title: &str, first: &BigUint, last: &BigUint, axes: Axes) -> Self {
+        let last = last.max(first);
+        let (epoch, time) = match axes {
+            Axes::Linear | Axes::LogY => (BigUint::ZERO, Axis::linear("generation", first, last)),
+            Axes::Log | Axes::LogX => {
                 let name = match first.bits() {
                     0 => "generation".into(),
                     _ => format!("generations after {}", axis::exact(first)),
@@ -88,15 +87,20 @@ impl Chart {
         };
         Self {
             title: printable(title).chars().take(MAX_TITLE).collect(),
+            generations: first.clone()..=last.clone(),
             time,
             epoch,
-            log_population: matches!(scales, Scales::Log | Scales::LogY),
+            log_population: matches!(axes, Axes::Log | Axes::LogY),
             columns: BTreeMap::new(),
         }
     }
 
-    /// Adds the next sample. A logarithmic axis has no place for zero, which is left out.
+    /// Adds the next sample, unless it is outside the chart's generations. A logarithmic axis has
+    /// no place for zero, which is left out.
     pub fn add(&mut self, generation: &BigUint, population: &BigUint) {
+        if !self.generations.contains(generation) {
+            return;
+        }
         let Some(fraction) = self.time.fraction(&(generation - &self.epoch)) else { return };
         let x = LEFT + fraction * (RIGHT - LEFT);
         let sample = || (x, population.clone());
@@ -108,6 +112,16 @@ impl Chart {
             *greatest = sample();
         }
         *last = sample();
+    }
+
+    /// Writes the chart as a PNG of 960 by 540 pixels.
+    pub fn write_png(&self, out: impl Write) -> Result<()> {
+        raster::write_png(&self.marks(), out).map_err(super::png::failure)
+    }
+
+    /// Writes the chart as an SVG.
+    pub fn write_svg(&self, mut out: impl Write) -> Result<()> {
+        Ok(svg::write(&self.marks(), &mut out)?)
     }
 
     fn population_axis(&self) -> Axis {
@@ -167,40 +181,13 @@ impl Chart {
     }
 }
 
-/// A file for a chart, checked before the work began.
-pub struct ChartFile {
-    output: Output,
-    is_png: bool,
-}
-
-impl ChartFile {
-    pub fn prepare(path: &Path) -> Result<Self> {
-        let is_png = has_extension(path, "png");
-        if !is_png && !has_extension(path, "svg") {
-            return Err(Failure::usage("a chart is written as SVG or PNG")
-                .about(path.display())
-                .hint("give --plot a name that ends in .svg or .png"));
-        }
-        let output = Output::prepare(Some(path))?;
-        if Output::stdout().is_same_file(&output) {
-            return Err(Failure::usage("the chart would overwrite the rows").about(path.display()));
-        }
-        Ok(Self { output, is_png })
-    }
-
-    pub fn write(&self, chart: &Chart) -> Result<()> {
-        let draw = if self.is_png { raster::write_png } else { svg::write };
-        self.output.write(|out| Ok(draw(&chart.marks(), out)?))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn a_spike_among_many_samples_is_kept() {
-        let mut chart = Chart::new("", &BigUint::ZERO, &50_000u32.into(), Scales::Linear);
+        let mut chart = Chart::new("", &BigUint::ZERO, &50_000u32.into(), Axes::Linear);
         for generation in 0..=50_000u32 {
             chart.add(
                 &generation.into(),
@@ -208,7 +195,7 @@ mod tests {
             );
         }
         let Some(Mark::Line { places, .. }) = chart.marks().pop() else { panic!("no curve") };
-        assert!(places.len() < 4 * WIDTH as usize);
+        assert!(places.len() < 4 * mark::WIDTH as usize);
         assert_eq!(places.iter().filter(|(_, y)| *y == TOP).count(), 1);
     }
 }

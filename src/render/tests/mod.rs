@@ -1,5 +1,7 @@
 //! Pictures are decoded and compared with the cells that they were drawn from.
 
+mod hexagons;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Cursor;
 use std::time::Duration;
@@ -8,7 +10,7 @@ use num_bigint::{BigInt, BigUint};
 use proptest::prelude::*;
 
 use super::palette::Rgb;
-use super::sample::sample;
+use super::sample::{Axis, sample};
 use super::summary::Summaries;
 use super::*;
 use crate::testing::{Cells, pattern_of, picture, seeded, soup};
@@ -54,11 +56,15 @@ fn brightness(color: Rgb) -> u32 {
 fn decoded_png(image: &Image) -> Vec<Rgb> {
     let mut bytes = Vec::new();
     image.write_png(&mut bytes).unwrap();
+    decoded(bytes, image.width())
+}
+
+fn decoded(bytes: Vec<u8>, width: u32) -> Vec<Rgb> {
     let mut decoder = ::png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(::png::Transformations::EXPAND);
     let mut reader = decoder.read_info().unwrap();
     let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
-    assert_eq!(reader.next_frame(&mut pixels).unwrap().width, image.width());
+    assert_eq!(reader.next_frame(&mut pixels).unwrap().width, width);
     pixels.as_chunks().0.to_vec()
 }
 
@@ -109,7 +115,7 @@ proptest! {
         let cells = soup(seed, 70, 50, rule.states());
         let tree = pattern_of(&cells, &rule).tree;
         let scale = Scale::cells_per_pixel(tile as u64);
-        let axes = view(x, y, scale.clone(), 9, 7).axes();
+        let axes = [(x, 9), (y, 7)].map(|(start, tiles)| Axis { start: start.into(), tiles });
         let samples = sample(&tree, &Summaries::of(&tree), &axes, &scale.cells);
         for (i, (&weight, state)) in (0..).zip(samples.weights.iter().zip(&samples.states)) {
             let inside = |at: &(i64, i64)| {
@@ -138,6 +144,27 @@ proptest! {
                 prop_assert!(those.iter().any(|(u, v)| x.abs_diff(*u).max(y.abs_diff(*v)) <= 1));
             }
         }
+    }
+}
+
+#[test]
+fn a_picture_written_in_strips_is_the_same_as_one_painted_whole() {
+    let dust = (0..900).map(|i| ((i * 7919 % 9000, i % 300), 1));
+    let cells = dust.chain(soup(5, 40, 300, 2)).collect();
+    for (name, scale) in [
+        ("B3/S23:T8000,500", Scale::cells_per_pixel(2u8)),
+        ("B2/S34H", Scale::cells_per_pixel(2u8)),
+        ("B2/S34H", Scale::pixels_per_cell(3)),
+    ] {
+        let (pattern, style) = (pattern_of(&cells, &rule(name)), Style::default());
+        let (width, height) = if scale.pixels == 1 { (8000, 160) } else { (27_000, 200) };
+        let viewport = Framing::default().size(width, height).scale(scale).of(&pattern).unwrap();
+        let (painter, mut png, mut text) = (Painter::new(&pattern), Vec::new(), Vec::new());
+        painter.write_png(&viewport, &style, &mut png).unwrap();
+        painter.write_svg(&viewport, &style, &mut text).unwrap();
+        let whole = painter.paint(&viewport, &style);
+        assert!(decoded(png, width) == decoded_png(&whole), "{name}");
+        assert!(text == svg(&whole).as_bytes(), "{name}");
     }
 }
 

@@ -1,15 +1,16 @@
 //! A chart's marks as a PNG, with smooth lines and a built-in font.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 
-use super::{Anchor, Color, HEIGHT, INK, Mark, PAPER, Place, WIDTH};
+use super::mark::{Anchor, HEIGHT, INK, Mark, PAPER, Place, WIDTH};
+use crate::render::palette::Rgb;
 
 const WEIGHT: FontWeight = FontWeight::Regular;
 const SIZE: RasterHeight = RasterHeight::Size16;
 
-pub fn write_png(marks: &[Mark], out: &mut dyn Write) -> io::Result<()> {
+pub fn write_png(marks: &[Mark], out: impl Write) -> Result<(), png::EncodingError> {
     let mut canvas = Canvas(vec![PAPER; (WIDTH * HEIGHT) as usize]);
     for mark in marks {
         match mark {
@@ -25,14 +26,14 @@ pub fn write_png(marks: &[Mark], out: &mut dyn Write) -> io::Result<()> {
     encoder.set_color(png::ColorType::Rgb);
     let mut writer = encoder.write_header()?;
     writer.write_image_data(canvas.0.as_flattened())?;
-    Ok(writer.finish()?)
+    writer.finish()
 }
 
-struct Canvas(Vec<Color>);
+struct Canvas(Vec<Rgb>);
 
 impl Canvas {
     /// Lays `color` over the part `cover` of a pixel, if that is on the canvas.
-    fn blend(&mut self, x: i64, y: i64, color: Color, cover: f64) {
+    fn blend(&mut self, x: i64, y: i64, color: Rgb, cover: f64) {
         if (0..WIDTH.into()).contains(&x) && (0..HEIGHT.into()).contains(&y) {
             let pixel = &mut self.0[y as usize * WIDTH as usize + x as usize];
             for (old, new) in pixel.iter_mut().zip(color) {
@@ -42,7 +43,7 @@ impl Canvas {
     }
 
     /// Covers each pixel by how near its middle is to the segment.
-    fn stroke(&mut self, from: Place, to: Place, width: f64, color: Color) {
+    fn stroke(&mut self, from: Place, to: Place, width: f64, color: Rgb) {
         let reach = (width + 1.0) / 2.0;
         let span = |a: f64, b: f64| (a.min(b) - reach) as i64..=(a.max(b) + reach) as i64;
         let (dx, dy) = (to.0 - from.0, to.1 - from.1);
