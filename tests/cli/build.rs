@@ -22,8 +22,8 @@ fn edits_belong_to_the_part_before_them_and_keep_their_order() {
 #[test]
 fn parts_share_one_rule() {
     assert!(piped("compose xq4_153 - --shift 9,9", HIGHLIFE_BLOCK).ok().contains("rule = B36/S23"));
-    let brain = piped("compose BA! - --shift 2,0", "x = 1, y = 1, rule = /2/3\nA!\n");
-    assert!(brain.ok().contains("B2A!"), "{brain:?}");
+    let brain = piped("compose B2A! - --shift 3,0", "x = 1, y = 1, rule = /2/3\nA!\n");
+    assert!(brain.ok().contains("B3A!"), "{brain:?}");
     piped("compose patterns/glider.rle -", HIGHLIFE_BLOCK)
         .fails(2, "B3/S23 for patterns/glider.rle, and B36/S23 for standard input");
     piped("compose patterns/glider.rle - --rule B3/S238", HIGHLIFE_BLOCK).ok();
