@@ -1,0 +1,82 @@
+"""A fast, exact HashLife engine for the Game of Life and other cellular automata.
+
+>>> import lifejump
+>>> acorn = lifejump.Pattern("bo$3bo$2o2b3o!")
+>>> acorn.advanced(10**30).population
+633
+
+`Pattern` is where to start. `search` counts what random soups leave, and `lifejump.cluster` spreads
+work over Dask. Long calls release the GIL and stop on Ctrl-C.
+"""
+
+from lifejump._errors import (
+    Error,
+    FileError,
+    FilePermissionError,
+    InputError,
+    LimitError,
+    MemoryLimitError,
+    MissingFileError,
+    ParseError,
+    PatternWarning,
+)
+from lifejump._native import (
+    Matches,
+    Pattern,
+    Rule,
+    SearchResult,
+    Series,
+    Universe,
+    __version__,
+    load,
+    search,
+)
+from lifejump._records import (
+    ORIENTATIONS,
+    Emission,
+    Identity,
+    Look,
+    Match,
+    Object,
+    Orientation,
+    Outlook,
+    Progress,
+    Rect,
+    Sample,
+    SearchProgress,
+    Statistics,
+)
+
+__all__ = [
+    "ORIENTATIONS",
+    "Emission",
+    "Error",
+    "FileError",
+    "FilePermissionError",
+    "Identity",
+    "InputError",
+    "LimitError",
+    "Look",
+    "Match",
+    "Matches",
+    "MemoryLimitError",
+    "MissingFileError",
+    "Object",
+    "Orientation",
+    "Outlook",
+    "ParseError",
+    "Pattern",
+    "PatternWarning",
+    "Progress",
+    "Rect",
+    "Rule",
+    "Sample",
+    "SearchProgress",
+    "SearchResult",
+    "Series",
+    "Statistics",
+    "Universe",
+    "__version__",
+    "load",
+    "search",
+]

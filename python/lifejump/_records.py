@@ -1,0 +1,142 @@
+"""The plain values that calls take and return. The native code fills in their fields in order."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypedDict, get_args
+
+if TYPE_CHECKING:
+    from lifejump._native import Rule
+
+Orientation = Literal[
+    "identity", "rot90", "rot180", "rot270", "flip-x", "flip-y", "transpose", "anti-transpose"
+]
+
+ORIENTATIONS: tuple[Orientation, ...] = get_args(Orientation)
+"""The eight ways to rotate or reflect a pattern."""
+
+
+class Rect(NamedTuple):
+    """A rectangle of cells, with (x, y) at its top left."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+class Look(TypedDict, total=False):
+    """The keywords of a picture. By default it shows all the cells, at a scale that suits them."""
+
+    window: tuple[int, int, int, int]
+    """The x, y, width and height of the cells to show."""
+    size: tuple[int, int]
+    """The width and height in pixels."""
+    scale: int
+    """The pixels along one side of a cell."""
+    theme: Literal["dark", "light"]
+    grid: bool
+    """Whether to draw lines between large cells."""
+
+
+class Progress(NamedTuple):
+    """The generation that a run has reached everywhere, and the bytes that it uses."""
+
+    generation: int
+    memory: int
+
+
+class SearchProgress(NamedTuple):
+    """The soups that a search has finished, and the objects that they left."""
+
+    soups: int
+    objects: int
+
+
+class Sample(NamedTuple):
+    """A pattern's size at one generation."""
+
+    generation: int
+    population: int
+    bounds: Rect | None
+
+
+class Match(NamedTuple):
+    """A copy of the needle, advanced by `phase` and then turned, with its top left at (x, y)."""
+
+    x: int
+    y: int
+    orientation: Orientation
+    phase: int
+
+
+@dataclass(frozen=True, slots=True)
+class Object:
+    """One of the separate parts of a pattern. Only a periodic one has a code and a period."""
+
+    apgcode: str | None
+    name: str | None
+    bounds: Rect
+    population: int
+    period: int | None
+    dx: int | None
+    dy: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Statistics:
+    """The figures of one period. A spaceship has no rotor, stator or volatility."""
+
+    min_population: int
+    max_population: int
+    rotor: int | None
+    stator: int | None
+    heat: float
+    volatility: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Emission:
+    """One stream of ships. `period` is the stream's; `dx` and `dy` are a ship's own movement."""
+
+    apgcode: str | None
+    name: str | None
+    period: int
+    dx: int
+    dy: int
+    speed: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Outlook:
+    """Why identifying gave up, how far it got, and the power of time by which the pattern grew."""
+
+    reason: str
+    generations: int
+    population: int
+    growth: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """What a pattern is and what becomes of it. A field that does not apply is `None`."""
+
+    kind: str
+    """One of still life, oscillator, spaceship, dies, settles, gun, puffer and unknown."""
+    period: int | None
+    dx: int | None
+    dy: int | None
+    speed: str | None
+    apgcode: str | None
+    lifespan: int | None
+    """The first generation from which everything is periodic."""
+    final_population: int | None
+    census: dict[str, int] | None
+    """The count of each final object, commonest first."""
+    statistics: Statistics | None
+    mod: int | None
+    """The least time after which it recurs in any orientation."""
+    rule_range: tuple[Rule, Rule] | None
+    """The isotropic rules between which it evolves as it does here."""
+    emits: list[Emission] | None
+    outlook: Outlook | None

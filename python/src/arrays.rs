@@ -1,0 +1,76 @@
+//! Patterns to and from NumPy's arrays and Python's collections of cells.
+
+use lifejump::{BigUint, Pattern, Point, Rect, Rule};
+use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyMapping};
+
+use crate::convert::{Int, Natural, Value};
+use crate::errors::{LimitError, OrRaise};
+
+/// What a cell costs in a `dict`, apart from the digits of its coordinates.
+const CELL_BYTES: u64 = 256;
+
+/// The pattern whose cell (x, y) is `array[y, x]`.
+pub fn from_numpy(array: &Value, rule: Rule) -> PyResult<Pattern> {
+    let py = array.py();
+    let states = py.import("lifejump._arrays")?.call_method1("as_states", (array,))?;
+    let states: PyReadonlyArray2<u8> = states.extract()?;
+    let (width, cells) = (states.shape()[1], states.as_slice()?);
+    py.detach(|| Pattern::from_array(rule, width, cells)).or_raise()
+}
+
+/// The states in `window`, or else within the bounds.
+pub fn to_numpy<'py>(
+    py: Python<'py>,
+    pattern: &Pattern,
+    window: Option<Rect>,
+) -> PyResult<Bound<'py, PyArray2<u8>>> {
+    // Without NumPy this is an ImportError, where making the array would panic.
+    py.import("numpy")?;
+    let window = window.or_else(|| pattern.bounds()).unwrap_or(Rect::new(0, 0, 0, 0));
+    let states = py.detach(|| pattern.to_array(&window)).or_raise()?;
+    let side = |side: &BigUint| {
+        isize::try_from(side)
+            .map(isize::unsigned_abs)
+            .map_err(|_| LimitError::new_err("an array cannot have so long a side"))
+    };
+    states.into_pyarray(py).reshape([side(&window.height)?, side(&window.width)?])
+}
+
+/// The pattern of a mapping from (x, y) to states, or of an iterable of live (x, y).
+pub fn from_cells(cells: &Value, rule: Rule) -> PyResult<Pattern> {
+    let states = cells.cast::<PyMapping>().ok();
+    let cell = |place: PyResult<Value>| {
+        cells.py().check_signals()?;
+        let place = place?;
+        let Natural(state) =
+            states.map_or(Ok(Natural(1)), |states| states.get_item(&place)?.extract())?;
+        let [Int(x), Int(y)] = place.extract()?;
+        Ok((Point { x, y }, state))
+    };
+    let mut raised = Ok(());
+    let given = cells
+        .try_iter()?
+        .map(cell)
+        .map_while(|cell: PyResult<_>| cell.map_err(|error| raised = Err(error)).ok());
+    let pattern = Pattern::from_cells(rule, given);
+    raised.and_then(|()| pattern.or_raise())
+}
+
+/// The state of each live cell, by (x, y).
+pub fn to_cells<'py>(py: Python<'py>, pattern: &Pattern) -> PyResult<Bound<'py, PyDict>> {
+    let digits = pattern
+        .bounds()
+        .map_or(0, |all| (all.x.bits() + all.y.bits() + all.width.bits() + all.height.bits()) / 8);
+    let population = pattern.population();
+    if &population * (CELL_BYTES + digits) > lifejump::default_memory().into() {
+        return Err(LimitError::new_err(format!("there are {population} cells, too many to list")));
+    }
+    let cells = PyDict::new(py);
+    for (Point { x, y }, state) in pattern.cells() {
+        py.check_signals()?;
+        cells.set_item((Int(x), Int(y)), state)?;
+    }
+    Ok(cells)
+}

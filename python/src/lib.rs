@@ -1,0 +1,49 @@
+//! `lifejump._native`: the library, translated for Python.
+//!
+//! Nothing is computed here. [`convert`] and [`errors`] translate values, [`calls`] runs the library
+//! without the GIL, and each other module wraps one part of it. The records that calls return, and
+//! the exceptions, are plain Python classes in the package beside this crate.
+
+mod analysis;
+mod arrays;
+mod calls;
+mod convert;
+mod errors;
+mod files;
+mod loading;
+mod pattern;
+mod pictures;
+mod rule;
+mod search;
+mod series;
+mod universe;
+
+use pyo3::prelude::*;
+
+/// The native half of lifejump. Import from `lifejump` itself.
+#[pymodule]
+mod _native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{
+        loading::{load, unpickle_pattern},
+        pattern::{Matches, Pattern},
+        rule::{Rule, unpickle_rule},
+        search::{SearchResult, search},
+        series::Series,
+        universe::Universe,
+    };
+
+    #[pymodule_export]
+    #[expect(non_upper_case_globals, reason = "Python's name for it")]
+    const __version__: &str = env!("CARGO_PKG_VERSION");
+
+    /// Runs the command line with these arguments, the program's name first, and ends the process.
+    #[pyfunction]
+    fn run_command(arguments: Vec<OsString>) {
+        lifejump_command::run(arguments)
+    }
+}

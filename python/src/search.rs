@@ -1,0 +1,157 @@
+//! `lifejump.search` and its result.
+
+use lifejump::SearchOptions;
+use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyDict, PyType};
+
+use crate::calls::{Callback, reporting};
+use crate::convert::{Natural, Value, limits, record, with};
+use crate::errors::{InputError, OrRaise};
+use crate::rule::RuleLike;
+
+/// Runs the soups numbered `first` to `first + soups - 1`, and counts the objects that they leave.
+///
+/// Each soup's seed is `root` and its number, as on Catagolue; the default root is random. The result
+/// depends on neither `threads` nor `memory`. `progress` is called with a `SearchProgress`. If an
+/// exception ends the search, Ctrl-C included, its attribute `partial` holds the finished soups.
+#[pyfunction]
+#[pyo3(signature = (*, soups, rule = None, symmetry = "C1", root = None, first = Natural(0), progress = None, threads = None, memory = None))]
+#[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
+pub fn search(
+    py: Python,
+    soups: Natural<u64>,
+    rule: Option<RuleLike>,
+    symmetry: &str,
+    root: Option<String>,
+    first: Natural<u64>,
+    progress: Callback,
+    threads: Option<Natural<usize>>,
+    memory: Option<Natural<u64>>,
+) -> PyResult<SearchResult> {
+    let options = with(SearchOptions::default(), root, SearchOptions::root)
+        .rule(rule.unwrap_or_default().0)
+        .symmetry(symmetry.parse().or_raise()?)
+        .first(first.0)
+        .soups(soups.0)
+        .limits(limits(threads, memory));
+    let mut result = options.start().or_raise()?;
+    let outcome = reporting(py, &progress, |reporter| {
+        options.resume(&mut result, |now| {
+            reporter
+                .send(|py| record(py, "SearchProgress", (now.result.soups(), now.result.objects())))
+        })
+    });
+    with_partial(py, result, outcome)
+}
+
+/// `result`, or else the exception of `outcome` with `result` as its attribute `partial`.
+fn with_partial(
+    py: Python,
+    result: lifejump::SearchResult,
+    outcome: PyResult<()>,
+) -> PyResult<SearchResult> {
+    let Err(error) = outcome else { return Ok(SearchResult(result)) };
+    // An exception that takes no attributes is still the one to raise.
+    _ = error.value(py).setattr("partial", SearchResult(result));
+    Err(error)
+}
+
+/// The objects that some soups leave. `a + b` adds up two results.
+#[pyclass(frozen, eq, module = "lifejump")]
+#[derive(PartialEq)]
+pub struct SearchResult(lifejump::SearchResult);
+
+#[pymethods]
+impl SearchResult {
+    /// The rule, as it prints.
+    #[getter]
+    fn rule(&self) -> &str {
+        self.0.rule()
+    }
+
+    /// The symmetry of the soups.
+    #[getter]
+    fn symmetry(&self) -> String {
+        self.0.symmetry().to_string()
+    }
+
+    /// The text that each seed starts with, or `None` if the soups have several roots.
+    #[getter]
+    fn root(&self) -> Option<&str> {
+        self.0.root()
+    }
+
+    /// The root, the first number and the count of each run of soups.
+    #[getter]
+    fn ranges(&self) -> Vec<(&str, u64, u64)> {
+        self.0
+            .ranges()
+            .iter()
+            .map(|range| (range.root.as_str(), range.first, range.soups))
+            .collect()
+    }
+
+    /// The number of soups.
+    #[getter]
+    fn soups(&self) -> u64 {
+        self.0.soups()
+    }
+
+    /// The count of each apgcode, commonest first.
+    #[getter]
+    fn census<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        self.0.census().into_iter().map(|entry| (entry.apgcode, entry.count)).into_py_dict(py)
+    }
+
+    /// The seeds of the first ten soups that leave `apgcode`, for `Pattern.from_seed`.
+    fn samples(&self, apgcode: &str) -> Vec<String> {
+        self.0.samples(apgcode)
+    }
+
+    /// What `lifejump search --json` prints.
+    fn to_json(&self) -> String {
+        self.0.to_json()
+    }
+
+    /// Reads what `to_json` wrote.
+    #[classmethod]
+    fn from_json(_class: &Bound<PyType>, text: &str) -> PyResult<Self> {
+        lifejump::SearchResult::from_json(text).map(Self).or_raise()
+    }
+
+    /// The result as a haul in Catagolue's format.
+    fn to_haul(&self) -> PyResult<String> {
+        self.0.to_haul().or_raise()
+    }
+
+    /// The sum of `results`, which are taken one at a time.
+    ///
+    /// They must share rule and symmetry, and no soup. An exception has the sum so far as `partial`.
+    #[staticmethod]
+    fn merged(results: &Value) -> PyResult<Self> {
+        let mut parts = results.try_iter()?.map(|part| Ok::<_, PyErr>(part?.cast_into::<Self>()?));
+        let first =
+            parts.next().ok_or_else(|| InputError::new_err("there are no results to merge"))?;
+        let mut sum = first?.get().0.clone();
+        let outcome = parts.try_for_each(|part| sum.merge(&part?.get().0).or_raise());
+        with_partial(results.py(), sum, outcome)
+    }
+
+    fn __add__(&self, other: &Self) -> PyResult<Self> {
+        let mut sum = self.0.clone();
+        sum.merge(&other.0).map(|()| Self(sum)).or_raise()
+    }
+
+    fn __repr__(&self) -> String {
+        let (soups, objects) = (self.0.soups(), self.0.objects());
+        format!(
+            "<SearchResult of {soups} soups in {}/{}: {objects} objects>",
+            self.0.rule(),
+            self.0.symmetry()
+        )
+    }
+
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Value<'py>, (String,))> {
+        Ok((this.get_type().getattr("from_json")?, (this.get().to_json(),)))
+    }
+}
