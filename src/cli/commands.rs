@@ -4,11 +4,12 @@ use std::error::Error as _;
 use std::ffi::OsString;
 use std::path::Path;
 
-use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 use lifejump::printable;
 
 use crate::failure::{Failure, Result, Status};
+use crate::input;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -102,28 +103,41 @@ pub fn run(arguments: &[OsString]) -> Result<Status> {
     }
 }
 
-/// Prints the help or the usage error that the parser gave.
+/// Prints the help or the usage error that the parser gave, unless there is a better message.
 fn explain(error: &clap::Error) -> Result<Status> {
-    if let Some(lifejump::Error::Limit(limit)) = error.source().and_then(|e| e.downcast_ref()) {
-        let flag = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
-        return Err(Failure::limit(limit).about(flag).way_out("give a smaller number"));
-    }
-    if let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand)
-        && error.kind() == ErrorKind::InvalidSubcommand
-        && Path::new(word).is_file()
-    {
-        return Err(Failure::usage(format!("{word} is a file, not a command"))
-            .hint(format!("try `lifejump run {word} -g 100` or `lifejump info {word}`")));
-    }
-    if let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidArg)
-        && error.kind() == ErrorKind::UnknownArgument
-        && let Some((flag, ours)) = BGOLLY_FLAGS.iter().find(|(flag, _)| flag == word)
-    {
-        return Err(Failure::usage(format!("there is no flag {flag}"))
-            .hint(format!("bgolly's {flag} is {ours}")));
+    if let Some(failure) = known_mistake(error) {
+        return Err(failure);
     }
     error.print()?;
     Ok(if error.use_stderr() { Status::Usage } else { Status::Done })
+}
+
+fn known_mistake(error: &clap::Error) -> Option<Failure> {
+    let context = error.get(ContextKind::InvalidArg).or(error.get(ContextKind::InvalidSubcommand));
+    let word = context?.to_string();
+    if let Some(lifejump::Error::Limit(limit)) = error.source().and_then(|e| e.downcast_ref()) {
+        return Some(Failure::limit(limit).about(word).way_out("give a smaller number"));
+    }
+    let (cause, hint) = match error.kind() {
+        ErrorKind::InvalidSubcommand if Path::new(&word).is_file() => (
+            format!("{word} is a file, not a command"),
+            format!("try `lifejump run {word} -g 100` or `lifejump info {word}`"),
+        ),
+        ErrorKind::InvalidSubcommand if input::inline(Path::new(&word)).is_some() => (
+            format!("{word} is a pattern, not a command"),
+            format!("try `lifejump run '{word}' -g 100` or `lifejump info '{word}'`"),
+        ),
+        ErrorKind::UnknownArgument if lifejump::parse_count(&word).is_ok() => (
+            format!("unexpected argument {word}"),
+            format!("a number needs its flag, as in -g {word} for generations"),
+        ),
+        ErrorKind::UnknownArgument => {
+            let (flag, ours) = BGOLLY_FLAGS.iter().find(|(flag, _)| *flag == word)?;
+            (format!("there is no flag {flag}"), format!("bgolly's {flag} is {ours}"))
+        }
+        _ => return None,
+    };
+    Some(Failure::usage(cause).hint(hint))
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use lifejump::{Format, Pattern, Rect, printable};
 
 use crate::batch::{self, Report};
-use crate::failure::{About, Failure, Result, Status};
+use crate::failure::{Failure, Result, Status};
 use crate::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, RuleFlags};
 use crate::input::{self, Reader};
 use crate::output::Output;
@@ -57,14 +57,9 @@ impl Args {
         Output::stdout().check_apart_from(self.checkpoint.checkpoint.as_deref())?;
         let reader = Reader::new(&self.rules, Some(&self.files[0]))?;
         batch::run(&self.files, &session, self.json, |file, session| {
-            let loaded = reader.load(file, session)?;
-            let label = input::label(file);
-            let count = self.count.count(&loaded).about(&label)?.unwrap_or_default();
-            let mut pattern =
-                session.advance(loaded.pattern, &count, &self.checkpoint).about(&label)?;
-            if let Some(window) = &self.window {
-                pattern = pattern.crop(window).about(&label)?;
-            }
+            let loaded = reader.load_advanced(file, &self.count, &self.checkpoint, session)?;
+            let pattern =
+                session.crop(loaded.pattern, self.window.as_ref(), &input::label(file))?;
             let text = match self.json {
                 true => json::line(&json::pattern(file, loaded.format, &pattern)),
                 false => table(&rows(file, loaded.format, &pattern)),

@@ -7,7 +7,7 @@ use std::path::Path;
 use lifejump::{Checkpoint, Error, Loaded, ReadOptions, Rule, RuleSearch};
 
 use crate::failure::{About, Failure, Result};
-use crate::flags::RuleFlags;
+use crate::flags::{CheckpointFlags, CountFlags, RuleFlags};
 use crate::session::Session;
 
 /// What messages call a FILE.
@@ -83,6 +83,20 @@ impl Reader {
         }
         Ok(loaded)
     }
+
+    /// Loads `file`, and advances it as the flags say.
+    pub fn load_advanced(
+        &self,
+        file: &Path,
+        count: &CountFlags,
+        checkpoint: &CheckpointFlags,
+        session: &Session,
+    ) -> Result<Loaded> {
+        let mut loaded = self.load(file, session)?;
+        let count = count.count(&loaded).about(label(file))?.unwrap_or_default();
+        loaded.pattern = session.advance(loaded.pattern, &count, checkpoint).about(label(file))?;
+        Ok(loaded)
+    }
 }
 
 fn read(options: ReadOptions, file: &Path) -> Result<Loaded> {
@@ -99,7 +113,7 @@ fn read(options: ReadOptions, file: &Path) -> Result<Loaded> {
 }
 
 /// The argument, if it is a pattern itself and not the name of one.
-fn inline(file: &Path) -> Option<&str> {
+pub fn inline(file: &Path) -> Option<&str> {
     file.to_str()
         .filter(|text| (looks_like_apgcode(text) || looks_like_rle(text)) && !file.exists())
 }

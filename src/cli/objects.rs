@@ -46,11 +46,10 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Status> {
         let session = Session::start(&self.engine)?;
-        let loaded = Reader::new(&self.rules, Some(&self.file))?.load(&self.file, &session)?;
-        let label = input::label(&self.file);
-        let count = self.count.count(&loaded).about(&label)?.unwrap_or_default();
-        let pattern =
-            session.advance(loaded.pattern, &count, &CheckpointFlags::default()).about(&label)?;
+        let (reader, label) =
+            (Reader::new(&self.rules, Some(&self.file))?, input::label(&self.file));
+        let checkpoint = CheckpointFlags::default();
+        let pattern = reader.load_advanced(&self.file, &self.count, &checkpoint, &session)?.pattern;
         // The list has no "unknown" to fall back on, so only the process's own deadline ends it.
         let options = IdentifyOptions::default().limits(session.limits()).time_limit(Duration::MAX);
         let mut meter = session.meter(&BigUint::ZERO, &BigUint::ZERO);

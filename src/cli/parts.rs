@@ -13,9 +13,7 @@ use crate::session::Session;
 /// The patterns of `files`, in order. The first file that names a rule gives it to each apgcode,
 /// RLE body and picture.
 pub fn load(files: &[&Path], flags: &RuleFlags, session: &Session) -> Result<Vec<Loaded>> {
-    if files.iter().filter(|file| input::is_stdin(file)).count() > 1 {
-        return Err(Failure::usage("standard input (-) can be read only once"));
-    }
+    input::check_stdin_is_read_once(files)?;
     let reader = Reader::new(flags, files.first().copied())?;
     let is_stored = |file: &Path| input::is_stdin(file) || file.exists();
     let mut order = Vec::from_iter(files.iter().enumerate());

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use lifejump::render::{FilmOptions, Framing, Painter, Scale, Style, Viewport};
 use lifejump::{BigUint, Error, Pattern, Rect};
 
-use crate::failure::{About, Failure, Result, Status};
+use crate::failure::{Failure, Result, Status};
 use crate::flags::{
     CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, MAX_OUTPUT, RuleFlags, ThemeName,
 };
@@ -128,10 +128,10 @@ impl Args {
         framing.of(&Pattern::default()).map_err(|error| self.picture.too_large(error))?;
         let output = Output::prepare(Some(&self.output))?;
         output.check_apart_from(self.checkpoint.checkpoint.as_deref())?;
-        let loaded = Reader::new(&self.rules, Some(&self.file))?.load(&self.file, &session)?;
-        let label = input::label(&self.file);
-        let count = self.count.count(&loaded).about(&label)?.unwrap_or_default();
-        let pattern = session.advance(loaded.pattern, &count, &self.checkpoint).about(&label)?;
+        let (reader, label) =
+            (Reader::new(&self.rules, Some(&self.file))?, input::label(&self.file));
+        let pattern =
+            reader.load_advanced(&self.file, &self.count, &self.checkpoint, &session)?.pattern;
 
         let style = Style::default().theme(self.picture.theme.into()).grid(!self.picture.no_grid);
         let limit = self.max_output.unwrap_or(MAX_OUTPUT);

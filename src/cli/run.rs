@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use lifejump::{Format, Rect};
 
-use crate::failure::{About, Result, Status};
+use crate::failure::{Result, Status};
 use crate::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, OutputFlags, RuleFlags};
 use crate::input::{self, Reader};
 use crate::output::PatternOutput;
@@ -53,14 +53,10 @@ impl Args {
         if let Some(checkpoint) = &self.checkpoint.checkpoint {
             output.check_apart_from(checkpoint)?;
         }
-        let loaded = Reader::new(&self.rules, Some(&self.file))?.load(&self.file, &session)?;
-        let label = input::label(&self.file);
-        let count = self.count.count(&loaded).about(&label)?.unwrap_or_default();
-        let mut pattern =
-            session.advance(loaded.pattern, &count, &self.checkpoint).about(&label)?;
-        if let Some(window) = &self.window {
-            pattern = pattern.crop(window).about("--window")?;
-        }
+        let reader = Reader::new(&self.rules, Some(&self.file))?;
+        let loaded = reader.load_advanced(&self.file, &self.count, &self.checkpoint, &session)?;
+        let pattern =
+            session.crop(loaded.pattern, self.window.as_ref(), &input::label(&self.file))?;
         output.write(&pattern, &session)?;
         session.discard(pattern);
         Ok(Status::Done)

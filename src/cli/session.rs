@@ -6,9 +6,11 @@ use std::mem;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use lifejump::{BigUint, Checkpoint, CheckpointEvent, Error, Limits, Pattern, Universe, printable};
+use lifejump::{
+    BigUint, Checkpoint, CheckpointEvent, Error, Limits, Pattern, Rect, Universe, printable,
+};
 
-use crate::failure::{Failure, Result};
+use crate::failure::{About, Failure, Result};
 use crate::flags::{CheckpointFlags, EngineFlags};
 use crate::progress::{self, Bar, Meter};
 use crate::stop;
@@ -86,6 +88,19 @@ impl Session {
         };
         outcome
             .map_err(|why| why.way_out("no flag raises this limit; advance by fewer generations"))
+    }
+
+    /// The cells of `pattern`, called `label`, that lie in the window if there is one.
+    pub fn crop(&self, pattern: Pattern, window: Option<&Rect>, label: &str) -> Result<Pattern> {
+        let Some(window) = window else { return Ok(pattern) };
+        let inside = pattern.crop(window).about(label)?;
+        if let Some(bounds) = inside.is_empty().then(|| pattern.bounds()).flatten() {
+            let Rect { x, y, width, height } = bounds;
+            self.note(format_args!(
+                "{label}: the window is empty; all cells are in {x},{y},{width},{height}"
+            ));
+        }
+        Ok(inside)
     }
 
     fn advance_in_memory(&self, pattern: Pattern, count: &BigUint) -> Result<Pattern> {

@@ -99,6 +99,18 @@ impl Sandbox {
 
 /// Starts `command` with all three streams piped.
 pub fn spawn(command: &mut Command) -> Child {
+    // A child inherits an ignored signal, as when the tests run under `nohup`, but not a handled one.
+    #[cfg(unix)]
+    {
+        use signal_hook::consts::{SIGHUP, SIGINT};
+        static HANDLED: std::sync::Once = std::sync::Once::new();
+        HANDLED.call_once(|| {
+            for signal in [SIGHUP, SIGINT] {
+                let always = std::sync::Arc::new(true.into());
+                signal_hook::flag::register_conditional_default(signal, always).unwrap();
+            }
+        });
+    }
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
 }
 

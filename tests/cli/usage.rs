@@ -28,6 +28,8 @@ fn a_window_narrows_what_is_measured_and_not_what_runs() {
     let gun = "patterns/gosper-glider-gun.rle";
     let part = lifejump(&format!("info {gun} -g 3e20 --window 0,0,36,9 --json")).json();
     assert_eq!((&part["population"], &part["bounds"]["width"]), (&"36".into(), &"36".into()));
+    let missed = lifejump("run xs4_33 --window 5,5,1,1");
+    assert!(missed.ok().is_empty() && missed.stderr.contains("all cells are in 0,0,2,2"));
     let rows = lifejump("series bo$2bo$3o! -g 80 --every 40 --window 9,9,5,5");
     assert!(rows.ok().ends_with("\n0,0,,,0,0\n40,5,10,10,3,3\n80,0,,,0,0\n"), "{rows:?}");
 }
@@ -38,6 +40,12 @@ fn bgollys_flags_point_to_ours() {
         lifejump(arguments).fails(2, "--until");
     }
     lifejump("run a.rle -M 4000").fails(2, "--memory");
+}
+
+#[test]
+fn a_missing_command_or_flag_is_pointed_out() {
+    lifejump("xq4_153 -g 4").fails(2, "lifejump run 'xq4_153'");
+    lifejump("run xq4_153 1e6").fails(2, "-g 1e6");
 }
 
 #[test]
