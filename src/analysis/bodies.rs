@@ -30,7 +30,7 @@ const CELL_BYTES: u64 = 128;
 
 /// Cells that are periodic when run alone, and how they move.
 pub struct Shape {
-    /// The cells, the first at the origin.
+    /// The cells, the first at the origin, or beside it if the rule tells odd places from even.
     pub cells: Vec<Cell>,
     pub motion: Motion,
     envelope: Vec<Extent>,
@@ -98,7 +98,11 @@ impl Splitter {
     ) -> Result<Option<Body>> {
         let limit = limit.min(self.max_period);
         runner.spend(cells.len())?;
-        let (cells, at) = cells::normalized(cells.to_vec());
+        let (mut cells, mut at) = cells::normalized(cells.to_vec());
+        if !period::keeps_rule(self.like.rule(), at.0, at.1) {
+            cells.iter_mut().for_each(|cell| cell.x += 1);
+            at.0 -= 1;
+        }
         match self.known.get(&cells) {
             Some(Ok(shape)) => return Ok(Some(Body { shape: shape.clone(), at })),
             Some(&Err(tried)) if tried >= limit => return Ok(None),

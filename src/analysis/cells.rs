@@ -93,23 +93,30 @@ pub fn for_each_block(cells: &[Cell], mut visit: impl FnMut(&Block)) {
     }
 }
 
-/// Calls `join` with the places of each cell of `from` and each cell of `to` within `distance` of it.
-/// Both are in reading order.
+/// Calls `join` with the places of each cell of `from`, and of the first and the last cell of `to`
+/// within `distance` of it in each row. Any cell between those two is within `distance` of one of
+/// them. Both lists are in reading order.
 pub fn link(
     from: impl Iterator<Item = Cell>,
     to: &[Cell],
     distance: i64,
     mut join: impl FnMut(usize, usize) -> bool,
 ) {
-    // One place in `to` for each row within reach. None of them ever has to go back.
-    let mut starts = vec![0; 2 * distance as usize + 1];
+    // A range of `to` for each row within reach. None of them ever has to go back.
+    let mut rows = vec![0..0; 2 * distance as usize + 1];
     for (index, cell) in from.enumerate() {
-        for (y, start) in (cell.y - distance..).zip(&mut starts) {
-            while to.get(*start).is_some_and(|it| (it.y, it.x) < (y, cell.x - distance)) {
-                *start += 1;
+        for (y, row) in (cell.y - distance..).zip(&mut rows) {
+            let is_before = |place, x| to.get(place).is_some_and(|it: &Cell| (it.y, it.x) < (y, x));
+            while is_before(row.start, cell.x - distance) {
+                row.start += 1;
             }
-            let near = to[*start..].iter().take_while(|it| it.y == y && it.x <= cell.x + distance);
-            (*start..).zip(near).for_each(|(other, _)| _ = join(index, other));
+            while is_before(row.end, cell.x + distance + 1) {
+                row.end += 1;
+            }
+            if row.start < row.end {
+                join(index, row.start);
+                join(index, row.end - 1);
+            }
         }
     }
 }
@@ -152,6 +159,12 @@ pub struct Sets(Vec<usize>);
 impl Sets {
     pub fn new(len: usize) -> Self {
         Self((0..len).collect())
+    }
+
+    /// Adds a set of one new number.
+    pub fn add(&mut self) -> usize {
+        self.0.push(self.0.len());
+        self.0.len() - 1
     }
 
     pub fn find(&mut self, mut member: usize) -> usize {

@@ -4,7 +4,7 @@ use num_traits::ToPrimitive;
 
 use super::cells::{self, Cell, Torus};
 use super::envelope::Extent;
-use super::period::Motion;
+use super::period::{self, Motion};
 use super::runner::Runner;
 use super::separation;
 use crate::error::Result;
@@ -129,7 +129,7 @@ impl Phases {
         for period in (step..self.phases.len()).step_by(step) {
             if self.phases.len().is_multiple_of(period) {
                 let (phase, (x, y)) = cells::normalized(self.phases[period].clone());
-                if phase == first {
+                if phase == first && period::keeps_rule(rule, x - x0, y - y0) {
                     self.motion = Motion { period: period as u64, dx: x - x0, dy: y - y0 };
                     self.phases.truncate(period);
                     break;

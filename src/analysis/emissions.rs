@@ -8,26 +8,24 @@ use std::collections::BTreeMap;
 use hashbrown::HashSet;
 
 use super::bodies::{Body, Splitter};
-use super::cells::{self, Cell};
+use super::cells::{self, Cell, MAX_CELLS};
 use super::census::{self, Phases};
 use super::identity::{Emission, Identity, Kind};
 use super::names;
 use super::period::{self, Motion};
 use super::runner::Runner;
-use super::separation;
+use super::separation::Tracker;
 use super::skeleton::{Shift, Stream};
 use super::streams::{self, Growth};
 use crate::error::Result;
 use crate::geometry::Rect;
+use crate::pattern::Pattern;
 
 /// How many generations of a stream are watched to tell its objects apart: each is tried in turn.
 const SPANS: [i64; 4] = [8, 64, 256, 1024];
 
 /// The room that is left for an object at each end of a repeat, besides the span's light cone.
 const MARGIN: i64 = 256;
-
-/// The most cells, over all those generations, that are listed.
-const MAX_CELLS: usize = 1 << 22;
 
 const STILL: Motion = Motion { period: 1, dx: 0, dy: 0 };
 
@@ -103,7 +101,12 @@ fn repeat_in_parts(
 ) -> Result<bool> {
     let Growth { state, period, skeleton, width } = growth;
     let beat = if state.rule.is_strobing() { 2 } else { 1 };
-    let divides = |&hub: &usize| skeleton.hubs[hub].iter().all(|step| step % parts as i64 == 0);
+    let divides = |&hub: &usize| {
+        let ([dx, dy], parts) = (skeleton.hubs[hub], parts as i64);
+        dx % parts == 0
+            && dy % parts == 0
+            && period::keeps_rule(&state.rule, dx / parts, dy / parts)
+    };
     if !period.is_multiple_of(parts * beat) || !hubs.iter().all(divides) {
         return Ok(false);
     }
@@ -144,18 +147,10 @@ impl Stretch {
             radii[axis] = repeat[axis] / 2 + margin;
             let [left, top] = [0, 1].map(|i| middle[i] - radii[i]);
             let window = state.crop(&Rect::new(left, top, 2 * radii[0] + 1, 2 * radii[1] + 1))?;
-            let (mut phases, mut listed) = (Vec::new(), 0);
-            runner.load(&window);
-            for generation in 0..=span {
-                runner.advance(generation.min(1) as u64)?;
-                let phase = cells::list(&runner.snapshot()?, MAX_CELLS - listed);
-                let Some(mut phase) = phase.filter(|_| margin > spoiled) else { return Ok(None) };
-                phase.retain(|cell| stretch.overhang(cell) <= margin - spoiled);
-                listed += phase.len();
-                census::count_cells(runner, phase.len(), listed)?;
-                phases.push(phase);
-            }
-            if stretch.take_apart(runner, growth, &phases, margin - spoiled)? {
+            let Some(groups) = stretch.groups(runner, &window, span, margin - spoiled)? else {
+                break;
+            };
+            if stretch.take_apart(runner, growth, groups, span, margin - spoiled)? {
                 return Ok(Some(stretch));
             }
         }
@@ -168,34 +163,61 @@ impl Stretch {
         (-at).max(at + 1 - self.repeat[self.axis])
     }
 
-    /// Groups the cells of the middle one of `phases`, which reach `margin` beyond the stretch, by
-    /// what they touch before and after. Tells whether every group was periodic or a wick.
+    /// The cells of `window` after half of `span`, grouped by what they touch before and after. Only
+    /// those within `margin` of the stretch count. Half of a span is even, so that the background
+    /// is as it is now.
+    fn groups(
+        &self,
+        runner: &mut Runner,
+        window: &Pattern,
+        span: i64,
+        margin: i64,
+    ) -> Result<Option<Vec<Vec<Cell>>>> {
+        let (mut tracker, mut middle) = (Tracker::new(window.generation.bit(0)), Vec::new());
+        runner.load(window);
+        for generation in 0..=span {
+            runner.advance(generation.min(1) as u64)?;
+            let phase = runner.snapshot()?;
+            let count = phase.population().try_into().unwrap_or(MAX_CELLS);
+            census::count_cells(runner, count, count.saturating_mul(Tracker::STEP + 2))?;
+            let Some(mut phase) = cells::list(&phase, MAX_CELLS).filter(|_| margin > 0) else {
+                return Ok(None);
+            };
+            phase.retain(|cell| self.overhang(cell) <= margin);
+            if let Some((cells, labels)) = tracker.push(phase, &window.rule)
+                && generation == span / 2
+            {
+                middle = cells.iter().copied().zip(labels.iter().copied()).collect();
+            }
+        }
+        let mut groups = BTreeMap::<usize, Vec<Cell>>::new();
+        for (cell, label) in middle {
+            groups.entry(tracker.objects.find(label)).or_default().push(cell);
+        }
+        Ok(Some(groups.into_values().collect()))
+    }
+
+    /// Takes the `groups` that were found in `span` generations and within `margin` as the objects of
+    /// the stretch. Tells whether every one was periodic or a wick.
     fn take_apart(
         &mut self,
         runner: &mut Runner,
         growth: &Growth,
-        phases: &[Vec<Cell>],
+        mut groups: Vec<Vec<Cell>>,
+        span: i64,
         margin: i64,
     ) -> Result<bool> {
-        let state = &growth.state;
-        let mut sets = separation::partition(phases, None, state.generation.bit(0), &state.rule);
-        // Half of a span is even, so the background there is that of `state`.
-        let (before, after) = phases.split_at(phases.len() / 2);
-        let first: usize = before.iter().map(Vec::len).sum();
-        let mut groups = BTreeMap::<usize, Vec<Cell>>::new();
-        for (number, &cell) in (first..).zip(&after[0]) {
-            groups.entry(sets.find(number)).or_default().push(cell);
-        }
-        self.cells = after[0].iter().copied().filter(|cell| self.overhang(cell) <= 0).collect();
+        groups.retain(|group| group.iter().any(|cell| self.overhang(cell) <= 0));
+        self.cells = groups.iter().flatten().copied().filter(|it| self.overhang(it) <= 0).collect();
+        self.cells.sort_unstable();
         (self.bodies, self.has_wick) = (Vec::new(), false);
-        let mut splitter = Splitter::new(state, growth.period);
-        groups.retain(|_, group| group.iter().any(|cell| self.overhang(cell) <= 0));
-        for group in groups.values() {
+        let mut splitter = Splitter::new(&growth.state, growth.period);
+        for group in &groups {
             if group.iter().any(|cell| self.overhang(cell) > margin * 3 / 4) {
                 self.has_wick = true;
                 continue;
             }
-            let limit = 4 * phases.len() as u64;
+            let limit = 4 * span as u64;
             let Some(body) = splitter.body(runner, group, limit)? else { return Ok(false) };
             self.bodies.extend((self.overhang(&group[0]) <= 0).then_some(body));
         }
@@ -223,6 +245,10 @@ impl Stretch {
         let (rule, shift) = (&growth.state.rule, growth.skeleton.hubs[hub]);
         let leaves = |motion: Motion| motion.moves() && self.outflow(growth, hub, motion) > 0;
         let ships: Vec<&Body> = self.bodies.iter().filter(|it| leaves(it.shape.motion)).collect();
+        let period = growth.period;
+        let divisors = (1..=period.isqrt()).filter(|&it| period.is_multiple_of(it));
+        let mut counts = Vec::from_iter(divisors.flat_map(|it| [it, period / it]));
+        counts.sort_unstable_by(|a, b| b.cmp(a));
         let (mut emissions, mut counted) = (Vec::new(), HashSet::new());
         for ship in &ships {
             if ship.cells().any(|cell| counted.contains(&self.wrap(cell))) {
@@ -235,7 +261,7 @@ impl Stretch {
                 let phases = phases.as_ref()?;
                 let divides = |step: &i64| step % count as i64 == 0;
                 let mut all = Vec::new();
-                (growth.period.is_multiple_of(count) && shift.iter().all(divides)).then_some(())?;
+                shift.iter().all(divides).then_some(())?;
                 for index in 0..count {
                     let time = growth.period / count * index;
                     let cycles = (time / motion.period) as i64;
@@ -248,8 +274,8 @@ impl Stretch {
                 Some((count, all))
             };
             let (count, all) =
-                (2..=ships.len() as u64).rev().find_map(followers).unwrap_or((1, vec![]));
-            runner.spend(ships.len() + all.len())?;
+                counts.iter().copied().find_map(followers).unwrap_or((1, vec![]));
+            runner.spend(counts.len() + all.len())?;
             counted.extend(all);
             let oversized = || Phases::oversized(motion, cells.len());
             let apgcode = runner.names.then(|| phases.map_or_else(oversized, |it| it.code(rule)));

@@ -63,7 +63,7 @@ pub fn periodic(runner: &mut Runner, end: &Moment, cycle: Cycle) -> Result<Ident
     let mut count = |motion| {
         let phases = Phases::of(runner, &end.state, motion)?;
         if let Some(phases) = phases.as_ref().filter(|_| end.time == 0) {
-            identity.apgcode = phases.apgcode(&end.state.rule);
+            identity.apgcode = apgcode(phases, &end.state);
         }
         identity.census = ash::of_cycle(runner, &end.state, motion, phases)?;
         Ok(())
@@ -81,7 +81,7 @@ fn add_details(runner: &mut Runner, end: &Moment, mut identity: Identity) -> Res
             runnable(&cycle).filter(|_| runner.names && identity.apgcode.is_none())
         {
             let phases = Phases::of(runner, &end.state, motion)?;
-            identity.apgcode = phases.and_then(|phases| phases.apgcode(&end.state.rule));
+            identity.apgcode = phases.and_then(|phases| apgcode(&phases, &end.state));
         }
         statistics::add(runner, &end.state, &cycle, &mut identity)
     };
@@ -89,10 +89,15 @@ fn add_details(runner: &mut Runner, end: &Moment, mut identity: Identity) -> Res
     Ok(identity)
 }
 
+/// A code holds no position, so it cannot stand for a pattern whose rule tells odd places from even.
+fn apgcode(phases: &Phases, pattern: &Pattern) -> Option<String> {
+    phases.apgcode(&pattern.rule).filter(|_| !pattern.rule.is_checkered())
+}
+
 /// The identity of a pattern that is periodic from `end`, as a whole if there is a `cycle`.
 fn of_ending(end: &Moment, cycle: Option<Cycle>) -> Identity {
     let kind = match &cycle {
-        _ if end.state.is_empty() => Kind::Dies,
+        _ if end.state.is_empty() && !end.state.rule.fills_empty_space() => Kind::Dies,
         Some(cycle) if end.time == 0 && !(cycle.dx.is_zero() && cycle.dy.is_zero()) => {
             Kind::Spaceship
         }

@@ -18,7 +18,7 @@ use crate::universe::{Control, Limits, Progress};
 const MAX_GENERATIONS: u64 = 1 << 56;
 
 /// The work allowed by default, and what each node of the pattern's tree adds to that.
-const DEFAULT_WORK: u64 = 1 << 28;
+const DEFAULT_WORK: u64 = 1 << 27;
 const WORK_PER_NODE: u64 = 1 << 13;
 
 /// By default a pattern is exploding once it has this many distinct leaves, and
@@ -44,6 +44,7 @@ pub struct IdentifyOptions {
     time_limit: Option<Duration>,
     period: Option<BigUint>,
     names_all_states: bool,
+    fails_without_memory: bool,
     limits: Limits,
 }
 
@@ -55,6 +56,7 @@ impl Default for IdentifyOptions {
             time_limit: None,
             period: None,
             names_all_states: false,
+            fails_without_memory: false,
             limits: Limits::default(),
         }
     }
@@ -70,7 +72,7 @@ impl IdentifyOptions {
 
     /// Does at most this much work. It is counted from the cells alone, so the answer is the same
     /// on every machine and for any number of threads. A unit is about one node of the pattern's
-    /// tree in one advance. The default is 2^28, and 2^13 more for each node that the pattern has.
+    /// tree in one advance. The default is 2^27, and 2^13 more for each node that the pattern has.
     #[must_use]
     pub fn max_work(self, units: u64) -> Self {
         Self { max_work: Some(units), ..self }
@@ -100,6 +102,13 @@ impl IdentifyOptions {
         Self { period: Some(period.into()), ..self }
     }
 
+    /// Makes a lack of memory an [`Error::Memory`], where it would otherwise give a lesser answer.
+    /// This suits a caller that can try again with more, as a [`Batch`](crate::Batch) does.
+    #[must_use]
+    pub fn fail_without_memory(self, fails: bool) -> Self {
+        Self { fails_without_memory: fails, ..self }
+    }
+
     /// Gives codes and a census under rules of more than two states too.
     #[must_use]
     pub(crate) fn name_all_states(self) -> Self {
@@ -127,7 +136,7 @@ impl IdentifyOptions {
         mut watch: impl FnMut(&Progress) -> Control,
     ) -> Result<Identity> {
         let rounds =
-            Rounds::new(self.runner(pattern, &mut watch)?, pattern, self.generations(pattern));
+            Rounds::new(self.runner(pattern, &mut watch), pattern, self.generations(pattern));
         match &self.period {
             Some(period) if period.is_zero() => {
                 Err(Error::Invalid("a period is at least 1".into()))
@@ -152,7 +161,7 @@ impl IdentifyOptions {
         pattern: &Pattern,
         mut watch: impl FnMut(&Progress) -> Control,
     ) -> Result<Vec<Object>> {
-        let mut runner = self.runner(pattern, &mut watch)?;
+        let mut runner = self.runner(pattern, &mut watch);
         objects::list(&mut runner, pattern).map_err(|error| {
             match (&error, runner.reporter.stopped) {
                 (Error::Cancelled, Some(_)) => Error::Limit(
@@ -171,7 +180,7 @@ impl IdentifyOptions {
         max_period: u64,
         mut watch: impl FnMut(&Progress) -> Control,
     ) -> Result<Option<(Vec<CensusEntry>, Vec<Cell>)>> {
-        let mut runner = self.runner(pattern, &mut watch)?;
+        let mut runner = self.runner(pattern, &mut watch);
         match ash::of_part(&mut runner, pattern, max_period) {
             Err(Error::Cancelled) if runner.reporter.stopped.is_some() => Ok(None),
             outcome => outcome,
@@ -182,7 +191,7 @@ impl IdentifyOptions {
     /// period is found within the limits. This skips all the other work of identifying it.
     pub fn cycle(&self, pattern: &Pattern) -> Result<Option<Cycle>> {
         let mut watch = |_: &Progress| Control::Continue;
-        let mut runner = self.runner(pattern, &mut watch)?;
+        let mut runner = self.runner(pattern, &mut watch);
         let limit = self.generations(pattern).min(MAX_STRIDE * MAX_STRIDE);
         match period::from_start(&mut runner, pattern, limit) {
             Err(error) => runner.limit_behind(error).map(|_| None),
@@ -199,10 +208,12 @@ impl IdentifyOptions {
         &self,
         pattern: &Pattern,
         watch: &'a mut dyn FnMut(&Progress) -> Control,
-    ) -> Result<Runner<'a>> {
-        let mut runner = Runner::new(pattern, self.limits, watch)?;
+    ) -> Runner<'a> {
+        let mut runner = Runner::new(pattern, self.limits, watch);
         let size = runner.work.size;
-        runner.names |= self.names_all_states;
+        runner.fails_without_memory = self.fails_without_memory;
+        let has_codes = self.names_all_states || pattern.rule.states() == 2;
+        runner.names = has_codes && !pattern.rule.fills_empty_space();
         runner.reporter.deadline =
             self.time_limit.and_then(|time| Instant::now().checked_add(time));
         runner.work.limit = match (self.max_work, self.time_limit) {
@@ -214,7 +225,7 @@ impl IdentifyOptions {
         if self.time_limit.is_none() && !finite {
             runner.max_leaves = EXPLOSION_LEAVES.max(EXPLOSION_FACTOR * size.leaves);
         }
-        Ok(runner)
+        runner
     }
 }
 

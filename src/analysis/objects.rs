@@ -38,6 +38,12 @@ struct Part {
 
 /// The objects of `pattern` in reading order.
 pub fn list(runner: &mut Runner, pattern: &Pattern) -> Result<Vec<Object>> {
+    if pattern.rule.fills_empty_space() {
+        return Err(Error::Invalid(format!(
+            "{} fills empty space, so nothing in it is separate",
+            pattern.rule
+        )));
+    }
     let (mut cells, axes) = gathered(runner, pattern)?;
     let torus = Torus::of(pattern.rule());
     if let Some(torus) = torus {
@@ -75,7 +81,7 @@ pub fn list(runner: &mut Runner, pattern: &Pattern) -> Result<Vec<Object>> {
     for Body { shape, at } in &bodies {
         for part in &parts[&Rc::as_ptr(shape)] {
             let cells = Vec::from_iter(part.cells.iter().map(|cell| cell.moved(at.0, at.1)));
-            if torus.is_some() || survives_edges(runner, &cells, part.motion, pattern)? {
+            if survives_edges(runner, &cells, part.motion, pattern)? {
                 objects.extend(object(&cells, Some(part)));
             } else {
                 others.push(cells);
@@ -110,11 +116,14 @@ fn survives_edges(
     if like.rule.grid().is_none() {
         return Ok(true);
     }
-    let alone = cells::pattern(cells, like)?;
-    Ok(runner
-        .after(&alone, motion.period)?
-        .tree
-        .same_cells(&alone.shifted(motion.dx, motion.dy).tree))
+    let torus = Torus::of(like.rule());
+    let placed = |dx, dy| {
+        let place =
+            |cell: &Cell| torus.map_or(cell.moved(dx, dy), |it| it.wrap(cell.moved(dx, dy)));
+        cells::pattern(&Vec::from_iter(cells.iter().map(place)), like)
+    };
+    let later = runner.after(&placed(0, 0)?, motion.period)?;
+    Ok(later.tree.same_cells(&placed(motion.dx, motion.dy)?.tree))
 }
 
 /// The cells of `pattern` with wide gaps closed up, so that they can lie at any distance.

@@ -58,7 +58,7 @@ fn free_axes(rule: &Rule) -> (bool, bool) {
 /// Whether moving a pattern this far leaves its evolution unchanged.
 pub fn keeps_rule(rule: &Rule, dx: i64, dy: i64) -> bool {
     let (free_x, free_y) = free_axes(rule);
-    (free_x || dx == 0) && (free_y || dy == 0)
+    (free_x || dx == 0) && (free_y || dy == 0) && (!rule.is_checkered() || (dx ^ dy) & 1 == 0)
 }
 
 /// The move by which `later` repeats `earlier`, if it does. `odd` is whether the time between is.

@@ -11,6 +11,9 @@ use crate::pattern::Pattern;
 /// The most periods that [`long_period`] tries by running them.
 const MAX_CANDIDATES: usize = 24;
 
+/// The longest period of the objects in a stream that is looked for.
+const MAX_COMMON_PERIOD: usize = 1 << 10;
+
 /// The populations of a growing pattern may stray from their curve by this share of its rise.
 const TOLERANCE: f64 = 0.04;
 
@@ -30,14 +33,20 @@ pub fn short_period(populations: &[BigUint]) -> Option<ShortPeriod> {
     (populations[period] >= populations[0]).then_some(ShortPeriod { period: period as u64, grows })
 }
 
-/// A period of up to `stride` squared in which the population of `state` grows by a fixed amount.
+/// A period of up to about `stride` squared in which the population of `state` grows by a fixed
+/// amount.
 ///
 /// The changes over three strides in a row are the same a period later. So those that follow each
-/// of `stride` single steps are remembered, and those that follow each leap are looked up.
+/// of the baby steps are remembered, and those that follow each leap are looked up.
 pub fn long_period(runner: &mut Runner, state: &Pattern, stride: usize) -> Result<Option<u64>> {
     let changes = |values: [i128; 4]| [1, 2, 3].map(|i| values[i] - values[i - 1]);
-    let steps = populations(runner, state, 1, 4 * stride)?;
-    let leaps = populations(runner, state, stride as u64, stride + 4)?;
+    let mut steps = populations(runner, state, 1, 4 * stride)?;
+    let unit = common_period(&steps);
+    let stride = stride / unit.isqrt() + usize::from(unit > 1);
+    if unit > 1 {
+        steps = populations(runner, state, unit as u64, 4 * stride)?;
+    }
+    let leaps = populations(runner, state, (unit * stride) as u64, stride + 4)?;
     let mut seen = HashMap::<_, Vec<usize>>::new();
     for step in (0..stride).rev() {
         seen.entry(changes([0, 1, 2, 3].map(|i| steps[step + i * stride]))).or_default().push(step);
@@ -45,7 +54,10 @@ pub fn long_period(runner: &mut Runner, state: &Pattern, stride: usize) -> Resul
     let matches = |leap: usize| {
         let found = seen.get(&changes([0, 1, 2, 3].map(|i| leaps[leap + i])));
         let (steps, leaps) = (&steps, &leaps);
-        found.into_iter().flatten().map(move |&it| (leap * stride - it, leaps[leap] - steps[it]))
+        found
+            .into_iter()
+            .flatten()
+            .map(move |&it| ((leap * stride - it) * unit, leaps[leap] - steps[it]))
     };
     let candidates = (1..=stride).flat_map(matches).filter(|&(_, gain)| gain > 0);
     for (period, gain) in candidates.take(MAX_CANDIDATES) {
@@ -54,6 +66,18 @@ pub fn long_period(runner: &mut Runner, state: &Pattern, stride: usize) -> Resul
         }
     }
     Ok(None)
+}
+
+/// The period of the objects that a stream has piled up, or 1. If they are in step, they swing the
+/// population more and more, and only samples that are whole periods apart can be compared.
+fn common_period(populations: &[i128]) -> usize {
+    let swing = |lag: usize| {
+        let changes = || populations.iter().zip(&populations[lag..]).map(|(a, b)| b - a);
+        changes().max().unwrap_or(0) - changes().min().unwrap_or(0)
+    };
+    let swings = Vec::from_iter((1..=(populations.len() / 2).min(MAX_COMMON_PERIOD)).map(swing));
+    let (least, most) = (swings.iter().min().unwrap_or(&0), swings.iter().max().unwrap_or(&0));
+    swings.iter().position(|swing| *swing <= 3 * least && 4 * swing < *most).map_or(1, |it| it + 1)
 }
 
 /// What the population of `state` gains in a `period`, if it gains the same in each of the next few.

@@ -8,7 +8,7 @@ use num_bigint::{BigInt, BigUint};
 use super::identity::StopReason;
 use super::work::Work;
 use crate::error::{Error, Result};
-use crate::pattern::Pattern;
+use crate::pattern::{EditOptions, Pattern};
 use crate::universe::{Control, Limits, Progress, Universe};
 
 const REPORT_EVERY: Duration = Duration::from_millis(20);
@@ -17,6 +17,9 @@ const REPORT_EVERY: Duration = Duration::from_millis(20);
 /// this many of the memory budget. The rest is for snapshots.
 const ENGINE_SHARE: u64 = 2;
 const LIST_SHARE: u64 = 3;
+
+/// Of a tiny budget, each of them may take this much all the same.
+const LEAST_SHARE: u64 = 1 << 20;
 
 /// A universe that counts its work, and fails once a limit is reached.
 pub struct Runner<'a> {
@@ -27,6 +30,8 @@ pub struct Runner<'a> {
     pub max_leaves: u64,
     /// Whether objects get codes.
     pub names: bool,
+    /// Whether a lack of memory is an error, and not a limit like the others.
+    pub fails_without_memory: bool,
     memory: Option<u64>,
 }
 
@@ -61,17 +66,24 @@ impl Reporter<'_> {
     }
 }
 
+fn room_within(memory: Option<u64>) -> u64 {
+    memory.map_or(u64::MAX, |all| (all / LIST_SHARE).max(LEAST_SHARE))
+}
+
 impl<'a> Runner<'a> {
     /// A runner with no limit on work or time.
     pub fn new(
         pattern: &Pattern,
         limits: Limits,
         report: &'a mut dyn FnMut(&Progress) -> Control,
-    ) -> Result<Self> {
-        let engine = Limits { memory: limits.memory.map(|all| all / ENGINE_SHARE), ..limits };
-        Ok(Self {
+    ) -> Self {
+        let engine = Limits {
+            memory: limits.memory.map(|all| (all / ENGINE_SHARE).max(LEAST_SHARE.min(all))),
+            ..limits
+        };
+        Self {
             universe: Universe::with_limits(pattern.clone(), engine),
-            work: Work::new(pattern, limits.memory.unwrap_or(u64::MAX))?,
+            work: Work::new(pattern, room_within(limits.memory)),
             reporter: Reporter {
                 generation: 0,
                 stopped: None,
@@ -81,9 +93,10 @@ impl<'a> Runner<'a> {
                 report,
             },
             max_leaves: u64::MAX,
-            names: pattern.rule.states() == 2,
+            fails_without_memory: false,
+            names: false,
             memory: limits.memory,
-        })
+        }
     }
 
     /// Counts `units` of work, and fails if the work should end. Any long loop calls this.
@@ -106,7 +119,12 @@ impl<'a> Runner<'a> {
 
     /// The bytes that lists and trees may fill.
     pub fn room(&self) -> u64 {
-        self.memory.map_or(u64::MAX, |all| all / LIST_SHARE)
+        room_within(self.memory)
+    }
+
+    /// Operations on trees that keep within that room.
+    pub fn edits(&self) -> EditOptions {
+        EditOptions::default().limits(Limits::default().memory(self.room()))
     }
 
     /// Fails unless `bytes` fit in that room.
@@ -122,7 +140,7 @@ impl<'a> Runner<'a> {
     /// The limit that caused `error`, or else the error itself.
     pub fn limit_behind(&self, error: Error) -> Result<StopReason> {
         match error {
-            Error::Memory { .. } => Ok(StopReason::Memory),
+            Error::Memory { .. } if !self.fails_without_memory => Ok(StopReason::Memory),
             Error::Cancelled => self.reporter.stopped.ok_or(error),
             _ => Err(error),
         }
@@ -138,7 +156,7 @@ impl<'a> Runner<'a> {
         self.work.add_advance(count);
         self.advance_uncounted(count)?;
         if self.work.is_stale() {
-            self.work.measure(&self.universe.pattern()?)?;
+            self.work.measure(&self.universe.pattern()?);
         }
         Ok(())
     }

@@ -5,6 +5,7 @@
 //! and the two halves of an aircraft carrier are one object. Under a rule of longer range, all cells
 //! that have a neighbour in common belong together.
 
+use hashbrown::HashMap;
 use num_bigint::BigUint;
 
 use super::cells::{self, Block, Cell, Sets};
@@ -36,6 +37,42 @@ pub fn partition(
         join_dependent(with_next, odd, rule, &mut sets);
     }
     sets
+}
+
+/// Follows the objects of a run that is too long to keep, a few generations at a time.
+pub struct Tracker {
+    /// The generations that are not sorted yet. The first, if it is not the run's, has `labels`.
+    phases: Vec<Vec<Cell>>,
+    labels: Vec<usize>,
+    odd: bool,
+    pub objects: Sets,
+}
+
+impl Tracker {
+    /// The even number of generations that are sorted at once.
+    pub const STEP: usize = 4;
+
+    pub fn new(odd: bool) -> Self {
+        Self { phases: Vec::new(), labels: Vec::new(), odd, objects: Sets::new(0) }
+    }
+
+    /// Adds the next generation. After every [`Tracker::STEP`] more, it gives that one's cells, each
+    /// with a member of `objects`.
+    pub fn push(&mut self, phase: Vec<Cell>, rule: &Rule) -> Option<(&[Cell], &[usize])> {
+        self.phases.push(phase);
+        if self.phases.len() <= Self::STEP {
+            return None;
+        }
+        let mut sets = partition(&self.phases, None, self.odd, rule);
+        let mut labels = HashMap::new();
+        for (number, &label) in self.labels.iter().enumerate() {
+            self.objects.join(label, *labels.entry(sets.find(number)).or_insert(label));
+        }
+        let first: usize = self.phases.drain(..Self::STEP).map(|phase| phase.len()).sum();
+        let label = |number| *labels.entry(sets.find(number)).or_insert_with(|| self.objects.add());
+        self.labels = (first..first + self.phases[0].len()).map(label).collect();
+        Some((&self.phases[0], &self.labels))
+    }
 }
 
 /// Joins the parts around each dead cell that stays dead, where one of them alone would give birth.

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::rule::hensel::Conditions;
-use crate::tree::Transform;
+use crate::tree::{Combine, Transform};
 
 /// The most nodes times generations for which a period is followed step by step.
 const MAX_NODE_GENERATIONS: u64 = 1 << 22;
@@ -30,7 +30,7 @@ pub fn add(
     identity: &mut Identity,
 ) -> Result<()> {
     identity.modulus = modulus(runner, pattern, cycle)?;
-    runner.work.measure(pattern)?;
+    runner.work.measure(pattern);
     let affordable = |period: &u64| *period <= MAX_NODE_GENERATIONS / (runner.work.size.nodes + 32);
     let Some(period) = cycle.period.to_u64().filter(affordable) else { return Ok(()) };
     let rule = pattern.rule();
@@ -52,15 +52,15 @@ pub fn add(
         runner.advance(1)?;
         let next = runner.snapshot()?;
         runner.spend_on_trees(2)?;
-        let diff = phase.diff(&next)?.cells;
+        let diff = runner.edits().diff(&phase, &next)?.cells;
         changes += diff.population();
         if !moves {
-            rotor = rotor.union(&diff)?;
+            rotor = runner.edits().combine(&rotor, &diff, Combine::Union)?;
         }
         let population = next.population();
         (least, most, phase) = (least.min(population.clone()), most.max(population), next);
     }
-    let stator = pattern.difference(&rotor)?.population();
+    let stator = runner.edits().combine(pattern, &rotor, Combine::Difference)?.population();
     identity.statistics = Some(Statistics {
         min_population: least,
         max_population: most,
@@ -96,7 +96,8 @@ fn modulus(runner: &mut Runner, pattern: &Pattern, cycle: &Cycle) -> Result<Opti
         for transform in
             Transform::ALL.into_iter().filter(|_| later.population() == pattern.population())
         {
-            recurs = recurs || pattern.transformed(transform)?.offset_to(&later).is_some();
+            recurs = recurs
+                || runner.edits().transformed(pattern, transform)?.offset_to(&later).is_some();
         }
         if !recurs {
             break;

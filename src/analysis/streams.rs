@@ -17,11 +17,13 @@
 use num_traits::ToPrimitive;
 
 use super::lifespan::Moment;
+use super::period::keeps_rule;
 use super::runner::Runner;
 use super::skeleton::{Place, Shift, Skeleton, length};
 use crate::error::Result;
 use crate::geometry::Rect;
 use crate::pattern::Pattern;
+use crate::tree::Combine;
 
 const MAX_HUBS: usize = 48;
 
@@ -88,7 +90,7 @@ impl Growth {
         let light = self.period as f64 * f64::from(state.rule.range());
         let gap = (NEAR / 2.0 - 2.0) * width;
         if gap < 3.0 * light + 4.0 * skeleton.spread()
-            || !skeleton.hubs.iter().all(|&[dx, dy]| super::period::keeps_rule(&state.rule, dx, dy))
+            || !skeleton.hubs.iter().all(|&[dx, dy]| keeps_rule(&state.rule, dx, dy))
             || !skeleton.covers(&Vec::from_iter(skeleton.parts()), *width, &state.tree)
         {
             return Ok(false);
@@ -112,7 +114,7 @@ pub fn defects(
     [dx, dy]: Shift,
 ) -> Result<Pattern> {
     runner.spend_on_trees(2)?;
-    Ok(state.diff(&later.shifted(-dx, -dy))?.cells)
+    Ok(runner.edits().diff(state, &later.shifted(-dx, -dy))?.cells)
 }
 
 /// Whether `pattern` has a cell within `radius` of `place` along both axes.
@@ -143,8 +145,9 @@ fn guess_skeleton(runner: &mut Runner, moment: &Moment, period: u64) -> Result<O
             return Ok(None);
         }
         runner.spend_on_trees(4)?;
-        earlier = earlier.difference(&moment.state.shifted(dx, dy))?;
-        later = later.difference(&second.shifted(dx, dy))?;
+        earlier =
+            runner.edits().combine(&earlier, &moment.state.shifted(dx, dy), Combine::Difference)?;
+        later = runner.edits().combine(&later, &second.shifted(dx, dy), Combine::Difference)?;
     }
     let radius = skeleton.clearance() / (2.0 * NEAR);
     let has_cells = |&pair: &_| {

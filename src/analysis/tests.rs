@@ -11,6 +11,9 @@ use crate::{BigUint, Control, Error, Limits, Pattern, Transform, naive};
 const GOSPER_GUN: &str = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$\
                           2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!";
 
+/// Noah's ark, Charles Corderman's puffer of two switch engines.
+const NOAHS_ARK: &str = "10bobo$9bo$10bo2bo$12b3o6$bo$obo2$o2bo$2b2o$3bo!";
+
 fn life(rle: &str) -> Pattern {
     rle.parse().unwrap()
 }
@@ -149,6 +152,18 @@ fn a_gun_has_the_period_of_its_engine() {
     let identity = life(GOSPER_GUN).identify().unwrap();
     assert_eq!(motion(&identity), (Kind::Gun, 30, 0, 0));
     assert_eq!(emits(&identity), [("glider", 30, 1, 1)]);
+}
+
+#[test]
+fn streams_may_cross() {
+    let ark = life(NOAHS_ARK);
+    assert_eq!(motion(&ark.identify().unwrap()), (Kind::Puffer, 1344, -112, -112));
+    // Each fires a stream of gliders across one of the other's.
+    let pair = together([ark.transformed(Transform::FlipX).unwrap().shifted(3000, 100), ark]);
+    let identity = pair.identify().unwrap();
+    assert_eq!((identity.kind, motion(&identity).1), (Kind::Puffer, 1344));
+    let ways = [(-1, -1), (-1, -1), (-1, -1), (-1, 1), (1, -1), (1, -1), (1, -1), (1, 1)];
+    assert_eq!(emits(&identity), ways.map(|(dx, dy)| ("glider", 1344, dx, dy)));
 }
 
 #[test]

@@ -8,7 +8,6 @@
 use hashbrown::HashSet;
 use num_traits::ToPrimitive;
 
-use crate::error::Result;
 use crate::geometry::Point;
 use crate::pattern::Pattern;
 use crate::tree::Level;
@@ -50,12 +49,12 @@ pub struct Work {
 
 impl Work {
     /// No work yet and no limit, with `pattern` about to run. Measuring keeps within `memory`.
-    pub fn new(pattern: &Pattern, memory: u64) -> Result<Self> {
+    pub fn new(pattern: &Pattern, memory: u64) -> Self {
         let (size, seen) = (Size::default(), HashSet::new());
         let mut work =
             Self { limit: u64::MAX, size, largest: size, done: 0, measured_at: 0, seen, memory };
-        work.measure(pattern)?;
-        Ok(work)
+        work.measure(pattern);
+        work
     }
 
     pub fn is_over_limit(&self) -> bool {
@@ -86,8 +85,10 @@ impl Work {
         self.done - self.measured_at >= MEASURE_EVERY * (OVERHEAD + self.size.nodes)
     }
 
-    pub fn measure(&mut self, pattern: &Pattern) -> Result<()> {
-        let tree = pattern.tree.centred_on(&Point::default(), self.memory)?;
+    pub fn measure(&mut self, pattern: &Pattern) {
+        // Without the room to align it, the tree as it lies must do.
+        let aligned = pattern.tree.centred_on(&Point::default(), self.memory);
+        let tree = aligned.as_ref().unwrap_or(&pattern.tree);
         if self.seen.len() >= MAX_REMEMBERED {
             self.seen.clear();
         }
@@ -109,6 +110,5 @@ impl Work {
             self.largest = self.size;
         }
         self.measured_at = self.done;
-        Ok(())
     }
 }

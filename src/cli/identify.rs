@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(allow_negative_numbers = true)]
     max_generations: BigUint,
 
-    /// Do at most N units of work, counted alike on every machine [default: about 2^28]
+    /// Do at most N units of work, counted alike on every machine [default: about 2^27]
     #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
     max_work: Option<BigUint>,
 
@@ -65,6 +65,7 @@ impl Args {
     pub fn run(self) -> Result<Status> {
         let session = Session::start(&self.engine)?;
         let reader = Reader::new(&self.rules, Some(&self.files[0]))?;
+        let whole = session.memory();
         batch::run(&self.files, &session, self.json, |file, session| {
             let loaded = reader.load(file, session)?;
             let label = input::label(file);
@@ -75,7 +76,7 @@ impl Args {
             let pattern = session
                 .advance(loaded.pattern, &count, &CheckpointFlags::default())
                 .about(&label)?;
-            let identity = self.identify(&pattern, session).about(label)?;
+            let identity = self.identify(&pattern, session, whole).about(label)?;
             let text = if self.json {
                 let mut object = json::pattern(file, loaded.format, &pattern);
                 add_keys(&mut object, &identity);
@@ -96,9 +97,11 @@ impl Args {
         })
     }
 
-    fn identify(&self, pattern: &Pattern, session: &Session) -> Result<Identity> {
+    /// `whole` is the memory that a batch would try again with, if `session` has too little.
+    fn identify(&self, pattern: &Pattern, session: &Session, whole: u64) -> Result<Identity> {
         let mut options = IdentifyOptions::default()
             .max_generations(u64::try_from(&self.max_generations).unwrap_or(u64::MAX))
+            .fail_without_memory(session.memory() < whole)
             .limits(session.limits());
         if self.engine.time_limit.is_some() {
             // The process's own deadline ends the search.
