@@ -1,8 +1,10 @@
-//! The kernel on each instruction set, and the store's tables beside hashbrown's.
+//! The kernel on each instruction set, the store's tables beside hashbrown's, and the thread pool
+//! beside rayon.
 
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 use hashbrown::HashMap;
-use lifejump::internals::{Tables, kernels};
+use lifejump::internals::{Tables, Threads, kernels};
+use rayon::prelude::*;
 
 fn random_words() -> impl Iterator<Item = u64> {
     let xorshift = |&word: &u64| {
@@ -50,5 +52,46 @@ fn store(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, kernel, store);
+/// Loops as short as one sweep of the tiles, with a little serial work between two of them.
+fn threads(criterion: &mut Criterion) {
+    const STRETCH: usize = 64;
+    let work = |items: &mut [u64]| {
+        for item in items {
+            *item = (0..24).fold(*item, |word, _| (word ^ word >> 29).wrapping_mul(0xbf58_476d));
+        }
+    };
+    let mut group = criterion.benchmark_group("threads");
+    for len in [256, 1024, 16384] {
+        let mut items: Vec<u64> = random_words().take(len).collect();
+        group.bench_function(format!("{len} alone"), |bencher| {
+            bencher.iter(|| {
+                work(&mut items[..len / 16]);
+                work(&mut items);
+            });
+        });
+        let mut threads = Threads::start();
+        group.bench_function(format!("{len} pool"), |bencher| {
+            bencher.iter(|| {
+                work(&mut items[..len / 16]);
+                threads.for_each(&mut items, STRETCH, work);
+            });
+        });
+        drop(threads);
+        // From inside its pool, which is rayon's best case.
+        group.bench_function(format!("{len} rayon"), |bencher| {
+            bencher.iter_custom(|loops| {
+                rayon::scope(|_| {
+                    let start = std::time::Instant::now();
+                    for _ in 0..loops {
+                        work(&mut items[..len / 16]);
+                        items.par_chunks_mut(STRETCH).for_each(work);
+                    }
+                    start.elapsed()
+                })
+            });
+        });
+    }
+}
+
+criterion_group!(benches, kernel, store, threads);
 criterion_main!(benches);

@@ -49,6 +49,7 @@ mod format;
 
 mod direct;
 mod hashlife;
+mod streams;
 
 mod universe;
 
@@ -83,6 +84,7 @@ pub use pattern::{Comparison, EditOptions, Pattern};
 
 pub use format::{Format, Loaded, ReadOptions, WriteOptions};
 
+pub use sys::allocator::CountingAllocator;
 pub use sys::batch::{Batch, BatchEvent};
 pub use sys::file::OutputFile;
 pub use sys::memory::default_memory;

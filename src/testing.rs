@@ -5,9 +5,32 @@ use proptest::test_runner::{Config, RngSeed};
 use crate::geometry::Point;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
+use crate::sys::clock::Clock;
+use crate::sys::limits::Limits;
+use crate::sys::tuning::Tuning;
 use crate::tree::Tree;
 
 pub use crate::naive::Cells;
+
+/// One of each kind of rule.
+pub const RULES: [&str; 9] = [
+    "B3/S23",
+    "B2/S",
+    "B3/S2-i34q",
+    "B2/S34H",
+    "B013568/S01",
+    "B0123478/S01234678",
+    "345/2/4",
+    "WireWorld",
+    "LifeHistory",
+];
+
+/// Limits under which even a tiny pattern is shared among threads and reports its progress.
+pub fn eager() -> Limits {
+    let (clock, time_slice) = (Clock::Scripted(&[20_000]), 4000);
+    let tuning = Tuning { clock, time_slice, eager_threads: true, ..Tuning::default() };
+    Limits { tuning, ..Limits::default() }
+}
 
 /// Settings under which a property test tries the same `cases` cases on every run.
 pub fn seeded(cases: u32) -> Config {

@@ -55,7 +55,11 @@ impl Reporter<'_> {
         }
         if self.stopped.is_none() && now - self.reported >= REPORT_EVERY {
             self.reported = now;
-            let progress = Progress { generation: self.generation.into(), memory: self.memory };
+            let progress = Progress {
+                generation: self.generation.into(),
+                memory: self.memory,
+                is_short_of_memory: false,
+            };
             match (self.report)(&progress) {
                 Control::Continue => {}
                 Control::Pause => self.stopped = Some(StopReason::Time),

@@ -3,13 +3,11 @@
 use num_bigint::BigInt;
 
 use super::edges::Edges;
-use super::sweep::Worker;
 use super::tile::{Place, SIDE};
 use super::tiles::Tiles;
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::kernel::Kernel;
-use crate::sys::threads::Pool;
 use crate::tree::{Forest, LEAF_SIDE, Level, NodeId, Plane, Tree};
 
 /// The side of a window, which is a square of four leaves.
@@ -19,6 +17,7 @@ const REACH: u64 = 56;
 
 impl Tiles {
     /// The tiles for `tree`, unless they would fill more than `limit` bytes.
+    #[cfg(test)]
     pub fn of(tree: &Tree, kernel: &Kernel, limit: u64) -> Option<Self> {
         // Counting from the centre keeps the tree's grid, and so its memo, across the round trip.
         let half = tree.side() / 2;
@@ -46,11 +45,6 @@ impl Tiles {
         }
         self.postpone_tidying();
         Some(self)
-    }
-
-    /// A copy of the cells.
-    pub fn tree(&mut self, _pool: &mut Pool<Worker>) -> Result<Tree> {
-        self.to_tree(u64::MAX)
     }
 
     /// A copy of the cells, in at most `limit` bytes.

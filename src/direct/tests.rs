@@ -4,7 +4,7 @@ use super::*;
 use crate::kernel::{Cpu, Kernel};
 use crate::sys::threads::Pool;
 use crate::testing::{Cells, cells_of, seeded, soup, tree_of};
-use crate::universe::tests::RULES;
+use crate::testing::{RULES, eager};
 use crate::{Rule, naive};
 
 proptest! {
@@ -26,7 +26,7 @@ proptest! {
         cells.insert((-40, -40), 1);
         let kernel = Kernel::on(cpu, &rule.program()).unwrap();
         let mut tiles = Tiles::of(&tree_of(&cells, rule.planes()), &kernel, u64::MAX).unwrap();
-        let (mut pool, mut generation) = (Pool::new(Some(threads)), 0);
+        let (mut pool, mut generation) = (Pool::within(&eager().threads(threads)), 0);
         for (step, look) in steps {
             tiles.step(&mut pool, step, generation % 2 == 1);
             cells = naive::advance(&cells, &rule, generation, step as u64);
@@ -43,7 +43,7 @@ proptest! {
 
 #[test]
 fn blinkers_beside_a_soup_are_skipped_and_stay_right() {
-    let (mut pool, life) = (Pool::new(Some(2)), Rule::life());
+    let (mut pool, life) = (Pool::within(&eager().threads(2)), Rule::life());
     let mut cells = soup(4, 50, 50, 2);
     cells.extend((0..150).map(|at| ((60 + at / 3 * 45 + at % 3, 46), 1)));
     let mut tiles = Tiles::of(&tree_of(&cells, 1), &Kernel::default(), u64::MAX).unwrap();

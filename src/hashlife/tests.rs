@@ -1,19 +1,53 @@
+use num_bigint::BigUint;
 use proptest::prelude::*;
 
 use super::*;
-use crate::testing::{cells_of, seeded, soup, tree_of};
-use crate::universe::tests::RULES;
-use crate::{Rule, naive};
+use crate::sys::clock::Clock;
+use crate::testing::{RULES, cells_of, eager, pattern_of, seeded, soup, tree_of};
+use crate::{Error, Limits, Rule, naive};
 
-fn engine(rule: &Rule, cells: &naive::Cells, threads: usize) -> HashLife {
-    let limits = Limits::default().threads(threads);
+fn engine(rule: &Rule, cells: &naive::Cells, limits: Limits) -> HashLife {
     let mut life = HashLife::new(&rule.program(), rule.planes(), &limits);
     life.load(&tree_of(cells, rule.planes())).unwrap();
     life
 }
 
+fn collecting(every: u64, threads: usize) -> Limits {
+    let mut limits = eager().threads(threads);
+    limits.tuning.collect_every = Some(every);
+    limits
+}
+
 proptest! {
     #![proptest_config(seeded(50))]
+
+    #[test]
+    fn the_plain_recursion_follows_the_naive_stepper(
+        rule in prop::sample::select(&RULES[..]),
+        seed: u64,
+        side in 2i64..30,
+        count in 1u64..40,
+    ) {
+        let rule: Rule = rule.parse().unwrap();
+        let cells = soup(seed, side, side, rule.states());
+        prop_assume!(!cells.is_empty());
+        let later = reference::advanced(&pattern_of(&cells, &rule), &count.into()).unwrap();
+        prop_assert_eq!(cells_of(&later.tree), naive::advance(&cells, &rule, 0, count));
+    }
+
+    #[test]
+    fn the_waves_agree_with_the_plain_recursion_on_any_count(
+        seed: u64,
+        (count, bits) in (1u128.., 0u32..127),
+        threads in 1usize..4,
+    ) {
+        let (rule, cells) = (Rule::life(), soup(seed, 7, 7, 2));
+        let count = BigUint::from((count >> bits).max(1));
+        let mut life = engine(&rule, &cells, eager().threads(threads));
+        life.jump(&count, false, &mut |_| true).unwrap();
+        let expected = reference::advanced(&pattern_of(&cells, &rule), &count).unwrap();
+        prop_assert!(life.tree().same_cells(&expected.tree));
+    }
 
     #[test]
     fn collecting_every_few_results_changes_no_cell(
@@ -26,8 +60,7 @@ proptest! {
     ) {
         let rule: Rule = rule.parse().unwrap();
         let mut cells = soup(seed, side, side, rule.states());
-        let mut life = engine(&rule, &cells, threads);
-        life.collect_every = Some(every);
+        let mut life = engine(&rule, &cells, collecting(every, threads));
         for half in halves {
             life.jump(&(2 * half).into(), false, &mut |_| true).unwrap();
             cells = naive::advance(&cells, &rule, 0, 2 * half);
@@ -37,29 +70,37 @@ proptest! {
 }
 
 #[test]
-fn many_threads_that_collect_and_are_interrupted_agree_with_one_that_is_not() {
+fn many_threads_that_stall_collect_and_are_interrupted_agree_with_one_that_does_not() {
     let (rule, cells, count) = (Rule::life(), soup(9, 200, 200, 2), BigUint::from(333u32));
-    let mut alone = engine(&rule, &cells, 1);
+    let mut alone = engine(&rule, &cells, Limits::default().threads(1));
     alone.jump(&count, false, &mut |_| true).unwrap();
 
-    let mut crowd = engine(&rule, &cells, 24);
-    crowd.collect_every = Some(3000);
+    let mut limits = collecting(3000, 24);
+    limits.tuning.clock = Clock::Scripted(&[900, 900, 900, 900, 900, 900, 30_000]);
+    let mut crowd = engine(&rule, &cells, limits);
     for stop_at in [1, 5, 20] {
         let mut polls = 0..stop_at;
         let halt = crowd.jump(&count, false, &mut |_| polls.next().is_some());
         assert!(matches!(halt, Err(Halt::Interrupted(reached)) if reached < count));
     }
-    crowd.jump(&count, false, &mut |_| true).unwrap();
-    assert!(crowd.work.collections > 2 && crowd.pool.size() > 2);
+    let mut rested = false;
+    let mut go_on = |life: &HashLife| {
+        rested |= life.stalls.is_resting();
+        true
+    };
+    crowd.jump(&count, false, &mut go_on).unwrap();
+    assert!(rested && crowd.work.collections > 2 && crowd.pool.size() > 2);
     assert!(crowd.tree().same_cells(&alone.tree()));
 }
 
 #[test]
 fn running_out_of_ids_is_a_limit_and_leaves_the_cells() {
     let cells = soup(1, 60, 60, 2);
-    let mut life = engine(&Rule::life(), &cells, 1);
+    let mut life = engine(&Rule::life(), &cells, eager().threads(1));
     life.store.max_nodes = 60;
     let halt = life.jump(&500u32.into(), false, &mut |_| true);
-    assert!(matches!(halt, Err(Halt::NoRoom(Error::Limit(text), _)) if text.contains("60 nodes")));
+    assert!(
+        matches!(halt, Err(Halt::Overflowed(Error::Limit(text), _)) if text.contains("60 nodes"))
+    );
     assert_eq!(cells_of(&life.tree()), cells);
 }

@@ -1,5 +1,7 @@
 //! What a run may use.
 
+use super::tuning::Tuning;
+
 /// The threads and the memory that a [`Universe`](crate::Universe) may use. Neither changes a result.
 ///
 /// ```
@@ -9,6 +11,7 @@
 pub struct Limits {
     pub(crate) threads: Option<usize>,
     pub(crate) memory: Option<u64>,
+    pub(crate) tuning: Tuning,
 }
 
 impl Limits {

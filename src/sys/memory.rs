@@ -1,8 +1,10 @@
-//! How much memory a store may fill.
+//! How much memory a piece of work may fill.
 
 use std::sync::OnceLock;
 
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+
+use super::allocator::room;
 
 /// Any machine has this much, so a job that stays below it need not ask the system.
 const SURELY_AVAILABLE: u64 = 16 << 20;
@@ -65,10 +67,13 @@ impl Budget {
         self.0.unwrap_or_else(default_memory)
     }
 
-    /// The limit, or any figure that is as good for a job that is about to fill `bytes`.
+    /// The most that work may fill which holds `held` bytes and is about to take `more`: its limit,
+    /// or less if the rest of the process leaves less. Small work gets any figure that is as good.
     #[inline]
-    pub fn limit_near(self, bytes: u64) -> u64 {
-        if self.0.is_none() && bytes < SURELY_AVAILABLE { 1 << 30 } else { self.limit() }
+    pub fn limit_for(self, held: u64, more: u64) -> u64 {
+        let is_small = self.0.is_none() && held.saturating_add(more) < SURELY_AVAILABLE;
+        let limit = if is_small { 1 << 30 } else { self.limit() };
+        limit.min(held.saturating_add(room()))
     }
 }
 

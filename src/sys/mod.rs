@@ -1,10 +1,13 @@
-//! What touches the machine: its memory, its threads and its files.
+//! What touches the machine: its memory, its threads, its clock and its files.
 
+pub mod allocator;
 pub mod batch;
 pub mod cancel;
+pub mod clock;
 pub mod encoding;
 pub mod file;
 pub mod limits;
 pub mod memory;
 pub mod pages;
 pub mod threads;
+pub mod tuning;

@@ -8,6 +8,8 @@ use std::ptr::NonNull;
 use bytemuck::Zeroable;
 use memmap2::MmapMut;
 
+use super::allocator::account;
+
 /// Arrays of this size lie on huge pages. Below it, the half-used page at the end of each array
 /// costs more than the misses in the TLB.
 pub const HUGE: usize = 32 << 20;
@@ -48,6 +50,7 @@ impl<T: Zeroable> Pages<T> {
             // Only a hint: without it everything works, more slowly.
             let _ = map.advise(memmap2::Advice::HugePage);
         }
+        account(0, map.len());
         let (len, start) = (map.len() / size_of::<T>(), NonNull::from(&mut map[..]).cast());
         Self { items: NonNull::slice_from_raw_parts(start, len), _heap: Vec::new(), map: Some(map) }
     }
@@ -62,6 +65,7 @@ impl<T: Zeroable> Pages<T> {
         if let Some(bytes @ MAPPED..) = len.checked_mul(size_of::<T>())
             && let Some(mut map) = self.map.take()
         {
+            account(map.len(), 0);
             // The rest of the last page would otherwise come back, if the array grows again.
             let kept = bytes.min(map.len());
             map[kept..]
@@ -85,6 +89,12 @@ impl<T> Pages<T> {
     /// The memory that it fills once all of it is touched.
     pub fn bytes(&self) -> u64 {
         size_of_val(&**self) as u64
+    }
+}
+
+impl<T> Drop for Pages<T> {
+    fn drop(&mut self) {
+        account(self.map.as_ref().map_or(0, |map| map.len()), 0);
     }
 }
 

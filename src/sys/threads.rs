@@ -13,51 +13,34 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use super::limits::Limits;
+
 /// More threads than this would only be in each other's way.
 const MAX_THREADS: usize = 256;
 /// The loops to run alone first, so that a small job never pays for starting threads.
-const WARM_UP: u32 = if cfg!(test) { 0 } else { 32 };
+const WARM_UP: u32 = 32;
 /// How long an idle helper spins.
-const PATIENCE: Duration = Duration::from_micros(500);
+const SPIN: Duration = Duration::from_micros(500);
 
-/// In [`Board::state`]: helpers may join the loop.
+/// In [`Shared::state`]: helpers may join the loop.
 const OPEN: u64 = 1 << 31;
-/// In [`Board::state`]: the number of helpers inside the loop.
+/// In [`Shared::state`]: the number of helpers inside the loop.
 const INSIDE: u64 = OPEN - 1;
-/// In [`Board::state`]: one step of the loop's serial number.
+/// In [`Shared::state`]: one step of the loop's serial number.
 const SERIAL: u64 = 1 << 32;
 
-/// One stretch of a loop.
-pub struct Stretch {
-    /// The indexes to handle.
-    pub items: Range<usize>,
-    /// The number of the thread that runs it, below [`Split::shares`], if others may be running too.
-    pub thread: Option<usize>,
-}
-
-/// How a loop is cut up.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Split {
+/// How a loop is cut up: into a share for each thread, which is taken a stretch at a time.
+#[derive(Clone, Copy)]
+struct Split {
     len: usize,
     stretch: usize,
     shares: usize,
 }
 
 impl Split {
-    /// The number of items.
-    pub fn len(self) -> usize {
-        self.len
-    }
-
-    /// The number of shares.
-    pub fn shares(self) -> usize {
-        self.shares
-    }
-
     /// The first index of a share.
-    #[inline]
     fn start(self, share: usize) -> usize {
-        if share == 0 { 0 } else { self.len * share / self.shares }
+        self.len * share / self.shares
     }
 }
 
@@ -69,7 +52,7 @@ struct Cursor(AtomicUsize);
 struct Job<'a, L> {
     split: Split,
     cursors: &'a [Cursor],
-    body: &'a (dyn Fn(&mut L, Stretch) + Sync),
+    body: &'a (dyn Fn(&mut L, Range<usize>) + Sync),
 }
 
 impl<L> Job<'_, L> {
@@ -81,8 +64,7 @@ impl<L> Job<'_, L> {
             while first + cursor.load(Relaxed) < end {
                 let start = first + cursor.fetch_add(stretch, Relaxed);
                 if start < end {
-                    let items = start..end.min(start + stretch);
-                    (self.body)(local, Stretch { items, thread: Some(own) });
+                    (self.body)(local, start..end.min(start + stretch));
                 }
             }
         }
@@ -92,22 +74,24 @@ impl<L> Job<'_, L> {
 /// What the caller and the helpers share.
 #[derive(Default)]
 #[repr(align(128))]
-struct Board {
+struct Shared {
     state: AtomicU64,
     /// The [`Job`], valid from before `state` opens until it is closed and no helper is inside.
     job: AtomicPtr<()>,
     anyone_asleep: AtomicBool,
     panicked: AtomicBool,
-    dismissed: AtomicBool,
+    shut_down: AtomicBool,
 }
 
 /// The calling thread and its helpers, each with working memory `L` of its own.
 pub struct Pool<L> {
     /// The most threads to use; if none is given, it is found when first needed.
     threads: Option<usize>,
+    /// Whether even the smallest loop is shared.
+    eager: bool,
     loops_alone: u32,
     local: L,
-    board: Arc<Board>,
+    shared: Arc<Shared>,
     cursors: Vec<Cursor>,
     helpers: Vec<JoinHandle<()>>,
 }
@@ -115,8 +99,20 @@ pub struct Pool<L> {
 impl<L: Default + 'static> Pool<L> {
     /// A pool of at most `threads`, by default one for each core. None is started yet.
     pub fn new(threads: Option<usize>) -> Self {
-        let (local, board) = (L::default(), Arc::default());
-        Self { threads, loops_alone: 0, local, board, cursors: Vec::new(), helpers: Vec::new() }
+        Self::within(&Limits { threads, ..Limits::default() })
+    }
+
+    /// A pool of as many threads as `limits` allow.
+    pub fn within(limits: &Limits) -> Self {
+        Self {
+            threads: limits.threads,
+            eager: limits.tuning.eager_threads,
+            loops_alone: 0,
+            local: L::default(),
+            shared: Arc::default(),
+            cursors: Vec::new(),
+            helpers: Vec::new(),
+        }
     }
 
     /// The number of threads that have started, the caller included.
@@ -129,38 +125,9 @@ impl<L: Default + 'static> Pool<L> {
         &mut self.local
     }
 
-    /// Plans a loop over `len` items in stretches of at most `stretch`. A thread is worth its cost
-    /// only for `least` items or more.
+    /// Runs `body` on all `items`, in groups of `width`, at most `stretch` groups at a time and with
+    /// their indexes. A thread is worth its cost only for `least` groups or more.
     #[inline]
-    pub fn split(&mut self, len: usize, stretch: usize, least: usize) -> Split {
-        let least = if cfg!(test) { least.min(2) } else { least };
-        if len < 2 * least || self.threads == Some(1) {
-            return Split { len, stretch, shares: 1 };
-        }
-        if self.helpers.is_empty() {
-            self.loops_alone = self.loops_alone.saturating_add((len / least / 16 + 1) as u32);
-            if self.loops_alone > WARM_UP {
-                self.hire();
-            }
-        }
-        Split { len, stretch, shares: self.size().min(len / least) }
-    }
-
-    /// Runs `body` on every stretch of a loop, and returns when all are done.
-    #[inline]
-    pub fn run(&mut self, split: Split, body: impl Fn(&mut L, Stretch) + Sync) {
-        if split.shares > 1 {
-            return self.run_together(split, &body);
-        }
-        let mut start = 0;
-        while start < split.len {
-            let items = start..split.len.min(start + split.stretch);
-            start = items.end;
-            body(&mut self.local, Stretch { items, thread: None });
-        }
-    }
-
-    /// Splits and runs a loop over `items` in groups of `width`, giving each stretch its own groups.
     pub fn each_mut<T: Send>(
         &mut self,
         (items, width): (&mut [T], usize),
@@ -168,8 +135,23 @@ impl<L: Default + 'static> Pool<L> {
         least: usize,
         body: impl Fn(&mut L, Range<usize>, &mut [T]) + Sync,
     ) {
-        let split = self.split(items.len() / width, stretch, least);
-        self.run_mut(split, (items, width), body);
+        let (len, least) = (items.len() / width, if self.eager { 1 } else { least });
+        let worth_sharing = len >= 2 * least && !self.is_alone();
+        if worth_sharing && self.helpers.is_empty() {
+            self.loops_alone = self.loops_alone.saturating_add((len / least / 16 + 1) as u32);
+            if self.eager || self.loops_alone > WARM_UP {
+                self.start_helpers();
+            }
+        }
+        if worth_sharing && !self.helpers.is_empty() {
+            let split = Split { len, stretch, shares: self.size().min(len / least) };
+            return self.run_mut(split, items, width, body);
+        }
+        for (first, items) in
+            (0..).step_by(stretch).zip(items[..len * width].chunks_mut(stretch * width))
+        {
+            body(&mut self.local, first..first + items.len() / width, items);
+        }
     }
 
     /// Runs `body` once for each of `items`, which are as many as the threads, with its index. Each
@@ -180,17 +162,18 @@ impl<L: Default + 'static> Pool<L> {
         body: impl Fn(&mut L, usize, &mut T) + Sync,
     ) {
         let split = Split { len: items.len(), stretch: 1, shares: items.len() };
-        self.run_mut(split, (items, 1), |local, own, items| body(local, own.start, &mut items[0]));
+        self.run_mut(split, items, 1, |local, own, items| body(local, own.start, &mut items[0]));
     }
 
     fn run_mut<T: Send>(
         &mut self,
         split: Split,
-        (items, width): (&mut [T], usize),
+        items: &mut [T],
+        width: usize,
         body: impl Fn(&mut L, Range<usize>, &mut [T]) + Sync,
     ) {
         let first = AtomicPtr::new(items[..split.len * width].as_mut_ptr());
-        self.run(split, |local, Stretch { items, .. }| {
+        self.run(split, &|local, items| {
             // SAFETY: the stretches of a loop lie within it and never overlap, and the whole slice
             // stays borrowed until all of them are done.
             let own = unsafe {
@@ -201,20 +184,20 @@ impl<L: Default + 'static> Pool<L> {
         });
     }
 
-    fn run_together(&mut self, split: Split, body: &(dyn Fn(&mut L, Stretch) + Sync)) {
+    fn run(&mut self, split: Split, body: &(dyn Fn(&mut L, Range<usize>) + Sync)) {
         let cursors = &self.cursors[..split.shares];
         cursors.iter().for_each(|cursor| cursor.0.store(0, Relaxed));
         let job = Job { split, cursors, body };
-        let board = &*self.board;
-        board.job.store(std::ptr::from_ref(&job).cast_mut().cast(), Relaxed);
-        board.state.fetch_add(SERIAL + OPEN, SeqCst);
-        let closing = Closing(board);
-        if board.anyone_asleep.load(SeqCst) && board.anyone_asleep.swap(false, SeqCst) {
+        let shared = &*self.shared;
+        shared.job.store(std::ptr::from_ref(&job).cast_mut().cast(), Relaxed);
+        shared.state.fetch_add(SERIAL + OPEN, SeqCst);
+        let closing = Closing(shared);
+        if shared.anyone_asleep.load(SeqCst) && shared.anyone_asleep.swap(false, SeqCst) {
             self.helpers.iter().for_each(|helper| helper.thread().unpark());
         }
         job.work(&mut self.local, 0);
         drop(closing);
-        assert!(!board.panicked.load(Relaxed), "a helper thread panicked");
+        assert!(!shared.panicked.load(Relaxed), "a helper thread panicked");
     }
 
     /// Whether it is known to have no helpers, now or later.
@@ -223,15 +206,15 @@ impl<L: Default + 'static> Pool<L> {
     }
 
     /// Starts the helpers, unless that was done, and returns the number of threads.
-    pub fn hire(&mut self) -> usize {
+    pub fn start_helpers(&mut self) -> usize {
         if !self.cursors.is_empty() {
             return self.size();
         }
         let cores = || thread::available_parallelism().map_or(1, usize::from);
         for own in 1..self.threads.unwrap_or_else(cores).min(MAX_THREADS) {
-            let board = Arc::clone(&self.board);
+            let shared = Arc::clone(&self.shared);
             // If the system refuses a thread, the rest do its share.
-            let Ok(helper) = thread::Builder::new().spawn(move || help::<L>(&board, own)) else {
+            let Ok(helper) = thread::Builder::new().spawn(move || help::<L>(&shared, own)) else {
                 break;
             };
             self.helpers.push(helper);
@@ -244,7 +227,7 @@ impl<L: Default + 'static> Pool<L> {
 
 impl<L> Drop for Pool<L> {
     fn drop(&mut self) {
-        self.board.dismissed.store(true, SeqCst);
+        self.shared.shut_down.store(true, SeqCst);
         self.helpers.iter().for_each(|helper| helper.thread().unpark());
         self.helpers.drain(..).for_each(|helper| drop(helper.join()));
     }
@@ -264,7 +247,7 @@ impl Backoff {
 }
 
 /// Closes the loop and waits for the helpers to leave it, even if the caller is unwinding.
-struct Closing<'a>(&'a Board);
+struct Closing<'a>(&'a Shared);
 
 impl Drop for Closing<'_> {
     fn drop(&mut self) {
@@ -278,34 +261,34 @@ impl Drop for Closing<'_> {
 }
 
 /// The life of helper number `own`.
-fn help<L: Default>(board: &Board, own: usize) {
+fn help<L: Default>(shared: &Shared, own: usize) {
     let mut local = L::default();
     let mut done = 0;
     let mut spins = 0u32;
     let mut idle_since = None;
-    while !board.dismissed.load(Relaxed) {
-        let state = board.state.load(Relaxed);
+    while !shared.shut_down.load(Relaxed) {
+        let state = shared.state.load(Relaxed);
         if state & OPEN != 0 && state / SERIAL != done {
-            if board.state.compare_exchange(state, state + 1, Acquire, Relaxed).is_err() {
+            if shared.state.compare_exchange(state, state + 1, Acquire, Relaxed).is_err() {
                 continue;
             }
             // SAFETY: this thread entered while the loop was open, so the caller stays in
-            // `run_together`, with the `Job<L>` on its stack, until this thread leaves below.
-            let job = unsafe { &*board.job.load(Relaxed).cast::<Job<'_, L>>() };
+            // `run`, with the `Job<L>` on its stack, until this thread leaves below.
+            let job = unsafe { &*shared.job.load(Relaxed).cast::<Job<'_, L>>() };
             if catch_unwind(AssertUnwindSafe(|| job.work(&mut local, own))).is_err() {
-                board.panicked.store(true, Relaxed);
+                shared.panicked.store(true, Relaxed);
             }
-            board.state.fetch_sub(1, Release);
+            shared.state.fetch_sub(1, Release);
             (done, spins, idle_since) = (state / SERIAL, 0, None);
         } else if spins < 500 {
             spins += 1;
             std::hint::spin_loop();
-        } else if idle_since.get_or_insert_with(Instant::now).elapsed() < PATIENCE {
+        } else if idle_since.get_or_insert_with(Instant::now).elapsed() < SPIN {
             spins = 0;
             thread::yield_now();
         } else {
-            board.anyone_asleep.store(true, SeqCst);
-            if board.state.load(SeqCst) / SERIAL == state / SERIAL {
+            shared.anyone_asleep.store(true, SeqCst);
+            if shared.state.load(SeqCst) / SERIAL == state / SERIAL {
                 thread::park();
             }
             (spins, idle_since) = (0, None);
@@ -316,18 +299,20 @@ fn help<L: Default>(board: &Board, own: usize) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::testing::eager;
 
     #[test]
     fn every_index_is_handled_once_whatever_the_number_of_threads() {
         for threads in [1, 2, 9] {
-            let mut pool = Pool::<()>::new(Some(threads));
+            let mut pool = Pool::<()>::within(&eager().threads(threads));
             for len in 0..200 {
-                let visits: Vec<AtomicUsize> = (0..len).map(|_| AtomicUsize::new(0)).collect();
-                let split = pool.split(len, 3, 1);
-                pool.run(split, |(), stretch| {
-                    visits[stretch.items].iter().for_each(|count| _ = count.fetch_add(1, Relaxed));
+                let mut visits = vec![0; 2 * len];
+                pool.each_mut((&mut visits, 2), 3, 1, |(), groups, items| {
+                    groups
+                        .zip(items.chunks_mut(2))
+                        .for_each(|(group, items)| items[1] += group + 1);
                 });
-                assert!(visits.iter().all(|count| count.load(Relaxed) == 1));
+                assert!(visits.into_iter().eq((0..len).flat_map(|group| [0, group + 1])));
             }
         }
     }

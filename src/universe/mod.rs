@@ -1,12 +1,16 @@
 //! Advances patterns.
 //!
-//! A [`Universe`] runs a rule on a bounded [`grid`] or on the infinite [`plane`]. The plane jumps with
-//! HashLife and, while that does not pay, steps tiles directly.
+//! A [`Universe`] drives one [`backend`]. For most rules that is two under the [`scheduler`]: one
+//! that jumps by HashLife and one that steps directly, either on the infinite [`plane`] or on a
+//! bounded [`grid`].
 
+mod backend;
 mod checkpoint;
 mod grid;
-mod pace;
+mod jumps;
 mod plane;
+mod scheduled;
+mod scheduler;
 mod state;
 mod watch;
 
@@ -17,4 +21,4 @@ pub use state::Universe;
 pub use watch::{Control, Progress};
 
 #[cfg(test)]
-pub(crate) mod tests;
+mod tests;

@@ -5,16 +5,16 @@ use std::fmt;
 use num_bigint::{BigInt, BigUint};
 use num_traits::Zero;
 
-use super::Limits;
+use super::backend::{self, Backend};
 use super::grid::Bounded;
-use super::plane::{Advance, Plane};
+use super::plane;
 use super::watch::{Control, Progress, Watch};
-use crate::direct::Tiles;
 use crate::error::Result;
 use crate::geometry::{Rect, checked_count};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::sys::cancel::CancelHandle;
+use crate::sys::limits::Limits;
 use crate::tree::Tree;
 
 /// A pattern that can be advanced again and again, remembering what it has computed.
@@ -37,7 +37,7 @@ pub struct Universe {
     pattern: Pattern,
     held: Held,
     /// Made by the first advance under a rule.
-    engine: Option<Engine>,
+    engine: Option<Box<dyn Backend>>,
     limits: Limits,
     cancel: CancelHandle,
 }
@@ -50,39 +50,11 @@ enum Held {
     Both,
 }
 
-/// What runs a rule.
-enum Engine {
-    Plane(Box<Plane>),
-    Grid(Box<Bounded>),
-}
-
-impl Engine {
-    fn new(rule: &Rule, limits: &Limits) -> Self {
-        match rule.grid() {
-            None => Self::Plane(Box::new(Plane::new(rule.program(), rule.planes(), limits))),
-            Some(grid) => Self::Grid(Box::new(Bounded::new(rule, grid, limits))),
-        }
-    }
-
-    fn load(&mut self, tree: &Tree) -> Result<()> {
-        match self {
-            Self::Plane(plane) => plane.load(tree),
-            Self::Grid(grid) => grid.load(tree),
-        }
-    }
-
-    fn tree(&mut self) -> Result<Tree> {
-        match self {
-            Self::Plane(plane) => plane.tree(),
-            Self::Grid(grid) => grid.tree(),
-        }
-    }
-
-    fn advance(&mut self, count: &BigUint, odd_start: bool, watch: &mut Watch) -> Advance {
-        match self {
-            Self::Plane(plane) => plane.advance(count, odd_start, watch),
-            Self::Grid(grid) => grid.advance(count, odd_start, watch),
-        }
+/// What runs `rule`.
+fn engine_for(rule: &Rule, limits: &Limits) -> Box<dyn Backend> {
+    match rule.grid() {
+        None => plane::engine(&rule.program(), rule.planes(), limits),
+        Some(grid) => Box::new(Bounded::new(rule, grid, limits)),
     }
 }
 
@@ -138,29 +110,31 @@ impl Universe {
             return Ok(());
         }
         let Pattern { rule, tree, generation, .. } = &mut self.pattern;
-        let engine = self.engine.get_or_insert_with(|| Engine::new(rule, &self.limits));
+        let engine = self.engine.get_or_insert_with(|| engine_for(rule, &self.limits));
         if self.held == Held::Pattern {
             engine.load(tree)?;
         }
         (*tree, self.held) = (Tree::empty(rule.planes()), Held::Engine);
-        let mut watch = Watch::new(generation.clone(), &self.cancel, callback);
-        let advance = engine.advance(count, generation.bit(0), &mut watch);
+        let mut watch =
+            Watch::new(generation.clone(), &self.cancel, self.limits.tuning.clock, callback);
+        let supervisor = &mut |status, done: &dyn Fn() -> BigUint| watch.poll(status, done);
+        let advance = backend::drive(&mut **engine, count, generation.bit(0), supervisor);
         *generation += advance.done;
         advance.outcome
     }
 
     /// The number of cells whose state is not 0.
     pub fn population(&mut self) -> Result<BigUint> {
-        match self.tiles() {
-            Some(tiles) => Ok(tiles.population()),
+        match self.running().and_then(Backend::population) {
+            Some(population) => Ok(population),
             None => Ok(self.current()?.population()),
         }
     }
 
     /// The smallest rectangle around the cells, if there are any.
     pub fn bounds(&mut self) -> Result<Option<Rect>> {
-        match self.tiles() {
-            Some(tiles) => Ok(tiles.bounds()),
+        match self.running().and_then(Backend::bounds) {
+            Some(bounds) => Ok(bounds),
             None => Ok(self.current()?.bounds()),
         }
     }
@@ -191,11 +165,9 @@ impl Universe {
         Ok(())
     }
 
-    fn tiles(&self) -> Option<&Tiles> {
-        match &self.engine {
-            Some(Engine::Plane(plane)) if self.held == Held::Engine => plane.tiles(),
-            _ => None,
-        }
+    /// The engine, if it alone has the cells.
+    fn running(&self) -> Option<&dyn Backend> {
+        self.engine.as_deref().filter(|_| self.held == Held::Engine)
     }
 
     fn current(&mut self) -> Result<&Pattern> {

@@ -2,20 +2,10 @@ use num_bigint::BigUint;
 use proptest::prelude::*;
 
 use super::*;
-use crate::testing::{cells_of, pattern_of, picture, seeded, soup};
+use crate::hashlife::reference;
+use crate::sys::tuning::Method;
+use crate::testing::{RULES, cells_of, eager, pattern_of, picture, seeded, soup};
 use crate::{Error, ErrorKind, Pattern, Rect, Rule, naive};
-
-pub const RULES: [&str; 9] = [
-    "B3/S23",
-    "B2/S",
-    "B3/S2-i34q",
-    "B2/S34H",
-    "B013568/S01",
-    "B0123478/S01234678",
-    "345/2/4",
-    "WireWorld",
-    "LifeHistory",
-];
 
 fn glider() -> Pattern {
     picture([" o ", "  o", "ooo"])
@@ -25,8 +15,18 @@ fn life_soup(seed: u64, side: i64) -> Pattern {
     pattern_of(&soup(seed, side, side, 2), &Rule::life())
 }
 
+/// Each method alone, the scheduler's own choice, and changes between the backends all the time.
+fn schedules() -> impl Strategy<Value = Limits> {
+    (prop::option::of(prop::sample::select(&Method::ALL[..])), prop::option::of(1u64..200_000))
+        .prop_map(|(method, switch_every)| {
+            let mut limits = eager();
+            (limits.tuning.method, limits.tuning.switch_every) = (method, switch_every);
+            limits
+        })
+}
+
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(seeded(100))]
 
     #[test]
     fn a_universe_advanced_again_and_again_follows_the_naive_stepper(
@@ -35,11 +35,11 @@ proptest! {
         (width, height) in (1i64..36, 1i64..36),
         steps in prop::collection::vec(0u64..24, 1..4),
         threads in prop::sample::select(&[1, 1, 3][..]),
+        limits in schedules(),
     ) {
         let rule: Rule = rule.parse().unwrap();
         let mut cells = soup(seed, width, height, rule.states());
-        let limits = Limits::default().threads(threads);
-        let mut universe = Universe::with_limits(pattern_of(&cells, &rule), limits);
+        let mut universe = Universe::with_limits(pattern_of(&cells, &rule), limits.threads(threads));
         let mut generation = 0;
         for step in steps {
             universe.advance(step).unwrap();
@@ -47,6 +47,20 @@ proptest! {
             generation += step;
             prop_assert_eq!(&cells_of(&universe.pattern().unwrap().tree), &cells);
         }
+    }
+
+    #[test]
+    fn every_schedule_agrees_with_the_plain_recursion(
+        seed: u64,
+        count in 1u64..6000,
+        limits in schedules(),
+    ) {
+        let start = life_soup(seed, 12);
+        let mut universe = Universe::with_limits(start.clone(), limits.threads(1));
+        universe.advance(count).unwrap();
+        let expected = reference::advanced(&start, &count.into()).unwrap();
+        prop_assert_eq!(universe.population().unwrap(), expected.population());
+        prop_assert_eq!(universe.into_pattern().unwrap(), expected);
     }
 
     #[test]
@@ -98,14 +112,14 @@ fn a_run_that_is_paused_and_stopped_at_any_moment_ends_like_an_unbroken_one() {
     let target = BigUint::from(3000u32);
     let expected = start.advanced(target.clone()).unwrap();
     for (threads, control) in [(1, Control::Pause), (1, Control::Stop), (7, Control::Stop)] {
-        let mut universe = Universe::with_limits(start.clone(), Limits::default().threads(threads));
+        let mut universe = Universe::with_limits(start.clone(), eager().threads(threads));
         let mut breaks = 0;
         while *universe.generation() < target {
             breaks += 1;
-            let mut backoff = 3 * breaks;
+            let mut polls = 3 * breaks;
             let outcome = universe.advance_with(&target - universe.generation(), |_| {
-                backoff -= 1;
-                if backoff > 0 { Control::Continue } else { control }
+                polls -= 1;
+                if polls > 0 { Control::Continue } else { control }
             });
             assert!(matches!(
                 (outcome, control),
@@ -122,7 +136,7 @@ fn a_soup_ends_alike_however_it_is_cut_into_advances_and_shared_among_threads() 
     let start = life_soup(6, 300);
     let expected = start.advanced(2000).unwrap();
     for (threads, step) in [(1, 1), (2, 25), (32, 1000)] {
-        let mut universe = Universe::with_limits(start.clone(), Limits::default().threads(threads));
+        let mut universe = Universe::with_limits(start.clone(), eager().threads(threads));
         (0..2000 / step).for_each(|_| universe.advance(step).unwrap());
         assert_eq!(universe.population().unwrap(), expected.population());
         assert_eq!(universe.bounds().unwrap(), expected.bounds());
@@ -142,7 +156,7 @@ fn a_cancellation_stops_one_advance_only() {
 #[test]
 fn a_small_budget_changes_no_cell() {
     let start = life_soup(2, 64);
-    let mut universe = Universe::with_limits(start.clone(), Limits::default().memory(400 << 10));
+    let mut universe = Universe::with_limits(start.clone(), eager().memory(400 << 10));
     let mut most = 0;
     let watch = |progress: &Progress| {
         most = most.max(progress.memory);
@@ -156,7 +170,7 @@ fn a_small_budget_changes_no_cell() {
 #[test]
 fn a_pattern_that_outgrows_its_budget_stops_at_a_true_generation() {
     let start = life_soup(3, 16).with_rule("B2/S".parse().unwrap()).unwrap();
-    let mut universe = Universe::with_limits(start.clone(), Limits::default().memory(200 << 10));
+    let mut universe = Universe::with_limits(start.clone(), eager().memory(200 << 10));
     let error = universe.advance(1 << 20).unwrap_err();
     assert!(matches!(error, Error::Memory { needed, limit } if needed > limit));
     let reached = universe.generation().clone();
@@ -166,7 +180,7 @@ fn a_pattern_that_outgrows_its_budget_stops_at_a_true_generation() {
 
 #[test]
 fn a_jump_too_deep_for_its_budget_says_what_its_depth_needs() {
-    let mut universe = Universe::with_limits(glider(), Limits::default().memory(1 << 20));
+    let mut universe = Universe::with_limits(glider(), eager().memory(1 << 20));
     let error = universe.advance(BigUint::from(1u8) << 30_000).unwrap_err();
     assert!(matches!(error, Error::Memory { needed, .. } if needed > 30 << 20));
     universe.advance(4).unwrap();
@@ -176,7 +190,7 @@ fn a_jump_too_deep_for_its_budget_says_what_its_depth_needs() {
 #[test]
 fn a_run_that_is_short_of_memory_gets_on_although_it_is_always_asked_to_pause() {
     let start = life_soup(2, 64);
-    let mut universe = Universe::with_limits(start.clone(), Limits::default().memory(150 << 10));
+    let mut universe = Universe::with_limits(start.clone(), eager().memory(150 << 10));
     for _ in 0..20 {
         let before = universe.generation().clone();
         universe.advance_with(1u64 << 40, |_| Control::Pause).unwrap();
@@ -184,4 +198,32 @@ fn a_run_that_is_short_of_memory_gets_on_although_it_is_always_asked_to_pause() 
     }
     let reached = universe.generation().clone();
     assert_eq!(universe.into_pattern().unwrap(), start.advanced(reached).unwrap());
+}
+
+#[test]
+fn a_run_at_the_edge_of_its_budget_ends_the_same_way_every_time() {
+    let start = life_soup(3, 60).with_rule("B34/S34".parse().unwrap()).unwrap();
+    let run = || {
+        let limits = Limits::default().threads(1).memory(150 << 10);
+        let mut universe = Universe::with_limits(start.clone(), limits);
+        let error = universe.advance(1 << 20).unwrap_err();
+        (error.to_string(), universe.generation().clone())
+    };
+    assert_eq!(run(), run());
+}
+
+#[test]
+fn a_run_says_when_it_is_short_of_memory() {
+    let is_short = |memory| {
+        let mut limits = eager().threads(1).memory(memory);
+        limits.tuning.method = Some(Method::HashLife);
+        let mut is_short = false;
+        let watch = |progress: &Progress| {
+            is_short |= progress.is_short_of_memory;
+            Control::Continue
+        };
+        Universe::with_limits(life_soup(2, 64), limits).advance_with(20_000, watch).unwrap();
+        is_short
+    };
+    assert_eq!([150 << 10, 1 << 30].map(is_short), [true, false]);
 }

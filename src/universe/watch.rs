@@ -1,13 +1,14 @@
 //! How a long run reports its progress, and how it is told to stop.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use num_bigint::BigUint;
 
 use crate::sys::cancel::CancelHandle;
+use crate::sys::clock::{Clock, Stopwatch};
 
 /// The time between reports.
-const INTERVAL: Duration = Duration::from_millis(if cfg!(test) { 0 } else { 20 });
+const INTERVAL: Duration = Duration::from_millis(20);
 
 /// Where a run has got to.
 #[derive(Clone, Debug)]
@@ -17,6 +18,9 @@ pub struct Progress {
     pub generation: BigUint,
     /// The bytes of memory in use.
     pub memory: u64,
+    /// Whether results have had to be forgotten again and again, so that a larger budget would
+    /// probably be much faster.
+    pub is_short_of_memory: bool,
 }
 
 /// What a progress callback wants the run to do.
@@ -31,46 +35,62 @@ pub enum Control {
     Stop,
 }
 
+/// What a backend says about itself.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Status {
+    /// About the nanoseconds of all its work so far. It is counted, never timed.
+    pub cost: u64,
+    /// The bytes in use.
+    pub memory: u64,
+    /// Whether even the smallest squares rarely repeat, if it can tell.
+    pub is_chaotic: Option<bool>,
+    pub is_short_of_memory: bool,
+}
+
 /// The caller's side of one advance.
 pub struct Watch<'a> {
     callback: &'a mut dyn FnMut(&Progress) -> Control,
     cancel: &'a CancelHandle,
     /// The generation that the counts given to [`Watch::poll`] start from.
-    base: BigUint,
-    last_report: Option<Instant>,
+    start: BigUint,
+    /// The most generations reported, since threads that pass work around can show fewer later.
+    reported: BigUint,
+    stopwatch: Stopwatch,
+    since_report: Duration,
     verdict: Control,
 }
 
 impl<'a> Watch<'a> {
-    /// A watch on a run that starts at `generation`.
+    /// A watch on a run that starts at generation `start`.
     pub fn new(
-        generation: BigUint,
+        start: BigUint,
         cancel: &'a CancelHandle,
+        clock: Clock,
         callback: &'a mut dyn FnMut(&Progress) -> Control,
     ) -> Self {
-        Self { callback, cancel, base: generation, last_report: None, verdict: Control::Continue }
+        let (stopwatch, since_report) = (Stopwatch::new(clock), Duration::ZERO);
+        let (reported, verdict) = (BigUint::ZERO, Control::Continue);
+        Self { callback, cancel, start, reported, stopwatch, since_report, verdict }
     }
 
-    /// Reports, if it is time to, that `done` more generations are finished. The answer only ever
+    /// Reports, if it is time to, that `done` generations are finished. The answer only ever
     /// hardens: from `Continue` to `Pause` to `Stop`.
-    pub fn poll(&mut self, done: impl FnOnce() -> BigUint, memory: u64) -> Control {
+    pub fn poll(&mut self, status: Status, done: &dyn Fn() -> BigUint) -> Control {
         if self.verdict == Control::Stop || self.cancel.check().is_err() {
             self.verdict = Control::Stop;
             return self.verdict;
         }
-        let now = Instant::now();
-        if now - *self.last_report.get_or_insert(now) >= INTERVAL {
-            self.last_report = Some(now);
-            match (self.callback)(&Progress { generation: &self.base + done(), memory }) {
+        self.since_report += self.stopwatch.lap();
+        if self.since_report >= INTERVAL {
+            self.since_report = Duration::ZERO;
+            self.reported = done().max(std::mem::take(&mut self.reported));
+            let Status { memory, is_short_of_memory, .. } = status;
+            let generation = &self.start + &self.reported;
+            match (self.callback)(&Progress { generation, memory, is_short_of_memory }) {
                 Control::Continue => {}
                 verdict => self.verdict = verdict,
             }
         }
         self.verdict
-    }
-
-    /// Adds finished generations to all later reports.
-    pub fn passed(&mut self, generations: &BigUint) {
-        self.base += generations;
     }
 }

@@ -3,79 +3,79 @@
 //! A node is a fixed number of words: a [`Key`] of children or, at the lowest level, a leaf's
 //! cells. Id 0 is all zeros. Nodes lie in the order in which they were made, so that those which
 //! are used together are usually neighbours. Threads may intern at once: each then draws its ids
-//! from a *lot* of its own, and an id that is never drawn is a hole which nothing refers to.
+//! from a range of its own, and an id that is never drawn is a hole which nothing refers to.
 
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::counter::Counter;
 use super::index::{Index, Spare};
 use super::key::Key;
 use super::marks::Ranks;
-use super::tally::Tally;
 use crate::kernel::Cpu;
 use crate::sys::pages::{Pages, prefetch};
 use crate::tree::NodeId;
 
 /// The most ids that a thread takes at a time.
-const LOT: usize = if cfg!(test) { 4 } else { 256 };
+const LONGEST_RANGE: usize = 256;
 
-/// A thread's place among those that use the store at once.
+/// One of the threads that use the store at once.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Seat {
+pub struct WorkerId {
     thread: usize,
     /// Counts the times that threads were let in, from 1. All had left before each.
-    pub(super) sitting: u64,
+    pub(super) time_slice: u64,
 }
 
-impl Seat {
-    /// The place of another thread in the same sitting.
-    pub fn seat(self, thread: usize) -> Self {
+impl WorkerId {
+    /// Another thread in the same time slice.
+    pub fn with_thread(self, thread: usize) -> Self {
         Self { thread, ..self }
     }
 }
 
-/// What belongs to one thread.
+/// The ids that one thread has taken and not yet used, and its spare index tables.
 #[derive(Default)]
-pub struct Lot {
+pub struct IdRange {
     pub ids: Range<u32>,
     pub spare: Spare,
-    /// The sitting in which it was last used.
-    sitting: u64,
+    /// The time slice in which it was last used.
+    time_slice: u64,
 }
 
 #[derive(Default)]
 #[repr(align(64))]
-struct Lock(Mutex<Lot>);
+struct Lock(Mutex<IdRange>);
 
-/// See the module.
+/// The hash-consed nodes of one level.
 pub struct Arena {
     /// The pairs of words in a leaf, or 0 above the leaves.
     pub(super) leaf_pairs: usize,
     pub(super) words: Pages<AtomicU64>,
     pub(super) index: Index,
     /// The ids taken, 0 included.
-    pub(super) len: Tally,
+    pub(super) len: Counter,
     /// The ids that there is room for.
     pub(super) capacity: usize,
     /// One for each thread that has been let in.
-    lots: Vec<Lock>,
+    id_ranges: Vec<Lock>,
     pub(super) cpu: Cpu,
 }
 
 impl Arena {
     /// An arena without room, for leaves of `leaf_words` words or, if that is 0, for keys.
     pub fn new(leaf_words: usize) -> Self {
-        let (words, index, len) = (Pages::default(), Index::default(), Tally::default());
+        let (words, index, len) = (Pages::default(), Index::default(), Counter::default());
         len.set(1);
-        let lots = vec![Lock::default()];
+        let id_ranges = vec![Lock::default()];
         Self {
             leaf_pairs: leaf_words / 2,
             words,
             index,
             len,
             capacity: 0,
-            lots,
+            id_ranges,
             cpu: Cpu::chosen(),
         }
     }
@@ -83,7 +83,7 @@ impl Arena {
     /// The memory that it fills when full.
     pub fn bytes(&self) -> u64 {
         let index = self.index.directory.bytes() + self.index.pool.bytes();
-        self.words.bytes() + index + size_of_val(&self.lots[..]) as u64
+        self.words.bytes() + index + size_of_val(&self.id_ranges[..]) as u64
     }
 
     /// The words in a node.
@@ -138,31 +138,32 @@ impl Arena {
 
     /// The memory that [`Arena::admit`] would add.
     pub(super) fn admission(&self, threads: usize) -> u64 {
-        (threads.saturating_sub(self.lots.len()) * size_of::<Lock>()) as u64
+        (threads.saturating_sub(self.id_ranges.len()) * size_of::<Lock>()) as u64
     }
 
-    /// The ids that a thread takes at a time. All lots together are a small part of the room.
-    pub(super) fn lot_len(&self) -> usize {
-        (self.capacity / (16 * self.lots.len()).max(64)).clamp(1, LOT)
+    /// The ids that a thread takes at a time. All ranges together are a small part of the room.
+    pub(super) fn id_range_len(&self) -> usize {
+        (self.capacity / (16 * self.id_ranges.len()).max(64)).clamp(1, LONGEST_RANGE)
     }
 
-    /// Makes lots for `threads` threads.
+    /// Makes id ranges for `threads` threads.
     pub(super) fn admit(&mut self, threads: usize) {
-        if self.lots.len() < threads {
-            self.lots.reserve_exact(threads - self.lots.len());
-            self.lots.resize_with(threads, Lock::default);
+        if self.id_ranges.len() < threads {
+            self.id_ranges.reserve_exact(threads - self.id_ranges.len());
+            self.id_ranges.resize_with(threads, Lock::default);
         }
     }
 
-    /// What belongs to the thread in `seat`, or to one that is alone, unless it was not admitted.
+    /// The id range of `worker`, or of a thread that is alone, unless it was not admitted.
     #[inline(always)]
-    pub(super) fn lot(&self, seat: Option<Seat>) -> Option<MutexGuard<'_, Lot>> {
-        let Seat { thread, sitting } = seat.unwrap_or_default();
-        let mut lot = self.lots.get(thread)?.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if std::mem::replace(&mut lot.sitting, sitting) != sitting {
-            lot.spare.recycle();
+    pub(super) fn id_range(&self, worker: Option<WorkerId>) -> Option<MutexGuard<'_, IdRange>> {
+        let WorkerId { thread, time_slice } = worker.unwrap_or_default();
+        let mut id_range =
+            self.id_ranges.get(thread)?.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if std::mem::replace(&mut id_range.time_slice, time_slice) != time_slice {
+            id_range.spare.recycle();
         }
-        Some(lot)
+        Some(id_range)
     }
 
     /// Keeps only the nodes in `live`, renumbered in order. `below` renumbers the children of a
@@ -180,6 +181,6 @@ impl Arena {
             }
         }
         self.len.set(live.len());
-        self.lots.iter_mut().for_each(|lot| *lot = Lock::default());
+        self.id_ranges.iter_mut().for_each(|id_range| *id_range = Lock::default());
     }
 }

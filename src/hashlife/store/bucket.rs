@@ -16,7 +16,7 @@ const ONE: u64 = 1 << 56;
 /// In the second word of the head: a thread is adding an id, or moving the whole table.
 const LOCKED: u64 = 1 << 55;
 
-/// See the module.
+/// Ids and their tags, in the order in which they were added.
 #[derive(Default, bytemuck::Zeroable)]
 #[repr(C, align(64))]
 pub struct Bucket {

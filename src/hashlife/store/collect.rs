@@ -1,13 +1,14 @@
 //! Collection: forget the least valuable results, then drop the nodes that nothing refers to.
 //!
 //! Ids are per level and refer only to the level below, so marking ends in one sweep down the
-//! tiers, and threads do the rest a tier each. Survivors keep their order, which keeps neighbours together in memory.
+//! levels, and threads do the rest a level each. Survivors keep their order, which keeps neighbours
+//! together in memory.
 
+use super::levels::{Store, StoredLevel, groups};
 use super::marks::{Marks, Ranks};
-use super::memo::{Epoch, Span};
-use super::{Store, Tier, groups};
+use super::memo::{Epoch, StepSize};
 use crate::sys::threads::Pool;
-use crate::tree::NodeId;
+use crate::tree::{Level, NodeId};
 
 /// Older results count as this old, so that the clock never wraps past them.
 const OLDEST: Epoch = 127;
@@ -17,11 +18,14 @@ const WORTHS: usize = OLDEST as usize + HIGHEST + 1;
 /// The nodes of a level that stand for all of them in a census.
 const SAMPLE: usize = 4096;
 
+/// Gives the id that takes the place of a root. It is told the root's level, and the step size of
+/// the result that must stay with it, if any.
+pub type Visit<'a> = dyn FnMut(Level, NodeId, Option<StepSize>) -> NodeId + 'a;
+
 /// The ids that are held outside the store.
 pub trait Roots {
-    /// Replaces each id by what `visit` returns. It is given with its tier, and with the span of
-    /// the result that must stay with it, if any.
-    fn update(&mut self, visit: &mut dyn FnMut(usize, NodeId, Option<Span>) -> NodeId);
+    /// Replaces each id by what `visit` returns.
+    fn update(&mut self, visit: &mut Visit);
 }
 
 /// What a collection keeps besides the roots.
@@ -49,8 +53,8 @@ impl Keep {
 /// How much a result is worth keeping. One that was used lately will be used again, and one high in
 /// the tree stands for far more work than a low one.
 #[inline(always)]
-fn worth(tier: usize, age: Epoch) -> usize {
-    usize::from(OLDEST - age.min(OLDEST)) + tier.min(HIGHEST)
+fn worth(height: usize, age: Epoch) -> usize {
+    usize::from(OLDEST - age.min(OLDEST)) + height.min(HIGHEST)
 }
 
 impl Store {
@@ -75,27 +79,27 @@ impl Store {
             }
             share = if share < 0.1 { 0.0 } else { share / 2.0 };
         };
-        roots.update(&mut |tier, id, _| live[tier].renumber(id));
+        roots.update(&mut |level, id, _| live[self.height(level)].renumber(id));
 
-        let capacity = |(tier, live): (&Tier, &Ranks)| {
-            keep.size(tier.nodes.capacity, tier.nodes.len(), live.len() + 8)
+        let capacity = |(stored, live): (&StoredLevel, &Ranks)| {
+            keep.size(stored.nodes.capacity, stored.nodes.len(), live.len() + 8)
         };
-        let capacities = Vec::from_iter(self.tiers.iter().zip(&live).map(capacity));
-        self.bytes -= self.tiers.iter().map(Tier::bytes).sum::<u64>();
-        pool.each_mut((&mut self.tiers, 1), 1, 1, |_, index, tier| {
-            let kept = |index: usize| (&live[index], capacities[index]);
-            tier[0].compact(kept(index.start), index.start.checked_sub(1).map(kept), keep);
+        let capacities = Vec::from_iter(self.levels.iter().zip(&live).map(capacity));
+        self.bytes -= self.levels.iter().map(StoredLevel::bytes).sum::<u64>();
+        pool.each_mut((&mut self.levels, 1), 1, 1, |_, index, stored| {
+            let kept = |at: usize| Survivors { live: &live[at], capacity: capacities[at] };
+            stored[0].compact(kept(index.start), index.start.checked_sub(1).map(kept), keep);
         });
-        self.bytes += self.tiers.iter().map(Tier::bytes).sum::<u64>();
+        self.bytes += self.levels.iter().map(StoredLevel::bytes).sum::<u64>();
         needed
     }
 
-    /// The nodes under `marks`, which hold a set for each tier from the leaves up.
+    /// The nodes under `marks`, which hold a set for each level from the leaves up.
     pub fn close(&self, mut marks: Vec<Marks>) -> Vec<Ranks> {
         let mut live = Vec::with_capacity(marks.len());
-        while let Some(tier) = marks.pop() {
-            let ranks = tier.ranked();
-            let nodes = &self.tiers[marks.len()].nodes;
+        while let Some(stored) = marks.pop() {
+            let ranks = stored.ranked();
+            let nodes = &self.levels[marks.len()].nodes;
             if let Some(below) = marks.last_mut() {
                 ranks.ids().for_each(|id| below.mark_key(nodes.children(id)));
             }
@@ -108,7 +112,7 @@ impl Store {
     /// About how many results there are of each worth, from a sample of each level.
     fn census(&self) -> [f64; WORTHS] {
         let mut census = [0.0; WORTHS];
-        for (index, Tier { nodes, memo, .. }) in self.tiers.iter().enumerate() {
+        for (index, StoredLevel { nodes, memo, .. }) in self.levels.iter().enumerate() {
             let step = nodes.len().div_ceil(SAMPLE);
             for id in (1..nodes.len() as u32).step_by(step).map(NodeId) {
                 let results = memo.known(id).iter().flatten().count();
@@ -125,14 +129,14 @@ impl Store {
         least_worth: usize,
         pool: &mut Pool<L>,
     ) -> (Vec<Ranks>, u64) {
-        // For each tier, the nodes whose results are wanted, and those results.
-        let none = |tier: usize| Marks::new(self.tiers[tier].nodes.len());
+        // For each level, the nodes whose results are wanted, and those results.
+        let none = |height: usize| Marks::new(self.levels[height].nodes.len());
         let mut wanted = Vec::from_iter(
-            (0..self.tiers.len()).map(|tier| [tier, tier.saturating_sub(1)].map(none)),
+            (0..self.levels.len()).map(|height| [height, height.saturating_sub(1)].map(none)),
         );
         pool.each_mut((&mut wanted, 1), 1, 1, |_, index, marks| {
-            let (Tier { nodes, memo, .. }, [marks, below]) =
-                (&self.tiers[index.start], &mut marks[0]);
+            let (StoredLevel { nodes, memo, .. }, [marks, below]) =
+                (&self.levels[index.start], &mut marks[0]);
             let is_wanted = |&id: &NodeId| worth(index.start, memo.age(id)) >= least_worth;
             for id in (1..nodes.len() as u32).map(NodeId).filter(is_wanted) {
                 for result in memo.known(id).into_iter().flatten() {
@@ -148,41 +152,46 @@ impl Store {
             }
             marks.push(own);
         }
-        roots.update(&mut |tier, id, span| {
-            marks[tier].mark(id);
-            if let Some(result) =
-                span.and_then(|span| self.tiers[tier].memo.known(id)[span as usize])
-            {
-                marks[tier - 1].mark(result);
+        roots.update(&mut |level, id, size| {
+            marks[self.height(level)].mark(id);
+            if let Some(result) = size.and_then(|size| self[level].memo.known(id)[size as usize]) {
+                marks[self.height(level) - 1].mark(result);
             }
             id
         });
         let live = self.close(marks);
-        let bytes = |(tier, live): (&Tier, &Ranks)| live.len() as u64 * tier.node_bytes();
-        let bytes = self.tiers.iter().zip(&live).map(bytes).sum();
+        let bytes =
+            |(stored, live): (&StoredLevel, &Ranks)| live.len() as u64 * stored.node_bytes();
+        let bytes = self.levels.iter().zip(&live).map(bytes).sum();
         (live, bytes)
     }
 }
 
-impl Tier {
-    /// Keeps only the `live` nodes, with room for `smaller`. Above the leaves, `below` has the same
-    /// of the tier below. If the system does not let an array shrink, its end goes unused.
+/// The nodes of one level that stay, and the room that they get.
+#[derive(Clone, Copy)]
+struct Survivors<'a> {
+    live: &'a Ranks,
+    capacity: usize,
+}
+
+impl StoredLevel {
+    /// Keeps only its survivors. If the system does not let an array shrink, its end goes unused.
     fn compact(
         &mut self,
-        (live, smaller): (&Ranks, usize),
-        below: Option<(&Ranks, usize)>,
+        Survivors { live, capacity }: Survivors,
+        below: Option<Survivors>,
         keep: Keep,
     ) {
         let Self { nodes, memo } = self;
         let (len, buckets, used) = (nodes.len(), nodes.index.pool.len(), nodes.index.used());
-        nodes.compact(live, below.map(|(live, _)| live));
-        if let Some((below, below_capacity)) = below {
-            memo.compact(len, [live, below], OLDEST);
-            memo.truncate(smaller);
-            let _ = nodes.index.directory.resize(groups(below_capacity));
+        nodes.compact(live, below.map(|below| below.live));
+        if let Some(below) = below {
+            memo.compact(len, [live, below.live], OLDEST);
+            memo.truncate(capacity);
+            let _ = nodes.index.directory.resize(groups(below.capacity));
         }
-        nodes.capacity = smaller;
-        let _ = nodes.words.resize(smaller * nodes.stride());
+        nodes.capacity = capacity;
+        let _ = nodes.words.resize(capacity * nodes.stride());
         nodes.reindex(|needed| keep.size(buckets, used, needed));
     }
 }

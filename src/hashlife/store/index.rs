@@ -13,13 +13,13 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use super::bucket::{Bucket, WAYS, tags};
-use super::tally::Tally;
+use super::counter::Counter;
 use crate::sys::pages::{Pages, prefetch};
 use crate::sys::threads::Backoff;
 use crate::tree::NodeId;
 
 /// The buckets in a group's first table.
-pub const FIRST_LEN: usize = if cfg!(test) { 1 } else { 4 };
+pub const FIRST_LEN: usize = 4;
 /// A group that has no nodes has this table, which stays empty.
 const NO_TABLE: Table = Table(0);
 
@@ -104,14 +104,14 @@ pub trait Indexed {
     fn add_sought(&mut self) -> NodeId;
 }
 
-/// See the module.
+/// The hash tables of one level, in one pool of buckets.
 #[derive(Default)]
 pub struct Index {
     /// Each group's [`Table`].
     pub directory: Pages<AtomicU64>,
     pub pool: Pages<Bucket>,
     /// The buckets that were handed out, after that of [`NO_TABLE`].
-    taken: Tally,
+    taken: Counter,
     /// The largest table that the pool could not supply.
     refused: AtomicUsize,
 }
@@ -124,12 +124,6 @@ impl Index {
     #[inline(always)]
     pub fn used(&self) -> usize {
         1 + self.taken.get()
-    }
-
-    /// Whether a node was refused because the pool ran out.
-    #[inline(always)]
-    pub fn is_short(&self) -> bool {
-        self.refused.load(Relaxed) > 0
     }
 
     /// The most buckets that the pool was asked for in vain, since the last call.
@@ -245,17 +239,17 @@ impl Index {
         }
     }
 
-    /// Starts afresh, with a table for each group that suits its count of nodes. `pool_len` is told
+    /// Starts afresh, with a table for each group that suits its count of nodes. `bucket_count` is told
     /// the buckets that this needs, and gives the size of the pool. If the system refuses that much,
     /// some groups go without, and their nodes may later be stored twice: that costs only time.
-    pub fn plan(&mut self, counts: &[u32], pool_len: impl FnOnce(usize) -> usize) {
+    pub fn plan(&mut self, counts: &[u32], bucket_count: impl FnOnce(usize) -> usize) {
         let len = |count: u32, load: usize| (count as usize).div_ceil(load).next_power_of_two();
         let total =
             |load| 1 + counts.iter().filter(|&&n| n > 0).map(|&n| len(n, load)).sum::<usize>();
         // Tables get room to grow, unless the pool would have to grow for that.
         let load = if total(WAYS * 3 / 4) <= self.pool.len() { WAYS * 3 / 4 } else { WAYS - 1 };
         let needed = total(load);
-        let _ = self.pool.resize(pool_len(needed).max(needed));
+        let _ = self.pool.resize(bucket_count(needed).max(needed));
         self.pool.iter_mut().take(needed).for_each(|bucket| *bucket = Bucket::default());
         self.taken.set(0);
         for (place, &count) in self.directory.iter().zip(counts) {

@@ -4,7 +4,7 @@ use std::sync::MutexGuard;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::arena::{Arena, Lot, Seat};
+use super::arena::{Arena, IdRange, WorkerId};
 use super::bucket;
 use super::index::{Index, Indexed, Spare};
 use super::key::{Key, hash_ids, hash_words};
@@ -51,38 +51,43 @@ impl Default for Batch {
 
 impl Arena {
     /// Finds or adds the first `count` keys of `batch`, unless room runs out. The results in `next`
-    /// of the nodes found are prefetched. The caller needs a `seat` if other threads may be here too.
+    /// of the nodes found are prefetched. The caller must name its `worker` if other threads may be here too.
     #[inline(always)]
     pub fn intern(
         &self,
-        seat: Option<Seat>,
+        worker: Option<WorkerId>,
         batch: &mut Batch,
         count: usize,
         next: Results,
     ) -> Option<()> {
-        match seat {
-            None => self.intern_keys::<false>(seat, batch, count, next),
-            Some(_) => self.intern_keys::<true>(seat, batch, count, next),
+        match worker {
+            None => self.intern_keys::<false>(worker, batch, count, next),
+            Some(_) => self.intern_keys::<true>(worker, batch, count, next),
         }
     }
 
     /// The same for any nodes, given as their words.
-    pub fn intern_words(&self, seat: Option<Seat>, batch: &mut Batch, words: &[u64]) -> Option<()> {
+    pub fn intern_words(
+        &self,
+        worker: Option<WorkerId>,
+        batch: &mut Batch,
+        words: &[u64],
+    ) -> Option<()> {
         let pairs = words.as_chunks().0;
-        match (self.leaf_pairs, seat) {
+        match (self.leaf_pairs, worker) {
             (0, _) => {
                 batch.keys[..pairs.len()].copy_from_slice(bytemuck::cast_slice(pairs));
-                self.intern(seat, batch, pairs.len(), Results::default())
+                self.intern(worker, batch, pairs.len(), Results::default())
             }
-            (_, None) => self.intern_leaves::<false>(seat, batch, pairs),
-            (_, Some(_)) => self.intern_leaves::<true>(seat, batch, pairs),
+            (_, None) => self.intern_leaves::<false>(worker, batch, pairs),
+            (_, Some(_)) => self.intern_leaves::<true>(worker, batch, pairs),
         }
     }
 
     #[inline(always)]
     fn intern_keys<const SHARED: bool>(
         &self,
-        seat: Option<Seat>,
+        worker: Option<WorkerId>,
         batch: &mut Batch,
         count: usize,
         next: Results,
@@ -99,7 +104,7 @@ impl Arena {
                     // Otherwise the compiler also vectorizes this loop, with many shuffles.
                     std::hint::black_box(());
                 }
-                self.look_up::<SHARED, 1>(seat, batch, &[], count, next)
+                self.look_up::<SHARED, 1>(worker, batch, &[], count, next)
             },
         )
     }
@@ -107,7 +112,7 @@ impl Arena {
     #[inline(never)]
     fn intern_leaves<const SHARED: bool>(
         &self,
-        seat: Option<Seat>,
+        worker: Option<WorkerId>,
         batch: &mut Batch,
         pairs: &[[u64; 2]],
     ) -> Option<()> {
@@ -121,8 +126,8 @@ impl Arena {
         }
         // The common size gets loops of constant length.
         match self.leaf_pairs {
-            2 => self.look_up::<SHARED, 2>(seat, batch, pairs, count, next),
-            _ => self.look_up::<SHARED, 0>(seat, batch, pairs, count, next),
+            2 => self.look_up::<SHARED, 2>(worker, batch, pairs, count, next),
+            _ => self.look_up::<SHARED, 0>(worker, batch, pairs, count, next),
         }
     }
 
@@ -131,7 +136,7 @@ impl Arena {
     #[inline(always)]
     fn look_up<const SHARED: bool, const PAIRS: usize>(
         &self,
-        seat: Option<Seat>,
+        worker: Option<WorkerId>,
         Batch { keys, ids, hashes, youngest, tags, queue, homes, unseen }: &mut Batch,
         leaves: &[[u64; 2]],
         count: usize,
@@ -167,8 +172,8 @@ impl Arena {
         if missed == 0 {
             return Some(());
         }
-        let lot = if SHARED { Some(self.lot(seat)?) } else { None };
-        let mut search = Search::<SHARED, PAIRS> { arena: self, words, lot, sought: &[] };
+        let id_range = if SHARED { Some(self.id_range(worker)?) } else { None };
+        let mut search = Search::<SHARED, PAIRS> { arena: self, words, id_range, sought: &[] };
         for &item in &unseen[..missed.into()] {
             search.sought = sought(item);
             let (group, hash) =
@@ -178,14 +183,14 @@ impl Arena {
         Some(())
     }
 
-    /// Builds the index anew. `pool_len` is told the buckets that this needs, and gives the size
+    /// Builds the index anew. `bucket_count` is told the buckets that this needs, and gives the size
     /// of the pool.
-    pub(super) fn reindex(&mut self, pool_len: impl FnOnce(usize) -> usize) {
+    pub(super) fn reindex(&mut self, bucket_count: impl FnOnce(usize) -> usize) {
         let ids = || (1..self.len.get() as u32).map(NodeId);
         let mut counts = vec![0; self.index.directory.len()];
         ids().for_each(|id| counts[self.describe(id).1 as usize / GROUP] += 1);
         let ids = ids();
-        self.index.plan(&counts, pool_len);
+        self.index.plan(&counts, bucket_count);
         for id in ids {
             let (hash, youngest) = self.describe(id);
             self.index.put_planned(youngest as usize / GROUP, hash, id);
@@ -248,7 +253,7 @@ struct Search<'a, const SHARED: bool, const PAIRS: usize> {
     arena: &'a Arena,
     words: &'a [[AtomicU64; 2]],
     /// Held throughout if other threads are here too.
-    lot: Option<MutexGuard<'a, Lot>>,
+    id_range: Option<MutexGuard<'a, IdRange>>,
     sought: &'a [[u64; 2]],
 }
 
@@ -279,10 +284,10 @@ impl<const SHARED: bool, const PAIRS: usize> Indexed for Search<'_, SHARED, PAIR
     }
 
     fn with_spare<T>(&mut self, work: impl FnOnce(&mut Spare) -> T) -> T {
-        match &mut self.lot {
-            Some(lot) => work(&mut lot.spare),
-            None => match self.arena.lot(None) {
-                Some(mut lot) => work(&mut lot.spare),
+        match &mut self.id_range {
+            Some(id_range) => work(&mut id_range.spare),
+            None => match self.arena.id_range(None) {
+                Some(mut id_range) => work(&mut id_range.spare),
                 None => work(&mut Spare::default()),
             },
         }
@@ -296,11 +301,11 @@ impl<const SHARED: bool, const PAIRS: usize> Indexed for Search<'_, SHARED, PAIR
     #[inline(always)]
     fn make_room(&mut self) -> Option<()> {
         let (len, capacity) = (&self.arena.len, self.arena.capacity);
-        match &mut self.lot {
-            Some(lot) if SHARED && lot.ids.is_empty() => {
-                let count = self.arena.lot_len();
+        match &mut self.id_range {
+            Some(id_range) if SHARED && id_range.ids.is_empty() => {
+                let count = self.arena.id_range_len();
                 let first = len.add_within(count, capacity)?;
-                lot.ids = first as u32..(first + count) as u32;
+                id_range.ids = first as u32..(first + count) as u32;
                 Some(())
             }
             _ => (SHARED || len.get() < capacity).then_some(()),
@@ -309,8 +314,8 @@ impl<const SHARED: bool, const PAIRS: usize> Indexed for Search<'_, SHARED, PAIR
 
     #[inline(always)]
     fn add_sought(&mut self) -> NodeId {
-        let id = NodeId(match &mut self.lot {
-            Some(lot) if SHARED => lot.ids.next().unwrap_or_default(),
+        let id = NodeId(match &mut self.id_range {
+            Some(id_range) if SHARED => id_range.ids.next().unwrap_or_default(),
             _ => self.arena.len.add::<false>(1) as u32,
         });
         let words =

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU8, AtomicU32};
 
-use super::arena::Seat;
+use super::arena::WorkerId;
 use super::marks::Ranks;
 use crate::sys::pages::{Pages, prefetch};
 use crate::tree::NodeId;
@@ -15,7 +15,7 @@ const PENDING: u32 = 1 << 31;
 
 /// How far a remembered result is ahead of its node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Span {
+pub enum StepSize {
     /// As far as the level allows: a quarter of the node's side. Such results hold for ever.
     #[default]
     Full,
@@ -26,7 +26,7 @@ pub enum Span {
 /// A coarse clock that ticks as memory fills, and wraps round.
 pub type Epoch = u8;
 
-/// See the module. Each array is only as long as it has had to be.
+/// The results and times of use of one level's nodes. Each array is only as long as it has had to be.
 #[derive(Default)]
 pub struct Memo {
     results: [Pages<AtomicU32>; 2],
@@ -44,19 +44,19 @@ impl Memo {
 
     /// The nodes that have room for a result.
     #[inline(always)]
-    pub fn len(&self, span: Span) -> usize {
-        self.results[span as usize].len()
+    pub fn len(&self, size: StepSize) -> usize {
+        self.results[size as usize].len()
     }
 
-    /// The results of one span, to resize.
-    pub fn array(&mut self, span: Span) -> &mut Pages<AtomicU32> {
-        &mut self.results[span as usize]
+    /// The results of one step size, to resize.
+    pub fn array(&mut self, size: StepSize) -> &mut Pages<AtomicU32> {
+        &mut self.results[size as usize]
     }
 
-    /// The results of one span.
+    /// The results of one step size.
     #[inline(always)]
-    pub fn results(&self, span: Span) -> Results<'_> {
-        Results { results: &self.results[span as usize], last_used: &self.last_used, now: self.now }
+    pub fn results(&self, size: StepSize) -> Results<'_> {
+        Results { results: &self.results[size as usize], last_used: &self.last_used, now: self.now }
     }
 
     /// The finished results of a node.
@@ -110,7 +110,7 @@ fn decode(stored: u32) -> Option<NodeId> {
     (stored > PENDING).then_some(NodeId(!stored))
 }
 
-/// One span's results at one level.
+/// The results of one step size at one level.
 #[derive(Clone, Copy, Default)]
 pub struct Results<'a> {
     results: &'a [AtomicU32],
@@ -155,13 +155,13 @@ impl Results<'_> {
     }
 
     /// Claims those of `ids` whose results are neither known nor claimed, puts them into `misses`,
-    /// which is as long, and returns their number. The caller needs a `seat` unless it is alone.
+    /// which is as long, and returns their number. The caller must name its `worker` unless it is alone.
     #[inline(always)]
-    pub fn claim(self, seat: Option<Seat>, ids: &[NodeId], misses: &mut [NodeId]) -> usize {
+    pub fn claim(self, worker: Option<WorkerId>, ids: &[NodeId], misses: &mut [NodeId]) -> usize {
         if !self.last_used.is_empty() {
             self.stamp(ids);
         }
-        match seat {
+        match worker {
             None => unknown::<true>(self.results, ids, misses),
             Some(_) => {
                 let mut count = 0;

@@ -10,21 +10,9 @@ use crate::geometry::Point;
 use crate::tree::Tree;
 
 /// From now on, each `period` generations move the cells by `offset` and change nothing else.
-pub struct Cycle {
-    pub period: BigUint,
-    pub offset: Point,
-}
-
-impl Cycle {
-    /// The cells after as many whole periods as fit in `most`, and the generations skipped.
-    pub fn skip(&self, surface: &Surface, tree: &Tree, most: &BigUint) -> Result<(Tree, BigUint)> {
-        let (periods, rest) = most.div_rem(&self.period);
-        let periods = BigInt::from(periods);
-        let offset = Point { x: &periods * &self.offset.x, y: periods * &self.offset.y };
-        let tree =
-            if offset == Point::default() { tree.clone() } else { surface.roll(tree, &offset)? };
-        Ok((tree, most - rest))
-    }
+struct Cycle {
+    period: BigUint,
+    offset: Point,
 }
 
 /// Compares each state that it is shown with one earlier state, which it replaces whenever their
@@ -33,7 +21,8 @@ impl Cycle {
 /// A state may come with a fingerprint, if its tree is dear. Then trees are made only once the
 /// fingerprint has repeated, and the cycle is proved the next time round.
 #[derive(Default)]
-pub struct Lookout {
+pub struct CycleDetector {
+    cycle: Option<Cycle>,
     anchor: Option<Anchor>,
     /// The generations since the anchor.
     age: BigUint,
@@ -47,26 +36,45 @@ struct Anchor {
     odd: bool,
 }
 
-impl Lookout {
+impl CycleDetector {
     pub fn passed(&mut self, generations: &BigUint) {
         self.age += generations;
     }
 
-    /// The cycle that the `cells` close, if any. `odd` is the phase of the background.
+    /// Whether a cycle is known that fits in `most` generations.
+    pub fn can_skip(&self, most: &BigUint) -> bool {
+        self.cycle.as_ref().is_some_and(|cycle| cycle.period <= *most)
+    }
+
+    /// The cells after as many whole periods as fit in `most`, and the generations skipped.
+    pub fn skip(&self, surface: &Surface, tree: Tree, most: &BigUint) -> Result<(Tree, BigUint)> {
+        let Some(Cycle { period, offset }) = &self.cycle else { return Ok((tree, BigUint::ZERO)) };
+        let (periods, rest) = most.div_rem(period);
+        let periods = BigInt::from(periods);
+        let offset = Point { x: &periods * &offset.x, y: periods * &offset.y };
+        let tree = if offset == Point::default() { tree } else { surface.roll(&tree, &offset)? };
+        Ok((tree, most - rest))
+    }
+
+    /// Looks whether the `cells` close a cycle. `odd` is the phase of the background.
     pub fn visit(
         &mut self,
         surface: &Surface,
         fingerprint: Option<u64>,
         odd: bool,
         cells: impl FnOnce() -> Result<Tree>,
-    ) -> Result<Option<Cycle>> {
+    ) -> Result<()> {
+        if self.cycle.is_some() {
+            return Ok(());
+        }
         let alike = |anchor: &&Anchor| (anchor.fingerprint, anchor.odd) == (fingerprint, odd);
         let earlier = self.anchor.as_ref().filter(alike).filter(|_| !self.age.is_zero());
         let tree = (fingerprint.is_none() || earlier.is_some()).then(cells).transpose()?;
         match (earlier.map(|anchor| &anchor.tree), &tree) {
             (Some(Some(earlier)), Some(tree)) => {
                 if let Some(offset) = offset_between(surface, earlier, tree) {
-                    return Ok(Some(Cycle { period: self.age.clone(), offset }));
+                    self.cycle = Some(Cycle { period: self.age.clone(), offset });
+                    return Ok(());
                 }
             }
             // This state becomes the anchor, for as long as the last one would have been.
@@ -77,12 +85,12 @@ impl Lookout {
         if self.visits.is_power_of_two() {
             (self.anchor, self.age) = (Some(Anchor { fingerprint, tree, odd }), BigUint::ZERO);
         }
-        Ok(None)
+        Ok(())
     }
 
     /// The generations until the next state that must not be leapt over.
     pub fn next_visit(&self, surface: &Surface) -> Option<BigUint> {
-        surface.beat().map(|beat| beat - &self.age % beat)
+        surface.beat().filter(|_| self.cycle.is_none()).map(|beat| beat - &self.age % beat)
     }
 }
 

@@ -17,6 +17,7 @@ use crate::rule::{Grid, Topology, Twist};
 use crate::tree::{Combine, Transform, Tree};
 
 /// The shape of a grid.
+#[derive(Clone)]
 pub struct Surface {
     /// The width and height, 0 meaning infinite.
     pub sides: [i64; 2],

@@ -1,16 +1,19 @@
 //! Both methods, on every topology and kind of rule, against the naive stepper.
 
 use num_bigint::BigInt;
+use num_traits::{ToPrimitive, Zero};
 use proptest::prelude::*;
 
 use super::*;
 use crate::naive;
 use crate::pattern::Pattern;
 use crate::rule::RuleSearch;
-use crate::testing::{Cells, cells_of, pattern_of, picture, seeded, soup, tree_of};
-use crate::universe::{CancelHandle, Progress, Universe};
+use crate::sys::tuning::{Method, Tuning};
+use crate::testing::{Cells, cells_of, eager, pattern_of, picture, seeded, soup, tree_of};
+use crate::universe::backend::drive;
+use crate::universe::{Control, Universe};
 
-const METHODS: [Method; 2] = [Method::Dense, Method::Sparse];
+const METHODS: [Method; 2] = [Method::Direct, Method::HashLife];
 
 /// Isotropic or not, with B0 of both kinds, with several planes, and a table.
 const RULES: [&str; 9] = [
@@ -46,18 +49,18 @@ fn moved(cells: &Cells, dx: i64, dy: i64) -> Cells {
 }
 
 fn engine(rule: &Rule, cells: &Cells, method: Method) -> Bounded {
-    let mut engine = Bounded::new(rule, rule.grid().unwrap(), &Limits::default().threads(1));
+    engine_with(rule, cells, Tuning { method: Some(method), ..Tuning::default() })
+}
+
+fn engine_with(rule: &Rule, cells: &Cells, tuning: Tuning) -> Bounded {
+    let limits = Limits { tuning, ..Limits::default().threads(1) };
+    let mut engine = Bounded::new(rule, rule.grid().unwrap(), &limits);
     engine.load(&tree_of(cells, rule.planes())).unwrap();
-    if engine.kernel.is_some() {
-        engine.turns = Turns::only(method);
-    }
     engine
 }
 
 fn advance(engine: &mut Bounded, from: u64, count: u64) -> Cells {
-    let (cancel, mut go_on) = (CancelHandle::default(), |_: &Progress| Control::Continue);
-    let mut watch = Watch::new(from.into(), &cancel, &mut go_on);
-    let advance = engine.advance(&count.into(), from % 2 == 1, &mut watch);
+    let advance = drive(engine, &count.into(), from % 2 == 1, &mut |_, _| Control::Continue);
     advance.outcome.unwrap();
     assert_eq!(advance.done, count.into());
     cells_of(&engine.tree().unwrap())
@@ -123,9 +126,9 @@ fn the_methods_can_take_over_from_each_other_at_any_generation() {
     for text in ["B3/S23:T20+3,17", "B026/S1:K10*,9", "B2/S34H:S12", "345/2/4:P20,15"] {
         let rule = rule(text);
         let mut expected = moved(&soup(7, 9, 9, rule.states()), -4, -4);
-        let mut engine = engine(&rule, &expected, Method::Dense);
+        let tuning = Tuning { switch_every: Some(1000), ..Tuning::default() };
+        let mut engine = engine_with(&rule, &expected, tuning);
         for turn in 0..20 {
-            engine.turns = Turns::only(METHODS[turn as usize % 3 % 2]);
             expected = naive::advance(&expected, &rule, 11 * turn, 11);
             assert_eq!(advance(&mut engine, 11 * turn, 11), expected, "{text}");
         }
@@ -217,7 +220,7 @@ fn a_glider_becomes_a_block_at_a_distant_wall() {
 fn a_paused_or_stopped_grid_is_at_the_generation_that_it_reports() {
     for (text, control) in [("B36/S23:T30,30", Control::Pause), ("B36/S23:T0,12", Control::Stop)] {
         let (rule, cells) = (rule(text), moved(&soup(2, 30, 12, 2), -15, -6));
-        let mut universe = Universe::new(pattern_of(&cells, &rule));
+        let mut universe = Universe::with_limits(pattern_of(&cells, &rule), eager());
         let outcome = universe.advance_with(1_000_000_000, |progress| {
             if progress.generation.is_zero() { Control::Continue } else { control }
         });

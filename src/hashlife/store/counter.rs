@@ -3,12 +3,12 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// It fills a cache line, so that adding to it does not slow the readers of what lies beside it.
+/// A count that fills a cache line, so that adding to it does not slow the readers of what lies beside it.
 #[derive(Debug, Default)]
 #[repr(align(64))]
-pub struct Tally(AtomicUsize);
+pub struct Counter(AtomicUsize);
 
-impl Tally {
+impl Counter {
     /// Its value.
     #[inline(always)]
     pub fn get(&self) -> usize {

@@ -1,10 +1,10 @@
 //! Decides when threads share the recursion.
 //!
 //! A helper that the system takes off its core holds up all who wait for its squares, so on a
-//! crowded machine one thread is faster than several. Such stalls show as shifts that last far
+//! crowded machine one thread is faster than several. Such stalls show as time slices that last far
 //! longer than usual. When they add up, the helpers rest, for longer each time.
 
-/// A shift has stalled for as long as it exceeds this many usual ones.
+/// A time slice has stalled for as long as it exceeds this many usual ones.
 const SLACK: f64 = 2.5;
 /// The share of the time that may be lost to stalls.
 const TOLERATED: f64 = 0.2;
@@ -13,10 +13,10 @@ const MOST_LOST: f64 = 0.008;
 /// The shortest and the longest rest, in seconds.
 const RESTS: [f64; 2] = [0.03, 2.0];
 
-/// See the module.
+/// The time that was lost to stalls, and the back-off that follows from it.
 #[derive(Default)]
-pub struct Rota {
-    /// The seconds of a shift that goes well.
+pub struct Stalls {
+    /// The seconds of a time slice that goes well.
     usual: Option<f64>,
     lost: f64,
     /// The seconds left of the rest.
@@ -25,13 +25,13 @@ pub struct Rota {
     last_rest: f64,
 }
 
-impl Rota {
+impl Stalls {
     /// Whether the helpers are to be left alone.
     pub fn is_resting(&self) -> bool {
         self.resting > 0.0
     }
 
-    /// Takes note of a shift that took `seconds` for `quotas` times a thread's quota of results.
+    /// Takes note of a time slice that took `seconds` for `quotas` times a thread's quota of results.
     pub fn review(&mut self, seconds: f64, quotas: f64, shared: bool) {
         if let (Some(usual), true) = (self.usual, shared) {
             let stalled = (seconds - SLACK * usual * quotas.max(1.0)).max(0.0);
@@ -56,12 +56,12 @@ impl Rota {
 mod tests {
     use super::*;
 
-    /// The share of shifts that are worked alone, if every `nth` shared one stalls for 4 ms.
+    /// The share of time slices that are worked alone, if every `nth` shared one stalls for 4 ms.
     fn share_alone(nth: usize) -> f64 {
-        let (mut rota, mut alone) = (Rota::default(), 0);
-        for shift in 1..=5000 {
-            let shared = shift > 2 && !rota.is_resting();
-            rota.review(if shared && shift % nth == 0 { 0.0045 } else { 0.0005 }, 1.0, shared);
+        let (mut stalls, mut alone) = (Stalls::default(), 0);
+        for slice in 1..=5000 {
+            let shared = slice > 2 && !stalls.is_resting();
+            stalls.review(if shared && slice % nth == 0 { 0.0045 } else { 0.0005 }, 1.0, shared);
             alone += u32::from(!shared);
         }
         f64::from(alone) / 5000.0

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::hashlife::store::{Arena, Key};
+use super::store::{Arena, Key};
 use crate::kernel::{self, Kernel, table};
 use crate::rule::program::{DecisionTree, Program};
 use crate::tree::{Level, NodeId, Plane};
@@ -19,7 +19,7 @@ const BYTE_WORDS: usize = 2;
 
 /// A kind of leaf, with the rule that steps it.
 #[derive(Clone)]
-pub enum Leaves {
+pub enum BaseCase {
     Bits(Kernel),
     Bytes(Arc<DecisionTree>),
 }
@@ -27,11 +27,12 @@ pub enum Leaves {
 /// Working memory for one thread.
 #[derive(Default)]
 pub struct Scratch {
-    pub kernel: kernel::Scratch,
+    kernel: kernel::Scratch,
     blocks: Vec<[u32; 32]>,
+    results: Vec<u64>,
 }
 
-impl Leaves {
+impl BaseCase {
     pub fn new(program: &Program) -> Self {
         match program {
             Program::Table(table) => Self::Bytes(Arc::clone(table)),
@@ -40,7 +41,7 @@ impl Leaves {
     }
 
     /// The level of a leaf.
-    pub fn level(&self) -> Level {
+    pub fn leaf_level(&self) -> Level {
         match self {
             Self::Bits(_) => Level::LEAF,
             Self::Bytes(_) => Level(2),
@@ -48,39 +49,24 @@ impl Leaves {
     }
 
     /// The words in a leaf.
-    pub fn words(&self) -> usize {
+    pub fn leaf_words(&self) -> usize {
         match self {
             Self::Bits(kernel) => PLANE_WORDS * kernel.planes(),
             Self::Bytes(_) => BYTE_WORDS,
         }
     }
 
-    /// Fills `results` with the middle node of each square of `tier`.
-    pub fn centres(
+    /// The words of the centre of each square of four leaves, `generations` later. That may be 0,
+    /// and at most half the side of a leaf.
+    pub fn step<'a>(
         &self,
-        scratch: &mut Scratch,
-        tier: usize,
-        (nodes, squares): (&Arena, &[Key]),
-        results: &mut Vec<u64>,
-    ) {
-        if tier == 0 {
-            return self.step(scratch, (nodes, squares), (0, false), results);
-        }
-        results.clear();
-        for square in squares {
-            results.extend(Key::centre(nodes.grandchildren(*square)).0);
-        }
-    }
-
-    /// Fills `results` with the centre of each square of four leaves, `generations` later. That
-    /// may be 0, and at most half the side of a leaf.
-    pub fn step(
-        &self,
-        scratch: &mut Scratch,
-        (arena, squares): (&Arena, &[Key]),
-        (generations, odd_start): (usize, bool),
-        results: &mut Vec<u64>,
-    ) {
+        scratch: &'a mut Scratch,
+        arena: &Arena,
+        squares: &[Key],
+        generations: usize,
+        odd_start: bool,
+    ) -> &'a [u64] {
+        let results = &mut scratch.results;
         results.clear();
         let leaves = |square: &Key| square.quad().map(|id| arena.words(id));
         match self {
@@ -114,6 +100,7 @@ impl Leaves {
                 }
             }
         }
+        results
     }
 }
 

@@ -1,0 +1,172 @@
+//! The state of a HashLife engine, and its root.
+
+use num_bigint::BigUint;
+
+use super::base_case::BaseCase;
+use super::count::Count;
+use super::parallel::Parallel;
+use super::result::Worker;
+use super::stack::Stack;
+use super::stalls::Stalls;
+use super::store::{Key, Store};
+use crate::error::Result;
+use crate::geometry::Point;
+use crate::kernel::Kernel;
+use crate::rule::program::Program;
+use crate::sys::clock::Stopwatch;
+use crate::sys::limits::Limits;
+use crate::sys::memory::Budget;
+use crate::sys::threads::Pool;
+use crate::sys::tuning::Tuning;
+use crate::tree::{Level, NodeId};
+
+/// About the nanoseconds of a result's look-ups.
+const RESULT_COST: u64 = 250;
+
+/// The cells: a square of four nodes, which need not be a node itself.
+#[derive(Clone, Debug)]
+pub(super) struct Root {
+    /// The level of the square.
+    pub level: Level,
+    pub square: Key,
+    /// The top-left cell of the south-east node. Padding and cropping keep it.
+    pub centre: Point,
+}
+
+impl Default for Root {
+    fn default() -> Self {
+        Self { level: Level::LEAF.up(), square: Key::default(), centre: Point::default() }
+    }
+}
+
+/// How much has been computed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Work {
+    /// Results at all levels.
+    pub results: u64,
+    /// Those of them that came from the kernel.
+    pub base_cases: u64,
+    pub collections: u64,
+    /// The nodes that were copied from or to a tree.
+    pub copied: u64,
+}
+
+impl Work {
+    /// About the nanoseconds that it took.
+    pub fn cost(self) -> u64 {
+        self.results * RESULT_COST + self.copied * (RESULT_COST / 8)
+    }
+}
+
+/// Cells, their rule, and all that is remembered under it.
+pub struct HashLife {
+    pub(super) store: Store,
+    pub(super) base_case: BaseCase,
+    pub(super) planes: usize,
+    pub(super) root: Root,
+    pub(super) count: Count,
+    /// During a jump, the padded root, whose result is wanted.
+    pub(super) request: Option<(Level, NodeId)>,
+    /// One for each thread. The first is the caller's.
+    pub(super) stacks: Vec<Stack>,
+    /// The memory that the store was last charged for the stacks.
+    pub(super) stack_bytes: u64,
+    pub(super) pool: Pool<Worker>,
+    pub(super) parallel: Parallel,
+    pub(super) stalls: Stalls,
+    pub(super) stopwatch: Stopwatch,
+    pub(super) work: Work,
+    /// The results between two polls of the caller, and their count at the last.
+    pub(super) quota: u64,
+    pub(super) polled_at: u64,
+    pub(super) tuning: Tuning,
+}
+
+impl HashLife {
+    /// An engine without cells, whose states have `planes` bits.
+    pub fn new(program: &Program, planes: usize, limits: &Limits) -> Self {
+        let (base_case, tuning) = (BaseCase::new(program), limits.tuning);
+        let mut parallel = Parallel::default();
+        parallel.eager = tuning.eager_threads;
+        Self {
+            store: Store::new(
+                base_case.leaf_level(),
+                base_case.leaf_words(),
+                Budget(limits.memory),
+            ),
+            base_case,
+            planes,
+            root: Root::default(),
+            count: Count::default(),
+            request: None,
+            stacks: vec![Stack::default()],
+            stack_bytes: 0,
+            pool: Pool::within(limits),
+            parallel,
+            stalls: Stalls::default(),
+            stopwatch: Stopwatch::new(tuning.clock),
+            work: Work::default(),
+            quota: (tuning.time_slice / RESULT_COST).max(1),
+            polled_at: 0,
+            tuning,
+        }
+    }
+
+    /// The rule's vector kernel, if it has one.
+    pub fn kernel(&self) -> Option<&Kernel> {
+        match &self.base_case {
+            BaseCase::Bits(kernel) => Some(kernel),
+            BaseCase::Bytes(_) => None,
+        }
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub fn work(&self) -> Work {
+        self.work
+    }
+
+    /// The ids of the nodes of `level` whose words are `words`.
+    pub(super) fn intern(&mut self, level: Level, words: &[u64]) -> Result<Vec<NodeId>> {
+        self.store.intern(level, &mut self.pool.local().batch, words)
+    }
+
+    /// The level at which the root can jump. Its cells then fill at most the middle half of the
+    /// result, and cannot cross the quarter on each side even at the speed of light.
+    pub(super) fn level_for(&self, generations: &BigUint) -> Level {
+        self.root.level.up().up().max(Level::with_bits(generations.bits() + 3))
+    }
+
+    /// The root with empty space around it, as a node of `top`.
+    pub(super) fn padded_root(&mut self, top: Level) -> Result<NodeId> {
+        let mut quarters = self.root.square.quad();
+        for level in self.root.level.0..top.0 {
+            let parents: [Key; 4] = std::array::from_fn(|corner| {
+                let mut children = [NodeId::EMPTY; 4];
+                children[3 - corner] = quarters[corner];
+                Key::new(children)
+            });
+            quarters.copy_from_slice(&self.intern(Level(level), bytemuck::cast_slice(&parents))?);
+        }
+        Ok(self.intern(top, &Key::new(quarters).0)?[0])
+    }
+
+    /// Makes `node` the root, without the empty space around its cells.
+    pub(super) fn set_cropped_root(&mut self, mut level: Level, node: NodeId) {
+        let mut square = self.store[level].nodes.children(node);
+        // A tree has no node smaller than its leaves, though the store of a table does.
+        while level > Level::LEAF.up() {
+            let quarters = self.store[level.down()].nodes.grandchildren(square);
+            let only_inner = |(corner, quarter): (usize, &Key)| {
+                quarter.quad().iter().enumerate().all(|(at, id)| at == 3 - corner || id.is_empty())
+            };
+            if !quarters.iter().enumerate().all(only_inner) {
+                break;
+            }
+            (level, square) = (level.down(), Key::centre(quarters));
+        }
+        (self.root.level, self.root.square) = (level, square);
+    }
+}

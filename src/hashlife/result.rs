@@ -1,0 +1,291 @@
+//! The RESULT function, a wave of squares at a time.
+//!
+//! ```text
+//! result(node):
+//!     if memo has node: return memo[node]                       claim
+//!     if node is made of leaves: return step it                 Stage::BaseCase
+//!     nine = result of each of its nine overlapping squares     Stage::Nine
+//!     four = result of each 2x2 group of nine                   Stage::Four
+//!     return memo[node] = join(four)                            Stage::Join
+//! ```
+//!
+//! A look-up that waits for the one before costs a whole trip to memory, whereas independent ones
+//! overlap. So each line is carried out for a *wave* of the squares that missed at one level, before
+//! the next line is. The squares that miss in [`Stage::Nine`] or [`Stage::Four`] are the recursive
+//! call: they fill the frame below, which goes on top of the stack.
+//!
+//! A wave is taken in batches. A batch that finds a table [`Full`] does not move the frame's cursor,
+//! so it can be taken again after the store has grown or collected.
+
+use std::ops::Range;
+
+use super::base_case::{self, BaseCase};
+use super::count::Count;
+use super::stack::{Frame, Stack, Stage, lengthen};
+use super::store::{BATCH, Batch, Full, Key, Results, StepSize, Store, WorkerId};
+use crate::tree::{Level, NodeId};
+
+/// The most misses in a batch. Five squares of each have to be looked up at once.
+const MISSES_PER_BATCH: usize = BATCH / 5;
+
+/// Working memory for one thread.
+#[derive(Default)]
+pub struct Worker {
+    pub batch: Box<Batch>,
+    base_case: base_case::Scratch,
+}
+
+/// All that one thread's waves depend on.
+#[derive(Clone, Copy)]
+pub struct Waves<'a> {
+    pub store: &'a Store,
+    pub base_case: &'a BaseCase,
+    pub count: &'a Count,
+    /// The most misses in a wave.
+    pub widest: usize,
+    /// The thread, if others are at work too.
+    pub worker: Option<WorkerId>,
+}
+
+impl Waves<'_> {
+    /// Takes the frame at `level`, which is on top of `stack`, one batch further.
+    #[inline(always)]
+    pub fn advance(
+        &self,
+        level: Level,
+        stack: &mut Stack,
+        worker: &mut Worker,
+    ) -> Result<(), Full> {
+        stack.frame(level).awaited = 0..0;
+        if stack.frame(level).stage == Stage::Start {
+            self.start_wave(level, stack);
+        }
+        let frame = stack.frame(level);
+        match frame.stage {
+            Stage::Start | Stage::BaseCase => self.base_case(level, stack, worker),
+            Stage::Nine => self.nine(level, stack, &mut worker.batch),
+            Stage::Four => match frame.stages.four {
+                Some(size) => self.four(level, size, stack, &mut worker.batch),
+                None => self.four_centres(level, frame, worker),
+            },
+            Stage::Join => self.join(level, stack, &mut worker.batch),
+        }
+    }
+
+    #[inline(always)]
+    fn start_wave(&self, level: Level, stack: &mut Stack) {
+        let frame = &mut stack.frames[level.0 as usize];
+        frame.wave.end = frame.len.min(frame.wave.start + self.widest);
+        if self.store.height(level) == 1 {
+            frame.stage = Stage::BaseCase;
+        } else {
+            (frame.stage, frame.stages) = (Stage::Nine, self.count.stages(level, frame.size));
+            lengthen(&mut frame.asked, 13 * frame.wave.len(), &mut stack.list_bytes);
+        }
+    }
+
+    /// `if node is made of leaves: return step it`
+    #[inline(always)]
+    fn base_case(&self, level: Level, stack: &mut Stack, worker: &mut Worker) -> Result<(), Full> {
+        let (frame, batch) = (stack.frame(level), &mut *worker.batch);
+        let (squares, leaves) = (&self.store[level].nodes, &self.store[level.down()].nodes);
+        let misses = frame.batch_misses();
+        for (key, &miss) in batch.keys.iter_mut().zip(misses) {
+            *key = squares.children(miss);
+            key.quad().into_iter().for_each(|id| leaves.prefetch(id));
+        }
+        let (keys, scratch) = (&batch.keys[..misses.len()], &mut worker.base_case);
+        let generations = self.count.base_generations(level, frame.size);
+        let words = self.base_case.step(scratch, leaves, keys, generations, self.count.odd_start);
+        leaves.intern_words(self.worker, batch, words).ok_or(nodes_full(level.down()))?;
+        stack.base_cases += frame.batch().len() as u64;
+        self.remember(level, stack, batch);
+        Ok(())
+    }
+
+    /// `nine = result of each of its nine overlapping squares`. The corners are its children, so
+    /// only the other five need a look-up.
+    #[inline(always)]
+    fn nine(&self, level: Level, stack: &mut Stack, batch: &mut Batch) -> Result<(), Full> {
+        let frame = stack.frame(level);
+        let (items, size) = (frame.batch(), frame.stages.nine);
+        let (upper, lower) = (&self.store[level].nodes, &self.store[level.down()].nodes);
+        let full = Full { level: level.down(), size: Some(size) };
+        let results = self.store[level.down()].results(size).ok_or(full)?;
+        let nines = &mut frame.asked.as_chunks_mut::<9>().0[items.clone()];
+        for (nine, &miss) in nines.iter_mut().zip(&frame.misses[frame.wave.start + items.start..]) {
+            let corners = upper.children(miss).quad();
+            [nine[0], nine[2], nine[6], nine[8]] = corners;
+            for id in corners {
+                lower.prefetch_key(id);
+                results.prefetch(id);
+            }
+        }
+        for (nine, keys) in nines.iter().zip(batch.keys.as_chunks_mut().0) {
+            let corners = lower.grandchildren(Key::new([nine[0], nine[2], nine[6], nine[8]]));
+            let [_, north, _, west, centre, east, _, south, _] = Key::nine(corners);
+            *keys = [north, west, centre, east, south];
+        }
+        lower.intern(self.worker, batch, 5 * nines.len(), results).ok_or(full)?;
+        for (nine, &middles) in nines.iter_mut().zip(batch.ids.as_chunks().0) {
+            [nine[1], nine[3], nine[4], nine[5], nine[7]] = middles;
+        }
+        self.claim(level, stack, 9 * items.start..9 * items.end, size, results);
+        if stack.frame(level).finish_batch(Stage::Four) {
+            recurse(level, stack, 0..9);
+        }
+        Ok(())
+    }
+
+    /// `four = result of each 2x2 group of nine`
+    #[inline(always)]
+    fn four(
+        &self,
+        level: Level,
+        size: StepSize,
+        stack: &mut Stack,
+        batch: &mut Batch,
+    ) -> Result<(), Full> {
+        let (frame, lower) = (stack.frame(level), &self.store[level.down()]);
+        let full = Full { level: level.down(), size: Some(size) };
+        let results = lower.results(size).ok_or(full)?;
+        let fours = self.group_nines(level, frame, batch);
+        lower.nodes.intern(self.worker, batch, fours.len(), results).ok_or(full)?;
+        frame.asked[fours.clone()].copy_from_slice(&batch.ids[..fours.len()]);
+        self.claim(level, stack, fours, size, results);
+        if stack.frame(level).finish_batch(Stage::Join) {
+            recurse(level, stack, 9..13);
+        }
+        Ok(())
+    }
+
+    /// The same line when no generations are left for it: each group's plain centre.
+    fn four_centres(
+        &self,
+        level: Level,
+        frame: &mut Frame,
+        worker: &mut Worker,
+    ) -> Result<(), Full> {
+        let (batch, lowest) = (&mut *worker.batch, level.down().down());
+        let (fours, nodes) = (self.group_nines(level, frame, batch), &self.store[lowest].nodes);
+        let keys = &mut batch.keys[..fours.len()];
+        keys.iter().flat_map(|key| key.quad()).for_each(|id| nodes.prefetch(id));
+        let interned = if self.store.height(lowest) == 0 {
+            let words = self.base_case.step(&mut worker.base_case, nodes, keys, 0, false);
+            nodes.intern_words(self.worker, batch, words)
+        } else {
+            keys.iter_mut().for_each(|key| *key = Key::centre(nodes.grandchildren(*key)));
+            nodes.intern(self.worker, batch, fours.len(), Results::default())
+        };
+        interned.ok_or(nodes_full(lowest))?;
+        frame.asked[fours.clone()].copy_from_slice(&batch.ids[..fours.len()]);
+        frame.finish_batch(Stage::Join);
+        Ok(())
+    }
+
+    /// `return memo[node] = join(four)`
+    #[inline(always)]
+    fn join(&self, level: Level, stack: &mut Stack, batch: &mut Batch) -> Result<(), Full> {
+        let frame = stack.frame(level);
+        let results = frame.stages.four.map(|size| self.store.results(level.down(), size));
+        let fours = &frame.asked[9 * frame.wave.len()..].as_chunks().0[frame.batch()];
+        for (key, &[nw, ne, sw, se]) in batch.keys.iter_mut().zip(fours) {
+            let quarter = |id| results.map_or(id, |results| results.get(id));
+            *key = Key::new([quarter(nw), quarter(ne), quarter(sw), quarter(se)]);
+        }
+        let nodes = &self.store[level.down()].nodes;
+        let joined = nodes.intern(self.worker, batch, fours.len(), Results::default());
+        joined.ok_or(nodes_full(level.down()))?;
+        self.remember(level, stack, batch);
+        Ok(())
+    }
+
+    /// `if memo has node`, for the `asked` squares of the frame at `level`. Those of which nothing
+    /// is known are marked as claimed, so that equal questions merge, and join the frame below.
+    #[inline(always)]
+    fn claim(
+        &self,
+        level: Level,
+        stack: &mut Stack,
+        asked: Range<usize>,
+        size: StepSize,
+        results: Results,
+    ) {
+        let (lower, upper) = stack.frames.split_at_mut(level.0 as usize);
+        let (below, asked) = (&mut lower[level.down().0 as usize], &upper[0].asked[asked]);
+        lengthen(&mut below.misses, below.len + asked.len(), &mut stack.list_bytes);
+        below.len += results.claim(self.worker, asked, &mut below.misses[below.len..]);
+        below.size = size;
+    }
+
+    /// Puts into `batch` the four groups in the results of each nine, and returns their places in
+    /// the frame's `asked`.
+    #[inline(always)]
+    fn group_nines(&self, level: Level, frame: &Frame, batch: &mut Batch) -> Range<usize> {
+        let (results, items) = (self.store.results(level.down(), frame.stages.nine), frame.batch());
+        let nines = &frame.asked.as_chunks::<9>().0[items.clone()];
+        for (nine, keys) in nines.iter().zip(batch.keys.as_chunks_mut().0) {
+            let mut ids = [NodeId::EMPTY; 9];
+            ids.iter_mut().zip(nine).for_each(|(id, &square)| *id = results.get(square));
+            *keys = Key::four(ids);
+        }
+        let first = 9 * frame.wave.len();
+        first + 4 * items.start..first + 4 * items.end
+    }
+
+    /// `memo[node] =` the ids in `batch`, and `return` once the frame has no misses left.
+    #[inline(always)]
+    fn remember(&self, level: Level, stack: &mut Stack, batch: &Batch) {
+        let frame = &mut stack.frames[level.0 as usize];
+        let (results, misses) = (self.store.results(level, frame.size), frame.batch_misses());
+        misses.iter().zip(&batch.ids).for_each(|(&miss, &id)| results.set(miss, id));
+        stack.results += misses.len() as u64;
+        if frame.finish_batch(Stage::Start) {
+            frame.wave.start = frame.wave.end;
+            if frame.wave.end == frame.len {
+                stack.pop(level);
+            }
+        }
+    }
+}
+
+/// Makes the frame at `level` wait for the results of the `asked` squares of each miss, and puts
+/// the frame below on top if it has misses among them.
+#[inline(always)]
+fn recurse(level: Level, stack: &mut Stack, asked: Range<usize>) {
+    let frame = stack.frame(level);
+    frame.awaited = asked.start * frame.wave.len()..asked.end * frame.wave.len();
+    let below = stack.frame(level.down());
+    if below.len > 0 {
+        below.back = Some(level);
+        stack.top = Some(level.down());
+    }
+}
+
+fn nodes_full(level: Level) -> Full {
+    Full { level, size: None }
+}
+
+impl Frame {
+    /// The items of the wave that the next batch takes.
+    #[inline(always)]
+    fn batch(&self) -> Range<usize> {
+        self.cursor..self.wave.len().min(self.cursor + MISSES_PER_BATCH)
+    }
+
+    #[inline(always)]
+    fn batch_misses(&self) -> &[NodeId] {
+        &self.misses[self.wave.start..][self.batch()]
+    }
+
+    /// Moves past the batch. After the last of the wave it goes on to `next`, and returns true.
+    #[inline(always)]
+    fn finish_batch(&mut self, next: Stage) -> bool {
+        self.cursor = self.batch().end;
+        let last = self.cursor == self.wave.len();
+        if last {
+            (self.cursor, self.stage) = (0, next);
+        }
+        last
+    }
+}

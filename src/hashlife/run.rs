@@ -1,0 +1,190 @@
+//! One jump: runs the waves in time slices, and between them reports, grows and collects.
+
+use num_bigint::BigUint;
+
+use super::count::{Count, stage_bit};
+use super::engine::HashLife;
+use super::parallel::ready_level;
+use super::result::Waves;
+use super::stack::{Frame, Stack, Stage};
+use super::store::{DEEP, Full, StepSize};
+use crate::error::{Error, Result};
+use crate::tree::{Level, NodeId};
+
+/// The most misses in a wave. Wider waves fall out of the cache.
+const WIDEST: usize = 512;
+/// No budget makes a wave narrower than this.
+const NARROWEST: usize = 16;
+/// About the least memory that a level and its frame need during a jump.
+const LEVEL_BYTES: u64 = 1600;
+/// The time slices to work alone first, so that a small job never pays for starting threads.
+const WARM_UP: u64 = 2;
+
+/// Why a jump ended early. The cells are then as they were before it.
+#[derive(Debug)]
+pub enum Halt {
+    /// The caller said so, when this many generations had been reached.
+    Interrupted(BigUint),
+    /// Even the bare work in hand did not fit, when this many generations had been reached. A
+    /// shorter jump may.
+    Overflowed(Error, BigUint),
+    /// The tree would be too deep, for any budget or for this one.
+    TooDeep(Error),
+}
+
+impl HashLife {
+    /// Advances the cells by `generations`, which is not 0, and is 1 if `odd_start`. After each time
+    /// slice it asks `go_on` whether to continue.
+    pub fn jump(
+        &mut self,
+        generations: &BigUint,
+        odd_start: bool,
+        go_on: &mut dyn FnMut(&Self) -> bool,
+    ) -> Result<(), Halt> {
+        if self.root.square.is_empty() {
+            return Ok(());
+        }
+        let level = self.level_for(generations);
+        self.check_depth(level).map_err(Halt::TooDeep)?;
+        let count = Count::new(generations.clone(), odd_start);
+        if let Some(first) = count.differs_from(&self.count) {
+            self.store.forget_partial(first);
+        }
+        self.count = count;
+        let outcome = match self.with_room(&mut 0, |life| life.request(level)) {
+            Ok(()) => self.run(go_on),
+            Err(error) => Err(Halt::Overflowed(error, BigUint::ZERO)),
+        };
+        match (&outcome, self.request.take()) {
+            (Ok(()), Some((level, node))) => {
+                let result = self.store.results(level, StepSize::Partial).get(node);
+                self.set_cropped_root(level.down(), result);
+            }
+            _ => self.stacks.iter_mut().for_each(|stack| stack.abandon(&self.store)),
+        }
+        if let Err(Halt::Overflowed(..)) = outcome {
+            self.drop_unused_levels();
+        }
+        outcome
+    }
+
+    fn check_depth(&self, level: Level) -> Result<()> {
+        level.down().check()?;
+        let needed = u64::from(level.0) * LEVEL_BYTES;
+        if level > DEEP && needed > self.store.limit_for(needed) {
+            return Err(self.store.out_of_memory(needed));
+        }
+        Ok(())
+    }
+
+    /// Asks for the result of the root, padded to `level`.
+    fn request(&mut self, level: Level) -> Result<()> {
+        let (node, size) = (self.padded_root(level)?, StepSize::Partial);
+        self.store.grow(Full { level, size: Some(size) }, 1)?;
+        if self.store.results(level, size).claim(None, &[node], &mut [NodeId::EMPTY]) > 0 {
+            self.stacks[0].push(level, size, &[node], None);
+        }
+        self.request = Some((level, node));
+        Ok(())
+    }
+
+    /// Works until all stacks are idle.
+    fn run(&mut self, go_on: &mut dyn FnMut(&Self) -> bool) -> Result<(), Halt> {
+        let mut attempts = 0;
+        while self.stacks.iter().any(|stack| stack.top.is_some()) {
+            if self.work.results >= self.polled_at + self.quota {
+                self.store.age(self.work.results - self.polled_at);
+                self.polled_at = self.work.results;
+                if !go_on(self) {
+                    return Err(Halt::Interrupted(self.reached()));
+                }
+            }
+            let (before, full) = (self.work.results, self.time_slice());
+            if self.work.results > before {
+                attempts = 0;
+            }
+            let room = self.make_room(&full, &mut attempts);
+            room.map_err(|error| Halt::Overflowed(error, self.reached()))?;
+        }
+        Ok(())
+    }
+
+    /// Works until the next poll, or until the tables that it returns are full. It starts alone,
+    /// and calls the other threads at the first wave that is worth sharing.
+    fn time_slice(&mut self) -> Vec<Full> {
+        let first_worker = self.store.start_time_slice();
+        let Self { store, base_case, count, pool, stacks, parallel, work, .. } = self;
+        let quota = (self.polled_at + self.quota).saturating_sub(work.results).max(1);
+        // A frame takes about 100 bytes for each miss of its wave, and there are many frames.
+        let widest = ((store.limit() >> 15) as usize / stacks.len()).clamp(NARROWEST, WIDEST);
+        let waves = Waves { store, base_case, count, widest, worker: None };
+        let threaded = work.results >= WARM_UP * self.quota && !pool.is_alone();
+        let may_share = threaded && !self.stalls.is_resting();
+        if threaded {
+            self.stopwatch.lap();
+        }
+
+        let several = stacks[1..].iter().any(|stack| stack.top.is_some());
+        let (mut shared, mut full) = (several && may_share, Vec::new());
+        for stack in stacks.iter_mut() {
+            while !shared && full.is_empty() && stack.results < quota {
+                // A thread that has been alone has finished all that it waits for.
+                let level = if several { ready_level(store, stack) } else { stack.top };
+                let Some(level) = level else { break };
+                shared = may_share && parallel.is_worth_sharing(store, level, stack);
+                if !shared && let Err(table) = waves.advance(level, stack, pool.local()) {
+                    full.push(table);
+                }
+            }
+        }
+        if let (true, Some((level, node))) = (shared, self.request) {
+            stacks.resize_with(pool.start_helpers(), Stack::default);
+            parallel.open(stacks.len(), self.quota);
+            let answers = store.results(level, StepSize::Partial);
+            pool.each_thread(stacks, |worker, own, stack| {
+                let waves = Waves { worker: Some(first_worker.with_thread(own)), ..waves };
+                parallel.work(own, waves, stack, worker, || own == 0 && answers.is_known(node));
+            });
+            full = parallel.take_full();
+        }
+
+        let before = work.results;
+        for stack in stacks {
+            work.results += std::mem::take(&mut stack.results);
+            work.base_cases += std::mem::take(&mut stack.base_cases);
+        }
+        if threaded {
+            let quotas = (work.results - before) as f64 / self.quota as f64;
+            self.stalls.review(self.stopwatch.lap().as_secs_f64(), quotas, shared);
+        }
+        full
+    }
+
+    /// How many generations the jump in progress has reached everywhere: each frame that is waiting
+    /// for its four squares has a whole stage behind it.
+    pub fn reached(&self) -> BigUint {
+        let mut reached = BigUint::ZERO;
+        // The threads whose frames at this level are furthest behind.
+        let mut last = vec![0];
+        let top = self.request.map_or(0, |(level, _)| level.0);
+        for level in (self.base_case.leaf_level().0 + 2..=top).rev().map(Level) {
+            let follows = |own: usize, frame: &Frame| last.contains(&frame.origin.unwrap_or(own));
+            let frames = self.stacks.iter().enumerate();
+            let frames = frames.filter_map(|(own, stack)| Some((own, stack.busy_frame(level)?)));
+            let frames = frames.filter(|&(own, frame)| follows(own, frame));
+            let Some(halfway) = frames.clone().map(|(_, frame)| frame.stage == Stage::Join).min()
+            else {
+                break;
+            };
+            if frames.clone().any(|(_, frame)| frame.wave.end < frame.len) {
+                break;
+            }
+            let behind = frames.filter(|(_, frame)| (frame.stage == Stage::Join) == halfway);
+            if halfway && behind.clone().all(|(_, frame)| frame.stages.nine == StepSize::Full) {
+                reached.set_bit(stage_bit(level), true);
+            }
+            last = behind.map(|(own, _)| own).collect();
+        }
+        reached
+    }
+}

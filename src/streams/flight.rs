@@ -1,0 +1,344 @@
+//! Steps the tiles, and lifts and lands ships between periods.
+//!
+//! Every tile that has cells is a [`Body`] too, one that does not move. When a body is added, it
+//! works out when it will next come near any other, and puts an [`Event`] in the queue for then. So
+//! of any two bodies, the later one looks out for their meeting. An event only asks again: if the
+//! other body has gone meanwhile, it finds the next.
+
+use std::collections::BTreeSet;
+
+use super::lanes::{Body, Group, Period};
+use super::shapes::{Catalogue, MIDDLE, PERIOD, ShapeId, Vector, candidates};
+use crate::direct::{Place, Tiles, Worker, corner, place_of};
+use crate::geometry::Point;
+use crate::kernel::Kernel;
+use crate::sys::threads::Pool;
+
+/// After this many periods the places of ships would no longer fit their index.
+const LAST_PERIOD: Period = 1 << 44;
+/// The group of the tiles.
+const TILES: usize = 0;
+/// A tile with more cells than this is not searched for ships.
+const CROWDED: u32 = 40;
+/// About the nanoseconds of a step without its tiles, and of a look-up among the bodies or cells.
+const STEP_COST: u64 = 60;
+const LOOK_UP_COST: u64 = 120;
+/// The work after which it is worth finding out which ships the rule has.
+const CATALOGUE_DUE: u64 = 500_000;
+/// Empty tiles keep ships from flying, so they are dropped after this much work for each byte.
+const TIDY_COST_PER_BYTE: u64 = 150;
+/// About the memory of one event.
+const EVENT_BYTES: u64 = 64;
+
+/// Something to look at when its period has come.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Event {
+    /// A ship may be near another.
+    ShipNearShip(Body),
+    /// A ship may be near a tile.
+    ShipNearTile(Body),
+    /// A tile may be near a ship of this group.
+    TileNearShip(Body, u8),
+}
+
+/// Cells on the plane, as tiles and ships in flight.
+pub struct Streams {
+    pub(super) tiles: Tiles,
+    pub(super) anchor: Point,
+    pub(super) kernel: Kernel,
+    pub(super) catalogue: Catalogue,
+    /// Whether the catalogue is still to be made.
+    awaits_catalogue: bool,
+    /// The tiles that have had cells since the last tidying, and then the ships by velocity.
+    groups: Vec<Group>,
+    events: BTreeSet<(Period, Event)>,
+    /// The whole periods that have passed, and the generations since.
+    pub(super) now: Period,
+    pub(super) phase: usize,
+    /// The tiles' count of tidyings when the first group was last emptied, and the cost by then.
+    tidied: (u64, u64),
+    arrivals: Vec<Place>,
+    /// The ships that fly on in this period although they are near a tile.
+    passing: Vec<Body>,
+    pub(super) cost: u64,
+}
+
+impl Streams {
+    /// No cells, with coordinates that count from `anchor`. Without `lifts`, all cells stay in tiles.
+    pub(super) fn new(kernel: &Kernel, anchor: Point, lifts: bool) -> Self {
+        Self {
+            tiles: Tiles::at(kernel.clone(), anchor.clone()),
+            anchor,
+            kernel: kernel.clone(),
+            catalogue: Catalogue::empty(),
+            awaits_catalogue: lifts,
+            groups: Vec::new(),
+            events: BTreeSet::new(),
+            now: 0,
+            phase: 0,
+            tidied: (0, 0),
+            arrivals: Vec::new(),
+            passing: Vec::new(),
+            cost: 0,
+        }
+    }
+
+    /// About the nanoseconds that all its work has taken. It is the same on every machine.
+    pub fn cost(&self) -> u64 {
+        self.cost
+    }
+
+    /// The memory that it fills.
+    pub fn bytes(&self) -> u64 {
+        let bodies: u64 = self.groups.iter().map(Group::bytes).sum();
+        self.tiles.bytes() + bodies + self.events.len() as u64 * EVENT_BYTES
+    }
+
+    /// The most generations that it can still advance.
+    pub fn generations_left(&self) -> u64 {
+        (LAST_PERIOD - self.now) as u64 * PERIOD as u64 - self.phase as u64
+    }
+
+    /// The ships in flight.
+    pub(super) fn ships(&self) -> impl Iterator<Item = Body> {
+        self.groups.iter().skip(1).flat_map(Group::bodies)
+    }
+
+    /// Advances by `most` generations, or by fewer once that has cost `quota`, and returns how many.
+    pub fn advance(
+        &mut self,
+        pool: &mut Pool<Worker>,
+        most: u64,
+        odd_start: bool,
+        quota: u64,
+    ) -> u64 {
+        let (mut done, stop) = (0, self.cost + quota);
+        while done < most && self.cost < stop {
+            if self.phase == 0 {
+                self.prepare_period();
+            }
+            let next_event = self.events.first().map_or(LAST_PERIOD, |&(period, _)| period);
+            let idle = ((most - done) / PERIOD as u64).min((next_event - self.now) as u64);
+            if self.phase == 0 && idle > 0 && self.tiles.is_quiet() {
+                (self.now, done) = (self.now + idle as Period, done + idle * PERIOD as u64);
+                self.cost += STEP_COST;
+                continue;
+            }
+            let generations = (most - done).min((PERIOD - self.phase) as u64) as usize;
+            let odd = self.kernel.code().alternates() && odd_start != (done % 2 == 1);
+            let swept = self.tiles.step(pool, generations, odd);
+            self.cost += STEP_COST + swept as u64 * self.kernel.cost();
+            done += generations as u64;
+            self.now += ((self.phase + generations) / PERIOD) as Period;
+            self.phase = (self.phase + generations) % PERIOD;
+        }
+        done
+    }
+
+    /// Finds out which ships the rule has, if any are to be lifted.
+    pub(super) fn make_catalogue(&mut self) {
+        if std::mem::take(&mut self.awaits_catalogue) {
+            self.catalogue = Catalogue::new(&self.kernel);
+            self.groups = vec![Group::new(&self.catalogue, [0; 2])];
+        }
+    }
+
+    /// Lifts and lands ships until the coming period is safe.
+    #[inline]
+    fn prepare_period(&mut self) {
+        if self.cost > CATALOGUE_DUE {
+            self.make_catalogue();
+        }
+        if self.catalogue.is_empty() {
+            return;
+        }
+        if self.cost - self.tidied.1 > CATALOGUE_DUE + TIDY_COST_PER_BYTE * self.tiles.bytes() {
+            self.tiles.tidy();
+        }
+        if self.tiles.tidyings() != self.tidied.0 {
+            self.forget_tiles();
+        }
+        self.add_arrivals(true);
+        while self.handle_due_events() {
+            self.add_arrivals(false);
+            // What has landed may be in the way of the ships that were let past.
+            let passing = self.passing.iter().map(|&ship| (self.now, Event::ShipNearTile(ship)));
+            self.events.extend(passing);
+        }
+    }
+
+    /// After a tidying, when every tile with cells is an arrival again.
+    #[cold]
+    fn forget_tiles(&mut self) {
+        self.groups[TILES] = Group::new(&self.catalogue, [0; 2]);
+        let mut events = std::mem::take(&mut self.events);
+        events.retain(|&(_, event)| self.is_live(event));
+        (self.events, self.tidied) = (events, (self.tiles.tidyings(), self.cost));
+    }
+
+    /// Makes bodies of the tiles that cells have come into, unless it `lifts` all of those cells.
+    #[inline]
+    fn add_arrivals(&mut self, lifts: bool) {
+        let mut arrivals = std::mem::take(&mut self.arrivals);
+        self.tiles.arrivals(&mut arrivals);
+        for &place in arrivals.iter().filter(|_| lifts) {
+            let Some(patch) = self.tiles.patch(place).filter(|it| it.population() <= CROWDED)
+            else {
+                continue;
+            };
+            let first = [patch.x, patch.y].map(|at| at - MIDDLE as i64);
+            for cell in candidates(patch.rows(0)) {
+                self.lift([0, 1].map(|axis| first[axis] + cell[axis] as i64));
+            }
+        }
+        for &place in &arrivals {
+            if self.tiles.patch(place).is_some() {
+                self.add_tile(place);
+            }
+        }
+        self.arrivals = arrivals;
+    }
+
+    /// Handles the events of this period, and says whether any ship has landed.
+    #[inline]
+    fn handle_due_events(&mut self) -> bool {
+        self.passing.clear();
+        let mut landed = false;
+        while let Some(&(period, event)) = self.events.first()
+            && period <= self.now
+        {
+            self.events.pop_first();
+            landed |= self.handle(event);
+        }
+        landed
+    }
+
+    /// Lifts the ship in the middle of the window from (`x`, `y`), if there is one and it is alone.
+    fn lift(&mut self, [x, y]: Vector) {
+        self.cost += LOOK_UP_COST;
+        let Some((shape, at)) = self.catalogue.recognise(&self.tiles.window(x, y, 0)) else {
+            return;
+        };
+        let ship = Body::new(&self.catalogue, shape, [x + at[0], y + at[1]], self.now);
+        // Ships of one velocity are never compared again, so they must start apart.
+        if self
+            .group_of(ship)
+            .is_some_and(|group| self.groups[group].is_near(&self.catalogue, ship))
+        {
+            return;
+        }
+        self.flip(ship);
+        self.add_ship(ship);
+        self.events.insert((self.now, Event::ShipNearTile(ship)));
+    }
+
+    /// Puts `ship` in flight, unless it is already. It does not look out for the tiles that exist.
+    pub(super) fn add_ship(&mut self, ship: Body) {
+        let velocity = self.catalogue[ship.shape].velocity;
+        let group = self.group_of(ship).unwrap_or_else(|| {
+            self.groups.push(Group::new(&self.catalogue, velocity));
+            self.groups.len() - 1
+        });
+        self.cost += 4 * LOOK_UP_COST;
+        if self.groups[group].insert(ship)
+            && let Some(period) = self.next_ship(ship)
+        {
+            self.events.insert((period, Event::ShipNearShip(ship)));
+        }
+    }
+
+    fn add_tile(&mut self, place: Place) {
+        let tile = tile_body(place);
+        self.tiles.mark(place);
+        self.groups[TILES].insert(tile);
+        self.cost += LOOK_UP_COST;
+        (1..self.groups.len()).for_each(|group| self.warn_ships(tile, group));
+    }
+
+    /// Looks into `event`, and says whether a ship has landed.
+    fn handle(&mut self, event: Event) -> bool {
+        self.cost += LOOK_UP_COST;
+        if !self.is_live(event) {
+            return false;
+        }
+        let (ship, next) = match event {
+            Event::ShipNearShip(ship) => (ship, self.next_ship(ship)),
+            Event::ShipNearTile(ship) => (ship, self.next_tile(ship)),
+            Event::TileNearShip(tile, group) => {
+                self.warn_ships(tile, group.into());
+                return false;
+            }
+        };
+        if let Some(period) = next.filter(|&period| period > self.now) {
+            self.events.insert((period, event));
+        } else if let (Some(_), Some(group)) = (next, self.group_of(ship)) {
+            self.groups[group].remove(ship);
+            self.flip(ship);
+            return true;
+        }
+        false
+    }
+
+    /// The first period in which `ship` may come near another.
+    fn next_ship(&mut self, ship: Body) -> Option<Period> {
+        let (velocity, mut is_near) = (self.catalogue[ship.shape].velocity, false);
+        self.cost += self.groups.len() as u64 * LOOK_UP_COST / 2;
+        let others = self.groups[1..].iter_mut().filter(|group| group.velocity != velocity);
+        let meeting =
+            |it: &mut Group| it.meetings(&self.catalogue, ship, self.now, |_| is_near = true);
+        let next = others.filter_map(meeting).min();
+        if is_near { Some(self.now) } else { next }
+    }
+
+    /// The next period in which to compare `ship` with the tiles, or the present if it is to land.
+    fn next_tile(&mut self, ship: Body) -> Option<Period> {
+        let mut is_near = false;
+        let next = self.groups[TILES].meetings(&self.catalogue, ship, self.now, |_| is_near = true);
+        if !is_near {
+            return next;
+        }
+        // A ship that landed outside the tiles would add one, and that would land the next ship of
+        // its stream, and so on. So it flies on until it is among them, unless cells are in the way.
+        self.cost += 2 * LOOK_UP_COST;
+        let (shape, [x, y]) = (&self.catalogue[ship.shape], ship.place(&self.catalogue, self.now));
+        let [right, bottom] = [x + shape.size[0] - 1, y + shape.size[1] - 1];
+        let is_among_tiles = [(x, y), (right, bottom), (right, y), (x, bottom)]
+            .into_iter()
+            .all(|(x, y)| self.groups[TILES].contains(tile_body(place_of(x, y))));
+        let at = shape.size.map(|size| MIDDLE as i64 - size / 2);
+        let lands =
+            is_among_tiles || shape.cells_near(&self.tiles.window(x - at[0], y - at[1], 0), at) > 0;
+        self.passing.extend((!lands).then_some(ship));
+        Some(self.now + Period::from(!lands))
+    }
+
+    /// Has the ships of `group` that are near `tile` look at it, and the tile look out for the next.
+    fn warn_ships(&mut self, tile: Body, group: usize) {
+        self.cost += 2 * LOOK_UP_COST;
+        let warn = |ship| _ = self.events.insert((self.now, Event::ShipNearTile(ship)));
+        if let Some(period) = self.groups[group].meetings(&self.catalogue, tile, self.now, warn) {
+            self.events.insert((period, Event::TileNearShip(tile, group as u8)));
+        }
+    }
+
+    /// Whether the body that `event` is about is still there.
+    fn is_live(&self, event: Event) -> bool {
+        let (Event::ShipNearShip(body) | Event::ShipNearTile(body) | Event::TileNearShip(body, _)) =
+            event;
+        self.group_of(body).is_some_and(|group| self.groups[group].contains(body))
+    }
+
+    fn group_of(&self, body: Body) -> Option<usize> {
+        self.groups.iter().position(|group| group.velocity == self.catalogue[body.shape].velocity)
+    }
+
+    /// Draws `ship` into the tiles, or rubs it out.
+    fn flip(&mut self, ship: Body) {
+        let [x, y] = ship.place(&self.catalogue, self.now);
+        self.tiles.flip(x, y, 0, &self.catalogue[ship.shape].frames[0]);
+    }
+}
+
+fn tile_body(place: Place) -> Body {
+    Body { origin: corner(place).map(|at| at - PERIOD as i64), shape: ShapeId::TILE }
+}

@@ -1,0 +1,241 @@
+//! Finds when two bodies that move in straight lines first come near each other.
+//!
+//! Bodies of one velocity form a *group*, within which they keep their places. Seen from a group, a
+//! body of another velocity travels along a line. So the group is indexed for that direction: by
+//! *lane*, the distance across the direction, and then by the distance along it. The body can meet
+//! only those in the few lanes beside its own, and in each lane the nearest one first. One look-up
+//! for each such lane answers the question, however long the streams are.
+
+use std::collections::BTreeSet;
+
+use num_integer::Integer;
+
+use super::shapes::{Catalogue, NEAR, Shape, ShapeId, Vector};
+
+/// A time, counted in periods.
+pub type Period = i64;
+
+/// About the memory of one entry in an index.
+const ENTRY_BYTES: u64 = 26;
+
+/// A ship in flight, or a tile that may have cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Body {
+    /// Where the top-left corner of its box is, or would have been, at period 0.
+    pub origin: Vector,
+    pub shape: ShapeId,
+}
+
+impl Body {
+    /// The body whose box is at `place` at period `now`.
+    pub fn new(catalogue: &Catalogue, shape: ShapeId, place: Vector, now: Period) -> Self {
+        Self { origin: moved(place, catalogue[shape].velocity, -now), shape }
+    }
+
+    /// The top-left corner of its box at period `now`.
+    pub fn place(self, catalogue: &Catalogue, now: Period) -> Vector {
+        moved(self.origin, catalogue[self.shape].velocity, now)
+    }
+}
+
+fn moved([x, y]: Vector, [dx, dy]: Vector, periods: Period) -> Vector {
+    [x + dx * periods, y + dy * periods]
+}
+
+/// The bodies of one velocity.
+pub struct Group {
+    pub velocity: Vector,
+    /// One for each direction that was asked about. There is always a first.
+    indexes: Vec<Index>,
+}
+
+impl Group {
+    pub fn new(catalogue: &Catalogue, velocity: Vector) -> Self {
+        // Tiles will ask about the opposite direction.
+        let first = if velocity == [0; 2] { [1, 1] } else { direction(velocity.map(|at| -at)) };
+        Self { velocity, indexes: vec![Index::new(catalogue, velocity, first)] }
+    }
+
+    pub fn len(&self) -> usize {
+        self.indexes[0].entries.len()
+    }
+
+    /// The memory that it fills.
+    pub fn bytes(&self) -> u64 {
+        (self.len() * self.indexes.len()) as u64 * ENTRY_BYTES
+    }
+
+    pub fn bodies(&self) -> impl Iterator<Item = Body> {
+        self.indexes[0].entries.iter().map(|&entry| self.indexes[0].body(entry))
+    }
+
+    pub fn contains(&self, body: Body) -> bool {
+        self.indexes[0].entries.contains(&self.indexes[0].entry(body))
+    }
+
+    /// Adds `body`, and says whether it is new.
+    pub fn insert(&mut self, body: Body) -> bool {
+        self.indexes.iter_mut().all(|index| index.entries.insert(index.entry(body)))
+    }
+
+    pub fn remove(&mut self, body: Body) {
+        self.indexes.iter_mut().for_each(|index| _ = index.entries.remove(&index.entry(body)));
+    }
+
+    /// Whether `body`, which has the group's velocity, may be near one of the group.
+    pub fn is_near(&self, catalogue: &Catalogue, body: Body) -> bool {
+        let (index, mut is_near) = (&self.indexes[0], false);
+        index.meetings(catalogue, body, index.direction, |_| is_near = true);
+        is_near
+    }
+
+    /// Shows `near` each body that `mover`, which has another velocity, may come near to in period
+    /// `now`. Returns the first later period in which it may come near to another.
+    pub fn meetings(
+        &mut self,
+        catalogue: &Catalogue,
+        mover: Body,
+        now: Period,
+        near: impl FnMut(Body),
+    ) -> Option<Period> {
+        if self.len() == 0 {
+            return None;
+        }
+        let velocity = moved(catalogue[mover.shape].velocity, self.velocity, -1);
+        let mover = Body { origin: moved(mover.origin, velocity, now), ..mover };
+        let wait =
+            self.index(catalogue, direction(velocity)).meetings(catalogue, mover, velocity, near);
+        wait.map(|wait| now + wait)
+    }
+
+    fn index(&mut self, catalogue: &Catalogue, direction: Vector) -> &Index {
+        let found = self.indexes.iter().position(|index| index.direction == direction);
+        if found.is_none() {
+            let mut index = Index::new(catalogue, self.velocity, direction);
+            index.entries = self.bodies().map(|body| index.entry(body)).collect();
+            self.indexes.push(index);
+        }
+        &self.indexes[found.unwrap_or(self.indexes.len() - 1)]
+    }
+}
+
+/// The shortest vector that points the way of `velocity`.
+fn direction([x, y]: Vector) -> Vector {
+    let divisor = x.gcd(&y);
+    [x / divisor, y / divisor]
+}
+
+/// The first lane that a body touches, then its least distance along the lanes with its shape in
+/// the lowest byte.
+type Entry = (i64, i64);
+
+/// The least and the greatest lane and distance in a shape, counted from the corner of its box.
+#[derive(Clone, Copy)]
+struct Extent {
+    least: Vector,
+    greatest: Vector,
+}
+
+/// A group in the order in which something that travels in `direction` would meet it.
+struct Index {
+    direction: Vector,
+    /// For each shape.
+    extents: Vec<Extent>,
+    /// The most lanes, and the longest distance, that a shape of the group covers.
+    widest: Vector,
+    entries: BTreeSet<Entry>,
+}
+
+impl Index {
+    fn new(catalogue: &Catalogue, velocity: Vector, direction: Vector) -> Self {
+        let mut index =
+            Self { direction, extents: Vec::new(), widest: [0; 2], entries: BTreeSet::new() };
+        for shape in catalogue.shapes() {
+            let (mut least, mut greatest) = ([i64::MAX; 2], [i64::MIN; 2]);
+            for point in shape.outline.iter().map(|&cell| index.project(cell)) {
+                least = [0, 1].map(|at| least[at].min(point[at]));
+                greatest = [0, 1].map(|at| greatest[at].max(point[at]));
+            }
+            if shape.velocity == velocity {
+                index.widest = [0, 1].map(|at| index.widest[at].max(greatest[at] - least[at]));
+            }
+            index.extents.push(Extent { least, greatest });
+        }
+        index
+    }
+
+    /// The lane of a point, and its distance along that.
+    fn project(&self, [x, y]: Vector) -> Vector {
+        let [dx, dy] = self.direction;
+        [x * dy - y * dx, x * dx + y * dy]
+    }
+
+    fn entry(&self, Body { origin, shape }: Body) -> Entry {
+        let [lane, distance] =
+            moved(self.project(origin), self.extents[usize::from(shape.0)].least, 1);
+        (lane, distance << 8 | i64::from(shape.0))
+    }
+
+    fn body(&self, (lane, rest): Entry) -> Body {
+        let (shape, [dx, dy]) = (ShapeId(rest as u8), self.direction);
+        let [lane, distance] =
+            moved([lane, rest >> 8], self.extents[usize::from(shape.0)].least, -1);
+        let origin = [distance * dx + lane * dy, distance * dy - lane * dx];
+        Body { origin: origin.map(|at| at / (dx * dx + dy * dy)), shape }
+    }
+
+    /// As [`Group::meetings`], for a `mover` that is now at its origin, and in periods from now.
+    fn meetings(
+        &self,
+        catalogue: &Catalogue,
+        mover: Body,
+        velocity: Vector,
+        mut near: impl FnMut(Body),
+    ) -> Option<Period> {
+        let Extent { least, greatest } = self.extents[usize::from(mover.shape.0)];
+        let (place, speed) = (self.project(mover.origin), self.project(velocity)[1]);
+        let margin = NEAR * (self.direction[0].abs() + self.direction[1].abs());
+        let [first_lane, behind] =
+            [0, 1].map(|at| place[at] + least[at] - margin - self.widest[at]);
+        let [last_lane, front] = [0, 1].map(|at| place[at] + greatest[at] + margin);
+
+        let (mut soonest, mut from) = (Period::MAX, (first_lane, behind << 8));
+        while let Some(&entry @ (lane, rest)) = self.entries.range(from..).next()
+            && lane <= last_lane
+        {
+            if rest < behind << 8 {
+                from = (lane, behind << 8);
+                continue;
+            }
+            let reached = Integer::div_ceil(&((rest >> 8) - front), &speed);
+            if reached >= soonest {
+                from = (lane + 1, behind << 8);
+                continue;
+            }
+            let body = self.body(entry);
+            let offset = moved(mover.origin, body.origin, -1);
+            let [first, last] =
+                overlap(&catalogue[mover.shape], &catalogue[body.shape], offset, velocity);
+            match reached.max(first) {
+                wait @ 1.. => soonest = soonest.min(wait),
+                _ if last >= 0 => near(body),
+                _ => {}
+            }
+            from = (lane, rest + 1);
+        }
+        (soonest < Period::MAX).then_some(soonest)
+    }
+}
+
+/// Bounds on the periods in which the box of `mover` is near that of `other`, if it is `offset` from
+/// it at period 0. An axis along which it does not move gives no bound.
+fn overlap(mover: &Shape, other: &Shape, offset: Vector, velocity: Vector) -> [Period; 2] {
+    let (mut first, mut last) = (Period::MIN, Period::MAX);
+    for axis in (0..2).filter(|&axis| velocity[axis] != 0) {
+        let gaps = [1 - mover.size[axis] - NEAR, other.size[axis] - 1 + NEAR];
+        let [a, b] = gaps.map(|gap| (gap - offset[axis]) * velocity[axis].signum());
+        first = first.max(Integer::div_ceil(&a.min(b), &velocity[axis].abs()));
+        last = last.min(Integer::div_floor(&a.max(b), &velocity[axis].abs()));
+    }
+    [first, last]
+}

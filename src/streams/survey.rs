@@ -1,0 +1,112 @@
+//! Estimates what stepping a tree directly would cost, without making its tiles.
+//!
+//! The leaves are counted on the tree, and a sample of them is stepped to see which share is busy,
+//! which is in flight, and which is still.
+
+use super::convert::DEEPEST;
+use super::neighbourhood::{Neighbourhood, window, without_ships};
+use super::shapes::{Catalogue, PERIOD};
+use crate::direct::Tiles;
+use crate::kernel::{Kernel, Scratch};
+use crate::tree::{LEAF_SIDE, Level, Tree};
+
+/// With fewer leaves than this, all count as busy.
+const FEW: f64 = 32.0;
+/// The most leaves in a sample.
+const SAMPLE: usize = 2048;
+/// The tiles for a leaf with cells: a third where they are dense, and two or more where it is alone.
+const TILES_PER_LEAF: f64 = 0.6;
+/// About the memory for a leaf that holds only ships.
+const SHIP_BYTES: f64 = 80.0;
+/// About the nanoseconds of a generation in which next to nothing happens.
+const LEAST_RATE: f64 = 30.0;
+
+/// What is expected of stepping a pattern directly.
+#[derive(Clone, Copy, Debug)]
+pub struct Survey {
+    /// The memory that it would fill.
+    pub bytes: f64,
+    /// The nanoseconds for a generation.
+    pub rate: f64,
+    /// Whether the cells look random, so that a memo would not hit.
+    pub is_chaotic: bool,
+}
+
+impl Survey {
+    /// That of advancing `tree` by `count` generations at a time, unless it is too wide for tiles.
+    /// Without `lifts`, ships count as busy.
+    pub fn of(tree: &Tree, kernel: &Kernel, lifts: bool, count: f64) -> Option<Self> {
+        let counts = (tree.level <= DEEPEST).then(|| count_leaves(tree))?;
+        let leaves = f64::from(counts.last()?[tree.root.index()]);
+        let distinct = tree.nodes.leaves().len();
+        let [busy, flying, dense] = match (distinct / 4).clamp(16, SAMPLE) {
+            _ if leaves < FEW => [1.0, 0.0, 0.0],
+            size => sample(tree, kernel, lifts, &counts, size),
+        };
+        let tiles = leaves * (1.0 - flying) * TILES_PER_LEAF;
+        // Less than a whole step is a step of every tile.
+        let due = if count < PERIOD as f64 { tiles } else { leaves * busy * TILES_PER_LEAF };
+        Some(Self {
+            bytes: tiles * Tiles::bytes_for(1, kernel.planes()) as f64
+                + leaves * flying * SHIP_BYTES,
+            rate: LEAST_RATE + 2.0 * due * kernel.cost() as f64 / count.min(PERIOD as f64),
+            is_chaotic: dense > 0.5 && 2.0 * distinct as f64 > leaves,
+        })
+    }
+}
+
+/// For each level from the leaves up, the leaves with cells under each node, counting repeats.
+fn count_leaves(tree: &Tree) -> Vec<Vec<f32>> {
+    let ids = 0..tree.nodes.leaves().len();
+    let mut counts = vec![Vec::from_iter(ids.map(|id| f32::from(id > 0)))];
+    for (below, level) in (Level::LEAF.up().0..=tree.level.0).enumerate() {
+        let quads = tree.nodes.quads(Level(level)).iter();
+        let sums =
+            quads.map(|quad| quad.iter().map(|id| counts[below][id.index()]).sum()).collect();
+        counts.push(sums);
+    }
+    counts
+}
+
+/// The shares of the leaves that are busy, that hold only ships, and that are densely filled.
+fn sample(tree: &Tree, kernel: &Kernel, lifts: bool, counts: &[Vec<f32>], size: usize) -> [f64; 3] {
+    let catalogue = if lifts { Catalogue::new(kernel) } else { Catalogue::empty() };
+    let (mut scratch, mut found) = (Scratch::default(), [0.5, 0.0, 0.0]);
+    for index in 0..size {
+        // The golden ratio spreads the sample evenly, and is in step with no pattern.
+        let around = leaf_at(tree, counts, (index as f64 * 0.618_033_988_749_895).fract());
+        let rest = without_ships(&catalogue, &around.rows(&tree.nodes, 0), |_, _| ());
+        let margin = LEAF_SIDE / 2;
+        let planes = (0..kernel.planes()).map(|plane| around.rows(&tree.nodes, plane));
+        let before = Vec::from_iter(planes.map(|rows| window(&rows, margin, margin)));
+        let mut after = before.clone();
+        kernel.step_small_blocks(&mut scratch, &mut after, PERIOD, false);
+        let changes = |(a, b): (&[u32; 32], &[u32; 32])| {
+            (margin..margin + LEAF_SIDE).any(|y| ((a[y] ^ b[y]) >> margin) as u16 != 0)
+        };
+        let population: u32 = rest.iter().map(|row| row.count_ones()).sum();
+        let is_flying = population == 0 && !catalogue.is_empty();
+        let is_busy = !is_flying && before.iter().zip(&after).any(changes);
+        for (count, is) in found.iter_mut().zip([is_busy, is_flying, is_busy && population > 32]) {
+            *count += f64::from(is);
+        }
+    }
+    found.map(|count| count / size as f64)
+}
+
+/// The leaf that comes at `share` of the way through all that have cells.
+fn leaf_at(tree: &Tree, counts: &[Vec<f32>], mut share: f64) -> Neighbourhood {
+    let mut around = Neighbourhood::alone(tree.level, tree.root);
+    for below in counts.iter().rev().skip(1) {
+        let children = tree.nodes.children(around.level, around.node());
+        let weights = children.map(|id| f64::from(below[id.index()]));
+        let mut rest = share * weights.iter().sum::<f64>();
+        let last = weights.iter().rposition(|&weight| weight > 0.0).unwrap_or(0);
+        let mut corner = 0;
+        while corner < last && rest >= weights[corner] {
+            (rest, corner) = (rest - weights[corner], corner + 1);
+        }
+        (share, around) = (rest / weights[corner], around.child(&tree.nodes, corner));
+    }
+    around
+}

@@ -1,0 +1,109 @@
+//! The one account of the memory that the process has taken.
+//!
+//! Whatever is allocated, by any code, is counted here without that code knowing. The memo is the
+//! only part that can do with less, so it takes what the rest leaves: see [`room`].
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+
+/// What the system's allocator adds to a block, and the multiple that it rounds to.
+const BLOCK_OVERHEAD: usize = 16;
+
+/// A part of the count, so that threads seldom write to the same cache line. Only the sum has a
+/// meaning, and it wraps round to the right value.
+#[repr(align(128))]
+struct Shard(AtomicUsize);
+
+static TAKEN: [Shard; 16] = [const { Shard(AtomicUsize::new(0)) }; 16];
+static LIMIT: AtomicU64 = AtomicU64::new(u64::MAX);
+
+/// Takes note that a block of memory has gone from `old` bytes to `new`.
+#[inline]
+pub fn account(old: usize, new: usize) {
+    // Each thread has its own stack, so the address of a local tells threads apart.
+    let shard = (std::ptr::from_ref(&old).addr() >> 21) % TAKEN.len();
+    TAKEN[shard].0.fetch_add(new.wrapping_sub(old), Relaxed);
+}
+
+/// The bytes that the process may still take. Without a limit it is more than any machine has.
+pub fn room() -> u64 {
+    let taken = TAKEN.iter().fold(0usize, |sum, shard| sum.wrapping_add(shard.0.load(Relaxed)));
+    LIMIT.load(Relaxed).saturating_sub(taken.cast_signed().max(0) as u64)
+}
+
+/// The system's allocator with a count of what it hands out, for a program that must keep the
+/// whole process within a budget. [`Limits::memory`](crate::Limits::memory) alone bounds only what
+/// one piece of work holds.
+///
+/// ```
+/// use lifejump::CountingAllocator;
+///
+/// #[global_allocator]
+/// static ALLOCATOR: CountingAllocator = CountingAllocator::new(|_| std::process::exit(3));
+///
+/// fn main() {
+///     ALLOCATOR.set_limit(64 << 20);
+/// }
+/// ```
+#[derive(Debug)]
+pub struct CountingAllocator {
+    on_refusal: fn(usize) -> !,
+}
+
+impl CountingAllocator {
+    /// When the system refuses memory, `on_refusal` is called with the size that was asked for,
+    /// where the process would otherwise abort. It must not panic or unwind.
+    pub const fn new(on_refusal: fn(usize) -> !) -> Self {
+        Self { on_refusal }
+    }
+
+    /// Makes every universe and every operation on patterns keep the process within `bytes` in
+    /// all. They forget results or fail with [`Error::Memory`](crate::Error::Memory).
+    pub fn set_limit(&self, bytes: u64) {
+        LIMIT.store(bytes, Relaxed);
+    }
+
+    #[inline]
+    fn granted(&self, block: *mut u8, old: usize, new: usize) -> *mut u8 {
+        if block.is_null() {
+            (self.on_refusal)(new);
+        }
+        account(footprint(old), footprint(new));
+        block
+    }
+}
+
+#[inline]
+fn footprint(size: usize) -> usize {
+    if size == 0 { 0 } else { (size + BLOCK_OVERHEAD / 2).next_multiple_of(BLOCK_OVERHEAD) }
+}
+
+// SAFETY: every call goes to the system's allocator unchanged, and its answer comes back unchanged.
+unsafe impl GlobalAlloc for CountingAllocator {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller keeps the same contract.
+        self.granted(unsafe { System.alloc(layout) }, 0, layout.size())
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller keeps the same contract.
+        self.granted(unsafe { System.alloc_zeroed(layout) }, 0, layout.size())
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller keeps the same contract, and `block` came from `System`.
+        self.granted(unsafe { System.realloc(block, layout, size) }, layout.size(), size)
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        account(footprint(layout.size()), 0);
+        // SAFETY: the caller keeps the same contract, and `block` came from `System`.
+        unsafe { System.dealloc(block, layout) }
+    }
+}

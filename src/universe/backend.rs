@@ -1,0 +1,95 @@
+//! What every way of advancing cells can do, and the one loop that drives it.
+
+use num_bigint::BigUint;
+use num_traits::{ToPrimitive, Zero};
+
+use super::watch::{Control, Status};
+use crate::error::{Error, Result};
+use crate::geometry::Rect;
+use crate::streams::Survey;
+use crate::tree::Tree;
+
+/// Is told a backend's status, and how to find the generations that it has finished in this call,
+/// and says whether to go on. Once it has said to pause or stop, it keeps saying so.
+pub type Supervisor<'a> = dyn FnMut(Status, &dyn Fn() -> BigUint) -> Control + 'a;
+
+/// An exact way to advance cells under one rule.
+pub trait Backend: Send + Sync {
+    /// Its name in a trace.
+    fn name(&self) -> &'static str;
+
+    /// Replaces the cells, and keeps what is remembered.
+    fn load(&mut self, tree: &Tree) -> Result<()>;
+
+    /// A copy of the cells.
+    fn tree(&mut self) -> Result<Tree>;
+
+    /// Advances by some of the `most` generations that are left, and returns how many. It polls
+    /// `supervisor` if that takes longer than a time slice. After an error, no generation has passed.
+    fn advance(
+        &mut self,
+        most: &BigUint,
+        odd_start: bool,
+        supervisor: &mut Supervisor,
+    ) -> Result<BigUint>;
+
+    fn status(&self) -> Status;
+
+    /// Drops the cells, and most of its memory, because another backend takes over.
+    fn unload(&mut self) {}
+
+    /// If it steps directly and could hold `tree`: what advancing that by `count` would cost.
+    fn survey(&self, _tree: &Tree, _count: f64) -> Option<Survey> {
+        None
+    }
+
+    /// The number of cells, if it can tell without a copy.
+    fn population(&self) -> Option<BigUint> {
+        None
+    }
+
+    /// The smallest rectangle around any cells, if it can tell without a copy.
+    fn bounds(&self) -> Option<Option<Rect>> {
+        None
+    }
+}
+
+/// What came of an advance.
+#[derive(Debug)]
+pub struct Advance {
+    /// The generations that passed. Fewer than asked for, without an error, means a pause.
+    pub done: BigUint,
+    pub outcome: Result<()>,
+}
+
+/// Advances `backend` by `count` generations, which is not 0, unless `supervisor` or an error ends it.
+pub fn drive(
+    backend: &mut dyn Backend,
+    count: &BigUint,
+    odd_start: bool,
+    supervisor: &mut Supervisor,
+) -> Advance {
+    let mut done = BigUint::ZERO;
+    let outcome = loop {
+        let from_start =
+            &mut |status, more: &dyn Fn() -> BigUint| supervisor(status, &|| &done + more());
+        match backend.advance(&(count - &done), odd_start != done.bit(0), from_start) {
+            Ok(generations) => done += generations,
+            Err(error) => break Err(error),
+        }
+        if done == *count {
+            break Ok(());
+        }
+        match supervisor(backend.status(), &|| done.clone()) {
+            Control::Stop => break Err(Error::Cancelled),
+            Control::Pause if !done.is_zero() => break Ok(()),
+            _ => {}
+        }
+    };
+    Advance { done, outcome }
+}
+
+/// A count for estimates. It stays finite, so that differences and products do too.
+pub fn roughly(count: &BigUint) -> f64 {
+    count.to_f64().unwrap_or(f64::MAX).min(1e100)
+}

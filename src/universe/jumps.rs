@@ -1,0 +1,196 @@
+//! HashLife as a backend: cuts an advance into jumps that fit in memory, and keeps what an
+//! interrupted jump had reached.
+
+use num_bigint::BigUint;
+use num_traits::{One, Zero};
+
+use super::backend::{Backend, Supervisor};
+use super::watch::{Control, Status};
+use crate::error::{Error, Result};
+use crate::hashlife::store::Keep;
+use crate::hashlife::{Halt, HashLife, Work};
+use crate::kernel::Kernel;
+use crate::rule::program::Program;
+use crate::sys::limits::Limits;
+use crate::tree::Tree;
+
+/// The work that a stopped run may spend on each try at keeping what it had reached.
+const GRACE: u64 = 150_000_000;
+/// A jump is cut shorter after this many collections in a row without progress.
+const FRUITLESS: u32 = 6;
+/// No jump is cut shorter than this for lack of progress.
+const SHORTEST: u32 = 8;
+/// Jumps that are this many bits shorter than the count would never get there.
+const ENDLESS: u64 = 64;
+/// If more than this share of all results are base cases, even the smallest squares rarely repeat.
+const CHAOS: f64 = 0.75;
+/// The results that it takes to tell.
+const CHAOS_SAMPLE: u64 = 2000;
+/// After this many collections, more memory would be much faster.
+const MANY_COLLECTIONS: u64 = 24;
+/// While another backend has the cells, the memo keeps one part in this many of the budget.
+const IDLE_SHARE: u64 = 8;
+
+/// A HashLife engine, and how long its jumps can be.
+pub struct Jumps {
+    life: HashLife,
+    /// Whether even and odd generations follow different circuits.
+    alternates: bool,
+    /// Set once a jump has not fitted in memory.
+    limit: Option<JumpLimit>,
+    /// The engine's work when the cells were loaded.
+    loaded: Work,
+}
+
+/// The longest jump that is thought to fit, which may be 0, and what a longer one ran into.
+struct JumpLimit {
+    longest: BigUint,
+    error: Error,
+}
+
+/// Notices a jump that collects again and again without getting any further.
+struct Thrashing {
+    collections: u64,
+    reached: BigUint,
+    fruitless: u32,
+}
+
+impl Thrashing {
+    /// Takes note of any new collection, and says whether the jump is hopeless.
+    fn update(&mut self, life: &HashLife) -> bool {
+        let collections = life.work().collections;
+        if std::mem::replace(&mut self.collections, collections) != collections {
+            let before = std::mem::replace(&mut self.reached, life.reached());
+            self.fruitless = if self.reached == before { self.fruitless + 1 } else { 0 };
+        }
+        self.fruitless >= FRUITLESS
+    }
+}
+
+impl Jumps {
+    /// No cells, with states of `planes` bits.
+    pub fn new(program: &Program, planes: usize, limits: &Limits) -> Self {
+        let life = HashLife::new(program, planes, limits);
+        let alternates = life.kernel().is_some_and(|kernel| kernel.code().alternates());
+        Self { life, alternates, limit: None, loaded: Work::default() }
+    }
+
+    /// The rule's vector kernel, if it has one.
+    pub fn kernel(&self) -> Option<&Kernel> {
+        self.life.kernel()
+    }
+
+    /// Advances by nearly all that an interrupted jump had `reached`, and returns how far that is.
+    /// The memo still holds that work, so this is quick; once told to stop, it gives up if it is not.
+    fn salvage(&mut self, reached: &BigUint, supervisor: &mut Supervisor) -> BigUint {
+        for bits in [8, 1].into_iter().filter(|_| !reached.is_zero()) {
+            let dropped = reached.bits().saturating_sub(bits);
+            let (step, before) = (reached >> dropped << dropped, self.life.work());
+            let mut go_on = |life: &HashLife| {
+                let (verdict, work) =
+                    (supervisor(status(life, self.loaded), &|| step.clone()), life.work());
+                let forgotten = work.collections - before.collections > 2 && step > SHORTEST.into();
+                !forgotten && (verdict != Control::Stop || work.cost() - before.cost() < GRACE)
+            };
+            if self.life.jump(&step, false, &mut go_on).is_ok() {
+                return step;
+            }
+        }
+        BigUint::ZERO
+    }
+}
+
+impl Backend for Jumps {
+    fn name(&self) -> &'static str {
+        "hashlife"
+    }
+
+    fn load(&mut self, tree: &Tree) -> Result<()> {
+        (self.limit, self.loaded) = (None, self.life.work());
+        self.life.load(tree)
+    }
+
+    fn tree(&mut self) -> Result<Tree> {
+        Ok(self.life.tree())
+    }
+
+    fn advance(
+        &mut self,
+        most: &BigUint,
+        odd_start: bool,
+        supervisor: &mut Supervisor,
+    ) -> Result<BigUint> {
+        let is_endless =
+            |it: &mut JumpLimit| it.longest.is_zero() || most.bits() > it.longest.bits() + ENDLESS;
+        if let Some(JumpLimit { error, .. }) = self.limit.take_if(is_endless) {
+            return Err(error);
+        }
+        let (odd, longest) =
+            (self.alternates && odd_start, self.limit.as_ref().map(|it| &it.longest));
+        let step = if odd { BigUint::one() } else { most.min(longest.unwrap_or(most)).clone() };
+        let collections = self.life.work().collections;
+        let mut thrashing = Thrashing { collections, reached: BigUint::ZERO, fruitless: 0 };
+        let mut is_hopeless = false;
+        let mut go_on = |life: &HashLife| {
+            is_hopeless = step > SHORTEST.into() && thrashing.update(life);
+            match supervisor(status(life, self.loaded), &|| life.reached()) {
+                Control::Continue => !is_hopeless,
+                Control::Pause => !is_hopeless && life.reached().is_zero(),
+                Control::Stop => false,
+            }
+        };
+        let reached = match self.life.jump(&step, odd, &mut go_on) {
+            Ok(()) => {
+                let fitted_well = self.life.work().collections == collections;
+                if let Some(limit) =
+                    self.limit.as_mut().filter(|it| fitted_well && it.longest == step)
+                {
+                    limit.longest <<= 1;
+                }
+                return Ok(step);
+            }
+            Err(Halt::Interrupted(reached)) => {
+                if is_hopeless {
+                    let longest =
+                        (BigUint::one() << reached.bits().saturating_sub(1)).max(SHORTEST.into());
+                    self.limit =
+                        Some(JumpLimit { longest, error: self.life.store().out_of_memory(0) });
+                }
+                reached
+            }
+            Err(Halt::Overflowed(error, reached)) => {
+                let bits = (step.bits() / 4 * 3).min(step.bits().saturating_sub(2));
+                let longest = BigUint::from(!step.is_one()) << bits;
+                self.limit = Some(JumpLimit { longest, error });
+                reached
+            }
+            Err(Halt::TooDeep(error)) => return Err(error),
+        };
+        Ok(self.salvage(&reached, supervisor))
+    }
+
+    fn status(&self) -> Status {
+        status(&self.life, self.loaded)
+    }
+
+    fn unload(&mut self) {
+        self.life.clear();
+        let kept = self.life.store().limit() / IDLE_SHARE;
+        if self.life.store().bytes() > kept {
+            self.life.collect(Keep::Within(kept));
+        }
+    }
+}
+
+/// That of `life`, whose work was `loaded` when it got its cells.
+fn status(life: &HashLife, loaded: Work) -> Status {
+    let work = life.work();
+    let (results, base_cases) =
+        (work.results - loaded.results, work.base_cases - loaded.base_cases);
+    Status {
+        cost: work.cost() + work.base_cases * life.kernel().map_or(0, |kernel| 2 * kernel.cost()),
+        memory: life.store().bytes(),
+        is_chaotic: (results >= CHAOS_SAMPLE).then(|| base_cases as f64 > CHAOS * results as f64),
+        is_short_of_memory: work.collections - loaded.collections >= MANY_COLLECTIONS,
+    }
+}

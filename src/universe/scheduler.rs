@@ -1,0 +1,253 @@
+//! Chooses between the memo and direct stepping, by counted work. The choice affects only speed.
+//!
+//! Direct stepping has a steady cost for each generation, its *rate*. The memo has none: it may be
+//! slow for ever, or learn the pattern and then be faster without limit, and only trying tells. So
+//! the scheduler keeps the memo's *loss*, what it has cost beyond what direct stepping would have
+//! for the same generations, and lets it run while that is within an *allowance*. The allowance is
+//! a small share of the whole job done directly. A memo that never pays thus costs a few percent,
+//! and one that does pay is never interrupted.
+//!
+//! All costs are nanoseconds as the backends count them, so the same run makes the same choices.
+
+use crate::streams::Survey;
+
+/// The allowance has this share of what direct stepping has cost so far, and again of what it would
+/// cost in all.
+const SHARE: f64 = 1.0 / 32.0;
+/// The most that the memo may lose before direct stepping gets as much time, however long the job.
+const HEAD_START: f64 = 1e9;
+/// In chaos it gets no head start, and at most this share.
+const SHARE_IN_CHAOS: f64 = 0.25;
+/// The cost of making tiles and copying them back, for each of their bytes.
+const CONVERSION_COST: f64 = 5.0;
+/// The least cost of the memo, and that for each byte of the tree.
+const MEMO_START_COST: [f64; 2] = [30_000.0, 25.0];
+/// A shorter trial shows nothing.
+const SHORTEST_TRIAL: f64 = 1e6;
+
+/// One of the two backends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Memo,
+    Direct,
+}
+
+impl Side {
+    pub fn other(self) -> Self {
+        if self == Self::Memo { Self::Direct } else { Self::Memo }
+    }
+}
+
+/// What one backend has done.
+#[derive(Clone, Copy, Debug, Default)]
+struct Account {
+    spent: f64,
+    /// The cost of its present or last turn.
+    turn: f64,
+    /// The cost and the generations of about the last quarter of its work.
+    recent: [f64; 2],
+}
+
+impl Account {
+    fn add(&mut self, cost: f64, generations: f64) {
+        (self.spent, self.turn) = (self.spent + cost, self.turn + cost);
+        let kept = if self.recent[0] > SHORTEST_TRIAL.max(self.spent / 4.0) { 0.5 } else { 1.0 };
+        self.recent = [kept * self.recent[0] + cost, kept * self.recent[1] + generations];
+    }
+
+    /// The recent cost of a generation, counting the one in progress as done.
+    fn rate(&self) -> f64 {
+        self.recent[0] / (self.recent[1] + 1.0)
+    }
+}
+
+/// The accounts of one pattern's run.
+#[derive(Clone, Debug, Default)]
+pub struct Scheduler {
+    memo: Account,
+    direct: Account,
+    /// What is expected of direct stepping, unless it is out of the question.
+    survey: Option<Survey>,
+    loss: f64,
+    /// The generations that have passed.
+    passed: f64,
+}
+
+impl Scheduler {
+    /// The side to start on, for a tree of `tree_bytes` with `left` generations to go.
+    pub fn start(&mut self, survey: Option<Survey>, tree_bytes: u64, left: f64) -> Side {
+        *self = Self { survey, ..Self::default() };
+        let least = MEMO_START_COST[0] + MEMO_START_COST[1] * tree_bytes as f64;
+        let is_better =
+            |it: Survey| it.is_chaotic || least > self.allowance(it, left) + conversion(it) / 2.0;
+        if survey.is_some_and(is_better) { Side::Direct } else { Side::Memo }
+    }
+
+    /// Takes note of some work by `side`.
+    pub fn record(&mut self, side: Side, cost: f64, generations: f64) {
+        self.passed += generations;
+        if side == Side::Memo {
+            self.memo.add(cost, generations);
+            let gain = self.survey.map_or(0.0, |survey| survey.rate * generations);
+            // Old gains must not pay for ever, in case chaos breaks out late.
+            self.loss = (self.loss + cost - gain).max(-self.memo.spent / 2.0);
+        } else {
+            self.direct.add(cost, generations);
+            if let Some(survey) =
+                self.survey.as_mut().filter(|_| self.direct.turn >= SHORTEST_TRIAL)
+            {
+                survey.rate = self.direct.rate();
+            }
+        }
+    }
+
+    /// Takes note of what a backend has found out: the memory of the tiles, or whether it is chaos.
+    pub fn observe(&mut self, tile_bytes: Option<u64>, is_chaotic: Option<bool>) {
+        if let Some(survey) = &mut self.survey {
+            survey.bytes = tile_bytes.map_or(survey.bytes, |bytes| bytes as f64);
+            survey.is_chaotic = is_chaotic.unwrap_or(survey.is_chaotic);
+        }
+    }
+
+    /// The memo's work after which it is worth asking [`Scheduler::choose`] again.
+    pub fn review_interval(&self) -> f64 {
+        if self.survey.is_some() { self.memo.spent / 64.0 } else { f64::INFINITY }
+    }
+
+    /// The side that should have the next of the `left` generations, when `current` has the cells.
+    pub fn choose(&self, current: Side, left: f64) -> Side {
+        let Some(survey) = self.survey else { return Side::Memo };
+        let (conversion, spare) = (conversion(survey), self.allowance(survey, left) - self.loss);
+        // A caller that has advanced before will probably go on for as long again.
+        let left = left.max(self.passed / 2.0);
+        let memo_gain = (survey.rate - self.memo.rate()) * left;
+        let changes = match current {
+            Side::Memo => spare + conversion / 2.0 < 0.0 && -memo_gain > conversion,
+            Side::Direct if self.direct.turn < SHORTEST_TRIAL => false,
+            Side::Direct if self.memo.spent > 0.0 && memo_gain > conversion => true,
+            // Each trial is long beside its conversions and the last ones, and short beside the rest.
+            Side::Direct => {
+                let least = SHORTEST_TRIAL + 4.0 * conversion + self.loss / 2.0;
+                spare > least && survey.rate * left > 4.0 * spare
+            }
+        };
+        if changes { current.other() } else { current }
+    }
+
+    /// Starts a turn of `wanted`, or of the memo if a fresh `survey` speaks against direct stepping.
+    pub fn change_to(&mut self, wanted: Side, survey: Option<Survey>, left: f64) -> Side {
+        if wanted == Side::Direct {
+            let measured =
+                self.survey.filter(|_| self.direct.spent > 0.0).map_or(0.0, |it| it.rate);
+            let is_chaotic = self.survey.is_some_and(|it| it.is_chaotic);
+            self.survey = survey.map(|it| Survey { rate: it.rate.max(measured), is_chaotic, ..it });
+            if self.choose(Side::Memo, left) == Side::Direct {
+                (self.direct.turn, self.direct.recent) = (0.0, [0.0; 2]);
+                return Side::Direct;
+            }
+        }
+        // A loss that was counted against too low a rate is forgiven.
+        if self.survey.is_some_and(|survey| self.memo.rate() < survey.rate) {
+            self.loss = self.loss.min(0.0);
+        }
+        self.memo.turn = 0.0;
+        Side::Memo
+    }
+
+    /// Rules out direct stepping.
+    pub fn bar_direct(&mut self) {
+        self.survey = None;
+    }
+
+    /// Whether direct stepping is in the question.
+    pub fn allows_direct(&self) -> bool {
+        self.survey.is_some()
+    }
+
+    fn allowance(&self, survey: Survey, left: f64) -> f64 {
+        let spent = self.direct.spent;
+        let most = if survey.is_chaotic { spent * SHARE_IN_CHAOS } else { spent + HEAD_START };
+        spent * SHARE + most.min((spent + survey.rate * left) * SHARE)
+    }
+}
+
+impl std::fmt::Display for Scheduler {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { memo, direct, passed, loss, .. } = self;
+        write!(f, "after {passed:.3e} generations; memo {:.3} s", memo.spent / 1e9)?;
+        write!(f, " at {:.3e} ns a generation, loss {:.3} s", memo.rate(), loss / 1e9)?;
+        let Some(Survey { bytes, rate, is_chaotic }) = self.survey else { return Ok(()) };
+        write!(f, "; direct {:.3} s at {rate:.3e} ns, {:.1} MB", direct.spent / 1e9, bytes / 1e6)?;
+        f.write_str(if is_chaotic { ", chaotic" } else { "" })
+    }
+}
+
+fn conversion(survey: Survey) -> f64 {
+    survey.bytes * CONVERSION_COST
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SURVEY: Survey = Survey { bytes: 1e5, rate: 1000.0, is_chaotic: false };
+
+    /// The costs of the memo and of direct stepping over `count` generations, and the changes of side.
+    /// The memo's rate follows from what it has cost so far.
+    fn run(
+        survey: Survey,
+        direct_rate: f64,
+        count: f64,
+        memo_rate: impl Fn(f64) -> f64,
+    ) -> ([f64; 2], u32) {
+        let (mut scheduler, mut left, mut changes) = (Scheduler::default(), count, 0);
+        let mut side = scheduler.start(Some(survey), 1000, left);
+        while left > 0.0 {
+            let rate =
+                if side == Side::Memo { memo_rate(scheduler.memo.spent) } else { direct_rate };
+            let generations = left.min(5e5 / rate);
+            scheduler.record(side, generations * rate, generations);
+            left -= generations;
+            if left > 0.0 && scheduler.choose(side, left) != side {
+                (side, changes) =
+                    (scheduler.change_to(side.other(), Some(survey), left), changes + 1);
+            }
+        }
+        ([scheduler.memo.spent, scheduler.direct.spent], changes)
+    }
+
+    #[test]
+    fn a_memo_that_never_pays_costs_a_few_percent_and_few_changes() {
+        for count in [1e5, 1e6, 1e8] {
+            let ([memo, direct], changes) = run(SURVEY, 1000.0, count, |_| 20_000.0);
+            assert!(memo < 0.08 * direct && changes < 20, "{memo} {direct} {changes}");
+        }
+    }
+
+    #[test]
+    fn a_memo_that_pays_or_soon_learns_is_never_interrupted() {
+        assert_eq!(run(SURVEY, 1000.0, 1e7, |_| 500.0).1, 0);
+        assert_eq!(run(SURVEY, 1000.0, 1e18, |spent| if spent < 5e8 { 1e5 } else { 1e-9 }).1, 0);
+    }
+
+    #[test]
+    fn chaos_starts_directly_and_ends_in_the_memo_once_that_has_learnt_it() {
+        let chaos = Survey { is_chaotic: true, ..SURVEY };
+        let ([memo, direct], _) =
+            run(chaos, 1000.0, 1e18, |spent| if spent < 1e8 { 1e5 } else { 1e-9 });
+        assert!((2.0 * 1e8..8.0 * 1e8).contains(&direct) && memo < 2e9, "{memo} {direct}");
+    }
+
+    #[test]
+    fn direct_stepping_that_is_slower_than_its_survey_gives_way_at_once() {
+        let ([memo, direct], changes) = run(SURVEY, 50_000.0, 1e6, |_| 5000.0);
+        assert!(direct < 0.01 * memo && changes == 2, "{memo} {direct} {changes}");
+    }
+
+    #[test]
+    fn a_tiny_job_never_makes_a_memo() {
+        let survey = Survey { bytes: 400.0, ..SURVEY };
+        assert_eq!(Scheduler::default().start(Some(survey), 100, 4.0), Side::Direct);
+        assert_eq!(Scheduler::default().start(None, 100, 4.0), Side::Memo);
+    }
+}
