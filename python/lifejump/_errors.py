@@ -1,4 +1,4 @@
-"""The exceptions. Each derives from `Error` and from the built-in one that a caller would expect."""
+"""The exceptions. Each derives from `Error` and from the built-in one that a caller expects."""
 
 
 class Error(Exception):

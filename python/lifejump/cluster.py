@@ -3,13 +3,15 @@
 A task's answer depends only on its arguments, so Dask may run one again when a worker is lost.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from itertools import chain, islice
 from typing import TypeVar
 
-from distributed import Client, as_completed
+from distributed import Client, Future, as_completed
 
 from lifejump import _native
 from lifejump._errors import InputError
@@ -39,7 +41,7 @@ def search(
     """What `lifejump.search` gives, with each range of `soups_per_task` soups as a task.
 
     A task uses one thread and at most `memory` bytes. `progress` is called with the number of soups
-    that are done. If an exception ends the search, its attribute `partial` holds the finished soups.
+    that are done. If an exception ends the search, its attribute `partial` holds those soups.
     """
     if soups < 0 or soups_per_task < 1:
         raise InputError("soups cannot be negative, and soups_per_task must be at least 1")
@@ -91,7 +93,7 @@ def _answers(
 ) -> Generator[tuple[int, _Answer], None, None]:
     """The number and the answer of each task as it ends, with only a few waiting at a time."""
     numbered = enumerate(tasks)
-    numbers = {}
+    numbers: dict[Future[_Answer], int] = {}
     running = as_completed(loop=client.loop)
     try:
         while True:

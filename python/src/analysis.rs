@@ -1,11 +1,55 @@
-//! The answers of `identify` and `objects`, as the records of `lifejump._records`.
+//! `identify` and `objects`, and their answers as the records of `lifejump._records`.
 
-use lifejump::{Cycle, Emission, Identity, Object, Outlook, Statistics};
+use lifejump::{BigUint, Cycle, Emission, IdentifyOptions, Identity, Object, Outlook, Statistics};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyTuple};
 
-use crate::convert::{Int, Value, record, rect};
+use crate::calls::{Callback, reporting};
+use crate::convert::{Int, Memory, Natural, Threads, Value, limits, record, rect, with};
+use crate::pattern::Pattern;
 use crate::rule::Rule;
+
+#[pymethods]
+impl Pattern {
+    /// What the pattern is and what becomes of it, as an `Identity`.
+    ///
+    /// `period` checks that period in place of searching for one. At a limit the kind is "unknown".
+    #[pyo3(signature = (*, period = None, max_generations = None, progress = None, threads = None, memory = None))]
+    fn identify<'py>(
+        &self,
+        py: Python<'py>,
+        period: Option<Natural<BigUint>>,
+        max_generations: Option<Natural<u64>>,
+        progress: Callback,
+        threads: Threads,
+        memory: Memory,
+    ) -> PyResult<Value<'py>> {
+        let options = IdentifyOptions::default().limits(limits(threads, memory));
+        let options = with(options, period.map(|period| period.0), IdentifyOptions::period);
+        let options =
+            with(options, max_generations.map(|most| most.0), IdentifyOptions::max_generations);
+        let identity = reporting(py, &progress, |reporter| {
+            options.identify_with(&self.0, |now| reporter.progress(now))
+        })?;
+        self::identity(py, identity)
+    }
+
+    /// The separate parts of the pattern, each as an `Object`, in reading order.
+    #[pyo3(signature = (*, progress = None, threads = None, memory = None))]
+    fn objects<'py>(
+        &self,
+        py: Python<'py>,
+        progress: Callback,
+        threads: Threads,
+        memory: Memory,
+    ) -> PyResult<Vec<Value<'py>>> {
+        let options = IdentifyOptions::default().limits(limits(threads, memory));
+        let objects = reporting(py, &progress, |reporter| {
+            options.objects_with(&self.0, |now| reporter.progress(now))
+        })?;
+        objects.into_iter().map(|object| self::object(py, object)).collect()
+    }
+}
 
 /// The period, dx, dy and speed, with which several records start.
 fn motion(cycle: Option<&Cycle>) -> (Option<Int>, Option<Int>, Option<Int>, Option<String>) {
@@ -17,7 +61,7 @@ fn motion(cycle: Option<&Cycle>) -> (Option<Int>, Option<Int>, Option<Int>, Opti
     )
 }
 
-pub fn identity(py: Python<'_>, identity: Identity) -> PyResult<Value<'_>> {
+fn identity(py: Python<'_>, identity: Identity) -> PyResult<Value<'_>> {
     let (period, dx, dy, speed) = motion(identity.cycle.as_ref());
     let census = identity
         .census
@@ -62,7 +106,7 @@ fn outlook(py: Python<'_>, seen: Outlook) -> PyResult<Value<'_>> {
     record(py, "Outlook", (reason, seen.generations, Int::from(seen.population), seen.growth))
 }
 
-pub fn object(py: Python<'_>, object: Object) -> PyResult<Value<'_>> {
+fn object(py: Python<'_>, object: Object) -> PyResult<Value<'_>> {
     let (period, dx, dy, _) = motion(object.cycle.as_ref());
     let bounds = rect(py, Some(object.bounds))?;
     record(py, "Object", (object.apgcode, object.name, bounds, object.population, period, dx, dy))

@@ -1,29 +1,69 @@
 //! Patterns to and from NumPy's arrays and Python's collections of cells.
 
-use lifejump::{BigUint, Pattern, Point, Rect, Rule};
+use lifejump::{BigUint, Point, Rect, Rule};
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyMapping};
+use pyo3::types::{PyDict, PyIterator, PyMapping};
 
-use crate::convert::{Int, Natural, Value};
+use crate::convert::{Int, Natural, Value, Window};
 use crate::errors::{LimitError, OrRaise};
+use crate::pattern::Pattern;
+use crate::rule::RuleLike;
 
 /// What a cell costs in a `dict`, apart from the digits of its coordinates.
 const CELL_BYTES: u64 = 256;
 
+#[pymethods]
+impl Pattern {
+    /// The pattern whose cell (x, y) has the state `array[y, x]`.
+    #[staticmethod]
+    #[pyo3(signature = (array, rule = None))]
+    fn from_numpy(array: &Value, rule: Option<RuleLike>) -> PyResult<Self> {
+        from_numpy(array, rule.unwrap_or_default().0).map(Self)
+    }
+
+    /// The pattern of some live (x, y), or of a mapping from (x, y) to states.
+    #[staticmethod]
+    #[pyo3(signature = (cells, rule = None))]
+    fn from_cells(cells: &Value, rule: Option<RuleLike>) -> PyResult<Self> {
+        from_cells(cells, rule.unwrap_or_default().0).map(Self)
+    }
+
+    /// A `dict` from (x, y) to the state of each live cell.
+    fn cells<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        to_cells(py, &self.0)
+    }
+
+    /// The states within the bounds or `window`, as a `uint8` array with a row for each y.
+    ///
+    /// An array that would not fit in memory is refused before it is allocated.
+    #[pyo3(signature = (window = None))]
+    fn to_numpy<'py>(
+        &self,
+        py: Python<'py>,
+        window: Option<Window>,
+    ) -> PyResult<Bound<'py, PyArray2<u8>>> {
+        to_numpy(py, &self.0, window.map(|window| window.0))
+    }
+
+    fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
+        self.cells(py)?.try_iter()
+    }
+}
+
 /// The pattern whose cell (x, y) is `array[y, x]`.
-pub fn from_numpy(array: &Value, rule: Rule) -> PyResult<Pattern> {
+fn from_numpy(array: &Value, rule: Rule) -> PyResult<lifejump::Pattern> {
     let py = array.py();
     let states = py.import("lifejump._arrays")?.call_method1("as_states", (array,))?;
     let states: PyReadonlyArray2<u8> = states.extract()?;
     let (width, cells) = (states.shape()[1], states.as_slice()?);
-    py.detach(|| Pattern::from_array(rule, width, cells)).or_raise()
+    py.detach(|| lifejump::Pattern::from_array(rule, width, cells)).or_raise()
 }
 
 /// The states in `window`, or else within the bounds.
-pub fn to_numpy<'py>(
+fn to_numpy<'py>(
     py: Python<'py>,
-    pattern: &Pattern,
+    pattern: &lifejump::Pattern,
     window: Option<Rect>,
 ) -> PyResult<Bound<'py, PyArray2<u8>>> {
     // Without NumPy this is an ImportError, where making the array would panic.
@@ -39,7 +79,7 @@ pub fn to_numpy<'py>(
 }
 
 /// The pattern of a mapping from (x, y) to states, or of an iterable of live (x, y).
-pub fn from_cells(cells: &Value, rule: Rule) -> PyResult<Pattern> {
+fn from_cells(cells: &Value, rule: Rule) -> PyResult<lifejump::Pattern> {
     let states = cells.cast::<PyMapping>().ok();
     let cell = |place: PyResult<Value>| {
         cells.py().check_signals()?;
@@ -54,12 +94,12 @@ pub fn from_cells(cells: &Value, rule: Rule) -> PyResult<Pattern> {
         .try_iter()?
         .map(cell)
         .map_while(|cell: PyResult<_>| cell.map_err(|error| raised = Err(error)).ok());
-    let pattern = Pattern::from_cells(rule, given);
+    let pattern = lifejump::Pattern::from_cells(rule, given);
     raised.and_then(|()| pattern.or_raise())
 }
 
 /// The state of each live cell, by (x, y).
-pub fn to_cells<'py>(py: Python<'py>, pattern: &Pattern) -> PyResult<Bound<'py, PyDict>> {
+fn to_cells<'py>(py: Python<'py>, pattern: &lifejump::Pattern) -> PyResult<Bound<'py, PyDict>> {
     let digits = pattern
         .bounds()
         .map_or(0, |all| (all.x.bits() + all.y.bits() + all.width.bits() + all.height.bits()) / 8);

@@ -71,8 +71,14 @@ impl FromPyObject<'_, '_> for Window {
     }
 }
 
-/// The `threads` and `memory` arguments of a call.
-pub fn limits(threads: Option<Natural<usize>>, memory: Option<Natural<u64>>) -> Limits {
+/// The `threads` argument of a call.
+pub type Threads = Option<Natural<usize>>;
+
+/// The `memory` argument of a call, in bytes.
+pub type Memory = Option<Natural<u64>>;
+
+/// The limits that those two set.
+pub fn limits(threads: Threads, memory: Memory) -> Limits {
     let limits = with(Limits::default(), threads.map(|threads| threads.0), Limits::threads);
     with(limits, memory.map(|memory| memory.0), Limits::memory)
 }

@@ -16,7 +16,7 @@ pub fn read_options(
     rules_dir: Option<PathBuf>,
     keep_history: bool,
 ) -> ReadOptions {
-    let options = ReadOptions::default().rules(rule_search(rules_dir, keep_history));
+    let options = ReadOptions::default().rules(rule_search(rules_dir).keep_history(keep_history));
     with(options.memory(lifejump::default_memory()), rule.map(|rule| rule.0), ReadOptions::rule)
 }
 

@@ -1,7 +1,8 @@
 //! `lifejump._native`: the library, translated for Python.
 //!
 //! Nothing is computed here. [`convert`] and [`errors`] translate values, [`calls`] runs the library
-//! without the GIL, and each other module wraps one part of it. The records that calls return, and
+//! without the GIL, and each other module wraps one part of it, adding
+//! its methods to `Pattern`. The records that calls return, and
 //! the exceptions, are plain Python classes in the package beside this crate.
 
 mod analysis;
@@ -10,6 +11,7 @@ mod calls;
 mod convert;
 mod errors;
 mod files;
+mod find;
 mod loading;
 mod pattern;
 mod pictures;
@@ -29,8 +31,9 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        find::Matches,
         loading::{load, unpickle_pattern},
-        pattern::{Matches, Pattern},
+        pattern::Pattern,
         rule::{Rule, unpickle_rule},
         search::{SearchResult, search},
         series::Series,
@@ -44,6 +47,6 @@ mod _native {
     /// Runs the command line with these arguments, the program's name first, and ends the process.
     #[pyfunction]
     fn run_command(arguments: Vec<OsString>) {
-        lifejump_command::run(arguments)
+        lifejump_command::cli::run(arguments)
     }
 }

@@ -22,8 +22,7 @@ pub fn load(
     rules_dir: Option<PathBuf>,
     keep_history: bool,
 ) -> PyResult<Pattern> {
-    let rule =
-        rule.map(|rule| RuleLike::find(rule, rules_dir.clone(), keep_history)).transpose()?;
+    let rule = rule.map(|rule| RuleLike::find(rule, rules_dir.clone())).transpose()?;
     files::open(py, &path, files::read_options(rule, rules_dir, keep_history)).map(Pattern)
 }
 
@@ -37,5 +36,10 @@ pub fn unpickle_pattern(
     name: Option<String>,
     comments: Vec<String>,
 ) -> PyResult<Pattern> {
-    Pattern::new(py, cells, None)?.replace(Some(rule), Some(generation), name, Some(comments))
+    Pattern::new(py, cells, None, false)?.replace(
+        Some(rule),
+        Some(generation),
+        name,
+        Some(comments),
+    )
 }

@@ -1,33 +1,26 @@
-//! `lifejump.Pattern`, and the `Matches` of one in another.
+//! `lifejump.Pattern`: making, measuring, editing and writing one.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
-use lifejump::render::FilmOptions;
 use lifejump::{
-    BigUint, CancelHandle, Combine, EditOptions, FindOptions, IdentifyOptions, Rect, SoupOptions,
-    Spacing, Symmetry, Universe, WriteOptions,
+    CancelHandle, Combine, EditOptions, Rect, SoupOptions, Symmetry, Universe, WriteOptions,
 };
-use numpy::PyArray2;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyIterator, PyList, PySlice, PyTuple};
+use pyo3::types::{PySlice, PyTuple};
 
 use crate::calls::{Callback, cancellable, editing, reporting};
-use crate::convert::{self, Int, Natural, Value, Window, limits, record, rect, with};
+use crate::convert::{self, Int, Memory, Natural, Threads, Value, limits, rect, with};
 use crate::errors::OrRaise;
-use crate::pictures::Look;
+use crate::files;
 use crate::rule::{Rule, RuleLike};
-use crate::series::Series;
-use crate::{analysis, arrays, files};
-
-type Threads = Option<Natural<usize>>;
-type Memory = Option<Natural<u64>>;
 
 /// Cells on the plane at one generation of a rule. x grows to the right and y downwards.
 ///
 /// `text` is RLE, an apgcode, a picture, or the text of any pattern file. `rule` replaces the rule
-/// that it names; the default is Life. A pattern never changes, and may be far larger than memory.
+/// that it names; the default is Life. `keep_history` keeps every state of a History rule.
+/// A pattern never changes, and may be far larger than memory.
 ///
 /// `p[n]` is the pattern n generations later, `p[x, y]` a cell's state, and `p[x0:x1, y0:y1]` a
 /// window. `|`, `&`, `-` and `^` combine cells as they do sets. Two patterns are equal if they have
@@ -38,26 +31,17 @@ pub struct Pattern(pub lifejump::Pattern);
 #[pymethods]
 impl Pattern {
     #[new]
-    #[pyo3(signature = (text = "", rule = None))]
-    pub fn new(py: Python, text: &str, rule: Option<RuleLike>) -> PyResult<Self> {
+    #[pyo3(signature = (text = "", rule = None, *, keep_history = false))]
+    pub fn new(
+        py: Python,
+        text: &str,
+        rule: Option<RuleLike>,
+        keep_history: bool,
+    ) -> PyResult<Self> {
         if text.is_empty() {
             return Ok(Self(lifejump::Pattern::new(rule.unwrap_or_default().0)));
         }
-        files::parse(py, text, files::read_options(rule, None, false)).map(Self)
-    }
-
-    /// The pattern whose cell (x, y) has the state `array[y, x]`.
-    #[staticmethod]
-    #[pyo3(signature = (array, rule = None))]
-    fn from_numpy(array: &Value, rule: Option<RuleLike>) -> PyResult<Self> {
-        arrays::from_numpy(array, rule.unwrap_or_default().0).map(Self)
-    }
-
-    /// The pattern of some live (x, y), or of a mapping from (x, y) to states.
-    #[staticmethod]
-    #[pyo3(signature = (cells, rule = None))]
-    fn from_cells(cells: &Value, rule: Option<RuleLike>) -> PyResult<Self> {
-        arrays::from_cells(cells, rule.unwrap_or_default().0).map(Self)
+        files::parse(py, text, files::read_options(rule, None, keep_history)).map(Self)
     }
 
     /// Catagolue's soup for `seed`, such as one of `SearchResult.samples`.
@@ -203,108 +187,6 @@ impl Pattern {
             .or_raise()
     }
 
-    /// The copies of `needle`, in every orientation and phase unless one is named.
-    ///
-    /// If `isolated`, all other cells that touch a copy must be dead.
-    #[pyo3(signature = (needle, *, orientation = None, phase = None, isolated = true))]
-    fn find(
-        &self,
-        py: Python,
-        needle: &Self,
-        orientation: Option<&str>,
-        phase: Option<Natural<u64>>,
-        isolated: bool,
-    ) -> PyResult<Matches> {
-        let handle = CancelHandle::default();
-        let options = FindOptions::default().isolated(isolated).cancel_handle(handle.clone());
-        let options = with(
-            options,
-            orientation.map(str::parse).transpose().or_raise()?,
-            FindOptions::orientation,
-        );
-        let options = with(options, phase.map(|phase| phase.0), FindOptions::phase);
-        let found = cancellable(py, &handle, || options.find(&needle.0, &self.0))?.or_raise()?;
-        Ok(Matches { found, handle })
-    }
-
-    /// What the pattern is and what becomes of it, as an `Identity`.
-    ///
-    /// `period` checks that period in place of searching for one. At a limit the kind is "unknown".
-    #[pyo3(signature = (*, period = None, max_generations = None, progress = None, threads = None, memory = None))]
-    fn identify<'py>(
-        &self,
-        py: Python<'py>,
-        period: Option<Natural<BigUint>>,
-        max_generations: Option<Natural<u64>>,
-        progress: Callback,
-        threads: Threads,
-        memory: Memory,
-    ) -> PyResult<Value<'py>> {
-        let options = IdentifyOptions::default().limits(limits(threads, memory));
-        let options = with(options, period.map(|period| period.0), IdentifyOptions::period);
-        let options =
-            with(options, max_generations.map(|most| most.0), IdentifyOptions::max_generations);
-        let identity = reporting(py, &progress, |reporter| {
-            options.identify_with(&self.0, |now| reporter.progress(now))
-        })?;
-        analysis::identity(py, identity)
-    }
-
-    /// The separate parts of the pattern, each as an `Object`, in reading order.
-    #[pyo3(signature = (*, progress = None, threads = None, memory = None))]
-    fn objects<'py>(
-        &self,
-        py: Python<'py>,
-        progress: Callback,
-        threads: Threads,
-        memory: Memory,
-    ) -> PyResult<Vec<Value<'py>>> {
-        let options = IdentifyOptions::default().limits(limits(threads, memory));
-        let objects = reporting(py, &progress, |reporter| {
-            options.objects_with(&self.0, |now| reporter.progress(now))
-        })?;
-        objects.into_iter().map(|object| analysis::object(py, object)).collect()
-    }
-
-    /// A `Sample` for now, for each `every` generations, and for `generations` from now.
-    ///
-    /// With `every=None` the steps double. A `window` measures only the cells inside it.
-    #[pyo3(signature = (generations, every = Some(Natural(1u8.into())), *, window = None, progress = None, threads = None, memory = None))]
-    fn series(
-        &self,
-        generations: Int,
-        every: Option<Natural<BigUint>>,
-        window: Option<Window>,
-        progress: Callback,
-        threads: Threads,
-        memory: Memory,
-    ) -> PyResult<Series> {
-        let universe = Universe::with_limits(self.0.clone(), limits(threads, memory));
-        let spacing = every.map_or(Spacing::Doubling, |every| Spacing::Every(every.0));
-        let samples = lifejump::Series::new(universe, generations.0, spacing).or_raise()?;
-        Ok(Series {
-            samples: with(samples, window.map(|window| window.0), lifejump::Series::window),
-            progress,
-        })
-    }
-
-    /// A `dict` from (x, y) to the state of each live cell.
-    fn cells<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        arrays::to_cells(py, &self.0)
-    }
-
-    /// The states within the bounds or `window`, as a `uint8` array with a row for each y.
-    ///
-    /// An array that would not fit in memory is refused before it is allocated.
-    #[pyo3(signature = (window = None))]
-    fn to_numpy<'py>(
-        &self,
-        py: Python<'py>,
-        window: Option<Window>,
-    ) -> PyResult<Bound<'py, PyArray2<u8>>> {
-        arrays::to_numpy(py, &self.0, window.map(|window| window.0))
-    }
-
     /// The pattern as "rle", "text", "mc", "cells", "life105", "life106", "mcell" or "apgcode".
     #[pyo3(signature = (format = "rle"))]
     fn to_text(&self, py: Python, format: &str) -> PyResult<String> {
@@ -325,42 +207,6 @@ impl Pattern {
         )
     }
 
-    /// A picture as a PNG file. The keywords are those of `Look`.
-    #[pyo3(signature = (**look))]
-    fn to_png(&self, py: Python, look: Option<&Bound<PyDict>>) -> PyResult<Vec<u8>> {
-        Look::new(look)?.png(py, &self.0)
-    }
-
-    /// A picture as an SVG file. The keywords are those of `Look`.
-    #[pyo3(signature = (**look))]
-    fn to_svg(&self, py: Python, look: Option<&Bound<PyDict>>) -> PyResult<String> {
-        Look::new(look)?.svg(py, &self.0)
-    }
-
-    /// An animation as a GIF file: by default one period, or 100 generations if there is none.
-    ///
-    /// `progress` is called with the share that is done. Other keywords are those of `Look`.
-    #[pyo3(signature = (*, frames = None, step = None, fps = None, progress = None, **look))]
-    fn to_gif(
-        &self,
-        py: Python,
-        frames: Option<Natural<u32>>,
-        step: Option<Natural<BigUint>>,
-        fps: Option<Natural<u32>>,
-        progress: Callback,
-        look: Option<&Bound<PyDict>>,
-    ) -> PyResult<Vec<u8>> {
-        let options =
-            with(FilmOptions::default(), frames.map(|frames| frames.0), FilmOptions::frames);
-        let options = with(options, step.map(|step| step.0), FilmOptions::step);
-        let options = with(options, fps.map(|fps| fps.0), FilmOptions::fps);
-        Look::new(look)?.gif(py, &self.0, options, &progress)
-    }
-
-    fn _repr_png_(&self, py: Python) -> PyResult<Vec<u8>> {
-        self.to_png(py, None)
-    }
-
     fn __getitem__<'py>(&self, key: &Value<'py>) -> PyResult<Value<'py>> {
         let py = key.py();
         if !key.is_instance_of::<PyTuple>() {
@@ -376,10 +222,6 @@ impl Pattern {
         let window = Rect::new(x, y, width, height);
         editing(py, &[&self.0], |options| options.crop(&self.0, &window).map(Self))?
             .into_bound_py_any(py)
-    }
-
-    fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
-        self.cells(py)?.try_iter()
     }
 
     fn __contains__(&self, cell: [Int; 2]) -> bool {
@@ -447,45 +289,5 @@ impl Pattern {
     fn combined(&self, py: Python, other: &Self, how: Combine) -> PyResult<Self> {
         editing(py, &[&self.0, &other.0], |options| options.combine(&self.0, &other.0, how))
             .map(Self)
-    }
-}
-
-/// All the copies of an object in a pattern, however many they are. `Pattern.find` makes one.
-///
-/// Iterating gives each as a `Match`, in reading order, and is refused if they are too many to list.
-#[pyclass(frozen, module = "lifejump")]
-pub struct Matches {
-    found: lifejump::Matches,
-    handle: CancelHandle,
-}
-
-#[pymethods]
-impl Matches {
-    /// How many there are.
-    #[getter]
-    fn count(&self) -> Int {
-        self.found.count().into()
-    }
-
-    /// The pattern with `new` in place of each match, turned and moved as the needle is.
-    fn replaced(&self, py: Python, new: &Pattern) -> PyResult<Pattern> {
-        cancellable(py, &self.handle, || self.found.replaced(&new.0))?.map(Pattern).or_raise()
-    }
-
-    fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
-        let list = PyList::empty(py);
-        for found in cancellable(py, &self.handle, || self.found.list())?.or_raise()? {
-            let (x, y) = (Int(found.position.x), Int(found.position.y));
-            list.append(record(py, "Match", (x, y, found.orientation.name(), found.phase))?)?;
-        }
-        list.try_iter()
-    }
-
-    fn __bool__(&self) -> bool {
-        !self.found.is_empty()
-    }
-
-    fn __repr__(&self) -> String {
-        format!("<Matches: {}>", self.found.count())
     }
 }

@@ -1,6 +1,6 @@
 //! Pictures of a pattern, and the keyword arguments that they share.
 
-use lifejump::Pattern;
+use lifejump::BigUint;
 use lifejump::render::{FilmOptions, Framing, Painter, Scale, Style, Theme};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
@@ -8,19 +8,59 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::calls::{Callback, reporting};
-use crate::convert::{Natural, Window};
+use crate::convert::{Natural, Window, with};
 use crate::errors::{InputError, OrRaise};
+use crate::pattern::Pattern;
+
+#[pymethods]
+impl Pattern {
+    /// A picture as a PNG file. The keywords are those of `Look`.
+    #[pyo3(signature = (**look))]
+    fn to_png(&self, py: Python, look: Option<&Bound<PyDict>>) -> PyResult<Vec<u8>> {
+        Look::new(look)?.png(py, &self.0)
+    }
+
+    /// A picture as an SVG file. The keywords are those of `Look`.
+    #[pyo3(signature = (**look))]
+    fn to_svg(&self, py: Python, look: Option<&Bound<PyDict>>) -> PyResult<String> {
+        Look::new(look)?.svg(py, &self.0)
+    }
+
+    /// An animation as a GIF file: by default one period, or 100 generations if there is none.
+    ///
+    /// `progress` is called with the share that is done. Other keywords are those of `Look`.
+    #[pyo3(signature = (*, frames = None, step = None, fps = None, progress = None, **look))]
+    fn to_gif(
+        &self,
+        py: Python,
+        frames: Option<Natural<u32>>,
+        step: Option<Natural<BigUint>>,
+        fps: Option<Natural<u32>>,
+        progress: Callback,
+        look: Option<&Bound<PyDict>>,
+    ) -> PyResult<Vec<u8>> {
+        let options =
+            with(FilmOptions::default(), frames.map(|frames| frames.0), FilmOptions::frames);
+        let options = with(options, step.map(|step| step.0), FilmOptions::step);
+        let options = with(options, fps.map(|fps| fps.0), FilmOptions::fps);
+        Look::new(look)?.gif(py, &self.0, options, &progress)
+    }
+
+    fn _repr_png_(&self, py: Python) -> PyResult<Vec<u8>> {
+        self.to_png(py, None)
+    }
+}
 
 /// Which cells a picture shows, and how.
 #[derive(Default)]
-pub struct Look {
+struct Look {
     framing: Framing,
     style: Style,
 }
 
 impl Look {
     /// Reads the keywords of `lifejump.Look`.
-    pub fn new(keywords: Option<&Bound<PyDict>>) -> PyResult<Self> {
+    fn new(keywords: Option<&Bound<PyDict>>) -> PyResult<Self> {
         let Self { mut framing, mut style } = Self::default();
         for (key, value) in keywords.into_iter().flatten() {
             match key.extract::<&str>()? {
@@ -51,14 +91,14 @@ impl Look {
         Ok(Self { framing, style })
     }
 
-    pub fn png(&self, py: Python, pattern: &Pattern) -> PyResult<Vec<u8>> {
+    fn png(&self, py: Python, pattern: &lifejump::Pattern) -> PyResult<Vec<u8>> {
         let mut png = Vec::new();
         let draw =
             || Painter::new(pattern).write_png(&self.framing.of(pattern)?, &self.style, &mut png);
         py.detach(draw).or_raise().map(|()| png)
     }
 
-    pub fn svg(&self, py: Python, pattern: &Pattern) -> PyResult<String> {
+    fn svg(&self, py: Python, pattern: &lifejump::Pattern) -> PyResult<String> {
         let mut svg = Vec::new();
         let draw =
             || Painter::new(pattern).write_svg(&self.framing.of(pattern)?, &self.style, &mut svg);
@@ -66,10 +106,10 @@ impl Look {
         Ok(String::from_utf8(svg)?)
     }
 
-    pub fn gif(
+    fn gif(
         self,
         py: Python,
-        pattern: &Pattern,
+        pattern: &lifejump::Pattern,
         options: FilmOptions,
         progress: &Callback,
     ) -> PyResult<Vec<u8>> {

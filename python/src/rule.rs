@@ -19,14 +19,9 @@ pub struct Rule(pub lifejump::Rule);
 #[pymethods]
 impl Rule {
     #[new]
-    #[pyo3(signature = (text, *, rules_dir = None, keep_history = false))]
-    fn new(
-        py: Python,
-        text: &str,
-        rules_dir: Option<PathBuf>,
-        keep_history: bool,
-    ) -> PyResult<Self> {
-        let search = rule_search(rules_dir, keep_history);
+    #[pyo3(signature = (text, *, rules_dir = None))]
+    fn new(py: Python, text: &str, rules_dir: Option<PathBuf>) -> PyResult<Self> {
+        let search = rule_search(rules_dir);
         py.detach(|| lifejump::Rule::parse_with(text, &search)).map(Self).or_raise()
     }
 
@@ -64,13 +59,13 @@ impl Rule {
 /// Rebuilds a rule from its name and the text of its file, which this machine need not have.
 #[pyfunction]
 pub fn unpickle_rule(name: &str, definition: Option<&str>) -> PyResult<Rule> {
-    let search = with(rule_search(None, true), definition, |search, text| search.inline(text, 1));
+    let search = with(rule_search(None), definition, |search, text| search.inline(text, 1));
     lifejump::Rule::parse_with(name, &search).map(Rule).or_raise()
 }
 
 /// Where the command line would look for rule files.
-pub fn rule_search(folder: Option<PathBuf>, keep_history: bool) -> RuleSearch {
-    with(RuleSearch::default().keep_history(keep_history), folder, RuleSearch::folder).installed()
+pub fn rule_search(folder: Option<PathBuf>) -> RuleSearch {
+    with(RuleSearch::default(), folder, RuleSearch::folder).installed()
 }
 
 /// A `Rule`, or the text of one.
@@ -79,10 +74,10 @@ pub struct RuleLike(pub lifejump::Rule);
 
 impl RuleLike {
     /// Reads `value` as `Rule(value, ...)` would.
-    pub fn find(value: &Value, rules_dir: Option<PathBuf>, keep_history: bool) -> PyResult<Self> {
+    pub fn find(value: &Value, rules_dir: Option<PathBuf>) -> PyResult<Self> {
         match value.cast::<Rule>() {
             Ok(rule) => Ok(Self(rule.get().0.clone())),
-            Err(_) => Ok(Self(Rule::new(value.py(), value.extract()?, rules_dir, keep_history)?.0)),
+            Err(_) => Ok(Self(Rule::new(value.py(), value.extract()?, rules_dir)?.0)),
         }
     }
 }
@@ -91,6 +86,6 @@ impl FromPyObject<'_, '_> for RuleLike {
     type Error = PyErr;
 
     fn extract(value: Borrowed<PyAny>) -> PyResult<Self> {
-        Self::find(&value, None, false)
+        Self::find(&value, None)
     }
 }

@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyType};
 
 use crate::calls::{Callback, reporting};
-use crate::convert::{Natural, Value, limits, record, with};
+use crate::convert::{Memory, Natural, Threads, Value, limits, record, with};
 use crate::errors::{InputError, OrRaise};
 use crate::rule::RuleLike;
 
@@ -25,8 +25,8 @@ pub fn search(
     root: Option<String>,
     first: Natural<u64>,
     progress: Callback,
-    threads: Option<Natural<usize>>,
-    memory: Option<Natural<u64>>,
+    threads: Threads,
+    memory: Memory,
 ) -> PyResult<SearchResult> {
     let options = with(SearchOptions::default(), root, SearchOptions::root)
         .rule(rule.unwrap_or_default().0)

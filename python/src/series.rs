@@ -1,15 +1,43 @@
 //! `lifejump.Series`: a pattern's size over time.
 
+use lifejump::{BigUint, Spacing, Universe};
 use pyo3::prelude::*;
 
 use crate::calls::{Callback, reporting};
-use crate::convert::{Int, Value, record, rect};
+use crate::convert::{Int, Memory, Natural, Threads, Value, Window, limits, record, rect, with};
+use crate::errors::OrRaise;
+use crate::pattern::Pattern;
+
+#[pymethods]
+impl Pattern {
+    /// A `Sample` for now, for each `every` generations, and for `generations` from now.
+    ///
+    /// With `every=None` the steps double. A `window` measures only the cells inside it.
+    #[pyo3(signature = (generations, every = Some(Natural(1u8.into())), *, window = None, progress = None, threads = None, memory = None))]
+    fn series(
+        &self,
+        generations: Int,
+        every: Option<Natural<BigUint>>,
+        window: Option<Window>,
+        progress: Callback,
+        threads: Threads,
+        memory: Memory,
+    ) -> PyResult<Series> {
+        let universe = Universe::with_limits(self.0.clone(), limits(threads, memory));
+        let spacing = every.map_or(Spacing::Doubling, |every| Spacing::Every(every.0));
+        let samples = lifejump::Series::new(universe, generations.0, spacing).or_raise()?;
+        Ok(Series {
+            samples: with(samples, window.map(|window| window.0), lifejump::Series::window),
+            progress,
+        })
+    }
+}
 
 /// An iterator of `Sample`s, each computed when it is asked for. `Pattern.series` makes one.
 #[pyclass(module = "lifejump")]
 pub struct Series {
-    pub samples: lifejump::Series,
-    pub progress: Callback,
+    samples: lifejump::Series,
+    progress: Callback,
 }
 
 #[pymethods]

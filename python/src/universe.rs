@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 
 use crate::calls::{Callback, reporting};
-use crate::convert::{Int, Natural, Value, limits, rect};
+use crate::convert::{Int, Memory, Threads, Value, limits, rect};
 use crate::errors::OrRaise;
 use crate::pattern::Pattern;
 
@@ -18,11 +18,7 @@ pub struct Universe(lifejump::Universe);
 impl Universe {
     #[new]
     #[pyo3(signature = (pattern, *, threads = None, memory = None))]
-    fn new(
-        pattern: &Pattern,
-        threads: Option<Natural<usize>>,
-        memory: Option<Natural<u64>>,
-    ) -> Self {
+    fn new(pattern: &Pattern, threads: Threads, memory: Memory) -> Self {
         Self(lifejump::Universe::with_limits(pattern.0.clone(), limits(threads, memory)))
     }
 

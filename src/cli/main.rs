@@ -6,34 +6,35 @@
 
 use std::ffi::OsString;
 
-mod batch;
-mod challenge;
-mod commands;
-mod compose;
-mod diff;
-mod failure;
-mod find;
-mod flags;
-mod identify;
-mod info;
-mod input;
-mod json;
-mod manual;
-mod metafy;
-mod objects;
-mod output;
-mod parts;
-mod progress;
-mod render;
-mod run;
-mod search;
-mod series;
-mod session;
-mod signals;
-mod soup;
-mod stop;
-mod units;
-mod view;
+// The Python package includes this file as a module, and must find these at the root of its crate.
+pub(crate) mod batch;
+pub(crate) mod challenge;
+pub(crate) mod commands;
+pub(crate) mod compose;
+pub(crate) mod diff;
+pub(crate) mod failure;
+pub(crate) mod find;
+pub(crate) mod flags;
+pub(crate) mod identify;
+pub(crate) mod info;
+pub(crate) mod input;
+pub(crate) mod json;
+pub(crate) mod manual;
+pub(crate) mod metafy;
+pub(crate) mod objects;
+pub(crate) mod output;
+pub(crate) mod parts;
+pub(crate) mod progress;
+pub(crate) mod render;
+pub(crate) mod run;
+pub(crate) mod search;
+pub(crate) mod series;
+pub(crate) mod session;
+pub(crate) mod signals;
+pub(crate) mod soup;
+pub(crate) mod stop;
+pub(crate) mod units;
+pub(crate) mod view;
 
 /// Runs the command that the process's arguments name.
 pub fn main() {

@@ -1,0 +1,77 @@
+//! `Pattern.find` and `lifejump.Matches`.
+
+use lifejump::{CancelHandle, FindOptions};
+use pyo3::prelude::*;
+use pyo3::types::{PyIterator, PyList};
+
+use crate::calls::cancellable;
+use crate::convert::{Int, Natural, record, with};
+use crate::errors::OrRaise;
+use crate::pattern::Pattern;
+
+#[pymethods]
+impl Pattern {
+    /// The copies of `needle`, in every orientation and phase unless one is named.
+    ///
+    /// If `isolated`, all other cells that touch a copy must be dead.
+    #[pyo3(signature = (needle, *, orientation = None, phase = None, isolated = true))]
+    fn find(
+        &self,
+        py: Python,
+        needle: &Self,
+        orientation: Option<&str>,
+        phase: Option<Natural<u64>>,
+        isolated: bool,
+    ) -> PyResult<Matches> {
+        let handle = CancelHandle::default();
+        let options = FindOptions::default().isolated(isolated).cancel_handle(handle.clone());
+        let options = with(
+            options,
+            orientation.map(str::parse).transpose().or_raise()?,
+            FindOptions::orientation,
+        );
+        let options = with(options, phase.map(|phase| phase.0), FindOptions::phase);
+        let found = cancellable(py, &handle, || options.find(&needle.0, &self.0))?.or_raise()?;
+        Ok(Matches { found, handle })
+    }
+}
+
+/// All the copies of an object in a pattern, however many they are. `Pattern.find` makes one.
+///
+/// Iterating gives each as a `Match`, in reading order, and is refused if they are too many to list.
+#[pyclass(frozen, module = "lifejump")]
+pub struct Matches {
+    found: lifejump::Matches,
+    handle: CancelHandle,
+}
+
+#[pymethods]
+impl Matches {
+    /// How many there are.
+    #[getter]
+    fn count(&self) -> Int {
+        self.found.count().into()
+    }
+
+    /// The pattern with `new` in place of each match, turned and moved as the needle is.
+    fn replaced(&self, py: Python, new: &Pattern) -> PyResult<Pattern> {
+        cancellable(py, &self.handle, || self.found.replaced(&new.0))?.map(Pattern).or_raise()
+    }
+
+    fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
+        let list = PyList::empty(py);
+        for found in cancellable(py, &self.handle, || self.found.list())?.or_raise()? {
+            let (x, y) = (Int(found.position.x), Int(found.position.y));
+            list.append(record(py, "Match", (x, y, found.orientation.name(), found.phase))?)?;
+        }
+        list.try_iter()
+    }
+
+    fn __bool__(&self) -> bool {
+        !self.found.is_empty()
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<Matches: {}>", self.found.count())
+    }
+}
