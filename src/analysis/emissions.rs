@@ -273,8 +273,7 @@ impl Stretch {
                 }
                 Some((count, all))
             };
-            let (count, all) =
-                counts.iter().copied().find_map(followers).unwrap_or((1, vec![]));
+            let (count, all) = counts.iter().copied().find_map(followers).unwrap_or((1, vec![]));
             runner.spend(counts.len() + all.len())?;
             counted.extend(all);
             let oversized = || Phases::oversized(motion, cells.len());

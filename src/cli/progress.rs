@@ -14,6 +14,8 @@ use crate::{signals, units};
 
 const DELAY: Duration = Duration::from_secs(1);
 const REDRAW: Duration = Duration::from_millis(100);
+/// A shorter run is not worth advice, however little memory it has.
+const SLOW: Duration = Duration::from_secs(5);
 const STEPS: u64 = 1000;
 
 static SHOWN: Mutex<Option<ProgressBar>> = Mutex::new(None);
@@ -108,17 +110,23 @@ impl Drop for Bar {
 /// A [`Bar`] for the way from one generation to a later one.
 pub struct Meter {
     bar: Bar,
+    /// Notes are wanted, and the one on memory has not been given.
+    may_advise: bool,
     from: BigUint,
     to: BigUint,
 }
 
 impl Meter {
     pub fn new(bar: Bar, from: &BigUint, to: &BigUint) -> Self {
-        Self { bar, from: from.clone(), to: to.clone() }
+        Self { may_advise: bar.due.is_some(), bar, from: from.clone(), to: to.clone() }
     }
 
     /// The callback for `Universe::advance_with`: draws, and passes on a request to stop.
     pub fn poll(&mut self, progress: &Progress) -> Control {
+        if self.may_advise && progress.is_short_of_memory && self.bar.started.elapsed() >= SLOW {
+            self.may_advise = false;
+            say("note: the run is slowed by lack of memory; a larger --memory would speed it up");
+        }
         self.show(&progress.generation, Some(progress.memory));
         control()
     }

@@ -33,6 +33,9 @@ const LEAST_ROOM: u8 = 16;
 /// Output is given this many generations for each cell that it has to cross.
 const SLOWEST_OUTPUT: u16 = 1024;
 
+/// So many bytes of a frame are among the buffers that any program has beside its budget.
+const SMALL_FRAME: u64 = 2 << 20;
+
 /// Is told how much of the work is done, from 0 to 1.
 type OnProgress<'a> = &'a mut dyn FnMut(f64) -> Control;
 
@@ -221,12 +224,14 @@ impl FilmOptions {
 
     fn film(&self, mut run: Run, viewport: Viewport) -> Result<Film> {
         let (needed, limit) = (Animation::<Vec<u8>>::bytes(&viewport), self.limits.max_memory());
-        if needed >= limit {
+        let counted = needed.saturating_sub(SMALL_FRAME);
+        if counted >= limit {
             return Err(Error::Memory { needed, limit });
         }
-        if needed > limit / 64 {
+        // The memo has not left room for frames, so it starts again if they take much.
+        if counted > limit / 64 {
             run.universe =
-                Universe::with_limits(run.start.clone(), self.limits.memory(limit - needed));
+                Universe::with_limits(run.start.clone(), self.limits.memory(limit - counted));
         }
         let fps = self.fps.unwrap_or((2 * run.timing.frames).clamp(3, 20));
         Ok(Film { run, viewport, style: self.style.clone(), delay: Duration::from_secs(1) / fps })
