@@ -32,7 +32,7 @@ impl Pattern {
         );
         let options = with(options, phase.map(|phase| phase.0), FindOptions::phase);
         let found = cancellable(py, &handle, || options.find(&needle.0, &self.0))?.or_raise()?;
-        Ok(Matches { found, handle })
+        Ok(Matches(found))
     }
 }
 
@@ -40,9 +40,19 @@ impl Pattern {
 ///
 /// Iterating gives each as a `Match`, in reading order, and is refused if they are too many to list.
 #[pyclass(frozen, module = "lifejump")]
-pub struct Matches {
-    found: lifejump::Matches,
-    handle: CancelHandle,
+pub struct Matches(lifejump::Matches);
+
+impl Matches {
+    /// Runs `work` under a handle of its own, so that one interruption cannot cancel a later call.
+    fn cancellable<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(lifejump::Matches) -> lifejump::Result<T> + Send,
+    ) -> PyResult<T> {
+        let handle = CancelHandle::default();
+        let matches = self.0.clone().cancel_handle(handle.clone());
+        cancellable(py, &handle, || work(matches))?.or_raise()
+    }
 }
 
 #[pymethods]
@@ -50,17 +60,17 @@ impl Matches {
     /// How many there are.
     #[getter]
     fn count(&self) -> Int {
-        self.found.count().into()
+        self.0.count().into()
     }
 
     /// The pattern with `new` in place of each match, turned and moved as the needle is.
     fn replaced(&self, py: Python, new: &Pattern) -> PyResult<Pattern> {
-        cancellable(py, &self.handle, || self.found.replaced(&new.0))?.map(Pattern).or_raise()
+        self.cancellable(py, |matches| matches.replaced(&new.0)).map(Pattern)
     }
 
     fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
         let list = PyList::empty(py);
-        for found in cancellable(py, &self.handle, || self.found.list())?.or_raise()? {
+        for found in self.cancellable(py, |matches| matches.list())? {
             let (x, y) = (Int(found.position.x), Int(found.position.y));
             list.append(record(py, "Match", (x, y, found.orientation.name(), found.phase))?)?;
         }
@@ -68,10 +78,10 @@ impl Matches {
     }
 
     fn __bool__(&self) -> bool {
-        !self.found.is_empty()
+        !self.0.is_empty()
     }
 
     fn __repr__(&self) -> String {
-        format!("<Matches: {}>", self.found.count())
+        format!("<Matches: {}>", self.0.count())
     }
 }

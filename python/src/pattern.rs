@@ -55,6 +55,7 @@ impl Pattern {
     /// A random rectangle, the same for the same `seed` on every machine.
     #[staticmethod]
     #[pyo3(signature = (width, height, *, seed = Natural(0), density = 0.5, rule = None))]
+    #[pyo3(text_signature = "(width, height, *, seed=0, density=0.5, rule=None)")]
     fn soup(
         py: Python,
         width: Natural<u32>,

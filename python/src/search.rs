@@ -17,6 +17,9 @@ use crate::rule::RuleLike;
 #[pyfunction]
 #[pyo3(signature = (*, soups, rule = None, symmetry = "C1", root = None, first = Natural(0), progress = None, threads = None, memory = None))]
 #[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
+#[pyo3(
+    text_signature = "(*, soups, rule=None, symmetry='C1', root=None, first=0, progress=None, threads=None, memory=None)"
+)]
 pub fn search(
     py: Python,
     soups: Natural<u64>,

@@ -14,6 +14,9 @@ impl Pattern {
     ///
     /// With `every=None` the steps double. A `window` measures only the cells inside it.
     #[pyo3(signature = (generations, every = Some(Natural(1u8.into())), *, window = None, progress = None, threads = None, memory = None))]
+    #[pyo3(
+        text_signature = "($self, generations, every=1, *, window=None, progress=None, threads=None, memory=None)"
+    )]
     fn series(
         &self,
         generations: Int,

@@ -15,16 +15,16 @@ use crate::session::Session;
 pub fn load(files: &[&Path], flags: &RuleFlags, session: &Session) -> Result<Vec<Loaded>> {
     input::check_stdin_is_read_once(files)?;
     let reader = Reader::new(flags, files.first().copied())?;
-    let is_stored = |file: &Path| input::is_stdin(file) || file.exists();
+    let is_bare = |file: &Path| input::inline(file).is_some_and(|text| !text.contains("rule"));
     let mut order = Vec::from_iter(files.iter().enumerate());
-    order.sort_by_key(|(_, file)| !is_stored(file));
+    order.sort_by_key(|(_, file)| is_bare(file));
 
     let mut shared: Option<Rule> = None;
     let mut parts = Vec::new();
     for (index, file) in order {
         let loaded = match &shared {
             // An RLE body may have states that Life lacks.
-            Some(rule) if !is_stored(file) && rule.states() > 2 => {
+            Some(rule) if is_bare(file) && rule.states() > 2 => {
                 reader.under(rule.clone()).load(file, session)?
             }
             _ => reader.load(file, session)?,
@@ -33,7 +33,7 @@ pub fn load(files: &[&Path], flags: &RuleFlags, session: &Session) -> Result<Vec
             loaded.format,
             Format::Text | Format::Cells | Format::Life106 | Format::Apgcode
         );
-        let has_rule = *loaded.pattern.rule() != Rule::life() || is_stored(file) && !ruleless;
+        let has_rule = *loaded.pattern.rule() != Rule::life() || !(is_bare(file) || ruleless);
         if has_rule {
             shared.get_or_insert_with(|| loaded.pattern.rule().clone());
         }
@@ -42,7 +42,11 @@ pub fn load(files: &[&Path], flags: &RuleFlags, session: &Session) -> Result<Vec
     parts.sort_by_key(|part| part.0);
     let finish = |(index, has_rule, mut loaded): (usize, bool, Loaded)| {
         if let Some(rule) = shared.clone().filter(|_| !has_rule) {
-            loaded.pattern = loaded.pattern.with_rule(rule).about(input::label(files[index]))?;
+            let label = input::label(files[index]);
+            if rule != Rule::life() && !is_bare(files[index]) {
+                session.note(format_args!("{label}: names no rule, and takes {rule}"));
+            }
+            loaded.pattern = loaded.pattern.with_rule(rule).about(label)?;
         }
         Ok(loaded)
     };

@@ -179,6 +179,12 @@ pub struct Matches {
 }
 
 impl Matches {
+    /// Makes [`list`](Self::list) and [`replaced`](Self::replaced) stop when `handle` is cancelled.
+    #[must_use]
+    pub fn cancel_handle(self, handle: CancelHandle) -> Self {
+        Self { edit: self.edit.cancel_handle(handle), ..self }
+    }
+
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
         self.forms.is_empty()
