@@ -103,6 +103,7 @@ pub fn trace(runner: &mut Runner, pattern: &Pattern, motion: Motion) -> Result<V
         let listed = if tight { cells::list(&runner.snapshot()?, cells::MAX_CELLS) } else { None };
         if let Some(cells) = listed {
             runner.spend(cells.len())?;
+            runner.check_room(4 * (size_of::<Cell>() * (footprint.len() + cells.len())) as u64)?;
             footprint.extend(cells.iter().map(|cell| Cell { state: 1, ..cell.moved(-dx, -dy) }));
         } else if let Some(bounds) = runner.universe.bounds()? {
             // A body starts within the range of listed cells, and moves no faster than light.

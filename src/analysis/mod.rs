@@ -3,9 +3,8 @@
 //! [`rounds`] runs a pattern in rounds of growing length and, after each, looks for one of three
 //! proofs: that the whole pattern repeats ([`period`]), that it has fallen apart into periodic
 //! bodies which can never meet ([`bodies`]), or that it lays periodic streams for ever
-//! ([`streams`]). All of it runs in one [`runner`], which keeps the limits.
-//! Hashes and populations only suggest what to try; every claim is checked cell
-//! for cell.
+//! ([`streams`]). Hashes and populations only suggest what to try; every claim is checked cell
+//! for cell. All of it runs in one [`runner`], which keeps the limits.
 
 mod ash;
 mod bodies;

@@ -29,6 +29,9 @@ const MAX_PERIOD: u64 = 1 << 12;
 /// Wider gaps are closed to about this, which nothing crosses in that period.
 const MAX_GAP: i64 = 1 << 24;
 
+/// The memory that an [`Object`] takes, with its numbers and its code.
+const OBJECT_BYTES: u64 = 512;
+
 /// One object of a shape.
 struct Part {
     cells: Vec<Cell>,
@@ -77,7 +80,10 @@ pub fn list(runner: &mut Runner, pattern: &Pattern) -> Result<Vec<Object>> {
             population: cells.len() as u64,
         })
     };
-    let mut objects = Vec::with_capacity(bodies.len() + others.len());
+    let count =
+        others.len() + bodies.iter().map(|it| parts[&Rc::as_ptr(&it.shape)].len()).sum::<usize>();
+    runner.check_room(count as u64 * OBJECT_BYTES)?;
+    let mut objects = Vec::with_capacity(count);
     for Body { shape, at } in &bodies {
         for part in &parts[&Rc::as_ptr(shape)] {
             let cells = Vec::from_iter(part.cells.iter().map(|cell| cell.moved(at.0, at.1)));

@@ -21,6 +21,9 @@ use crate::rule::Rule;
 /// The most cells that are listed to compare two patterns across the seams of a torus.
 const MAX_UNROLLED: usize = 1 << 16;
 
+/// The memory that a round holds for each baby step.
+const STEP_BYTES: u64 = 512;
+
 /// A period and the movement in it, small enough to run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Motion {
@@ -190,6 +193,7 @@ impl Round {
 
     /// Takes `stride` single steps, which find a period of up to `stride` by themselves.
     pub fn step(&mut self, runner: &mut Runner, stride: u64) -> Result<Finding> {
+        runner.check_room(stride * STEP_BYTES)?;
         let free = free_axes(self.start.rule());
         runner.load(&self.start);
         let first = Summary::at(runner, free)?;

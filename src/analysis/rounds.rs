@@ -74,7 +74,10 @@ impl<'a> Rounds<'a> {
         {
             return Ok(identity);
         }
-        if self.samples.power() > Some(0.0) {
+        // A pattern that is by far at its widest has not been seen before.
+        let (now, earlier) = (size(&self.now().state), &self.history[..self.history.len() - 1]);
+        let is_widest = earlier.iter().all(|moment| size(&moment.state) < now);
+        if self.limit >= OLD && is_widest && now > size(&self.history[0].state) * 8u8 {
             return Ok(self.unknown(StopReason::Generations));
         }
         // The rounds share the generations between them, so none could see the longest periods.

@@ -23,7 +23,8 @@ pub fn partition(
     phases.iter().for_each(|phase| starts.push(starts[starts.len() - 1] + phase.len()));
     let mut sets = Sets::new(starts[phases.len()]);
     let range = i64::from(rule.range());
-    let near = if range == 1 { 1 } else { cells::reach(rule) };
+    let by_blocks = range == 1 && !rule.is_checkered();
+    let near = if by_blocks { 1 } else { cells::reach(rule) };
     let with_next = &phases[..phases.len() - usize::from(movement.is_none())];
     for (time, phase) in with_next.iter().enumerate() {
         let next = (time + 1) % phases.len();
@@ -33,7 +34,7 @@ pub fn partition(
         cells::link(phase.iter().copied(), phase, near, |a, b| sets.join(here + a, here + b));
         cells::link(children, phase, range, |a, b| sets.join(there + a, here + b));
     }
-    if range == 1 {
+    if by_blocks {
         join_dependent(with_next, odd, rule, &mut sets);
     }
     sets

@@ -24,7 +24,7 @@ const LONGEST_NEW: u64 = 1 << 12;
 const MEASURE_EVERY: u64 = 24;
 
 /// The leaves that were met are forgotten when there are this many.
-const MAX_REMEMBERED: usize = 200_000;
+const MAX_REMEMBERED: usize = 100_000;
 
 /// The size of a pattern's tree.
 #[derive(Clone, Copy, Default)]

@@ -14,6 +14,33 @@ fn identify_gives_a_spaceships_keys_as_strings() {
 }
 
 #[test]
+fn identify_gives_the_figures_of_an_oscillator_that_it_first_advances_to() {
+    let object = lifejump("identify 3o$bo! -g 9 --json").json();
+    let keys = ["kind", "generation", "min_population", "max_population", "rotor", "stator", "mod"];
+    let expected = ["oscillator", "9", "12", "12", "16", "4", "2"];
+    assert_eq!(keys.map(|key| object[key].as_str().unwrap()), expected);
+    assert_eq!([&object["heat"], &object["volatility"]], [16.0, 0.8]);
+    assert!(object["emits"].is_null());
+}
+
+#[test]
+fn identify_says_no_to_a_wrong_period() {
+    assert_eq!(piped("identify - --period 10^40 --json", GLIDER).json()["period"], "4");
+    let outcome = piped("identify - --period 6 --json", GLIDER);
+    assert_eq!(outcome.status, 1);
+    assert_eq!(outcome.json_lines()[0]["outlook"]["reason"], "period");
+    piped("identify - --period 0", GLIDER).fails(2, "at least 1");
+}
+
+#[test]
+fn objects_prints_a_line_for_each_and_refuses_too_many() {
+    let objects = piped("objects - -g 1103 --json", R_PENTOMINO).json_lines();
+    assert_eq!(objects.len(), 25);
+    assert_eq!([&objects[0]["name"], &objects[0]["bounds"]["y"]], ["glider", "-258"]);
+    piped("objects -", "5000000o!").fails(3, "5000000 cells");
+}
+
+#[test]
 fn identify_names_the_ash() {
     let outcome = piped("identify -", R_PENTOMINO);
     for words in ["lifespan    1103", "final cells 116", "8 xs4_33 (block)", "6 xq4_153 (glider)"] {
