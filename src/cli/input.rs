@@ -101,6 +101,10 @@ impl Reader {
 
 fn read(options: ReadOptions, file: &Path) -> Result<Loaded> {
     let loaded = match inline(file) {
+        // In a file, one row of lettered states could be a picture. An end of row tells it from one.
+        Some(text) if !text.contains(['$', '\n']) && text.contains(char::is_uppercase) => {
+            options.read(text.replacen('!', "$!", 1).as_bytes())
+        }
         Some(text) => options.read(text.as_bytes()),
         None if is_stdin(file) => options.read(io::stdin().lock()),
         None => options.open(file),

@@ -11,6 +11,7 @@ fn a_file_may_be_rle_or_an_apgcode_unless_a_file_has_that_name() {
     for command in ["info", "identify", "series -g 1", "render -o a.png", "diff o!"] {
         sandbox.run(&format!("{command} o!")).ok();
     }
+    assert_eq!(sandbox.run("run A.B! --rule 23/3/5").ok(), "A B\n");
     let long = format!("{}o!", "ob".repeat(500));
     assert_eq!(sandbox.run(&format!("info {long} --json")).json()["population"], "501");
     let mut with_header = sandbox.command("info --json");
