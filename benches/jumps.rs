@@ -14,6 +14,8 @@ fn jumps(criterion: &mut Criterion) {
         ("Lidka", classic(include_str!("../patterns/lidka.rle")), "10^9"),
         ("a 1024x1024 soup", soup(1024, "B3/S23"), "4096"),
         ("a 512x512 soup in Day & Night", soup(512, "B3678/S34678"), "4096"),
+        ("a 512x512 soup at range 5", soup(512, "R5,C0,S30-60,B30-72:T512"), "256"),
+        ("a 2048x2048 soup at range 50", soup(2048, "R50,C0,S2550-5100,B2550-6120:T2048"), "16"),
     ];
     let mut group = criterion.benchmark_group("jumps");
     group.sample_size(10);

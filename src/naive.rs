@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::rule::larger::Larger;
 use crate::rule::{Grid, Rule, Topology, Twist};
 
 /// The state of each cell that differs from the background, by x and y.
@@ -19,18 +20,42 @@ pub fn step(cells: &Cells, rule: &Rule, generation: u64) -> Cells {
             Some((x + grid.left(), y + grid.top()))
         }
     };
-    let block = |(x, y): (i64, i64)| -> [_; 9] {
-        std::array::from_fn(|i| seen_at(x + i as i64 % 3 - 1, y + i as i64 / 3 - 1))
+    let around = |(x, y): (i64, i64), range: i64| {
+        (y - range..=y + range)
+            .flat_map(move |y| (x - range..=x + range).map(move |x| seen_at(x, y)))
     };
 
     let on_grid = cells.keys().filter(|&&(x, y)| seen_at(x, y) == Some((x, y)));
-    let may_change: BTreeSet<_> = on_grid.flat_map(|&cell| block(cell)).flatten().collect();
+    let mut may_change: BTreeSet<_> =
+        on_grid.flat_map(|&cell| around(cell, rule.range().into())).flatten().collect();
+    if let Some(grid) = rule.grid().filter(|_| rule.fills_empty_space()) {
+        let columns = grid.left()..grid.left() + grid.width as i64;
+        let rows = grid.top()..grid.top() + grid.height as i64;
+        may_change.extend(rows.flat_map(|y| columns.clone().map(move |x| (x, y))));
+    }
     let state = |cell: Option<_>| cell.and_then(|cell| cells.get(&cell)).unwrap_or(&0) ^ before;
-    may_change
-        .into_iter()
-        .map(|cell| (cell, rule.next_state(&block(cell).map(state)) ^ after))
-        .filter(|&(_, state)| state != 0)
-        .collect()
+    let (left, top) = rule.grid().map_or((0, 0), |grid| (grid.left(), grid.top()));
+    let next = |(x, y): (i64, i64)| match rule.larger() {
+        Some(larger) => {
+            next_larger(larger, (x - left, y - top), |x, y| state(seen_at(x + left, y + top)))
+        }
+        None => rule.next_state(&std::array::from_fn(|i| {
+            state(seen_at(x + i as i64 % 3 - 1, y + i as i64 / 3 - 1))
+        })),
+    };
+    let next_cells = may_change.into_iter().map(|cell| (cell, next(cell) ^ after));
+    next_cells.filter(|&(_, state)| state != 0).collect()
+}
+
+/// The next state of one cell under Larger than Life, given the state at each x and y.
+pub fn next_larger(rule: &Larger, (x, y): (i64, i64), state: impl Fn(i64, i64) -> u8) -> u8 {
+    let down = if rule.checkered && (x + y) % 2 != 0 { -1 } else { 1 };
+    let lives = rule.lives_among(|dx, dy| state(x + i64::from(dx), y + down * i64::from(dy)));
+    match state(x, y) {
+        0 | 1 if lives => 1,
+        0 => 0,
+        dying => ((u16::from(dying) + 1) % rule.states) as u8,
+    }
 }
 
 /// The cells `count` steps after generation `from`.
@@ -38,7 +63,7 @@ pub fn advance(cells: &Cells, rule: &Rule, from: u64, count: u64) -> Cells {
     (0..count).fold(cells.clone(), |cells, done| step(&cells, rule, from.wrapping_add(done)))
 }
 
-/// The cell that is seen at a place in the grid or at most one outside it, or `None` for
+/// The cell that is seen at a place in the grid or within reach of it, or `None` for
 /// background. Both count from [`Grid::left`] and [`Grid::top`].
 fn source(grid: Grid, x: i64, y: i64) -> Option<(i64, i64)> {
     let (w, h) = (grid.width as i64, grid.height as i64);

@@ -2,9 +2,4 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| {
-    if let Ok(rule) = text.parse::<lifejump::Rule>() {
-        assert_eq!(rule.to_string().parse::<lifejump::Rule>().unwrap(), rule);
-        lifejump_fuzz::run(rule);
-    }
-});
+libfuzzer_sys::fuzz_target!(|text: &str| lifejump_fuzz::check_rule(text));

@@ -7,8 +7,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for start in ["", table, "@TREE\nnum_states=2\nnum_neighbors=4\n"] {
         let search =
             lifejump::RuleSearch::default().inline(format!("@RULE Fuzz\n{start}{text}"), 1);
-        if let Ok(rule) = lifejump::Rule::parse_with("Fuzz", &search) {
-            lifejump_fuzz::run(rule);
+        for name in ["Fuzz", "Fuzz:T5,4"] {
+            if let Ok(rule) = lifejump::Rule::parse_with(name, &search) {
+                lifejump_fuzz::run(rule);
+            }
         }
     }
 });

@@ -42,7 +42,7 @@ pub fn check_file(starts: &[&str], bytes: &[u8]) {
 
 fn check_writing(pattern: &Pattern) {
     use Format::*;
-    // A rule from a rule file is written by its name alone.
+    // A rule from a rule file is written by its name alone in most formats.
     let reader = ReadOptions::default().rule(pattern.rule().clone());
     // Cells that lie off their grid are clipped or moved when they are read.
     let on_grid = pattern.rule().to_string().contains(':');
@@ -67,8 +67,20 @@ fn check_writing(pattern: &Pattern) {
         }
         if matches!(format, Macrocell | Rle) {
             assert_eq!(read.generation(), pattern.generation());
-            assert_eq!(read.comments(), pattern.comments());
+            // Control characters are replaced, and long lines broken.
+            let is_plain = |text: &str| text.len() < 9000 && lifejump::printable(text) == text;
+            if pattern.comments().iter().map(String::as_str).chain(pattern.name()).all(is_plain) {
+                assert_eq!(read.comments(), pattern.comments());
+            }
         }
+    }
+}
+
+/// If `text` is a rule, it must print as the same rule, and run.
+pub fn check_rule(text: &str) {
+    if let Ok(rule) = text.parse::<Rule>() {
+        assert_eq!(rule.to_string().parse::<Rule>().unwrap(), rule);
+        run(rule);
     }
 }
 

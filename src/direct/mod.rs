@@ -14,6 +14,7 @@ mod arrivals;
 mod convert;
 mod due;
 mod edges;
+mod larger;
 mod measure;
 mod store;
 mod sweep;
@@ -23,6 +24,7 @@ mod window;
 
 pub use convert::{WINDOW, assemble};
 pub use edges::{Area, Edges, Image};
+pub use larger::Stepper;
 pub use sweep::Worker;
 pub use tile::{Place, SIDE, STEP, corner, place_of};
 pub use tiles::Tiles;

@@ -160,7 +160,7 @@ fn bare(
         _ => false,
     };
     let has_any = |bytes: &[u8]| head.iter().any(|byte| bytes.contains(byte));
-    if is_bare_rle(head) && (cells.is_none() || head.contains(&b'$')) {
+    if is_bare_rle(head, lettered) && (cells.is_none() || head.contains(&b'$')) {
         return Ok(Content::Pattern(Format::Rle));
     }
     if let Some(cells) = cells {
@@ -195,9 +195,12 @@ fn is_count(line: &[u8]) -> bool {
 }
 
 /// Whether the text up to its first `!` is made of counts and tags, and is no picture or challenge.
-fn is_bare_rle(head: &[u8]) -> bool {
+fn is_bare_rle(head: &[u8], lettered: bool) -> bool {
     let (body, ending) = split_while(head, |byte| byte != b'!' && byte != b'#');
-    let usual = |byte: &u8| matches!(byte, b'0'..=b'9' | b'$' | b'b' | b'o' | b'.' | b'A'..=b'X');
+    let usual = |byte: &u8| {
+        matches!(byte, b'0'..=b'9' | b'$' | b'b' | b'o' | b'.' | b'A'..=b'X')
+            || (lettered && matches!(byte, b'p'..=b'y'))
+    };
     let lines = || body.split(|&byte| byte == b'\n').map(trim);
     let blanks_inside = lines().any(|line| line.contains(&b' '));
     let closed = ending.first() == Some(&b'!');
@@ -215,7 +218,9 @@ fn is_bare_rle(head: &[u8]) -> bool {
     match (closed, first_line_is_count) {
         _ if blanks_inside || !lines().flatten().all(usual) => false,
         (true, true) => lines().skip(1).any(counted),
-        (true, false) if one_row => lines().any(counted) || lines().flatten().all(two_state),
+        (true, false) if one_row => {
+            lettered || lines().any(counted) || lines().flatten().all(two_state)
+        }
         (false, true) => false,
         _ => lines().any(counted) && body.contains(&b'o') && lines().flatten().all(two_state),
     }

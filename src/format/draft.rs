@@ -258,7 +258,7 @@ impl<'a> Draft<'a> {
 
     /// Says what else in the file could be taken for its rule.
     fn note_other_rules(&mut self, rule: &Rule) {
-        let name = rule.unbounded().to_string();
+        let name = rule.name();
         let named = self.named.as_ref().and_then(|named| named.text.split([':', ' ']).next());
         let asked_for = named.filter(|_| !self.rule_is_overridden());
         if let Some(line) = self.inline_rule_line

@@ -173,9 +173,9 @@ impl Cells {
 pub fn header(pattern: &Pattern) -> Result<String> {
     let rule = pattern.rule.unbounded();
     let generations = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'/');
-    let game = match (old_spelling(&rule), rule.to_string()) {
+    let game = match (old_spelling(&rule), rule.name()) {
         (Some(text), _) => format!("#GAME Life\n#RULE {text}"),
-        (None, text) if generations(&text) => format!("#GAME Generations\n#RULE {text}"),
+        (None, text) if generations(text) => format!("#GAME Generations\n#RULE {text}"),
         (None, text) if text.contains("..") => format!("#GAME Larger than Life\n#RULE {text}"),
         (None, text) => format!("#GOLLY {text}"),
     };

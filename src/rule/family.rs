@@ -125,7 +125,7 @@ impl Definition {
 }
 
 /// The state after `state` where a cell that neither survives nor is born counts up to `states`.
-pub fn aged(state: u8, lives: bool, states: u16) -> u8 {
+fn aged(state: u8, lives: bool, states: u16) -> u8 {
     match state {
         0 | 1 if lives => 1,
         0 => 0,

@@ -8,7 +8,7 @@ use crate::error::Result;
 /// The longest side of a grid, which is Golly's too.
 const MAX_SIDE: u64 = 2_000_000_000;
 
-/// A bounded grid. At least one side is finite.
+/// A bounded grid. That of a rule has at least one finite side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Grid {
     /// 0 means infinite, which only a plane or an unshifted torus can be.
@@ -74,6 +74,9 @@ impl Side {
 }
 
 impl Grid {
+    /// The infinite plane.
+    pub const ENDLESS: Self = Self { width: 0, height: 0, topology: Topology::Plane };
+
     /// Reads what follows the colon. `None` is the infinite plane.
     pub(super) fn parse(mut cursor: Cursor) -> Result<Option<Self>> {
         let Some(letter) = cursor.take(b"ptkcs") else {

@@ -166,9 +166,14 @@ impl Rule {
         self.grid
     }
 
-    /// The same rule on the infinite plane.
+    /// Its spelling without the grid.
+    pub(crate) fn name(&self) -> &str {
+        &self.family.name
+    }
+
+    /// The same rule on the infinite plane, unless it would fill that.
     pub(crate) fn unbounded(&self) -> Self {
-        Self { grid: None, ..self.clone() }
+        Self { grid: self.grid.filter(|_| self.fills_empty_space()), ..self.clone() }
     }
 
     pub(crate) fn marks(&self) -> Option<Marks> {

@@ -6,6 +6,7 @@
 
 mod backend;
 mod checkpoint;
+mod filled;
 mod grid;
 mod jumps;
 mod plane;

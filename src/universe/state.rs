@@ -6,13 +6,15 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::Zero;
 
 use super::backend::{self, Backend};
+use super::filled::Filled;
 use super::grid::Bounded;
 use super::plane;
 use super::watch::{Control, Progress, Watch};
 use crate::error::Result;
 use crate::geometry::{Rect, checked_count};
 use crate::pattern::Pattern;
-use crate::rule::Rule;
+use crate::rule::program::Program;
+use crate::rule::{Grid, Rule};
 use crate::sys::cancel::CancelHandle;
 use crate::sys::limits::Limits;
 use crate::tree::Tree;
@@ -52,9 +54,14 @@ enum Held {
 
 /// What runs `rule`.
 fn engine_for(rule: &Rule, limits: &Limits) -> Box<dyn Backend> {
-    match rule.grid() {
-        None => plane::engine(&rule.program(), rule.planes(), limits),
-        Some(grid) => Box::new(Bounded::new(rule, grid, limits)),
+    if let Some((grid, with_space)) = rule.grid().zip(rule.with_state_for_space()) {
+        return Box::new(Filled::new(rule, grid, engine_for(&with_space, limits)));
+    }
+    match (rule.grid(), rule.program()) {
+        (Some(grid), _) => Box::new(Bounded::new(rule, grid, limits)),
+        // It has no memo, so it needs a grid's watch for cycles on the plane too.
+        (None, Program::Larger(_)) => Box::new(Bounded::new(rule, Grid::ENDLESS, limits)),
+        (None, program) => plane::engine(&program, rule.planes(), limits),
     }
 }
 

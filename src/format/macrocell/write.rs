@@ -70,8 +70,9 @@ pub fn write(tree: &Tree, rule: &Rule, limit: u64, output: &mut Output) -> Resul
 /// Golly's multi-state engines refuse pictures, and they run even a two-state rule if it comes from
 /// a rule file or is spelled as Generations.
 fn takes_pictures(rule: &Rule) -> bool {
-    let name = rule.unbounded().to_string();
-    rule.states() == 2 && !rule.is_table() && !name.trim_end_matches(['H', 'V']).ends_with("/2")
+    rule.states() == 2
+        && !rule.is_table()
+        && !rule.name().trim_end_matches(['H', 'V']).ends_with("/2")
 }
 
 struct Writer<'a, 'b> {

@@ -51,6 +51,7 @@ fn marks_are_dropped_with_a_note_unless_they_matter_or_are_asked_for() {
 fn a_chosen_rule_replaces_even_an_unknown_one_but_must_have_the_states() {
     assert_eq!(drawn(&under("B2/S", "x = 0, y = 0, rule = Nowhere\n2o!").unwrap().pattern), "oo\n");
     assert_eq!(drawn(&under("/2/3", "x = 0, y = 0, rule = Life\nAB!").unwrap().pattern), "AB\n");
+    assert_eq!(drawn(&under("/2/30", "A.BpA!").unwrap().pattern), "A BpA\n");
     let error = under("/2/3", "x = 0, y = 0, rule = /2/4\nC!").unwrap_err();
     assert!(error.to_string().contains("state 3"));
 }

@@ -29,6 +29,13 @@ impl Counts {
         &self.0
     }
 
+    /// The other counts of `all`, which holds these.
+    pub fn complement(&self, all: &RangeInclusive<i32>) -> Self {
+        let starts = [*all.start()].into_iter().chain(self.0.iter().map(|span| span.end() + 1));
+        let ends = self.0.iter().map(|span| span.start() - 1).chain([*all.end()]);
+        Self::new(starts.zip(ends).map(|(start, end)| start..=end))
+    }
+
     pub fn contains(&self, count: i32) -> bool {
         self.0.iter().any(|span| span.contains(&count))
     }
@@ -63,6 +70,11 @@ impl Larger {
         let (across, down) = self.reach();
         let weighted = move |dx, dy| (dx, dy, self.shape.weight(self.range, dx, dy));
         (-down..down + 1).flat_map(move |dy| (-across..across + 1).map(move |dx| weighted(dx, dy)))
+    }
+
+    /// The largest of the states' weights.
+    pub fn heaviest_state(&self) -> i32 {
+        self.state_weights.iter().copied().max().map_or(0, i32::from)
     }
 
     /// The count when every cell is in state 1.

@@ -171,7 +171,7 @@ impl Fields {
     fn check_counts(&self, cursor: &Cursor, rule: &Larger) -> Result<()> {
         let places: i32 = rule.weights().map(|(_, _, weight)| weight.max(0)).sum();
         let own = i32::from(self.middle == Some(true));
-        let most = places * rule.state_weights.iter().max().map_or(1, |&most| most.into()) + own;
+        let most = places * rule.heaviest_state() + own;
         for (intervals, least) in self.lives.iter().zip([0, own]) {
             for &[low, high] in intervals {
                 let wrong =

@@ -2,10 +2,12 @@
 //!
 //! There are two exact ways to advance one: [`steps`] of tiles, which suit a busy grid, and [`leaps`]
 //! by HashLife, which suit the rest. Both look out for a [`cycle`], and then skip whole periods.
+//! [`larger`] neighbourhoods are only stepped.
 //!
 //! Inside this module the grid's top-left cell is (0, 0).
 
 mod cycle;
+mod larger;
 mod leaps;
 mod steps;
 mod surface;
@@ -16,12 +18,15 @@ use num_bigint::BigUint;
 use super::backend::{Backend, Supervisor};
 use super::scheduled::Scheduled;
 use super::watch::Status;
+use crate::direct::Stepper;
 use crate::error::Result;
 use crate::geometry::Point;
-use crate::kernel::Kernel;
+use crate::kernel::{Cpu, Kernel};
+use crate::rule::program::Program;
 use crate::rule::{Grid, Rule};
 use crate::sys::limits::Limits;
 use crate::tree::Tree;
+use larger::LargerSteps;
 use leaps::Leaps;
 use steps::Steps;
 use surface::Surface;
@@ -41,12 +46,21 @@ impl Bounded {
     pub fn new(rule: &Rule, grid: Grid, limits: &Limits) -> Self {
         let memory = limits.max_memory();
         let surface = Surface::new(grid, rule.is_isotropic(), memory / 4);
-        let mut backend: Box<dyn Backend> =
-            Box::new(Leaps::new(rule, surface.clone(), &limits.memory(memory - memory / 4)));
-        if let Some(kernel) = Kernel::new(&rule.program()) {
-            let steps = Box::new(Steps::new(kernel, surface.clone(), limits));
-            backend = Box::new(Scheduled::new(backend, steps, limits.tuning));
-        }
+        let leaps =
+            || Box::new(Leaps::new(rule, surface.clone(), &limits.memory(memory - memory / 4)));
+        let program = rule.program();
+        let backend: Box<dyn Backend> = match (&program, Kernel::new(&program)) {
+            (Program::Larger(larger), _) => {
+                let stepper =
+                    Stepper::new(larger, rule.planes(), rule.grid(), limits, Cpu::chosen());
+                Box::new(LargerSteps::new(stepper, surface.clone(), limits.tuning.time_slice))
+            }
+            (_, Some(kernel)) => {
+                let steps = Box::new(Steps::new(kernel, surface.clone(), limits));
+                Box::new(Scheduled::new(leaps(), steps, limits.tuning))
+            }
+            (_, None) => leaps(),
+        };
         Self {
             surface,
             corner: Point::new(grid.left(), grid.top()),
@@ -82,6 +96,10 @@ impl Backend for Bounded {
 
     fn status(&self) -> Status {
         self.backend.status()
+    }
+
+    fn population(&self) -> Option<BigUint> {
+        self.backend.population()
     }
 }
 
