@@ -3,7 +3,7 @@
 
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 use hashbrown::HashMap;
-use lifejump::internals::{Tables, Threads, kernels};
+use lifejump::internals::{Stepper, Tables, Threads};
 use rayon::prelude::*;
 
 fn random_words() -> impl Iterator<Item = u64> {
@@ -16,15 +16,22 @@ fn random_words() -> impl Iterator<Item = u64> {
 }
 
 fn kernel(criterion: &mut Criterion) {
-    const BLOCKS: usize = 48;
+    let words: Vec<u32> = random_words().map(|word| word as u32).take(256 * 32).collect();
+    let blocks = words.as_chunks().0;
     let mut group = criterion.benchmark_group("kernel");
-    group.throughput(Throughput::Elements(BLOCKS as u64 * 48 * 48 * 8));
-    let words: Vec<u64> = random_words().take(BLOCKS * 64).collect();
     for rule in ["B3/S23", "B3678/S34678", "B3/S2-i34q"] {
-        for (cpu, mut step) in kernels(&rule.parse().unwrap()) {
-            let mut blocks = words.as_chunks().0.to_vec();
-            group.bench_function(format!("{rule} {cpu}"), |bencher| {
-                bencher.iter(|| step(&mut blocks))
+        for mut stepper in Stepper::all(&rule.parse().unwrap()) {
+            let name = format!("{rule} {}", stepper.cpu);
+            // Both count only the cells that come out right.
+            let mut squares = blocks[..64].to_vec();
+            group.throughput(Throughput::Elements(squares.len() as u64 * 16 * 16 * 8));
+            group.bench_function(format!("squares {name}"), |bencher| {
+                bencher.iter(|| stepper.step_squares(&mut squares));
+            });
+            let swept = stepper.step_tiles(blocks, 512);
+            group.throughput(Throughput::Elements(swept as u64 * 28 * 28 * 2));
+            group.bench_function(format!("tiles {name}"), |bencher| {
+                bencher.iter(|| stepper.step_tiles(blocks, 512));
             });
         }
     }

@@ -1,5 +1,6 @@
 //! What the benchmarks measure from inside. None of it is a stable API.
 
+use crate::direct::Tiles;
 use crate::hashlife::store::{Batch, Store};
 use crate::kernel::{Cpu, Kernel, Scratch};
 use crate::rule::Rule;
@@ -7,18 +8,40 @@ use crate::sys::memory::Budget;
 use crate::sys::threads::Pool;
 use crate::tree::Level;
 
-/// Steps 64x64 blocks by 8 generations.
-pub type Stepper = Box<dyn FnMut(&mut [[u64; 64]])>;
+/// A rule on one instruction set.
+pub struct Stepper {
+    /// The name of the instruction set.
+    pub cpu: &'static str,
+    kernel: Kernel,
+    scratch: Scratch,
+    tiles: Tiles,
+}
 
-/// The kernel of `rule` on each instruction set that this processor has, by name.
-pub fn kernels(rule: &Rule) -> Vec<(&'static str, Stepper)> {
-    let named = |cpu: Cpu| {
-        let (kernel, mut scratch) = (Kernel::on(cpu, &rule.program())?, Scratch::default());
-        let step: Stepper =
-            Box::new(move |blocks| kernel.step_blocks(&mut scratch, blocks, 8, false));
-        Some((cpu.name(), step))
-    };
-    Cpu::available().filter_map(named).collect()
+impl Stepper {
+    /// One for each instruction set that this processor has.
+    pub fn all(rule: &Rule) -> Vec<Self> {
+        let on = |cpu: Cpu| {
+            let kernel = Kernel::on(cpu, &rule.program())?;
+            let tiles = Tiles::new(kernel.clone());
+            Some(Self { cpu: cpu.name(), kernel, scratch: Scratch::default(), tiles })
+        };
+        Cpu::available().filter_map(on).collect()
+    }
+
+    /// Steps squares of four leaves by 8 generations, as HashLife does.
+    pub fn step_squares(&mut self, squares: &mut [[u32; 32]]) {
+        self.kernel.step_squares(&mut self.scratch, squares, 8, false);
+    }
+
+    /// Lays out `blocks` as a square, steps that in tiles, and returns the number of tiles swept.
+    pub fn step_tiles(&mut self, blocks: &[[u32; 32]], generations: usize) -> usize {
+        self.tiles.clear();
+        let side = blocks.len().isqrt() as i64;
+        for (at, rows) in (0..).zip(blocks) {
+            self.tiles.flip(at % side * 32, at / side * 32, 0, rows);
+        }
+        self.tiles.step_alone(generations, false)
+    }
 }
 
 /// One level of a store.

@@ -7,7 +7,8 @@ use super::due::Due;
 use super::edges::{Area, Edges, Image};
 use super::measure::Extents;
 use super::tile::{self, Cells, Changes, Links, NOWHERE, Place, ROW, SIDE, STEP};
-use super::tile::{corner, directions, overlaps, seen, word_of, words, words_mut};
+use super::tile::{corner, directions, overlaps, seen, words, words_mut};
+use crate::kernel::folded::word_of;
 
 /// All tiles in one phase.
 #[derive(Default)]

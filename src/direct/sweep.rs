@@ -22,7 +22,7 @@ use super::due::WOKEN;
 use super::edges::Edges;
 use super::tile::{Cells, Changes, Links, Place, ROW, SIDE, STEP, corner, seen};
 use crate::kernel::folded::{self, DOWN, Folded, UP};
-use crate::kernel::{Code, Octet, Scratch, Vector, Work};
+use crate::kernel::{Code, Octet, Scratch, Vector, Work, grow};
 
 /// Working memory for one thread.
 #[derive(Default)]
@@ -113,7 +113,7 @@ impl Part<'_> {
         let Sweep { code, generations, odd_start, sources, links, flags, unseen, .. } = *self.sweep;
         let planes = code.planes;
         if self.worker.blocks.len() < batch.len() * planes {
-            self.worker.grow(planes);
+            grow(&mut self.worker.blocks, Code::MAX_FOLDED * planes);
         }
         let blocks: &mut [Folded<V>] = bytemuck::cast_slice_mut(&mut self.worker.blocks);
         let blocks = &mut blocks[..batch.len() * planes];
@@ -185,14 +185,6 @@ impl Sweep<'_> {
             let beyond: V = cast(beyond[at]);
             block[at] = (block[at] ^ beyond) & cast(inside[at]) ^ beyond;
         }
-    }
-}
-
-impl Worker {
-    #[cold]
-    #[inline(never)]
-    fn grow(&mut self, planes: usize) {
-        self.blocks.resize(Code::MAX_FOLDED * planes, Cells::default());
     }
 }
 

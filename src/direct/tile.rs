@@ -20,12 +20,6 @@ pub type Place = (i64, i64);
 /// rows and columns in phase 0, and the last in phase 1. The rest is zero.
 pub type Cells = Folded<u32x8>;
 
-/// Where row `y` is among the 32 words of a tile's [`Cells`].
-#[inline(always)]
-pub const fn word_of(y: usize) -> usize {
-    y % 4 * 8 + y / 4 % 8
-}
-
 /// The words of `cells`.
 #[inline(always)]
 pub fn words(cells: &Cells) -> &[u32; 32] {

@@ -4,9 +4,10 @@ use num_bigint::BigUint;
 
 use super::measure::Extent;
 use super::store::Store;
-use super::tile::{self, Place, SIDE, corner, overlaps, word_of, words};
+use super::tile::{self, Place, SIDE, corner, overlaps, words};
 use super::tiles::Tiles;
 use crate::geometry::Rect;
+use crate::kernel::folded::word_of;
 
 /// A tile that has cells.
 #[derive(Clone, Copy)]

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use wide::u32x8;
+
 use super::cpu::Cpu;
 use super::folded::{self, Folded};
 use super::life;
@@ -13,7 +15,10 @@ use crate::rule::program::{Circuit, Program};
 
 /// Working memory for one thread.
 #[derive(Debug, Default)]
-pub struct Scratch(Vec<Line>);
+pub struct Scratch {
+    lines: Vec<Line>,
+    pub(super) folded: Vec<Folded<u32x8>>,
+}
 
 /// A cache line, to which any vector is aligned.
 #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
@@ -124,11 +129,12 @@ impl Code {
     /// Working memory with arbitrary contents. It starts with a [`SHEET`] for each plane.
     #[inline(always)]
     pub(super) fn memory<'a, V: Vector>(&self, scratch: &'a mut Scratch) -> &'a mut [V] {
-        let lines = (self.vectors * size_of::<V>()).div_ceil(size_of::<Line>());
-        if scratch.0.len() < lines {
-            scratch.grow(lines);
+        // There is room to start up to `TOP` rows further down.
+        let lines = ((self.vectors + TOP) * size_of::<V>()).div_ceil(size_of::<Line>());
+        if scratch.lines.len() < lines {
+            grow(&mut scratch.lines, lines);
         }
-        bytemuck::cast_slice_mut(&mut scratch.0)
+        bytemuck::cast_slice_mut(&mut scratch.lines)
     }
 
     /// Advances the `count` rows from [`TOP`] of each plane's sheet, as [`life::step`] does.
@@ -200,10 +206,9 @@ impl Code {
     }
 }
 
-impl Scratch {
-    #[cold]
-    #[inline(never)]
-    fn grow(&mut self, lines: usize) {
-        self.0.resize(lines, Line([0; 8]));
-    }
+/// Lengthens a buffer, out of the way of the loop that needs it.
+#[cold]
+#[inline(never)]
+pub fn grow<T: bytemuck::Pod>(buffer: &mut Vec<T>, len: usize) {
+    buffer.resize(len, T::zeroed());
 }

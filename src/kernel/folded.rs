@@ -10,6 +10,12 @@ use super::vector::Octet;
 /// One plane of a block.
 pub type Folded<V> = [V; 4];
 
+/// Where row `y` is among a block's 32 words.
+#[inline(always)]
+pub fn word_of(y: usize) -> usize {
+    y % 4 * 8 + y / 4 % 8
+}
+
 /// The slide that moves each cell down and to the right, and spoils the first two rows and columns.
 pub const DOWN: bool = true;
 /// The slide that moves each cell up and to the left, and spoils the last two.

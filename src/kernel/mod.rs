@@ -20,12 +20,12 @@ mod vector;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub use code::{Code, Scratch};
+pub use code::{Code, Scratch, grow};
 pub use cpu::{Cpu, Work};
 pub use vector::{Octet, Vector};
 
 use crate::rule::program::Program;
-use blocks::{Blocks, Chunk};
+use blocks::Blocks;
 
 /// A rule, ready to step blocks on this processor.
 #[derive(Clone, Debug)]
@@ -72,27 +72,8 @@ impl Kernel {
         self.cpu.widened(work)
     }
 
-    /// Steps 64x64 blocks in place. A block is one element for each plane, and bit x of its word y
+    /// Steps 32x32 blocks in place. A block is one element for each plane, and bit x of its word y
     /// is the cell at (x, y). Cells less than `generations` from the edge come out arbitrary.
-    pub fn step_blocks(
-        &self,
-        scratch: &mut Scratch,
-        blocks: &mut [[u64; 64]],
-        generations: usize,
-        odd_start: bool,
-    ) {
-        let (code, chunks) = (&self.code, bytemuck::cast_slice_mut::<_, Chunk>(blocks));
-        self.cpu.run(Blocks::<4> {
-            code,
-            scratch,
-            chunks,
-            generations,
-            odd_start,
-            as_leaves: false,
-        });
-    }
-
-    /// The same for 32x32 blocks.
     pub fn step_small_blocks(
         &self,
         scratch: &mut Scratch,
@@ -100,15 +81,8 @@ impl Kernel {
         generations: usize,
         odd_start: bool,
     ) {
-        let (code, chunks) = (&self.code, bytemuck::cast_slice_mut::<_, Chunk>(blocks));
-        self.cpu.run(Blocks::<8> {
-            code,
-            scratch,
-            chunks,
-            generations,
-            odd_start,
-            as_leaves: false,
-        });
+        let code = &self.code;
+        self.cpu.run(Blocks { code, scratch, blocks, generations, odd_start, as_leaves: false });
     }
 
     /// The same for squares of four 16x16 leaves, in reading order, with a `u16` for each row. The
@@ -120,15 +94,8 @@ impl Kernel {
         generations: usize,
         odd_start: bool,
     ) {
-        let (code, chunks) = (&self.code, bytemuck::cast_slice_mut::<_, Chunk>(blocks));
-        self.cpu.run(Blocks::<8> {
-            code,
-            scratch,
-            chunks,
-            generations,
-            odd_start,
-            as_leaves: true,
-        });
+        let code = &self.code;
+        self.cpu.run(Blocks { code, scratch, blocks, generations, odd_start, as_leaves: true });
     }
 }
 

@@ -10,8 +10,8 @@ use crate::rule::program::{Circuit, Gate, Wire};
 pub const STRIP: usize = 8;
 /// The spare rows at the top of a sheet, so that rows can be copied out in eights from any row.
 pub const TOP: usize = 8;
-/// The rows of a sheet: the tallest block, and room for a last strip that overhangs it.
-pub const SHEET: usize = TOP + 64 + STRIP + 1;
+/// The rows of a sheet: eight folded blocks with their margins, and room for a last strip that overhangs it.
+pub const SHEET: usize = TOP + 8 * 6 + STRIP + 1;
 
 /// A strip in working memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -74,8 +74,8 @@ pub trait Octet: Vector {
     /// A bit for each lane that is zero.
     fn zero_lanes(self) -> u32;
 
-    /// Swaps the rows and columns of 8x8 words of 32 bits, or of 4x4 words of 64.
-    fn transpose<const N: usize>(rows: [Self; N]) -> [Self; N];
+    /// Swaps the rows and columns of 8x8 lanes.
+    fn transpose(rows: [Self; 8]) -> [Self; 8];
 }
 
 impl Vector for u32x8 {
@@ -132,10 +132,7 @@ impl Octet for u32x8 {
     }
 
     #[inline(always)]
-    fn transpose<const N: usize>(rows: [Self; N]) -> [Self; N] {
-        std::array::from_fn(|x| match N {
-            8 => Self::new(std::array::from_fn(|y| rows[y].as_array()[x])),
-            _ => cast(std::array::from_fn::<_, 4, _>(|y| cast::<_, [u64; 4]>(rows[y])[x])),
-        })
+    fn transpose(rows: [Self; 8]) -> [Self; 8] {
+        std::array::from_fn(|x| Self::new(rows.map(|row| row.as_array()[x])))
     }
 }

@@ -157,15 +157,10 @@ where
     }
 
     #[inline(always)]
-    fn transpose<const N: usize>(mut rows: [Self; N]) -> [Self; N] {
+    fn transpose(mut rows: [Self; 8]) -> [Self; 8] {
         // First within the 128-bit halves, then the halves themselves.
-        for half in [0, N / 2] {
+        for half in [0, 4] {
             let [a, b] = [rows[half].0, rows[half + 1].0];
-            if N == 4 {
-                rows[half] = Self(vector!(_mm256_unpacklo_epi64(a, b)));
-                rows[half + 1] = Self(vector!(_mm256_unpackhi_epi64(a, b)));
-                continue;
-            }
             let [c, d] = [rows[half + 2].0, rows[half + 3].0];
             let low = vector!((_mm256_unpacklo_epi32(a, b), _mm256_unpacklo_epi32(c, d)));
             let high = vector!((_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d)));
@@ -174,10 +169,10 @@ where
                 rows[at + 1] = Self(vector!(_mm256_unpackhi_epi64(first, second)));
             }
         }
-        for at in 0..N / 2 {
-            let [a, b] = [rows[at].0, rows[at + N / 2].0];
+        for at in 0..4 {
+            let [a, b] = [rows[at].0, rows[at + 4].0];
             rows[at] = Self(vector!(_mm256_permute2x128_si256::<0x20>(a, b)));
-            rows[at + N / 2] = Self(vector!(_mm256_permute2x128_si256::<0x31>(a, b)));
+            rows[at + 4] = Self(vector!(_mm256_permute2x128_si256::<0x31>(a, b)));
         }
         rows
     }
