@@ -89,7 +89,7 @@ impl Due {
     pub fn collect(&mut self, swept: &[u32], links: &[Links]) {
         let flags = &mut self.flags[..];
         *flags[NOWHERE as usize].get_mut() = 0;
-        if flags.len() / GROUP < swept.len() {
+        if flags.len() / GROUP <= swept.len() {
             // Searching all flags gives the tiles in the order of memory.
             self.list.clear();
             for (first, flags) in (0..).step_by(GROUP).zip(flags.as_chunks_mut::<GROUP>().0) {
@@ -106,18 +106,19 @@ impl Due {
             return;
         }
         self.list.iter().for_each(|&tile| *flags[tile as usize].get_mut() = LISTED);
+        // Writing every candidate, and moving on only after a new one, needs no branch.
+        let mut len = self.list.len();
+        self.list.resize(len + 4 * swept.len(), NOWHERE);
+        let list = &mut self.list[..];
         for &tile in swept {
-            let ([across, vertical, diagonal], mut found, mut len) =
-                (links[tile as usize].tiles, [0; 4], 0);
+            let [across, vertical, diagonal] = links[tile as usize].tiles;
             for candidate in [tile, across, vertical, diagonal] {
                 let flag = flags[candidate as usize].get_mut();
-                found[len % 4] = candidate;
+                list[len] = candidate;
                 len += usize::from(*flag == WOKEN);
                 *flag |= *flag >> 7;
             }
-            // Adding all four and then dropping some needs no branch.
-            self.list.extend_from_slice(&found);
-            self.list.truncate(self.list.len() - 4 + len);
         }
+        self.list.truncate(len);
     }
 }

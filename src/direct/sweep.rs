@@ -80,8 +80,11 @@ impl Part<'_> {
         if code.is_life() && generations == STEP / 2 {
             return self.sweep_life::<V, SLIDE>(edges.is_some_and(Edges::is_walled));
         }
-        for batch in self.due.chunks(Code::MAX_FOLDED) {
-            self.sweep_batch::<V, SLIDE>(batch);
+        // The common numbers of planes get code of their own, without loops over them.
+        match code.planes {
+            1 => self.sweep_batches::<V, SLIDE>(1),
+            2 => self.sweep_batches::<V, SLIDE>(2),
+            planes => self.sweep_batches::<V, SLIDE>(planes),
         }
     }
 
@@ -94,7 +97,8 @@ impl Part<'_> {
         for &tile in self.due {
             let tile = tile as usize;
             let (links, target) = (links[tile], &mut self.targets[tile - self.first]);
-            let mut block = folded::life::<V, SLIDE>(gather::<V, SLIDE>(sources, tile, links, 1));
+            let mut block =
+                folded::life::<V, SLIDE>(gather::<V, SLIDE>(sources, tile, links, 1, 0));
             if links.is_border && is_walled {
                 self.sweep.clip::<V, SLIDE>(tile, 1, &mut block, target);
             }
@@ -107,56 +111,47 @@ impl Part<'_> {
         }
     }
 
-    /// Any rule and any number of generations, for several tiles.
+    /// Any rule and any number of generations, for several tiles at a time.
     #[inline(always)]
-    fn sweep_batch<V: Octet, const SLIDE: bool>(&mut self, batch: &[u32]) {
+    fn sweep_batches<V: Octet, const SLIDE: bool>(&mut self, planes: usize) {
         let Sweep { code, generations, odd_start, sources, links, flags, unseen, .. } = *self.sweep;
-        let planes = code.planes;
-        if self.worker.blocks.len() < batch.len() * planes {
-            grow(&mut self.worker.blocks, Code::MAX_FOLDED * planes);
+        let (sources, flags) = (&sources[..links.len() * planes], &flags[..links.len()]);
+        let Worker { kernel, blocks, nobody } = self.worker;
+        if blocks.len() < Code::MAX_FOLDED * planes {
+            grow(blocks, Code::MAX_FOLDED * planes);
         }
-        let blocks: &mut [Folded<V>] = bytemuck::cast_slice_mut(&mut self.worker.blocks);
-        let blocks = &mut blocks[..batch.len() * planes];
-        for (at, &tile) in batch.iter().enumerate() {
-            for plane in 0..planes {
-                blocks[at * planes + plane] = gather::<V, SLIDE>(
-                    &sources[plane..],
-                    tile as usize,
-                    links[tile as usize],
-                    planes,
-                );
-            }
-        }
-        for generation in 0..STEP / 2 {
-            if generation < generations {
-                let odd = odd_start != (generation == 1);
-                code.step_folded::<V, SLIDE>(&mut self.worker.kernel, blocks, odd);
-            } else {
-                for block in &mut *blocks {
-                    *block = folded::slide::<V, SLIDE>(*block);
+        let blocks: &mut [Folded<V>] = bytemuck::cast_slice_mut(blocks);
+        for batch in self.due.chunks(Code::MAX_FOLDED) {
+            let (blocks, mut has_border) = (&mut blocks[..batch.len() * planes], false);
+            for (&tile, blocks) in batch.iter().zip(blocks.chunks_exact_mut(planes)) {
+                let links = links[tile as usize];
+                has_border |= links.is_border;
+                for (plane, block) in blocks.iter_mut().enumerate() {
+                    *block = gather::<V, SLIDE>(sources, tile as usize, links, planes, plane);
                 }
             }
-            for (at, &tile) in batch.iter().enumerate() {
-                let tile = tile as usize;
-                for plane in 0..if links[tile].is_border { planes } else { 0 } {
-                    let target = &self.targets[(tile - self.first) * planes + plane];
-                    self.sweep.clip::<V, SLIDE>(
-                        tile,
-                        generation + 1,
-                        &mut blocks[at * planes + plane],
-                        target,
-                    );
+            for slides in 1..=STEP / 2 {
+                if slides <= generations {
+                    code.step_folded::<V, SLIDE>(kernel, blocks, odd_start != (slides == 2));
+                } else {
+                    for block in &mut *blocks {
+                        *block = folded::slide::<V, SLIDE>(*block);
+                    }
+                }
+                for at in 0..if has_border { blocks.len() } else { 0 } {
+                    let tile = batch[at / planes] as usize;
+                    let target = &self.targets[(tile - self.first) * planes + at % planes];
+                    self.sweep.clip::<V, SLIDE>(tile, slides, &mut blocks[at], target);
                 }
             }
-        }
-        for (at, &tile) in batch.iter().enumerate() {
-            let tile = tile as usize;
-            let targets = &mut self.targets[(tile - self.first) * planes..][..planes];
-            let mut changed = V::zeroed();
-            for (plane, target) in targets.iter_mut().enumerate() {
-                changed = changed | store::<V, SLIDE>(blocks[at * planes + plane], target);
+            for (&tile, blocks) in batch.iter().zip(blocks.chunks_exact(planes)) {
+                let (tile, mut changed) = (tile as usize, V::zeroed());
+                for (plane, &block) in blocks.iter().enumerate() {
+                    let target = &mut self.targets[(tile - self.first) * planes + plane];
+                    changed = changed | store::<V, SLIDE>(block, target);
+                }
+                wake::<V, SLIDE>(changed, tile, links[tile], flags, nobody, unseen);
             }
-            wake::<V, SLIDE>(changed, tile, links[tile], flags, &self.worker.nobody, unseen);
         }
     }
 }
@@ -188,18 +183,20 @@ impl Sweep<'_> {
     }
 }
 
-/// The block of `tile`. Its plane is the first of `sources`, which has `planes` for each tile.
+/// One `plane` of the block of `tile`. `sources` has `planes` for each tile.
 #[inline(always)]
 fn gather<V: Octet, const SLIDE: bool>(
     sources: &[Cells],
     tile: usize,
     links: Links,
     planes: usize,
+    plane: usize,
 ) -> Folded<V> {
     let [across, vertical, diagonal] = links.tiles;
-    let (own, across) = (&sources[tile * planes], &sources[across as usize * planes]);
-    let vertical = &sources[vertical as usize * planes];
-    let diagonal = &sources[diagonal as usize * planes];
+    let own = &sources[tile * planes + plane];
+    let across = &sources[across as usize * planes + plane];
+    let vertical = &sources[vertical as usize * planes + plane];
+    let diagonal = &sources[diagonal as usize * planes + plane];
     let mut block = [V::zeroed(); 4];
     for (at, rows) in block.iter_mut().enumerate() {
         let (own, across): (V, V) = (cast(own[at]), cast(across[at]));

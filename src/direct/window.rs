@@ -24,14 +24,14 @@ pub struct Patch<'a> {
 
 impl Patch<'_> {
     /// One plane of its cells. Bit x of a row is column x.
-    #[inline]
+    #[inline(always)]
     pub fn rows(&self, plane: usize) -> [u32; SIDE] {
         let cells = self.store.cells(self.tile, plane);
         std::array::from_fn(|y| words(&cells)[word_of(y)])
     }
 
     /// The number of its cells.
-    #[inline]
+    #[inline(always)]
     pub fn population(&self) -> u32 {
         tile::population(&self.store.occupied(self.tile))
     }
@@ -40,15 +40,21 @@ impl Patch<'_> {
 impl Tiles {
     /// The tiles that have cells, in an order that depends only on what was done since
     /// [`Tiles::clear`].
-    #[inline]
+    #[inline(always)]
     pub fn patches(&self) -> impl Iterator<Item = Patch<'_>> {
-        (1..self.store.len()).filter_map(|tile| self.patch_of(tile))
+        (1..self.store.len()).filter_map(
+            #[inline(always)]
+            |tile| self.patch_of(tile),
+        )
     }
 
     /// Those of them that are active, at a cost that follows their number.
-    #[inline]
+    #[inline(always)]
     pub fn active_patches(&self) -> impl Iterator<Item = Patch<'_>> {
-        self.store.due().list().iter().filter_map(|&tile| self.patch_of(tile as usize))
+        self.store.due().list().iter().filter_map(
+            #[inline(always)]
+            |&tile| self.patch_of(tile as usize),
+        )
     }
 
     /// The tile at `place`, if it has cells.

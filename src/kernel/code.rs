@@ -169,9 +169,12 @@ impl Code {
             }
             #[cfg(target_arch = "x86_64")]
             Some(Compiled::Native(native)) => {
+                let count =
+                    if self.planes == 1 { blocks.len() } else { blocks.len() / self.planes };
                 return native.step_folded(
                     SLIDE,
                     bytemuck::cast_slice_mut(blocks),
+                    count,
                     self.memory(scratch),
                 );
             }

@@ -65,11 +65,16 @@ impl Native {
         self.call(&self.column, rows, (count - 2).div_ceil(4), spills);
     }
 
-    /// Advances folded `blocks` by one generation and one slide.
+    /// Advances `count` folded blocks by one generation and one slide.
     #[inline(always)]
-    pub fn step_folded(&self, down: bool, blocks: &mut [u32x8], spills: &mut [u32x8]) {
-        let function = &self.folded[usize::from(down)];
-        self.call(function, blocks, blocks.len() / function.stride, spills);
+    pub fn step_folded(
+        &self,
+        down: bool,
+        blocks: &mut [u32x8],
+        count: usize,
+        spills: &mut [u32x8],
+    ) {
+        self.call(&self.folded[usize::from(down)], blocks, count, spills);
     }
 
     #[inline(always)]
