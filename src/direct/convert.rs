@@ -12,39 +12,27 @@ use crate::tree::{Forest, LEAF_SIDE, Level, NodeId, Plane, Tree};
 
 /// The side of a window, which is a square of four leaves.
 pub const WINDOW: i64 = 2 * LEAF_SIDE as i64;
-/// The most bits in a cell's distance from the anchor, which leave it room to travel.
+/// The most bits in a cell's distance from (0, 0), which leave it room to travel.
 const REACH: u64 = 56;
 
 impl Tiles {
-    /// The tiles for `tree`, unless they would fill more than `limit` bytes.
-    #[cfg(test)]
-    pub fn of(tree: &Tree, kernel: &Kernel, limit: u64) -> Option<Self> {
-        // Counting from the centre keeps the tree's grid, and so its memo, across the round trip.
-        let half = tree.side() / 2;
-        let anchor = Point { x: &tree.origin.x + &half, y: &tree.origin.y + half };
-        Self::at(kernel.clone(), anchor).filled(tree, limit)
-    }
-
-    /// The same within `edges`, beyond which `tree` has no cells.
+    /// The tiles for `tree`, which has no cells beyond `edges`, unless they would fill more than
+    /// `limit` bytes.
     pub fn within(edges: Edges, tree: &Tree, kernel: &Kernel, limit: u64) -> Option<Self> {
         let mut tiles = Self::new(kernel.clone());
         tiles.clear_within(Some(edges));
-        tiles.filled(tree, limit)
-    }
-
-    fn filled(mut self, tree: &Tree, limit: u64) -> Option<Self> {
         let near = |offset: BigInt| i64::try_from(&offset).ok().filter(|_| offset.bits() <= REACH);
         for (corner, leaf) in tree.leaves_in(&tree.extent()) {
-            let (x, y) = (near(corner.x - &self.anchor.x)?, near(corner.y - &self.anchor.y)?);
-            for (plane, rows) in leaf[..self.kernel.planes()].iter().enumerate() {
-                self.flip(x, y, plane, &rows.map(u32::from));
+            let (x, y) = (near(corner.x)?, near(corner.y)?);
+            for (plane, rows) in leaf[..kernel.planes()].iter().enumerate() {
+                tiles.flip(x, y, plane, &rows.map(u32::from));
             }
-            if self.bytes() > limit {
+            if tiles.bytes() > limit {
                 return None;
             }
         }
-        self.postpone_tidying();
-        Some(self)
+        tiles.postpone_tidying();
+        Some(tiles)
     }
 
     /// A copy of the cells, in at most `limit` bytes.

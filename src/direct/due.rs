@@ -95,8 +95,11 @@ impl Due {
             for (first, flags) in (0..).step_by(GROUP).zip(flags.as_chunks_mut::<GROUP>().0) {
                 let mut bits = 0;
                 for (at, flags) in flags.as_chunks_mut::<16>().0.iter_mut().enumerate() {
-                    let bytes = u8x16::new(std::array::from_fn(|at| *flags[at].get_mut()));
-                    bits |= u64::from(bytes.to_bitmask()) << (16 * at);
+                    let mut bytes = [0; 16];
+                    for (byte, flag) in bytes.iter_mut().zip(flags) {
+                        *byte = *flag.get_mut();
+                    }
+                    bits |= u64::from(u8x16::new(bytes).to_bitmask()) << (16 * at);
                 }
                 while bits != 0 {
                     self.list.push(first + bits.trailing_zeros());

@@ -77,8 +77,11 @@ impl Part<'_> {
     #[inline(always)]
     fn sweep<V: Octet, const SLIDE: bool>(mut self) {
         let Sweep { code, generations, edges, .. } = *self.sweep;
+        let is_walled = edges.is_some_and(Edges::is_walled);
         if code.is_life() && generations == STEP / 2 {
-            return self.sweep_life::<V, SLIDE>(edges.is_some_and(Edges::is_walled));
+            return self.sweep_life::<V, SLIDE>(STEP / 2, is_walled);
+        } else if code.is_life() {
+            return self.sweep_life::<V, SLIDE>(generations.min(1), is_walled);
         }
         // The common numbers of planes get code of their own, without loops over them.
         match code.planes {
@@ -88,21 +91,21 @@ impl Part<'_> {
         }
     }
 
-    /// Two generations of Life, in which a tile never leaves the registers.
+    /// Life, in which a tile never leaves the registers.
     #[inline(always)]
-    fn sweep_life<V: Octet, const SLIDE: bool>(&mut self, is_walled: bool) {
+    fn sweep_life<V: Octet, const SLIDE: bool>(&mut self, generations: usize, is_walled: bool) {
         let Sweep { sources, links, flags, unseen, .. } = *self.sweep;
         // With equal lengths, one check of a tile's number serves for all three.
         let (sources, flags) = (&sources[..links.len()], &flags[..links.len()]);
         for &tile in self.due {
             let tile = tile as usize;
             let (links, target) = (links[tile], &mut self.targets[tile - self.first]);
-            let mut block =
-                folded::life::<V, SLIDE>(gather::<V, SLIDE>(sources, tile, links, 1, 0));
+            let mut block = gather::<V, SLIDE>(sources, tile, links, 1, 0);
+            block = life_or_slide::<V, SLIDE>(block, generations > 0);
             if links.is_border && is_walled {
                 self.sweep.clip::<V, SLIDE>(tile, 1, &mut block, target);
             }
-            block = folded::life::<V, SLIDE>(block);
+            block = life_or_slide::<V, SLIDE>(block, generations > 1);
             if links.is_border {
                 self.sweep.clip::<V, SLIDE>(tile, 2, &mut block, target);
             }
@@ -210,6 +213,11 @@ fn gather<V: Octet, const SLIDE: bool>(
         };
     }
     block
+}
+
+#[inline(always)]
+fn life_or_slide<V: Octet, const SLIDE: bool>(block: Folded<V>, lives: bool) -> Folded<V> {
+    if lives { folded::life::<V, SLIDE>(block) } else { folded::slide::<V, SLIDE>(block) }
 }
 
 /// Stores the part of `block` that is right, and returns the columns that changed in each lane.

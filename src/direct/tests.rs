@@ -3,9 +3,17 @@ use proptest::prelude::*;
 use super::*;
 use crate::kernel::{Cpu, Kernel};
 use crate::sys::threads::Pool;
-use crate::testing::{Cells, cells_of, seeded, soup, tree_of};
-use crate::testing::{RULES, eager};
+use crate::testing::{Cells, RULES, cells_of, eager, seeded, soup, tree_of};
 use crate::{Rule, naive};
+
+fn tiles_of(cells: &Cells, kernel: &Kernel) -> Tiles {
+    let mut tiles = Tiles::new(kernel.clone());
+    for (&(x, y), &state) in cells {
+        (0..kernel.planes())
+            .for_each(|plane| tiles.flip(x, y, plane, &[u32::from(state) >> plane & 1]));
+    }
+    tiles
+}
 
 proptest! {
     #![proptest_config(seeded(40))]
@@ -25,7 +33,7 @@ proptest! {
         let mut cells = soup(seed, width, height, rule.states());
         cells.insert((-40, -40), 1);
         let kernel = Kernel::on(cpu, &rule.program()).unwrap();
-        let mut tiles = Tiles::of(&tree_of(&cells, rule.planes()), &kernel, u64::MAX).unwrap();
+        let mut tiles = tiles_of(&cells, &kernel);
         let (mut pool, mut generation) = (Pool::within(&eager().threads(threads)), 0);
         for (step, look) in steps {
             tiles.step(&mut pool, step, generation % 2 == 1);
@@ -46,7 +54,7 @@ fn blinkers_beside_a_soup_are_skipped_and_stay_right() {
     let (mut pool, life) = (Pool::within(&eager().threads(2)), Rule::life());
     let mut cells = soup(4, 50, 50, 2);
     cells.extend((0..150).map(|at| ((60 + at / 3 * 45 + at % 3, 46), 1)));
-    let mut tiles = Tiles::of(&tree_of(&cells, 1), &Kernel::default(), u64::MAX).unwrap();
+    let mut tiles = tiles_of(&cells, &Kernel::default());
     let busy: Vec<_> = (0..100).map(|_| tiles.step(&mut pool, 8, false)).collect();
     assert_eq!(cells_of(&tiles.to_tree(u64::MAX).unwrap()), naive::advance(&cells, &life, 0, 800));
     assert!(busy[99] < busy[0] / 3);
@@ -170,7 +178,7 @@ fn rules_of_any_shape_run_on_every_instruction_set() {
         let expected = naive::advance(&cells, &rule, 0, 7);
         for cpu in Cpu::available() {
             let kernel = Kernel::on(cpu, &rule.program()).unwrap();
-            let mut tiles = Tiles::of(&tree_of(&cells, rule.planes()), &kernel, u64::MAX).unwrap();
+            let mut tiles = tiles_of(&cells, &kernel);
             tiles.step_alone(7, false);
             assert!(
                 cells_of(&tiles.to_tree(u64::MAX).unwrap()) == expected,
@@ -178,5 +186,18 @@ fn rules_of_any_shape_run_on_every_instruction_set() {
                 cpu.name()
             );
         }
+    }
+}
+
+#[test]
+fn threads_change_neither_the_cells_nor_the_count_of_work() {
+    for rule in ["B3/S23", "345/2/4"] {
+        let rule: Rule = rule.parse().unwrap();
+        let (cells, kernel) =
+            (soup(3, 420, 420, rule.states()), Kernel::new(&rule.program()).unwrap());
+        let (mut alone, mut shared) = (tiles_of(&cells, &kernel), tiles_of(&cells, &kernel));
+        let mut pool = Pool::within(&eager().threads(3));
+        assert_eq!(shared.step(&mut pool, 201, false), alone.step_alone(201, false));
+        assert!(shared.to_tree(u64::MAX).unwrap().same_cells(&alone.to_tree(u64::MAX).unwrap()));
     }
 }
