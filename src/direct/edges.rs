@@ -106,33 +106,6 @@ impl Image {
         let back = Self { transform, offset: [0; 2] }.of(&Area::square(self.offset, 1));
         Self { transform, offset: back.start.map(|at| -at) }
     }
-
-    /// Transforms the cells in the first `width` columns and `height` rows of `rows`, which has no
-    /// others, and leaves them in that corner.
-    #[inline(always)]
-    pub(super) fn turn(&self, rows: &mut [u32; SIDE], [mut width, mut height]: [usize; 2]) {
-        let [swap, flip_x, flip_y] = self.transform.steps();
-        if swap {
-            let old = std::mem::replace(rows, [0; SIDE]);
-            // One side is usually short, and the loop along the other is made of vectors.
-            if height <= width {
-                for (y, &row) in old[..height].iter().enumerate() {
-                    (0..SIDE).for_each(|x| rows[x] |= (row >> x & 1) << y);
-                }
-            } else {
-                for (x, row) in rows[..width].iter_mut().enumerate() {
-                    *row = (0..SIDE).fold(0, |row, y| row | (old[y] >> x & 1) << y);
-                }
-            }
-            (width, height) = (height, width);
-        }
-        if flip_x {
-            rows.iter_mut().for_each(|row| *row = row.reverse_bits() >> (32 - width));
-        }
-        if flip_y {
-            rows[..height].reverse();
-        }
-    }
 }
 
 /// An area, and what lies beyond it.

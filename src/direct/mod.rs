@@ -16,6 +16,7 @@ mod due;
 mod edges;
 mod larger;
 mod measure;
+mod rim;
 mod store;
 mod sweep;
 mod tile;

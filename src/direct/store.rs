@@ -1,14 +1,20 @@
 //! Holds the tiles: makes them where cells arrive, changes their cells, and drops the emptied.
 
-use hashbrown::HashMap;
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+use wide::u32x8;
 
 use super::arrivals::Arrivals;
 use super::due::Due;
-use super::edges::{Area, Edges, Image};
+use super::edges::{Area, Edges};
 use super::measure::Extents;
-use super::tile::{self, Cells, Changes, Links, NOWHERE, Place, ROW, SIDE, STEP};
-use super::tile::{corner, directions, overlaps, seen, words, words_mut};
-use crate::kernel::folded::word_of;
+use super::rim::RimCopy;
+use super::tile::{self, Cells, Changes, Links, NOWHERE, Place, ROW, SIDE};
+use super::tile::{changes, corner, directions, overlaps, seen, words_mut};
+use crate::kernel::folded::{UP, word_of};
+use crate::kernel::{Octet, Vector, Work};
 
 /// All tiles in one phase.
 #[derive(Default)]
@@ -25,10 +31,15 @@ pub struct Store {
     planes: usize,
     pub edges: Option<Edges>,
     pub places: Vec<Place>,
-    by_place: HashMap<Place, u32>,
+    /// The tiles, by the hash of their places.
+    by_place: HashTable<u32>,
+    hasher: DefaultHashBuilder,
     pub phases: [Phase; 2],
     pub arrivals: Arrivals,
     pub extents: Extents,
+    copies: Vec<RimCopy>,
+    /// Which of them each tile is the source of, once it has been due near an edge.
+    copies_of: Vec<Option<Range<usize>>>,
 }
 
 impl Store {
@@ -49,6 +60,8 @@ impl Store {
         self.by_place.clear();
         self.arrivals = Arrivals::default();
         self.extents.clear();
+        self.copies.clear();
+        self.copies_of.clear();
         self.push((0, 0));
     }
 
@@ -104,82 +117,91 @@ impl Store {
     /// The tile at `place`, if there is one.
     #[inline(always)]
     pub fn find(&self, place: Place) -> Option<usize> {
-        self.by_place.get(&place).map(|&tile| tile as usize)
+        let is_there = |&tile: &u32| self.places[tile as usize] == place;
+        self.by_place.find(self.hasher.hash_one(place), is_there).map(|&tile| tile as usize)
     }
 
-    /// Clears the columns `cleared` in as many rows from (`x`, `y`) as there are `rows`, and then
-    /// flips the cells where those have ones.
-    #[inline(always)]
-    pub fn write(&mut self, [x, y]: [i64; 2], plane: usize, cleared: u32, rows: &[u32]) {
+    /// Flips the bits of `plane` where `rows`, which start at (`x`, `y`), have ones.
+    pub fn flip(&mut self, [x, y]: [i64; 2], plane: usize, rows: &[u32]) {
         for down in overlaps(y, rows.len()) {
             let rows = &rows[down.in_whole..][..down.len];
             let columns = rows.iter().fold(0, |columns, row| columns | row);
-            for across in overlaps(x, 32 - (columns | cleared).leading_zeros() as usize) {
+            for across in overlaps(x, 32) {
                 let part = |row: u32| row >> across.in_whole << across.in_tile & ROW;
-                let place = (across.place, down.place);
-                let tile = match self.find(place) {
-                    Some(tile) => tile,
-                    None if part(columns) == 0 => continue,
-                    None => self.tile_at(place),
-                };
+                if part(columns) == 0 {
+                    continue;
+                }
+                let tile = self.tile_at((across.place, down.place));
                 let words = words_mut(&mut self.phases[0].cells[tile * self.planes + plane]);
-                let (mut anywhere, mut in_lent_rows) = (0, 0);
+                let mut changed = [0; 8];
                 for (y, &row) in (down.in_tile..).zip(rows) {
-                    let flipped = words[word_of(y)] & part(cleared) ^ part(row);
-                    words[word_of(y)] ^= flipped;
-                    anywhere |= flipped;
-                    in_lent_rows |= if y < STEP { flipped } else { 0 };
+                    words[word_of(y)] ^= part(row);
+                    changed[y / 4 % 8] |= part(row);
                 }
-                if anywhere != 0 {
-                    // It no longer holds what a sweep of its other phase gives, either.
-                    self.phases.iter_mut().for_each(|phase| phase.due.insert(tile));
-                    self.extents.forget(&[tile as u32]);
-                    self.arrivals.note(&[tile as u32]);
-                    let lent = |columns: u32| Changes::from(columns % (1 << STEP) != 0);
-                    let changes = Changes::from(in_lent_rows != 0)
-                        | lent(in_lent_rows) << 8
-                        | lent(anywhere) << 9;
-                    self.wake_borrowers(tile, 1, changes);
-                }
+                // It no longer holds what a sweep of its other phase gives, either.
+                self.phases.iter_mut().for_each(|phase| phase.due.insert(tile));
+                self.wake_borrowers(tile, 1, changes::<_, UP>(u32x8::new(changed)));
+                self.extents.forget(&[tile as u32]);
+                self.arrivals.note(&[tile as u32]);
             }
         }
     }
 
     /// Brings the rim beyond joined edges up to date.
     #[inline(always)]
-    pub fn copy_rim(&mut self) {
-        let Some(edges) = &mut self.edges else { return };
-        let images = std::mem::take(&mut edges.images);
+    fn copy_rim<V: Octet>(&mut self) {
         for at in 0..self.due().list().len() {
             let tile = self.due().list()[at] as usize;
-            if self.phases[0].links[tile].is_border {
-                for (image, source) in &images {
-                    self.copy(tile, image, source);
+            if !self.phases[0].links[tile].is_border {
+                continue;
+            }
+            let known = self.copies_of.get(tile).cloned().flatten();
+            for at in if let Some(copies) = known { copies } else { self.plan_copies(tile) } {
+                let (copy, cells) = (&self.copies[at], &mut self.phases[0].cells);
+                let (target, mut changes) = (copy.target, 0);
+                for plane in 0..self.planes {
+                    let source = cells[tile * self.planes + plane];
+                    changes |= copy.apply::<V>(source, &mut cells[target * self.planes + plane]);
+                }
+                if changes != 0 {
+                    self.phases[0].due.insert(target);
+                    self.wake_borrowers(target, 1, changes);
                 }
             }
         }
-        if let Some(edges) = &mut self.edges {
-            edges.images = images;
-        }
     }
 
-    /// Writes the `image` of those cells of `tile` that lie in `source`.
-    #[inline(always)]
-    pub fn copy(&mut self, tile: usize, image: &Image, source: &Area) {
-        let corner = corner(self.places[tile]);
-        let Some(source) = Area::square(corner, SIDE).meet(source) else { return };
-        let ([width, height], target) = (source.sides(), image.of(&source));
-        let [left, top] = [0, 1].map(|axis| (source.start[axis] - corner[axis]) as usize);
-        for plane in 0..self.planes {
-            let (words, mut rows) =
-                (words(&self.phases[0].cells[tile * self.planes + plane]), [0; SIDE]);
-            for (y, row) in (top..).zip(&mut rows[..height]) {
-                *row = words[word_of(y)] >> left & !(u32::MAX << width);
+    /// Works out where the images of `tile` fall on the rim, and makes the tiles there.
+    #[cold]
+    #[inline(never)]
+    fn plan_copies(&mut self, tile: usize) -> Range<usize> {
+        let (from, first) = (corner(self.places[tile]), self.copies.len());
+        for at in 0.. {
+            let Some(Edges { area, images, .. }) = &self.edges else { break };
+            let (area, Some(&(image, source))) = (*area, images.get(at)) else { break };
+            let Some(source) = Area::square(from, SIDE).meet(&source) else { continue };
+            let rim = image.of(&source);
+            for down in overlaps(rim.start[1], rim.sides()[1]) {
+                for across in overlaps(rim.start[0], rim.sides()[0]) {
+                    let (target, to) = (
+                        self.tile_at((across.place, down.place)),
+                        corner((across.place, down.place)),
+                    );
+                    let Some(part) = rim.meet(&Area::square(to, SIDE)) else { continue };
+                    // Cells on an axis of symmetry are their own images.
+                    let (part, inside) = (part.mask(to), area.mask(to));
+                    let mask = std::array::from_fn(|at| part[at] & !inside[at]);
+                    self.copies.push(RimCopy::new(&image, from, target, to, mask));
+                }
             }
-            image.turn(&mut rows, [width, height]);
-            let [width, height] = target.sides();
-            self.write(target.start, plane, !(u32::MAX << width), &rows[..height]);
         }
+        self.copies_of.resize(self.len(), None);
+        self.copies_of[tile].insert(first..self.copies.len()).clone()
+    }
+
+    /// The memory for the rim's copies.
+    pub fn rim_bytes(&self) -> usize {
+        size_of_val(&self.copies[..]) + size_of_val(&self.copies_of[..])
     }
 
     /// Makes due the neighbours that see `changes` which a sweep of `phase` could have made in `tile`.
@@ -222,24 +244,22 @@ impl Store {
     /// The tile at `place`, which is made if there is none.
     #[inline(never)]
     fn tile_at(&mut self, place: Place) -> usize {
-        let new = self.len() as u32;
-        let tile = *self.by_place.entry(place).or_insert(new);
-        if tile == new {
-            self.push(place);
-            for phase in 0..2 {
-                for (which, (dx, dy)) in directions(phase).into_iter().enumerate() {
-                    if let Some(&neighbour) = self.by_place.get(&(place.0 + dx, place.1 + dy)) {
-                        self.phases[phase].links[tile as usize].set(phase, which, neighbour);
-                        self.phases[1 - phase].links[neighbour as usize].set(
-                            1 - phase,
-                            which,
-                            tile,
-                        );
-                    }
+        if let Some(tile) = self.find(place) {
+            return tile;
+        }
+        let tile = self.len();
+        self.push(place);
+        let hash = |&tile: &u32| self.hasher.hash_one(self.places[tile as usize]);
+        self.by_place.insert_unique(hash(&(tile as u32)), tile as u32, hash);
+        for phase in 0..2 {
+            for (which, (dx, dy)) in directions(phase).into_iter().enumerate() {
+                if let Some(neighbour) = self.find((place.0 + dx, place.1 + dy)) {
+                    self.phases[phase].links[tile].set(phase, which, neighbour as u32);
+                    self.phases[1 - phase].links[neighbour].set(1 - phase, which, tile as u32);
                 }
             }
         }
-        tile as usize
+        tile
     }
 
     fn push(&mut self, place: Place) {
@@ -250,5 +270,15 @@ impl Store {
             phase.due.reach(self.places.len());
         }
         self.places.push(place);
+    }
+}
+
+/// Brings the rim of a store up to date.
+pub struct CopyRim<'a>(pub &'a mut Store);
+
+impl Work for CopyRim<'_> {
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        self.0.copy_rim::<V::Octet>();
     }
 }

@@ -20,7 +20,7 @@ use wide::u32x8;
 
 use super::due::WOKEN;
 use super::edges::Edges;
-use super::tile::{Cells, Changes, Links, Place, ROW, SIDE, STEP, corner, seen};
+use super::tile::{Cells, Changes, Links, Place, ROW, SIDE, STEP, changes, corner, seen};
 use crate::kernel::folded::{self, DOWN, Folded, UP};
 use crate::kernel::{Code, Octet, Scratch, Vector, Work, grow};
 
@@ -246,11 +246,7 @@ fn wake<V: Octet, const SLIDE: bool>(
     nobody: &AtomicU8,
     unseen: &Mutex<Vec<(usize, Changes)>>,
 ) {
-    let lent = match SLIDE {
-        DOWN => changed.shift_right::<{ SIDE as i32 }>(),
-        UP => changed.shift_left::<{ SIDE as i32 }>(),
-    };
-    let changes = !(changed.zero_lanes() | lent.zero_lanes() << 8) as Changes;
+    let changes = changes::<V, SLIDE>(changed);
     select_unpredictable(changes != 0, &flags[tile], nobody).store(WOKEN, Relaxed);
     for which in 0..3 {
         let sees = changes & seen(usize::from(SLIDE == UP))[which] != 0;

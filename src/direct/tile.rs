@@ -2,7 +2,8 @@
 
 use wide::u32x8;
 
-use crate::kernel::folded::Folded;
+use crate::kernel::Octet;
+use crate::kernel::folded::{DOWN, Folded, UP};
 
 /// The side of a tile.
 pub const SIDE: usize = 28;
@@ -91,6 +92,16 @@ pub fn directions(phase: usize) -> [Place; 3] {
 /// Where a sweep changed a tile: bit j for anywhere in lane j, and bit 8 + j for the columns of
 /// that lane that a neighbour borrows.
 pub type Changes = u16;
+
+/// The changes of a sweep with this `SLIDE`, from the columns that `changed` in each lane.
+#[inline(always)]
+pub fn changes<V: Octet, const SLIDE: bool>(changed: V) -> Changes {
+    let lent = match SLIDE {
+        DOWN => changed.shift_right::<{ SIDE as i32 }>(),
+        UP => changed.shift_left::<{ SIDE as i32 }>(),
+    };
+    !(changed.zero_lanes() | lent.zero_lanes() << 8) as Changes
+}
 
 /// The changes, made by a sweep of `phase`, that each of its [`directions`] sees.
 #[inline(always)]

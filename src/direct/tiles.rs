@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::edges::Edges;
-use super::store::Store;
+use super::store::{CopyRim, Store};
 use super::sweep::{Part, Sweep, Worker};
 use super::tile::{Cells, Changes, STEP};
 use crate::geometry::Point;
@@ -64,17 +64,17 @@ impl Tiles {
 
     /// The memory for `tiles` tiles of `planes` planes.
     pub fn bytes_for(tiles: usize, planes: usize) -> u64 {
-        tiles as u64 * (2 * planes * size_of::<Cells>() + 112) as u64
+        tiles as u64 * (2 * planes * size_of::<Cells>() + 80) as u64
     }
 
     /// The memory that it fills.
     pub fn bytes(&self) -> u64 {
-        Self::bytes_for(self.store.len(), self.kernel.planes())
+        Self::bytes_for(self.store.len(), self.kernel.planes()) + self.store.rim_bytes() as u64
     }
 
     /// Flips the bits of `plane` where `rows`, which start at (`x`, `y`), have ones.
     pub fn flip(&mut self, x: i64, y: i64, plane: usize, rows: &[u32]) {
-        self.store.write([x, y], plane, 0, rows);
+        self.store.flip([x, y], plane, rows);
     }
 
     /// Advances by `generations`, and returns the number of tiles swept, which is the same on every
@@ -142,12 +142,8 @@ impl Tiles {
         swept
     }
 
-    #[inline(never)]
     fn copy_rim(&mut self) {
-        self.kernel.widened(
-            #[inline(always)]
-            || self.store.copy_rim(),
-        );
+        self.kernel.cpu().run(CopyRim(&mut self.store));
     }
 
     /// Sweeps the due tiles of `phase`, and returns their number.

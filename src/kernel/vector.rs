@@ -68,6 +68,9 @@ pub trait Octet: Vector {
     /// Lane i is this one's lane i - 1. The first is arbitrary.
     fn previous_lanes(self) -> Self;
 
+    /// Lane i is the lane of this one that lane i of `order` names.
+    fn permute(self, order: Self) -> Self;
+
     /// This, but with the lanes of `other` whose bits are set in `LANES`.
     fn blend<const LANES: i32>(self, other: Self) -> Self;
 
@@ -118,6 +121,11 @@ impl Octet for u32x8 {
     fn previous_lanes(self) -> Self {
         let [a, b, c, d, e, f, g, h] = self.to_array();
         Self::new([h, a, b, c, d, e, f, g])
+    }
+
+    #[inline(always)]
+    fn permute(self, order: Self) -> Self {
+        Self::new(order.to_array().map(|lane| self.as_array()[lane as usize % 8]))
     }
 
     #[inline(always)]

@@ -138,12 +138,17 @@ where
 
     #[inline(always)]
     fn next_lanes(self) -> Self {
-        Self(vector!(_mm256_permutevar8x32_epi32(self.0, cast([1, 2, 3, 4, 5, 6, 7, 0]))))
+        self.permute(cast([1, 2, 3, 4, 5, 6, 7, 0]))
     }
 
     #[inline(always)]
     fn previous_lanes(self) -> Self {
-        Self(vector!(_mm256_permutevar8x32_epi32(self.0, cast([7, 0, 1, 2, 3, 4, 5, 6]))))
+        self.permute(cast([7, 0, 1, 2, 3, 4, 5, 6]))
+    }
+
+    #[inline(always)]
+    fn permute(self, order: Self) -> Self {
+        Self(vector!(_mm256_permutevar8x32_epi32(self.0, order.0)))
     }
 
     #[inline(always)]
