@@ -235,6 +235,8 @@ fn refusal(head: &[u8], line: &[u8], drawn: impl Fn(&u8) -> bool) -> String {
         "this is a terminal's colour code; save the pattern without colours".into()
     } else if line.starts_with(b"<") {
         "this is a web page, not a pattern; download the raw pattern file".into()
+    } else if line.starts_with(b"3D version") {
+        "this is a pattern in three dimensions, for Golly's 3D script".into()
     } else if line.starts_with(b"@RULE") {
         "this is a rule file, not a pattern; load a pattern that names the rule".into()
     } else if lines.any(|line| rle::is_header(line) || after(line, "[code]").is_some()) {

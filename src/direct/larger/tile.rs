@@ -48,7 +48,7 @@ impl Compiled {
         let [lowest, highest] = mask.totals().map(|total| total * heaviest);
         let size = match highest - lowest {
             ..0xff => 1,
-            ..0xffff => 2,
+            0xff..0xffff => 2,
             _ => 4,
         };
         let reach = [rule.reach().0.into(), rule.reach().1.into()];

@@ -111,6 +111,7 @@ fn what_is_no_pattern_is_refused_with_its_cause() {
         ("#C nothing else", "only comments"),
         ("hello world, no pattern here", "not a pattern"),
         ("hello!", "not a pattern"),
+        ("3D version=1 size=30", "three dimensions"),
         ("OK!", "not a pattern"),
         ("<!DOCTYPE html>\n<pre>\nx = 1, y = 1\no!", "web page"),
         ("A glider:\nx = 3, y = 3\nbo$2bo$3o!", "stands above"),
