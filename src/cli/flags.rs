@@ -58,7 +58,7 @@ pub struct RuleFlags {
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub rules_dir: Vec<PathBuf>,
 
-    /// Run a History pattern with all 7 states, keeping its marks
+    /// Run a History, Super or Investigator pattern with all its states
     #[arg(long)]
     pub keep_history: bool,
 }
