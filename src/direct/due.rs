@@ -2,9 +2,9 @@
 //!
 //! Threads add to it during a sweep by storing a flag, which needs no lock and no branch. The list
 //! is made afterwards, at a cost that follows the tiles swept and not all tiles.
+#![allow(unsafe_code)]
 
 use std::sync::atomic::AtomicU8;
-use std::sync::atomic::Ordering::Relaxed;
 
 use wide::u8x16;
 
@@ -21,7 +21,7 @@ const GROUP: usize = 64;
 #[derive(Default)]
 pub struct Due {
     /// Padded to whole groups.
-    flags: Vec<AtomicU8>,
+    flags: Vec<u8>,
     list: Vec<u32>,
 }
 
@@ -36,7 +36,7 @@ impl Due {
     #[inline]
     pub fn reach(&mut self, tile: usize) {
         if tile >= self.flags.len() {
-            self.flags.resize_with((tile + 1).next_multiple_of(GROUP), AtomicU8::default);
+            self.flags.resize((tile + 1).next_multiple_of(GROUP), 0);
         }
     }
 
@@ -48,18 +48,14 @@ impl Due {
 
     /// Where a sweep stores [`WOKEN`]. It must call [`Due::collect`] afterwards.
     #[inline(always)]
-    pub fn flags(&self) -> &[AtomicU8] {
-        &self.flags
-    }
-
-    #[inline(always)]
-    pub fn contains(&self, tile: usize) -> bool {
-        self.flags[tile].load(Relaxed) != 0
+    pub fn flags(&mut self) -> &[AtomicU8] {
+        // SAFETY: an `AtomicU8` is laid out as a `u8`, and the bytes stay borrowed exclusively.
+        unsafe { &*(std::ptr::from_mut(&mut self.flags[..]) as *const [AtomicU8]) }
     }
 
     #[inline(always)]
     pub fn insert(&mut self, tile: usize) {
-        if std::mem::replace(self.flags[tile].get_mut(), LISTED) == 0 {
+        if std::mem::replace(&mut self.flags[tile], LISTED) == 0 {
             self.list.push(tile as u32);
         }
     }
@@ -68,7 +64,7 @@ impl Due {
     pub fn retain(&mut self, mut test: impl FnMut(usize) -> bool) {
         self.list.retain(|&tile| {
             let kept = test(tile as usize);
-            *self.flags[tile as usize].get_mut() = if kept { LISTED } else { 0 };
+            self.flags[tile as usize] = if kept { LISTED } else { 0 };
             kept
         });
     }
@@ -76,7 +72,7 @@ impl Due {
     #[inline(always)]
     pub fn clear(&mut self) {
         let flags = &mut self.flags[..];
-        self.list.drain(..).for_each(|tile| *flags[tile as usize].get_mut() = 0);
+        self.list.drain(..).for_each(|tile| flags[tile as usize] = 0);
     }
 
     /// Puts the list in order.
@@ -88,27 +84,25 @@ impl Due {
     #[inline(always)]
     pub fn collect(&mut self, swept: &[u32], links: &[Links]) {
         let flags = &mut self.flags[..];
-        *flags[NOWHERE as usize].get_mut() = 0;
+        flags[NOWHERE as usize] = 0;
         if flags.len() / GROUP <= swept.len() {
             // Searching all flags gives the tiles in the order of memory.
             self.list.clear();
-            for (first, flags) in (0..).step_by(GROUP).zip(flags.as_chunks_mut::<GROUP>().0) {
-                let mut bits = 0;
-                for (at, flags) in flags.as_chunks_mut::<16>().0.iter_mut().enumerate() {
-                    let mut bytes = [0; 16];
-                    for (byte, flag) in bytes.iter_mut().zip(flags) {
-                        *byte = *flag.get_mut();
-                    }
-                    bits |= u64::from(u8x16::new(bytes).to_bitmask()) << (16 * at);
-                }
+            let (groups, mut first) = (flags.as_chunks::<GROUP>().0, 0);
+            for &flags in groups {
+                let [a, b, c, d] = bytemuck::cast::<_, [u8x16; 4]>(flags);
+                let (low, high) =
+                    (a.to_bitmask() | b.to_bitmask() << 16, c.to_bitmask() | d.to_bitmask() << 16);
+                let mut bits = u64::from(low) | u64::from(high) << 32;
                 while bits != 0 {
                     self.list.push(first + bits.trailing_zeros());
                     bits &= bits - 1;
                 }
+                first += GROUP as u32;
             }
             return;
         }
-        self.list.iter().for_each(|&tile| *flags[tile as usize].get_mut() = LISTED);
+        self.list.iter().for_each(|&tile| flags[tile as usize] = LISTED);
         // Writing every candidate, and moving on only after a new one, needs no branch.
         let mut len = self.list.len();
         self.list.resize(len + 4 * swept.len(), NOWHERE);
@@ -116,7 +110,7 @@ impl Due {
         for &tile in swept {
             let [across, vertical, diagonal] = links[tile as usize].tiles;
             for candidate in [tile, across, vertical, diagonal] {
-                let flag = flags[candidate as usize].get_mut();
+                let flag = &mut flags[candidate as usize];
                 list[len] = candidate;
                 len += usize::from(*flag == WOKEN);
                 *flag |= *flag >> 7;

@@ -9,6 +9,14 @@
 //! Each tile keeps both phases. The invariant: a tile that is not *due* already holds what sweeping
 //! it would give, and a tile that does not exist has nothing in its block. So whatever is still, or
 //! has a period of 2 or 4, costs nothing.
+//!
+//! | File | Job |
+//! |---|---|
+//! | [`tile`], [`edges`] | The shape of a tile, and of the area to which cells may be kept |
+//! | [`sweep`], [`rim`] | The inner loops: advancing tiles, and copying cells across joined edges |
+//! | [`due`], [`arrivals`], [`measure`] | Which tiles to sweep, to report, and to count again |
+//! | [`store`], [`tiles`] | All tiles, and their steps |
+//! | [`window`], [`convert`] | Reading cells, and trees |
 
 mod arrivals;
 mod convert;

@@ -11,7 +11,7 @@ use super::due::Due;
 use super::edges::{Area, Edges};
 use super::measure::Extents;
 use super::rim::RimCopy;
-use super::tile::{self, Cells, Changes, Links, NOWHERE, Place, ROW, SIDE};
+use super::tile::{self, CellList, Cells, Changes, Links, NOWHERE, Place, ROW, SIDE};
 use super::tile::{changes, corner, directions, overlaps, seen, words_mut};
 use crate::kernel::folded::{UP, word_of};
 use crate::kernel::{Octet, Vector, Work};
@@ -20,7 +20,7 @@ use crate::kernel::{Octet, Vector, Work};
 #[derive(Default)]
 pub struct Phase {
     /// The planes of each tile.
-    pub cells: Vec<Cells>,
+    pub cells: CellList,
     pub links: Vec<Links>,
     pub due: Due,
 }
@@ -52,7 +52,7 @@ impl Store {
     /// Removes all tiles, and keeps the memory.
     pub fn clear(&mut self) {
         for phase in &mut self.phases {
-            phase.cells.clear();
+            phase.cells.resize(0);
             phase.links.clear();
             phase.due.reset();
         }
@@ -155,8 +155,12 @@ impl Store {
             if !self.phases[0].links[tile].is_border {
                 continue;
             }
-            let known = self.copies_of.get(tile).cloned().flatten();
-            for at in if let Some(copies) = known { copies } else { self.plan_copies(tile) } {
+            let known = self.copies_of.get(tile);
+            for at in if let Some(Some(copies)) = known {
+                copies.start..copies.end
+            } else {
+                self.plan_copies(tile)
+            } {
                 let (copy, cells) = (&self.copies[at], &mut self.phases[0].cells);
                 let (target, mut changes) = (copy.target, 0);
                 for plane in 0..self.planes {
@@ -265,7 +269,7 @@ impl Store {
     fn push(&mut self, place: Place) {
         let is_border = self.edges.as_ref().is_some_and(|edges| edges.are_near(corner(place)));
         for (index, phase) in self.phases.iter_mut().enumerate() {
-            phase.cells.resize(phase.cells.len() + self.planes, Cells::default());
+            phase.cells.resize(phase.cells.len() + self.planes);
             phase.links.push(Links::none(index, is_border));
             phase.due.reach(self.places.len());
         }

@@ -23,6 +23,10 @@ use super::edges::Edges;
 use super::tile::{Cells, Changes, Links, Place, ROW, SIDE, STEP, changes, corner, seen};
 use crate::kernel::folded::{self, DOWN, Folded, UP};
 use crate::kernel::{Code, Octet, Scratch, Vector, Work, grow};
+use crate::sys::pages::prefetch;
+
+/// So many tiles stay in the second-level cache.
+const CACHED: usize = 1024;
 
 /// Working memory for one thread.
 #[derive(Default)]
@@ -73,7 +77,7 @@ impl Work for Part<'_> {
     }
 }
 
-impl Part<'_> {
+impl<'a> Part<'a> {
     #[inline(always)]
     fn sweep<V: Octet, const SLIDE: bool>(mut self) {
         let Sweep { code, generations, edges, .. } = *self.sweep;
@@ -97,7 +101,11 @@ impl Part<'_> {
         let Sweep { sources, links, flags, unseen, .. } = *self.sweep;
         // With equal lengths, one check of a tile's number serves for all three.
         let (sources, flags) = (&sources[..links.len()], &flags[..links.len()]);
-        for &tile in self.due {
+        let ahead = self.ahead(3);
+        for (at, &tile) in self.due.iter().enumerate() {
+            if let Some(&later) = ahead.get(at) {
+                self.prefetch(later as usize);
+            }
             let tile = tile as usize;
             let (links, target) = (links[tile], &mut self.targets[tile - self.first]);
             let mut block = gather::<V, SLIDE>(sources, tile, links, 1, 0);
@@ -114,6 +122,30 @@ impl Part<'_> {
         }
     }
 
+    /// The due tiles but the first `skipped`, if they are so scattered that the processor cannot
+    /// foresee which memory they need.
+    #[inline(always)]
+    fn ahead(&self, skipped: usize) -> &'a [u32] {
+        let tiles = self.targets.len();
+        let is_scattered = self.sweep.links.len() > CACHED && 2 * self.due.len() < tiles;
+        self.due.get(skipped..).filter(|_| is_scattered).unwrap_or_default()
+    }
+
+    /// Starts to fetch all that the sweep of a tile of one plane reads.
+    #[inline(always)]
+    fn prefetch(&self, tile: usize) {
+        let Sweep { sources, links, .. } = *self.sweep;
+        let both_lines = |cells: &[Cells], at: usize| {
+            prefetch(cells.as_flattened(), 4 * at);
+            prefetch(cells.as_flattened(), 4 * at + 2);
+        };
+        both_lines(self.targets, tile - self.first);
+        both_lines(sources, tile);
+        for neighbour in links[tile].tiles {
+            both_lines(sources, neighbour as usize);
+        }
+    }
+
     /// Any rule and any number of generations, for several tiles at a time.
     #[inline(always)]
     fn sweep_batches<V: Octet, const SLIDE: bool>(&mut self, planes: usize) {
@@ -126,11 +158,12 @@ impl Part<'_> {
         let blocks: &mut [Folded<V>] = bytemuck::cast_slice_mut(blocks);
         for batch in self.due.chunks(Code::MAX_FOLDED) {
             let (blocks, mut has_border) = (&mut blocks[..batch.len() * planes], false);
-            for (&tile, blocks) in batch.iter().zip(blocks.chunks_exact_mut(planes)) {
+            for (at, &tile) in batch.iter().enumerate() {
                 let links = links[tile as usize];
                 has_border |= links.is_border;
-                for (plane, block) in blocks.iter_mut().enumerate() {
-                    *block = gather::<V, SLIDE>(sources, tile as usize, links, planes, plane);
+                for plane in 0..planes {
+                    blocks[at * planes + plane] =
+                        gather::<V, SLIDE>(sources, tile as usize, links, planes, plane);
                 }
             }
             for slides in 1..=STEP / 2 {
@@ -147,11 +180,11 @@ impl Part<'_> {
                     self.sweep.clip::<V, SLIDE>(tile, slides, &mut blocks[at], target);
                 }
             }
-            for (&tile, blocks) in batch.iter().zip(blocks.chunks_exact(planes)) {
+            for (at, &tile) in batch.iter().enumerate() {
                 let (tile, mut changed) = (tile as usize, V::zeroed());
-                for (plane, &block) in blocks.iter().enumerate() {
+                for plane in 0..planes {
                     let target = &mut self.targets[(tile - self.first) * planes + plane];
-                    changed = changed | store::<V, SLIDE>(block, target);
+                    changed = changed | store::<V, SLIDE>(blocks[at * planes + plane], target);
                 }
                 wake::<V, SLIDE>(changed, tile, links[tile], flags, nobody, unseen);
             }

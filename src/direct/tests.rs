@@ -39,7 +39,7 @@ proptest! {
             tiles.step(&mut pool, step, generation % 2 == 1);
             cells = naive::advance(&cells, &rule, generation, step as u64);
             generation += step as u64;
-            prop_assert_eq!(tiles.population(), cells.len().into());
+            prop_assert_eq!(tiles.count(), cells.len() as u64);
             prop_assert_eq!(tiles.bounds(), tree_of(&cells, rule.planes()).bounds());
             if look {
                 prop_assert_eq!(&cells_of(&tiles.to_tree(u64::MAX).unwrap()), &cells);
@@ -112,7 +112,7 @@ fn a_blinker_is_quiet_and_a_glider_is_not_until_it_is_flipped_out() {
     assert!(!tiles.is_quiet() && tiles.bytes() < Tiles::bytes_for(200, 1));
     tiles.flip(10_000, 10_000, 0, &glider);
     tiles.step_alone(2 * STEP, false);
-    assert!(tiles.is_quiet() && tiles.patches().all(|patch| !patch.is_active));
+    assert!(tiles.is_quiet() && tiles.active_patches().count() == 0);
     assert_eq!(tiles.step_alone(usize::MAX - 3, false), 0);
     assert_eq!(tiles.window(-1, -30, 0)[..2], [0b111, 0]);
     assert_eq!(tiles.count(), 3);

@@ -1,5 +1,7 @@
 //! How a tile's cells lie in memory, and what it knows of its neighbours.
 
+use std::ops::{Deref, DerefMut};
+
 use wide::u32x8;
 
 use crate::kernel::Octet;
@@ -20,6 +22,37 @@ pub type Place = (i64, i64);
 /// One plane of one phase of a tile, as the part of its block that is not borrowed: the first 28
 /// rows and columns in phase 0, and the last in phase 1. The rest is zero.
 pub type Cells = Folded<u32x8>;
+
+/// A list of [`Cells`], each of which fills two whole cache lines.
+#[derive(Default)]
+pub struct CellList(Vec<Aligned>);
+
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(128))]
+struct Aligned(Cells);
+
+impl CellList {
+    /// Cuts it to `len`, or adds empty cells.
+    pub fn resize(&mut self, len: usize) {
+        self.0.resize(len, Aligned::default());
+    }
+}
+
+impl Deref for CellList {
+    type Target = [Cells];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Cells] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
+
+impl DerefMut for CellList {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [Cells] {
+        bytemuck::cast_slice_mut(&mut self.0)
+    }
+}
 
 /// The words of `cells`.
 #[inline(always)]

@@ -1,7 +1,5 @@
 //! Reads the cells between steps. Coordinates count from the anchor.
 
-use num_bigint::BigUint;
-
 use super::measure::Extent;
 use super::store::Store;
 use super::tile::{self, Place, SIDE, corner, overlaps, words};
@@ -16,8 +14,6 @@ pub struct Patch<'a> {
     pub x: i64,
     /// Its first row.
     pub y: i64,
-    /// If not, it and the 4 lines to its east and south are as they were a step ago.
-    pub is_active: bool,
     store: &'a Store,
     tile: usize,
 }
@@ -48,7 +44,7 @@ impl Tiles {
         )
     }
 
-    /// Those of them that are active, at a cost that follows their number.
+    /// Those of them that the last step changed, or that borrow a change, at a cost that follows their number.
     #[inline(always)]
     pub fn active_patches(&self) -> impl Iterator<Item = Patch<'_>> {
         self.store.due().list().iter().filter_map(
@@ -65,7 +61,7 @@ impl Tiles {
     #[inline(always)]
     fn patch_of(&self, tile: usize) -> Option<Patch<'_>> {
         let (store, [x, y]) = (&self.store, corner(self.store.places[tile]));
-        let patch = Patch { x, y, is_active: store.due().contains(tile), store, tile };
+        let patch = Patch { x, y, store, tile };
         (!tile::is_empty(&store.occupied(tile))).then_some(patch)
     }
 
@@ -105,11 +101,6 @@ impl Tiles {
         let mut count = 0;
         self.measure(|_, extent| count += u64::from(extent.population));
         count
-    }
-
-    /// The same as a large number.
-    pub fn population(&self) -> BigUint {
-        self.count().into()
     }
 
     /// The smallest rectangle around the cells, if there are any.

@@ -96,7 +96,7 @@ impl Code {
             vectors: vectors.max()?,
             circuits,
             planes,
-            cost: (10 + 15 * planes + 3 * gates) as u64,
+            cost: (10 + 15 * planes + 2 * gates) as u64,
         })
     }
 

@@ -1,10 +1,11 @@
 //! Advances square blocks of cells directly, with a bit for each cell and boolean operations on
 //! whole vectors of them.
 //!
-//! A rule is [`life`] or a circuit. Its [`Code`] runs on two layouts: [`blocks`] has a different
-//! block in each lane, for HashLife's base case, and [`folded`] spreads one block over the lanes,
-//! for the tiles. All of it is written once, in the operations of [`vector`], and [`cpu`] compiles
-//! it for each instruction set.
+//! A rule is [`life`], or a circuit, which becomes machine code (`native`) or is interpreted
+//! ([`circuit`]). Its [`Code`] runs on two layouts: [`blocks`] has a different block in each lane,
+//! for HashLife's base case, and [`folded`] spreads one block over the lanes, for the tiles. The
+//! Rust is written once, in the operations of [`vector`], and [`cpu`] compiles it for each
+//! instruction set.
 
 mod blocks;
 mod circuit;

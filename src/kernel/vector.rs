@@ -31,9 +31,7 @@ pub trait Vector:
     /// All ones.
     #[inline(always)]
     fn ones() -> Self {
-        let mut ones = Self::zeroed();
-        bytemuck::bytes_of_mut(&mut ones).fill(u8::MAX);
-        ones
+        bytemuck::pod_read_unaligned(&[u8::MAX; 64][..size_of::<Self>()])
     }
 
     /// In each place, bit `4a + 2b + c` of `TABLE`.
