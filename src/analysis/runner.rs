@@ -87,7 +87,7 @@ impl<'a> Runner<'a> {
         };
         Self {
             universe: Universe::with_limits(pattern.clone(), engine),
-            work: Work::new(pattern, room_within(limits.memory)),
+            work: Work::new(pattern, room_within(limits.memory) / 2),
             reporter: Reporter {
                 generation: 0,
                 stopped: None,

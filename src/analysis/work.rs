@@ -20,6 +20,11 @@ const OVERHEAD: u64 = 32;
 const GENERATIONS_PER_UNIT: u64 = 16;
 const LONGEST_NEW: u64 = 1 << 12;
 
+/// Larger than Life has no memo, so there every leaf costs a unit for this many generations. Whole
+/// cycles are skipped, so an advance counts as at most [`LONGEST_STEPPED`].
+const STEPPED_PER_UNIT: u64 = 4;
+const LONGEST_STEPPED: u64 = 1 << 20;
+
 /// The pattern is measured again after this many times the work of one single step.
 const MEASURE_EVERY: u64 = 24;
 
@@ -45,14 +50,24 @@ pub struct Work {
     measured_at: u64,
     seen: HashSet<u64>,
     memory: u64,
+    has_memo: bool,
 }
 
 impl Work {
     /// No work yet and no limit, with `pattern` about to run. Measuring keeps within `memory`.
     pub fn new(pattern: &Pattern, memory: u64) -> Self {
         let (size, seen) = (Size::default(), HashSet::new());
-        let mut work =
-            Self { limit: u64::MAX, size, largest: size, done: 0, measured_at: 0, seen, memory };
+        let has_memo = pattern.rule.larger().is_none();
+        let mut work = Self {
+            limit: u64::MAX,
+            size,
+            largest: size,
+            done: 0,
+            measured_at: 0,
+            seen,
+            memory,
+            has_memo,
+        };
         work.measure(pattern);
         work
     }
@@ -66,7 +81,10 @@ impl Work {
     }
 
     pub fn add_advance(&mut self, count: u64) {
-        let fresh = self.size.new_leaves * count.min(LONGEST_NEW) / GENERATIONS_PER_UNIT;
+        let fresh = match self.has_memo {
+            true => self.size.new_leaves * count.min(LONGEST_NEW) / GENERATIONS_PER_UNIT,
+            false => self.size.leaves * count.min(LONGEST_STEPPED) / STEPPED_PER_UNIT,
+        };
         self.add(OVERHEAD + self.size.nodes + fresh);
     }
 
