@@ -86,10 +86,10 @@ impl Image {
     #[inline(always)]
     pub(super) fn of(&self, area: &Area) -> Area {
         let ([swap, flips @ ..], mut image) = (self.transform.steps(), *area);
-        for axis in 0..2 {
+        for (axis, flips) in flips.into_iter().enumerate() {
             let (start, end) =
                 (area.start[axis ^ usize::from(swap)], area.end[axis ^ usize::from(swap)]);
-            let (start, end) = if flips[axis] { (1 - end, 1 - start) } else { (start, end) };
+            let (start, end) = if flips { (1 - end, 1 - start) } else { (start, end) };
             (image.start[axis], image.end[axis]) =
                 (start + self.offset[axis], end + self.offset[axis]);
         }

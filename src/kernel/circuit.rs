@@ -5,12 +5,13 @@ use super::routine::{Instruction, Operation, Place, Routine, SHEET, STRIP, TOP};
 use super::vector::Vector;
 
 impl Routine {
-    /// Advances the first `count` rows of the state's sheets as [`life::step`](super::life::step) does.
+    /// Advances the first `count` rows of the state's sheets as [`life::step`](super::life::step)
+    /// does, but makes only the first [`STRIP`] new rows of every `stride`.
     #[inline(always)]
-    pub fn step<V: Vector>(&self, memory: &mut [V], count: usize) {
+    pub fn step<V: Vector>(&self, memory: &mut [V], count: usize, stride: usize) {
         self.survey(memory, count);
         let mut strip = [V::zeroed(); STRIP];
-        for y in (TOP as u32..(TOP + count - 2) as u32).step_by(STRIP) {
+        for y in (TOP as u32..(TOP + count - 2) as u32).step_by(stride) {
             for Instruction { load, operation, operands, store } in &self.instructions {
                 let rows = |place: &Place| place.start(y)..place.start(y) + STRIP;
                 if let Some(place) = load {

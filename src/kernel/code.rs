@@ -9,7 +9,7 @@ use super::folded::{self, Folded};
 use super::life;
 #[cfg(target_arch = "x86_64")]
 use super::native::Native;
-use super::routine::{Routine, SHEET, TOP};
+use super::routine::{Routine, SHEET, STRIP, TOP};
 use super::vector::{Octet, Vector};
 use crate::rule::program::{Circuit, Program};
 
@@ -148,7 +148,7 @@ impl Code {
                     bytemuck::cast_slice_mut(memory).split_at_mut(self.planes * SHEET);
                 native.step_column(&mut sheets[TOP..], count, spills);
             }
-            Some(Compiled::Interpreted(routine)) => routine.step(memory, count),
+            Some(Compiled::Interpreted(routine)) => routine.step(memory, count, STRIP),
         }
     }
 
@@ -180,7 +180,7 @@ impl Code {
             }
             Some(Compiled::Interpreted(routine)) => routine,
         };
-        // The blocks are stacked into one column, in which two rows of every six come out useless.
+        // The blocks are stacked into one column, each in six rows that give four.
         let memory = self.memory::<V>(scratch);
         let mut count = 0;
         for planes in blocks.chunks_exact(self.planes) {
@@ -194,7 +194,7 @@ impl Code {
             }
             count += 6;
         }
-        routine.step(memory, count);
+        routine.step(memory, count, 6);
         for (at, planes) in blocks.chunks_exact_mut(self.planes).enumerate() {
             for (plane, block) in planes.iter_mut().enumerate() {
                 let rows = &memory[plane * SHEET + TOP + 6 * at..][..4];

@@ -6,12 +6,12 @@
 
 use crate::rule::program::{Circuit, Gate, Wire};
 
-/// The rows that one gate handles at a time.
-pub const STRIP: usize = 8;
+/// The rows that one gate handles at a time: a folded block, in eight registers of 128 bits.
+pub const STRIP: usize = 4;
 /// The spare rows at the top of a sheet, so that rows can be copied out in eights from any row.
 pub const TOP: usize = 8;
 /// The rows of a sheet: eight folded blocks with their margins, and room for a last strip that overhangs it.
-pub const SHEET: usize = TOP + 8 * 6 + STRIP + 1;
+pub const SHEET: usize = TOP + 8 * 6 + 2 * STRIP + 1;
 
 /// A strip in working memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -155,7 +155,7 @@ impl Trace<'_> {
     /// One `bit` of the number of live cells around new row `y`.
     fn total(&mut self, y: usize, bit: u8) -> Value {
         // Rows 2i and 2i + 1 share the sum of the two old rows that both see.
-        let (shared, third) = if y % 2 == 0 { (y + 1, y) } else { (y, y + 2) };
+        let (shared, third) = if y.is_multiple_of(2) { (y + 1, y) } else { (y, y + 2) };
         let [upper, lower, third] = [shared, shared + 1, third].map(|y| self.across(y));
         let ones = self.value(Xor(upper[0], lower[0]));
         if bit == 0 {
