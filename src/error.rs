@@ -22,14 +22,11 @@ pub enum Error {
     Io(#[from] io::Error),
 
     /// The work does not fit in the memory budget.
-    #[error(
-        "the pattern needs at least {} MiB of memory, and the limit is {} MiB",
-        needed.div_ceil(1 << 20),
-        limit >> 20
-    )]
+    #[error("{}", shortage(*needed, *limit))]
     #[non_exhaustive]
     Memory {
-        /// A lower bound on the bytes that it would take.
+        /// The bytes that it would take, where that can be told beforehand. Otherwise it is only a
+        /// little more than the budget.
         needed: u64,
         /// The budget in bytes.
         limit: u64,
@@ -42,6 +39,18 @@ pub enum Error {
     /// The work was stopped on request.
     #[error("cancelled")]
     Cancelled,
+}
+
+/// Names what is `needed` only if that is more than the point at which the work happened to stop.
+fn shortage(needed: u64, limit: u64) -> String {
+    let (mebibytes, allowed) = (needed.div_ceil(1 << 20), limit >> 20);
+    if needed / 2 > limit {
+        format!(
+            "the pattern needs at least {mebibytes} MiB of memory, and the limit is {allowed} MiB"
+        )
+    } else {
+        format!("the pattern needs more memory than the limit of {allowed} MiB")
+    }
 }
 
 /// The broad class of an [`Error`].

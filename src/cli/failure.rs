@@ -102,7 +102,7 @@ impl From<Error> for Failure {
             Error::Io(error) => error.into(),
             Error::Cancelled => signals::request().unwrap_or(Request::Interrupt).into(),
             Error::Memory { needed, limit, .. } => {
-                // `needed` is only a lower bound, so suggest some room above it.
+                // `needed` may be only a lower bound, so suggest some room above it.
                 let mebibytes = (needed.max(limit).div_ceil(1 << 20) * 2).next_power_of_two();
                 let size = match mebibytes {
                     ..1024 => format!("{mebibytes}M"),

@@ -13,7 +13,7 @@ use lifejump::{
 use crate::failure::{About, Failure, Result};
 use crate::flags::{CheckpointFlags, EngineFlags};
 use crate::progress::{self, Bar, Meter};
-use crate::stop;
+use crate::{memory, stop};
 
 /// A budget for one piece of work: the whole of the flags', or a share. The default leaves the
 /// choice to the library, which looks at the machine only when the work turns out to be large.
@@ -29,6 +29,7 @@ impl Session {
     /// The budget of the whole process, which from now on obeys signals and the time limit.
     pub fn start(flags: &EngineFlags) -> Result<Self> {
         stop::watch(flags.time_limit)?;
+        flags.memory.into_iter().for_each(memory::limit);
         let limits = flags.memory.into_iter().fold(Limits::default(), Limits::memory);
         let limits = flags.threads.map(NonZeroUsize::get).into_iter().fold(limits, Limits::threads);
         Ok(Self { limits: Some(limits), quiet: flags.quiet, shared: false })

@@ -29,6 +29,11 @@ impl Arrivals {
         self.marked[tile] = true;
     }
 
+    /// Whether `tile` is marked.
+    pub fn is_marked(&self, tile: usize) -> bool {
+        self.marked.get(tile) == Some(&true)
+    }
+
     /// Those of `len` tiles that are `occupied` and not marked.
     pub fn list(&mut self, len: usize, occupied: impl Fn(usize) -> bool) -> &[u32] {
         self.grow(len);

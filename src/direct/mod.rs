@@ -24,6 +24,7 @@ mod due;
 mod edges;
 mod larger;
 mod measure;
+mod probe;
 mod rim;
 mod store;
 mod sweep;

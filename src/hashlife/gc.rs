@@ -29,7 +29,7 @@ impl HashLife {
             *attempts += 1;
             // With less room than this, nearly all the time would go into collecting.
             if survivors / 2 * 3 > limit {
-                return Err(self.store.out_of_memory(survivors / 2 * 3));
+                return Err(self.store.out_of_memory(limit));
             }
         }
     }

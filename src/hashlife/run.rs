@@ -17,6 +17,8 @@ const WIDEST: usize = 512;
 const NARROWEST: usize = 16;
 /// About the least memory that a level and its frame need during a jump.
 const LEVEL_BYTES: u64 = 1600;
+/// What a level takes for a gun, which is the figure to suggest.
+const BUSY_LEVEL_BYTES: u64 = 48 << 10;
 /// The time slices to work alone first, so that a small job never pays for starting threads.
 const WARM_UP: u64 = 2;
 
@@ -72,7 +74,7 @@ impl HashLife {
         level.down().check()?;
         let needed = u64::from(level.0) * LEVEL_BYTES;
         if level > DEEP && needed > self.store.limit_for(needed) {
-            return Err(self.store.out_of_memory(needed));
+            return Err(self.store.out_of_memory(u64::from(level.0) * BUSY_LEVEL_BYTES));
         }
         Ok(())
     }

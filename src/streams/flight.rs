@@ -8,8 +8,8 @@
 use std::collections::BTreeSet;
 
 use super::lanes::{Body, Group, Period};
-use super::shapes::{Catalogue, MIDDLE, PERIOD, ShapeId, Vector, candidates};
-use crate::direct::{Place, Tiles, Worker, corner, place_of};
+use super::shapes::{Catalogue, MIDDLE, NEAR, PERIOD, ShapeId, Vector, candidates};
+use crate::direct::{Area, Place, Tiles, Worker, corner};
 use crate::geometry::Point;
 use crate::kernel::Kernel;
 use crate::sys::threads::Pool;
@@ -41,6 +41,15 @@ enum Event {
     TileNearShip(Body, u8),
 }
 
+/// A ship that flies on although it is near a tile, and is compared with the cells themselves.
+struct Passing {
+    ship: Body,
+    /// The first period in which a cell could come near it.
+    safe_until: Period,
+    /// The last period in which it is near the tile.
+    until: Period,
+}
+
 /// Cells on the plane, as tiles and ships in flight.
 pub struct Streams {
     pub(super) tiles: Tiles,
@@ -58,8 +67,7 @@ pub struct Streams {
     /// The tiles' count of tidyings when the first group was last emptied, and the cost by then.
     tidied: (u64, u64),
     arrivals: Vec<Place>,
-    /// The ships that fly on in this period although they are near a tile.
-    passing: Vec<Body>,
+    passing: Vec<Passing>,
     pub(super) cost: u64,
 }
 
@@ -117,9 +125,10 @@ impl Streams {
             if self.phase == 0 {
                 self.prepare_period();
             }
-            let next_event = self.events.first().map_or(LAST_PERIOD, |&(period, _)| period);
-            let idle = ((most - done) / PERIOD as u64).min((next_event - self.now) as u64);
-            if self.phase == 0 && idle > 0 && self.tiles.is_quiet() {
+            if self.tiles.is_quiet() && self.phase == 0 && most - done >= PERIOD as u64 {
+                let next =
+                    self.passing.iter().fold(self.next_event(), |next, it| next.min(it.safe_until));
+                let idle = ((most - done) / PERIOD as u64).min((next - self.now) as u64);
                 (self.now, done) = (self.now + idle as Period, done + idle * PERIOD as u64);
                 self.cost += STEP_COST;
                 continue;
@@ -159,12 +168,19 @@ impl Streams {
             self.forget_tiles();
         }
         self.add_arrivals(true);
-        while self.handle_due_events() {
-            self.add_arrivals(false);
-            // What has landed may be in the way of the ships that were let past.
-            let passing = self.passing.iter().map(|&ship| (self.now, Event::ShipNearTile(ship)));
-            self.events.extend(passing);
+        loop {
+            if self.handle_due_events() | self.check_passing() {
+                self.add_arrivals(false);
+                // What has landed may be in the way of the ships that were let past.
+                self.passing.iter_mut().for_each(|passing| passing.safe_until = self.now);
+            } else if self.next_event() > self.now {
+                break;
+            }
         }
+    }
+
+    fn next_event(&self) -> Period {
+        self.events.first().map_or(LAST_PERIOD, |&(period, _)| period)
     }
 
     /// After a tidying, when every tile with cells is an arrival again.
@@ -197,20 +213,6 @@ impl Streams {
             }
         }
         self.arrivals = arrivals;
-    }
-
-    /// Handles the events of this period, and says whether any ship has landed.
-    #[inline]
-    fn handle_due_events(&mut self) -> bool {
-        self.passing.clear();
-        let mut landed = false;
-        while let Some(&(period, event)) = self.events.first()
-            && period <= self.now
-        {
-            self.events.pop_first();
-            landed |= self.handle(event);
-        }
-        landed
     }
 
     /// Lifts the ship in the middle of the window from (`x`, `y`), if there is one and it is alone.
@@ -255,28 +257,77 @@ impl Streams {
         (1..self.groups.len()).for_each(|group| self.warn_ships(tile, group));
     }
 
-    /// Looks into `event`, and says whether a ship has landed.
-    fn handle(&mut self, event: Event) -> bool {
-        self.cost += LOOK_UP_COST;
-        if !self.is_live(event) {
-            return false;
+    /// Handles the events of this period, and says whether any ship has landed.
+    #[inline]
+    fn handle_due_events(&mut self) -> bool {
+        let mut landed = false;
+        while let Some(&(period, event)) = self.events.first()
+            && period <= self.now
+        {
+            self.events.pop_first();
+            self.cost += LOOK_UP_COST;
+            match event {
+                _ if !self.is_live(event) => {}
+                Event::TileNearShip(tile, group) => self.warn_ships(tile, group.into()),
+                Event::ShipNearTile(ship) => self.look_for_tiles(ship),
+                Event::ShipNearShip(ship) => match self.next_ship(ship) {
+                    Some(period) if period == self.now => landed |= self.land(ship),
+                    later => self.events.extend(later.map(|period| (period, event))),
+                },
+            }
         }
-        let (ship, next) = match event {
-            Event::ShipNearShip(ship) => (ship, self.next_ship(ship)),
-            Event::ShipNearTile(ship) => (ship, self.next_tile(ship)),
-            Event::TileNearShip(tile, group) => {
-                self.warn_ships(tile, group.into());
+        landed
+    }
+
+    /// Lands the passing ships that must or may land, and says whether there were any.
+    ///
+    /// A ship that landed outside the tiles would add one, and that would land the next ship of its
+    /// stream, and so on. So it flies on until it is among them, unless cells are in the way.
+    #[inline]
+    fn check_passing(&mut self) -> bool {
+        let (mut landed, mut passing) = (false, std::mem::take(&mut self.passing));
+        passing.retain_mut(|Passing { ship, safe_until, until }| {
+            if *safe_until > self.now {
+                return true;
+            } else if *until < self.now {
+                self.events.insert((self.now, Event::ShipNearTile(*ship)));
                 return false;
             }
-        };
-        if let Some(period) = next.filter(|&period| period > self.now) {
-            self.events.insert((period, event));
-        } else if let (Some(_), Some(group)) = (next, self.group_of(ship)) {
-            self.groups[group].remove(ship);
-            self.flip(ship);
-            return true;
+            self.cost += LOOK_UP_COST;
+            let is_clear =
+                |&periods: &Period| !self.tiles.has_cells_in(&self.reach(*ship, periods));
+            let is_among_tiles = self.tiles.is_marked(&self.reach(*ship, 0));
+            let Some(safe) = [3, 1].into_iter().filter(|_| !is_among_tiles).find(is_clear) else {
+                landed |= self.land(*ship);
+                return false;
+            };
+            *safe_until = self.now + safe;
+            true
+        });
+        self.passing = passing;
+        landed
+    }
+
+    /// The area from which cells could come near `ship` in the next `periods`. For none, it is its box.
+    fn reach(&self, ship: Body, periods: Period) -> Area {
+        let [first, last] =
+            [0, (periods - 1).max(0)].map(|it| ship.place(&self.catalogue, self.now + it));
+        let margin = periods * PERIOD as i64 + NEAR * periods.signum();
+        let size = self.catalogue[ship.shape].size;
+        Area {
+            start: [0, 1].map(|at| first[at].min(last[at]) - margin),
+            end: [0, 1].map(|at| first[at].max(last[at]) + size[at] + margin),
         }
-        false
+    }
+
+    /// Draws `ship` into the tiles, and says whether it was still in flight.
+    fn land(&mut self, ship: Body) -> bool {
+        self.cost += 4 * LOOK_UP_COST;
+        let was_flying = self.group_of(ship).is_some_and(|group| self.groups[group].remove(ship));
+        if was_flying {
+            self.flip(ship);
+        }
+        was_flying
     }
 
     /// The first period in which `ship` may come near another.
@@ -285,37 +336,29 @@ impl Streams {
         self.cost += self.groups.len() as u64 * LOOK_UP_COST / 2;
         let others = self.groups[1..].iter_mut().filter(|group| group.velocity != velocity);
         let meeting =
-            |it: &mut Group| it.meetings(&self.catalogue, ship, self.now, |_| is_near = true);
+            |it: &mut Group| it.meetings(&self.catalogue, ship, self.now, |_, _| is_near = true);
         let next = others.filter_map(meeting).min();
         if is_near { Some(self.now) } else { next }
     }
 
-    /// The next period in which to compare `ship` with the tiles, or the present if it is to land.
-    fn next_tile(&mut self, ship: Body) -> Option<Period> {
-        let mut is_near = false;
-        let next = self.groups[TILES].meetings(&self.catalogue, ship, self.now, |_| is_near = true);
-        if !is_near {
-            return next;
-        }
-        // A ship that landed outside the tiles would add one, and that would land the next ship of
-        // its stream, and so on. So it flies on until it is among them, unless cells are in the way.
+    /// Makes `ship` a passing one if it is near a tile, and otherwise has it look out for the next.
+    fn look_for_tiles(&mut self, ship: Body) {
         self.cost += 2 * LOOK_UP_COST;
-        let (shape, [x, y]) = (&self.catalogue[ship.shape], ship.place(&self.catalogue, self.now));
-        let [right, bottom] = [x + shape.size[0] - 1, y + shape.size[1] - 1];
-        let is_among_tiles = [(x, y), (right, bottom), (right, y), (x, bottom)]
-            .into_iter()
-            .all(|(x, y)| self.groups[TILES].contains(tile_body(place_of(x, y))));
-        let at = shape.size.map(|size| MIDDLE as i64 - size / 2);
-        let lands =
-            is_among_tiles || shape.cells_near(&self.tiles.window(x - at[0], y - at[1], 0), at) > 0;
-        self.passing.extend((!lands).then_some(ship));
-        Some(self.now + Period::from(!lands))
+        let mut longest = None;
+        let near = |_, periods| longest = longest.max(Some(periods));
+        let next = self.groups[TILES].meetings(&self.catalogue, ship, self.now, near);
+        match longest {
+            Some(periods) => {
+                self.passing.push(Passing { ship, safe_until: self.now, until: self.now + periods })
+            }
+            None => self.events.extend(next.map(|period| (period, Event::ShipNearTile(ship)))),
+        }
     }
 
     /// Has the ships of `group` that are near `tile` look at it, and the tile look out for the next.
     fn warn_ships(&mut self, tile: Body, group: usize) {
         self.cost += 2 * LOOK_UP_COST;
-        let warn = |ship| _ = self.events.insert((self.now, Event::ShipNearTile(ship)));
+        let warn = |ship, _| _ = self.events.insert((self.now, Event::ShipNearTile(ship)));
         if let Some(period) = self.groups[group].meetings(&self.catalogue, tile, self.now, warn) {
             self.events.insert((period, Event::TileNearShip(tile, group as u8)));
         }

@@ -17,6 +17,8 @@ pub type Period = i64;
 
 /// About the memory of one entry in an index.
 const ENTRY_BYTES: u64 = 26;
+/// The entries that a search passes over before it looks up where to go on.
+const MOST_SKIPPED: u32 = 6;
 
 /// A ship in flight, or a tile that may have cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,25 +80,26 @@ impl Group {
         self.indexes.iter_mut().all(|index| index.entries.insert(index.entry(body)))
     }
 
-    pub fn remove(&mut self, body: Body) {
-        self.indexes.iter_mut().for_each(|index| _ = index.entries.remove(&index.entry(body)));
+    /// Removes `body`, and says whether it was there.
+    pub fn remove(&mut self, body: Body) -> bool {
+        self.indexes.iter_mut().all(|index| index.entries.remove(&index.entry(body)))
     }
 
     /// Whether `body`, which has the group's velocity, may be near one of the group.
     pub fn is_near(&self, catalogue: &Catalogue, body: Body) -> bool {
         let (index, mut is_near) = (&self.indexes[0], false);
-        index.meetings(catalogue, body, index.direction, |_| is_near = true);
+        index.meetings(catalogue, body, index.direction, |_, _| is_near = true);
         is_near
     }
 
     /// Shows `near` each body that `mover`, which has another velocity, may come near to in period
-    /// `now`. Returns the first later period in which it may come near to another.
+    /// `now`, and for how many periods more. Returns the first later period in which it may come near to another.
     pub fn meetings(
         &mut self,
         catalogue: &Catalogue,
         mover: Body,
         now: Period,
-        near: impl FnMut(Body),
+        near: impl FnMut(Body, Period),
     ) -> Option<Period> {
         if self.len() == 0 {
             return None;
@@ -190,7 +193,7 @@ impl Index {
         catalogue: &Catalogue,
         mover: Body,
         velocity: Vector,
-        mut near: impl FnMut(Body),
+        mut near: impl FnMut(Body, Period),
     ) -> Option<Period> {
         let Extent { least, greatest } = self.extents[usize::from(mover.shape.0)];
         let (place, speed) = (self.project(mover.origin), self.project(velocity)[1]);
@@ -199,29 +202,29 @@ impl Index {
             [0, 1].map(|at| place[at] + least[at] - margin - self.widest[at]);
         let [last_lane, front] = [0, 1].map(|at| place[at] + greatest[at] + margin);
 
-        let (mut soonest, mut from) = (Period::MAX, (first_lane, behind << 8));
-        while let Some(&entry @ (lane, rest)) = self.entries.range(from..).next()
+        let from = |lane| self.entries.range((lane, behind << 8)..);
+        let (mut soonest, mut entries, mut skipped) = (Period::MAX, from(first_lane), 0);
+        while let Some(&entry @ (lane, rest)) = entries.next()
             && lane <= last_lane
         {
-            if rest < behind << 8 {
-                from = (lane, behind << 8);
-                continue;
-            }
-            let reached = Integer::div_ceil(&((rest >> 8) - front), &speed);
-            if reached >= soonest {
-                from = (lane + 1, behind << 8);
+            let (is_behind, ahead) = (rest < behind << 8, (rest >> 8) - front);
+            if is_behind || ahead > (soonest - 1).saturating_mul(speed) {
+                // Most lanes have few bodies, and passing those is quicker than a look-up.
+                skipped += 1;
+                if skipped > MOST_SKIPPED {
+                    (entries, skipped) = (from(lane + i64::from(!is_behind)), 0);
+                }
                 continue;
             }
             let body = self.body(entry);
             let offset = moved(mover.origin, body.origin, -1);
             let [first, last] =
                 overlap(&catalogue[mover.shape], &catalogue[body.shape], offset, velocity);
-            match reached.max(first) {
+            match Integer::div_ceil(&ahead, &speed).max(first) {
                 wait @ 1.. => soonest = soonest.min(wait),
-                _ if last >= 0 => near(body),
+                _ if last >= 0 => near(body, last),
                 _ => {}
             }
-            from = (lane, rest + 1);
         }
         (soonest < Period::MAX).then_some(soonest)
     }

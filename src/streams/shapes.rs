@@ -60,7 +60,7 @@ impl Shape {
     }
 
     /// The number of cells that could disturb it within a period, if its box were at `at` in `window`.
-    pub fn cells_near(&self, window: &Window, at: Vector) -> u32 {
+    fn cells_near(&self, window: &Window, at: Vector) -> u32 {
         let ([left, top], [width, height]) = (at.map(|at| at - CLEARANCE), self.size);
         let columns = ((1u32 << (width + 2 * CLEARANCE)) - 1) << left;
         let rows = &window[top as usize..][..(height + 2 * CLEARANCE) as usize];

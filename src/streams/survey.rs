@@ -12,8 +12,9 @@ use crate::tree::{LEAF_SIDE, Level, Tree};
 
 /// With fewer leaves than this, all count as busy.
 const FEW: f64 = 32.0;
-/// The most leaves in a sample.
-const SAMPLE: usize = 2048;
+/// The fewest and the most leaves in a sample, and the busy ones after which it is large enough.
+const SAMPLE: [usize; 2] = [16, 8192];
+const ENOUGH_BUSY: f64 = 24.0;
 /// The tiles for a leaf with cells: a third where they are dense, and two or more where it is alone.
 const TILES_PER_LEAF: f64 = 0.6;
 /// About the memory for a leaf that holds only ships.
@@ -39,10 +40,12 @@ impl Survey {
         let counts = (tree.level <= DEEPEST).then(|| count_leaves(tree))?;
         let leaves = f64::from(counts.last()?[tree.root.index()]);
         let distinct = tree.nodes.leaves().len();
-        let [busy, flying, dense] = match (distinct / 4).clamp(16, SAMPLE) {
-            _ if leaves < FEW => [1.0, 0.0, 0.0],
-            size => sample(tree, kernel, lifts, &counts, size),
-        };
+        // A short advance costs mostly its conversions, which a small sample tells well enough.
+        let [busy, flying, dense] =
+            match ((leaves / 8.0).min(count) as usize).clamp(SAMPLE[0], SAMPLE[1]) {
+                _ if leaves < FEW => [1.0, 0.0, 0.0],
+                size => sample(tree, kernel, lifts, &counts, size),
+            };
         let tiles = leaves * (1.0 - flying) * TILES_PER_LEAF;
         // Less than a whole step is a step of every tile.
         let due = if count < PERIOD as f64 { tiles } else { leaves * busy * TILES_PER_LEAF };
@@ -71,8 +74,10 @@ fn count_leaves(tree: &Tree) -> Vec<Vec<f32>> {
 /// The shares of the leaves that are busy, that hold only ships, and that are densely filled.
 fn sample(tree: &Tree, kernel: &Kernel, lifts: bool, counts: &[Vec<f32>], size: usize) -> [f64; 3] {
     let catalogue = if lifts { Catalogue::new(kernel) } else { Catalogue::empty() };
-    let (mut scratch, mut found) = (Scratch::default(), [0.5, 0.0, 0.0]);
-    for index in 0..size {
+    let (mut scratch, mut found) = (Scratch::default(), [0.0; 3]);
+    let mut index = 0;
+    while index < size && found[0] < ENOUGH_BUSY {
+        index += 1;
         // The golden ratio spreads the sample evenly, and is in step with no pattern.
         let around = leaf_at(tree, counts, (index as f64 * 0.618_033_988_749_895).fract());
         let rest = without_ships(&catalogue, &around.rows(&tree.nodes, 0), |_, _| ());
@@ -91,7 +96,7 @@ fn sample(tree: &Tree, kernel: &Kernel, lifts: bool, counts: &[Vec<f32>], size: 
             *count += f64::from(is);
         }
     }
-    found.map(|count| count / size as f64)
+    found.map(|count| count / index as f64)
 }
 
 /// The leaf that comes at `share` of the way through all that have cells.

@@ -92,10 +92,12 @@ impl Scheduler {
             // Old gains must not pay for ever, in case chaos breaks out late.
             self.loss = (self.loss + cost - gain).max(-self.memo.spent / 2.0);
         } else {
+            // The first step sweeps every tile, which says nothing about the rate.
+            let is_first = self.direct.turn == 0.0;
             self.direct.add(cost, generations);
-            if let Some(survey) =
-                self.survey.as_mut().filter(|_| self.direct.turn >= SHORTEST_TRIAL)
-            {
+            if is_first {
+                self.direct.recent = [0.0; 2];
+            } else if let (true, Some(survey)) = (self.has_tried_direct(), &mut self.survey) {
                 survey.rate = self.direct.rate();
             }
         }
@@ -123,7 +125,7 @@ impl Scheduler {
         let memo_gain = (survey.rate - self.memo.rate()) * left;
         let changes = match current {
             Side::Memo => spare + conversion / 2.0 < 0.0 && -memo_gain > conversion,
-            Side::Direct if self.direct.turn < SHORTEST_TRIAL => false,
+            Side::Direct if !self.has_tried_direct() => false,
             Side::Direct if self.memo.spent > 0.0 && memo_gain > conversion => true,
             // Each trial is long beside its conversions and the last ones, and short beside the rest.
             Side::Direct => {
@@ -162,6 +164,11 @@ impl Scheduler {
     /// Whether direct stepping is in the question.
     pub fn allows_direct(&self) -> bool {
         self.survey.is_some()
+    }
+
+    /// Whether the present turn of direct stepping is long enough to tell its rate.
+    fn has_tried_direct(&self) -> bool {
+        self.direct.turn >= SHORTEST_TRIAL + self.survey.map_or(0.0, conversion) / 4.0
     }
 
     fn allowance(&self, survey: Survey, left: f64) -> f64 {
