@@ -70,7 +70,7 @@ pub struct Threads(Pool<()>);
 impl Threads {
     /// A pool with a thread for each core, all started.
     pub fn start() -> Self {
-        let mut pool = Pool::new(None);
+        let mut pool = Pool::within(&crate::Limits::default());
         pool.start_helpers();
         Self(pool)
     }

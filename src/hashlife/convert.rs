@@ -5,7 +5,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 
 use super::base_case::{BaseCase, load, pack_bits, pack_bytes, unpack_bits, unpack_bytes};
-use super::engine::{HashLife, Root};
+use super::engine::{COPY_COST, HashLife, Root};
 use super::store::{BATCH, Keep, Key, Marks, Ranks};
 use crate::error::Result;
 use crate::geometry::Point;
@@ -84,7 +84,7 @@ impl HashLife {
             (first..count.min(first + BATCH)).for_each(|index| write(index, &mut words));
             ids.extend(self.intern(level, &words)?);
         }
-        self.work.copied += count as u64;
+        self.work.cost += count as u64 * COPY_COST;
         Ok(ids)
     }
 
@@ -104,7 +104,7 @@ impl HashLife {
             self.collect(Keep::Within(room / 4 * 3));
             live = self.live();
         }
-        self.work.copied += live.iter().map(|live| live.len() as u64).sum::<u64>();
+        self.work.cost += live.iter().map(|live| live.len() as u64 * COPY_COST).sum::<u64>();
         self.export(&live)
     }
 

@@ -20,8 +20,11 @@ use crate::sys::threads::Pool;
 use crate::sys::tuning::Tuning;
 use crate::tree::{Level, NodeId};
 
-/// About the nanoseconds of a result's look-ups.
-const RESULT_COST: u64 = 250;
+/// About the nanoseconds of a result's look-ups, and how many more each time that the store doubles
+/// from a mebibyte and so fits the caches less.
+const RESULT_COST: [u64; 2] = [120, 20];
+/// The same for copying a node from or to a tree.
+pub(super) const COPY_COST: u64 = 30;
 
 /// The cells: a square of four nodes, which need not be a node itself.
 #[derive(Clone, Debug)]
@@ -47,15 +50,8 @@ pub struct Work {
     /// Those of them that came from the kernel.
     pub base_cases: u64,
     pub collections: u64,
-    /// The nodes that were copied from or to a tree.
-    pub copied: u64,
-}
-
-impl Work {
-    /// About the nanoseconds that it took.
-    pub fn cost(self) -> u64 {
-        self.results * RESULT_COST + self.copied * (RESULT_COST / 8)
-    }
+    /// About the nanoseconds that all of it took, but for the kernel.
+    pub cost: u64,
 }
 
 /// Cells, their rule, and all that is remembered under it.
@@ -106,7 +102,7 @@ impl HashLife {
             stalls: Stalls::default(),
             stopwatch: Stopwatch::new(tuning.clock),
             work: Work::default(),
-            quota: (tuning.time_slice / RESULT_COST).max(1),
+            quota: (tuning.time_slice / (RESULT_COST[0] + 4 * RESULT_COST[1])).max(1),
             polled_at: 0,
             tuning,
         }
@@ -126,6 +122,11 @@ impl HashLife {
 
     pub fn work(&self) -> Work {
         self.work
+    }
+
+    /// About the nanoseconds of one more result.
+    pub(super) fn result_cost(&self) -> u64 {
+        RESULT_COST[0] + RESULT_COST[1] * u64::from((self.store.bytes() >> 20).max(1).ilog2())
     }
 
     /// The ids of the nodes of `level` whose words are `words`.

@@ -59,6 +59,7 @@ impl HashLife {
     /// Collects, and returns the memory that the survivors need.
     pub fn collect(&mut self, keep: Keep) -> u64 {
         self.work.collections += 1;
+        self.work.cost += self.store.bytes();
         let Self { store, pool, root, request, stacks, .. } = self;
         stacks.iter_mut().for_each(Stack::trim);
         store.collect(&mut EngineRoots { root, request, stacks }, keep, pool)

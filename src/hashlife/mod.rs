@@ -16,6 +16,7 @@
 //! | [`engine`] | All the state |
 //! | [`gc`] | Grows or collects the [`store`] when it is full |
 //! | [`run`] | One jump: pads the root, runs the waves in time slices, and crops |
+//! | [`progress`] | Tells how far a jump has got |
 //! | [`convert`] | Copies cells from and to a tree |
 
 pub mod store;
@@ -26,6 +27,7 @@ mod count;
 mod engine;
 mod gc;
 mod parallel;
+mod progress;
 #[cfg(test)]
 pub mod reference;
 mod result;

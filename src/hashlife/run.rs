@@ -2,11 +2,11 @@
 
 use num_bigint::BigUint;
 
-use super::count::{Count, stage_bit};
+use super::count::Count;
 use super::engine::HashLife;
 use super::parallel::ready_level;
 use super::result::Waves;
-use super::stack::{Frame, Stack, Stage};
+use super::stack::Stack;
 use super::store::{DEEP, Full, StepSize};
 use crate::error::{Error, Result};
 use crate::tree::{Level, NodeId};
@@ -102,6 +102,7 @@ impl HashLife {
                 }
             }
             let (before, full) = (self.work.results, self.time_slice());
+            self.work.cost += (self.work.results - before) * self.result_cost();
             if self.work.results > before {
                 attempts = 0;
             }
@@ -160,33 +161,5 @@ impl HashLife {
             self.stalls.review(self.stopwatch.lap().as_secs_f64(), quotas, shared);
         }
         full
-    }
-
-    /// How many generations the jump in progress has reached everywhere: each frame that is waiting
-    /// for its four squares has a whole stage behind it.
-    pub fn reached(&self) -> BigUint {
-        let mut reached = BigUint::ZERO;
-        // The threads whose frames at this level are furthest behind.
-        let mut last = vec![0];
-        let top = self.request.map_or(0, |(level, _)| level.0);
-        for level in (self.base_case.leaf_level().0 + 2..=top).rev().map(Level) {
-            let follows = |own: usize, frame: &Frame| last.contains(&frame.origin.unwrap_or(own));
-            let frames = self.stacks.iter().enumerate();
-            let frames = frames.filter_map(|(own, stack)| Some((own, stack.busy_frame(level)?)));
-            let frames = frames.filter(|&(own, frame)| follows(own, frame));
-            let Some(halfway) = frames.clone().map(|(_, frame)| frame.stage == Stage::Join).min()
-            else {
-                break;
-            };
-            if frames.clone().any(|(_, frame)| frame.wave.end < frame.len) {
-                break;
-            }
-            let behind = frames.filter(|(_, frame)| (frame.stage == Stage::Join) == halfway);
-            if halfway && behind.clone().all(|(_, frame)| frame.stages.nine == StepSize::Full) {
-                reached.set_bit(stage_bit(level), true);
-            }
-            last = behind.map(|(own, _)| own).collect();
-        }
-        reached
     }
 }

@@ -5,12 +5,10 @@ use num_bigint::{BigInt, BigUint};
 use super::flight::Streams;
 use super::lanes::Body;
 use super::neighbourhood::{Neighbourhood, without_ships};
-use super::shapes::{Outline, ShapeId, Vector};
-use crate::direct::{Place, WINDOW, assemble};
-use crate::error::{Error, Result};
+use super::shapes::{Outline, ShapeId, Vector, Window};
+use crate::direct::{Area, Place, WINDOW};
 use crate::geometry::{Point, Rect};
 use crate::kernel::Kernel;
-use crate::sys::memory::Budget;
 use crate::tree::{Level, Tree};
 
 /// Up to this level, the places of ships fit their index with room to travel.
@@ -18,11 +16,19 @@ pub const DEEPEST: Level = Level(46);
 /// With more bytes of nodes than this, ships are lifted before they have been drawn into tiles.
 const LIFT_AT_ONCE: u64 = 4096;
 /// About the nanoseconds that a leaf or a ship takes to copy.
-const COPY_COST: u64 = 300;
+pub const COPY_COST: u64 = 300;
 
 impl Streams {
-    /// The cells of `tree`, which is no deeper than [`DEEPEST`]. Without `lifts` they stay in tiles.
-    pub fn of(tree: &Tree, kernel: &Kernel, lifts: bool, budget: Budget) -> Result<Self> {
+    /// The cells of `tree`, which is no deeper than [`DEEPEST`], in the leaves that touch `area`.
+    /// Without `lifts` they stay in tiles.
+    /// Now and then it shows `check` its memory, and gives up if that fails.
+    pub fn of<E>(
+        tree: &Tree,
+        area: &Area,
+        kernel: &Kernel,
+        lifts: bool,
+        check: impl Fn(u64) -> Result<(), E>,
+    ) -> Result<Self, E> {
         // Counting from the centre keeps the tree's grid, and so its memo, across the round trip.
         let half = 1i64 << tree.level.down().0;
         let anchor = Point { x: &tree.origin.x + half, y: &tree.origin.y + half };
@@ -30,10 +36,15 @@ impl Streams {
         if tree.nodes.bytes() > LIFT_AT_ONCE {
             streams.make_catalogue();
         }
-        let (nodes, mut ships) = (&*tree.nodes, Vec::new());
+        let (nodes, mut ships, mut next_check) = (&*tree.nodes, Vec::new(), 0);
         let mut stack = vec![(Neighbourhood::alone(tree.level, tree.root), -half, -half)];
         while let Some((around, x, y)) = stack.pop() {
-            if around.level > Level::LEAF {
+            let is_outside = |(axis, at): (usize, i64)| {
+                at >= area.end[axis] || at + (1 << around.level.0) <= area.start[axis]
+            };
+            if [x, y].into_iter().enumerate().any(is_outside) {
+                continue;
+            } else if around.level > Level::LEAF {
                 let side = 1 << around.level.down().0;
                 for (at, child) in nodes.children(around.level, around.node()).iter().enumerate() {
                     if !child.is_empty() {
@@ -49,24 +60,20 @@ impl Streams {
                 let rest = without_ships(&streams.catalogue, &around.rows(nodes, plane), found);
                 streams.tiles.flip(x, y, plane, &rest);
             }
-            ships.drain(..).for_each(|ship| streams.add_ship(ship));
+            ships.drain(..).for_each(|ship| _ = streams.add_ship(ship));
             streams.cost += COPY_COST;
-            streams.check_memory(budget)?;
+            if streams.cost >= next_check {
+                check(streams.bytes())?;
+                next_check = streams.cost + 64 * COPY_COST;
+            }
         }
         streams.tiles.postpone_tidying();
         Ok(streams)
     }
 
-    /// Fails once it leaves too little of `budget` for tidying and for a copy of the cells.
-    pub fn check_memory(&self, budget: Budget) -> Result<()> {
-        let (bytes, limit) = (self.bytes(), budget.limit_for(self.bytes(), self.bytes()));
-        if 2 * bytes > limit { Err(Error::Memory { needed: 2 * bytes, limit }) } else { Ok(()) }
-    }
-
-    /// A copy of the cells.
-    pub fn tree(&mut self) -> Result<Tree> {
-        // Each ship under each window that it touches, with its place in that window.
-        let mut drawn: Vec<(Place, [i8; 2], ShapeId)> = Vec::new();
+    /// Its cells, ready to be read a window at a time.
+    pub fn drawing(&self) -> Drawing<'_> {
+        let mut ships = Vec::new();
         for ship in self.ships() {
             let (place, size) =
                 (ship.place(&self.catalogue, self.now), self.catalogue[ship.shape].size);
@@ -75,26 +82,11 @@ impl Streams {
             });
             for (x, y) in rows.flat_map(|y| columns.clone().map(move |x| (x, y))) {
                 let at = [place[0] - x * WINDOW, place[1] - y * WINDOW].map(|at| at as i8);
-                drawn.push(((x, y), at, ship.shape));
+                ships.push(((x, y), at, ship.shape));
             }
         }
-        drawn.sort_unstable_by_key(|&(window, ..)| window);
-        let mut windows = self.tiles.windows();
-        windows.extend(drawn.iter().map(|&(window, ..)| window));
-        self.cost += windows.len() as u64 * COPY_COST;
-        let read = |window @ (x, y): Place, plane| {
-            let mut rows = self.tiles.window(x * WINDOW, y * WINDOW, plane);
-            let first = drawn.partition_point(|ship| ship.0 < window);
-            for &(_, [left, top], shape) in drawn[first..].iter().take_while(|it| it.0 == window) {
-                for (y, &cells) in (top..).zip(&self.catalogue[shape].frames[self.phase]) {
-                    if let Some(row) = usize::try_from(y).ok().and_then(|y| rows.get_mut(y)) {
-                        *row |= (u64::from(cells) << (left + 16) >> 16) as u32;
-                    }
-                }
-            }
-            rows
-        };
-        assemble(&self.anchor, self.kernel.planes(), windows, read, u64::MAX)
+        ships.sort_unstable_by_key(|&(window, ..)| window);
+        Drawing { streams: self, ships }
     }
 
     /// The number of cells.
@@ -123,5 +115,38 @@ impl Streams {
             ships.into_iter().chain(self.tiles.bounds().map(corners)).reduce(union)?;
         let (width, height) = (right - &x, bottom - &y);
         Some(Rect::new(x, y, width, height))
+    }
+}
+
+/// The cells of [`Streams`], by windows of 32x32.
+pub struct Drawing<'a> {
+    streams: &'a Streams,
+    /// Each ship under each window that it touches, with its place in that window.
+    ships: Vec<(Place, [i8; 2], ShapeId)>,
+}
+
+impl Drawing<'_> {
+    /// The windows that may have cells, some of them several times.
+    pub fn windows(&self) -> impl Iterator<Item = Place> {
+        self.streams
+            .tiles
+            .windows()
+            .into_iter()
+            .chain(self.ships.iter().map(|&(window, ..)| window))
+    }
+
+    /// One plane of a window.
+    pub fn read(&self, window @ (x, y): Place, plane: usize) -> Window {
+        let Streams { tiles, catalogue, phase, .. } = self.streams;
+        let mut rows = tiles.window(x * WINDOW, y * WINDOW, plane);
+        let ships = self.ships[self.ships.partition_point(|ship| ship.0 < window)..].iter();
+        for &(_, [left, top], shape) in ships.take_while(|ship| ship.0 == window) {
+            for (y, &cells) in (top..).zip(&catalogue[shape].frames[*phase]) {
+                if let Some(row) = usize::try_from(y).ok().and_then(|y| rows.get_mut(y)) {
+                    *row |= (u64::from(cells) << (left + 16) >> 16) as u32;
+                }
+            }
+        }
+        rows
     }
 }

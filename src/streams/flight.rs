@@ -14,15 +14,13 @@ use crate::geometry::Point;
 use crate::kernel::Kernel;
 use crate::sys::threads::Pool;
 
-/// After this many periods the places of ships would no longer fit their index.
-const LAST_PERIOD: Period = 1 << 44;
 /// The group of the tiles.
 const TILES: usize = 0;
 /// A tile with more cells than this is not searched for ships.
 const CROWDED: u32 = 40;
 /// About the nanoseconds of a step without its tiles, and of a look-up among the bodies or cells.
 const STEP_COST: u64 = 60;
-const LOOK_UP_COST: u64 = 120;
+const LOOK_UP_COST: u64 = 190;
 /// The work after which it is worth finding out which ships the rule has.
 const CATALOGUE_DUE: u64 = 500_000;
 /// Empty tiles keep ships from flying, so they are dropped after this much work for each byte.
@@ -68,6 +66,7 @@ pub struct Streams {
     tidied: (u64, u64),
     arrivals: Vec<Place>,
     passing: Vec<Passing>,
+    /// About the nanoseconds that all its work has taken. It is the same on every machine.
     pub(super) cost: u64,
 }
 
@@ -91,20 +90,10 @@ impl Streams {
         }
     }
 
-    /// About the nanoseconds that all its work has taken. It is the same on every machine.
-    pub fn cost(&self) -> u64 {
-        self.cost
-    }
-
     /// The memory that it fills.
     pub fn bytes(&self) -> u64 {
         let bodies: u64 = self.groups.iter().map(Group::bytes).sum();
         self.tiles.bytes() + bodies + self.events.len() as u64 * EVENT_BYTES
-    }
-
-    /// The most generations that it can still advance.
-    pub fn generations_left(&self) -> u64 {
-        (LAST_PERIOD - self.now) as u64 * PERIOD as u64 - self.phase as u64
     }
 
     /// The ships in flight.
@@ -115,12 +104,12 @@ impl Streams {
     /// Advances by `most` generations, or by fewer once that has cost `quota`, and returns how many.
     pub fn advance(
         &mut self,
-        pool: &mut Pool<Worker>,
+        mut pool: Option<&mut Pool<Worker>>,
         most: u64,
         odd_start: bool,
         quota: u64,
     ) -> u64 {
-        let (mut done, stop) = (0, self.cost + quota);
+        let (mut done, stop) = (0, self.cost.saturating_add(quota));
         while done < most && self.cost < stop {
             if self.phase == 0 {
                 self.prepare_period();
@@ -135,7 +124,10 @@ impl Streams {
             }
             let generations = (most - done).min((PERIOD - self.phase) as u64) as usize;
             let odd = self.kernel.code().alternates() && odd_start != (done % 2 == 1);
-            let swept = self.tiles.step(pool, generations, odd);
+            let swept = match &mut pool {
+                Some(pool) => self.tiles.step(pool, generations, odd),
+                None => self.tiles.step_alone(generations, odd),
+            };
             self.cost += STEP_COST + swept as u64 * self.kernel.cost();
             done += generations as u64;
             self.now += ((self.phase + generations) / PERIOD) as Period;
@@ -161,7 +153,11 @@ impl Streams {
         if self.catalogue.is_empty() {
             return;
         }
-        if self.cost - self.tidied.1 > CATALOGUE_DUE + TIDY_COST_PER_BYTE * self.tiles.bytes() {
+        if self.cost - self.tidied.1
+            > CATALOGUE_DUE
+                + TIDY_COST_PER_BYTE
+                    * (self.tiles.bytes() + self.events.len() as u64 * EVENT_BYTES / 2)
+        {
             self.tiles.tidy();
         }
         if self.tiles.tidyings() != self.tidied.0 {
@@ -180,7 +176,7 @@ impl Streams {
     }
 
     fn next_event(&self) -> Period {
-        self.events.first().map_or(LAST_PERIOD, |&(period, _)| period)
+        self.events.first().map_or(Period::MAX, |&(period, _)| period)
     }
 
     /// After a tidying, when every tile with cells is an arrival again.
@@ -230,23 +226,35 @@ impl Streams {
             return;
         }
         self.flip(ship);
-        self.add_ship(ship);
-        self.events.insert((self.now, Event::ShipNearTile(ship)));
+        self.launch(ship);
     }
 
-    /// Puts `ship` in flight, unless it is already. It does not look out for the tiles that exist.
-    pub(super) fn add_ship(&mut self, ship: Body) {
+    /// Puts `ship` in flight, unless it is already.
+    pub(super) fn launch(&mut self, ship: Body) {
+        if self.add_ship(ship) {
+            self.look_for_tiles(ship);
+        }
+    }
+
+    /// Takes `ship` out of flight, and says whether it was in it.
+    pub(super) fn remove_ship(&mut self, ship: Body) -> bool {
+        self.cost += 3 * LOOK_UP_COST;
+        self.group_of(ship).is_some_and(|group| self.groups[group].remove(ship))
+    }
+
+    /// The same as [`Streams::launch`] before there are any tiles. It says whether the ship is new.
+    pub(super) fn add_ship(&mut self, ship: Body) -> bool {
         let velocity = self.catalogue[ship.shape].velocity;
         let group = self.group_of(ship).unwrap_or_else(|| {
             self.groups.push(Group::new(&self.catalogue, velocity));
             self.groups.len() - 1
         });
-        self.cost += 4 * LOOK_UP_COST;
-        if self.groups[group].insert(ship)
-            && let Some(period) = self.next_ship(ship)
-        {
+        self.cost += 3 * LOOK_UP_COST;
+        let is_new = self.groups[group].insert(ship);
+        if is_new && let Some(period) = self.next_ship(ship) {
             self.events.insert((period, Event::ShipNearShip(ship)));
         }
+        is_new
     }
 
     fn add_tile(&mut self, place: Place) {
@@ -322,8 +330,7 @@ impl Streams {
 
     /// Draws `ship` into the tiles, and says whether it was still in flight.
     fn land(&mut self, ship: Body) -> bool {
-        self.cost += 4 * LOOK_UP_COST;
-        let was_flying = self.group_of(ship).is_some_and(|group| self.groups[group].remove(ship));
+        let was_flying = self.remove_ship(ship);
         if was_flying {
             self.flip(ship);
         }

@@ -16,19 +16,22 @@
 //! | [`lanes`] | Finds when two things that move in straight lines first meet |
 //! | [`flight`] | Steps the tiles, and lifts and lands ships so as to keep the invariant |
 //! | [`convert`] | Copies cells from and to a tree |
+//! | [`slabs`], [`cuts`] | Give distant parts of a machine a thread each |
 //! | [`survey`] | Estimates from a sample what all this would cost |
 //!
 //! Keeping streams apart from the rest is the idea of Adam P. Goucher's StreamLife, which does it
 //! with two layers of quadtrees.
 
 mod convert;
+mod cuts;
 mod flight;
 mod lanes;
 mod neighbourhood;
 mod shapes;
+mod slabs;
 mod survey;
 
-pub use flight::Streams;
+pub use slabs::Slabs;
 pub use survey::Survey;
 
 #[cfg(test)]

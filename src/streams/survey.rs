@@ -17,6 +17,11 @@ const SAMPLE: [usize; 2] = [16, 8192];
 const ENOUGH_BUSY: f64 = 24.0;
 /// The tiles for a leaf with cells: a third where they are dense, and two or more where it is alone.
 const TILES_PER_LEAF: f64 = 0.6;
+/// Where there are many ships, lifting and landing them makes a busy tile dearer: by the first
+/// factor if hardly any leaves are busy, and by the second more if all are.
+const TRAFFIC: [f64; 2] = [3.0, 60.0];
+/// About the nanoseconds to copy a tile in and out again, and a leaf that holds only ships.
+const CONVERSION_COST: [f64; 2] = [900.0, 1400.0];
 /// About the memory for a leaf that holds only ships.
 const SHIP_BYTES: f64 = 80.0;
 /// About the nanoseconds of a generation in which next to nothing happens.
@@ -27,6 +32,8 @@ const LEAST_RATE: f64 = 30.0;
 pub struct Survey {
     /// The memory that it would fill.
     pub bytes: f64,
+    /// The nanoseconds for each of those bytes, to copy the cells from a tree and back.
+    pub cost_per_byte: f64,
     /// The nanoseconds for a generation.
     pub rate: f64,
     /// Whether the cells look random, so that a memo would not hit.
@@ -49,10 +56,16 @@ impl Survey {
         let tiles = leaves * (1.0 - flying) * TILES_PER_LEAF;
         // Less than a whole step is a step of every tile.
         let due = if count < PERIOD as f64 { tiles } else { leaves * busy * TILES_PER_LEAF };
+        let traffic = if flying > 0.1 { TRAFFIC[0] + TRAFFIC[1] * busy } else { 1.0 };
+        let (planes, ships) = (kernel.planes(), leaves * flying);
+        let bytes = 1.0 + tiles * Tiles::bytes_for(1, planes) as f64 + ships * SHIP_BYTES;
         Some(Self {
-            bytes: tiles * Tiles::bytes_for(1, kernel.planes()) as f64
-                + leaves * flying * SHIP_BYTES,
-            rate: LEAST_RATE + 2.0 * due * kernel.cost() as f64 / count.min(PERIOD as f64),
+            bytes,
+            cost_per_byte: (tiles * planes as f64 * CONVERSION_COST[0]
+                + ships * CONVERSION_COST[1])
+                / bytes,
+            rate: LEAST_RATE
+                + 2.0 * due * traffic * kernel.cost() as f64 / count.min(PERIOD as f64),
             is_chaotic: dense > 0.5 && 2.0 * distinct as f64 > leaves,
         })
     }

@@ -1,12 +1,12 @@
 use proptest::prelude::*;
 
+use super::flight::Streams;
 use super::shapes::Catalogue;
 use super::*;
 use crate::hashlife::reference;
 use crate::kernel::Kernel;
-use crate::sys::memory::Budget;
 use crate::sys::threads::Pool;
-use crate::testing::{Cells, cells_of, pattern_of, seeded, soup, tree_of};
+use crate::testing::{Cells, cells_of, eager, pattern_of, seeded, soup, tree_of};
 use crate::{Rule, naive};
 
 fn kernel(rule: &Rule) -> Kernel {
@@ -24,14 +24,21 @@ fn ship(catalogue: &Catalogue, index: usize, target: [i64; 2], periods: i64) -> 
 }
 
 /// Streams that lift ships from the start, whether while loading or after it.
-fn streams(rule: &Rule, cells: &Cells) -> Streams {
-    let mut streams = Streams::of(&tree_of(cells, 1), &kernel(rule), true, Budget(None)).unwrap();
-    streams.make_catalogue();
-    streams
+fn streams(rule: &Rule, cells: &Cells, threads: usize) -> Slabs {
+    let mut slabs =
+        Slabs::of(&tree_of(cells, 1), &kernel(rule), true, &eager().threads(threads)).unwrap();
+    slabs.parts.iter_mut().for_each(Streams::make_catalogue);
+    slabs
 }
 
-fn advance(streams: &mut Streams, generations: u64) {
-    assert_eq!(streams.advance(&mut Pool::new(Some(1)), generations, false, 1 << 60), generations);
+/// Advances by `generations`, and returns the most slabs that there were.
+fn advance(slabs: &mut Slabs, mut generations: u64) -> usize {
+    let (mut pool, mut most) = (Pool::within(&slabs.limits), 0);
+    while generations > 0 {
+        generations -= slabs.advance(&mut pool, generations, false).unwrap();
+        most = most.max(slabs.parts.len());
+    }
+    most
 }
 
 #[test]
@@ -51,7 +58,7 @@ fn two_gliders_that_pass_or_touch_at_any_distance_and_phase_follow_the_naive_ste
     {
         let mut cells = ship(&catalogue, 0, [0, 0], 12);
         cells.extend(ship(&catalogue, other, [dx, dy], 12));
-        let mut streams = streams(&rule, &cells);
+        let mut streams = streams(&rule, &cells, 1);
         advance(&mut streams, 72);
         let expected = naive::advance(&cells, &rule, 0, 72);
         assert_eq!(cells_of(&streams.tree().unwrap()), expected, "{other} at {dx}, {dy}");
@@ -73,12 +80,12 @@ proptest! {
         for (index, x, y, periods) in ships {
             cells.extend(ship(&catalogue, if index < 64 { index } else { index % 16 }, [x, y], periods));
         }
-        let mut streams = streams(&rule, &cells);
-        steps.iter().for_each(|&step| advance(&mut streams, step));
+        let mut streams = streams(&rule, &cells, 1);
+        steps.iter().for_each(|&step| _ = advance(&mut streams, step));
         let count = steps.iter().sum::<u64>().into();
         let expected = reference::advanced(&pattern_of(&cells, &rule), &count).unwrap();
         prop_assert!(streams.tree().unwrap().same_cells(&expected.tree));
-        prop_assert_eq!((streams.population(), streams.bounds()), (expected.population(), expected.bounds()));
+        prop_assert_eq!((streams.population().unwrap(), streams.bounds().unwrap()), (expected.population(), expected.bounds()));
     }
 }
 
@@ -95,24 +102,35 @@ fn long_streams_that_pass_each_other_stay_in_flight_and_cost_nothing() {
     let survey = Survey::of(&tree_of(&traffic(0), 1), &kernel(&rule), true, 1e9).unwrap();
     assert!(survey.rate < 1000.0 && !survey.is_chaotic, "{survey:?}");
 
-    let mut streams = streams(&rule, &traffic(0));
+    let mut streams = streams(&rule, &traffic(0), 1);
     let loaded = streams.cost();
     advance(&mut streams, 4_000_000_000);
-    assert_eq!((streams.ships().count(), streams.cost() - loaded < 1000), (600, true));
+    assert_eq!((streams.parts[0].ships().count(), streams.cost() - loaded < 1000), (600, true));
     assert_eq!(cells_of(&streams.tree().unwrap()), traffic(1_000_000_000));
 }
 
-#[test]
-fn a_gun_that_feeds_a_distant_eater_keeps_few_tiles() {
-    let mut cells = cells_of(
-        &include_str!("../../patterns/gosper-glider-gun.rle")
-            .parse::<crate::Pattern>()
-            .unwrap()
-            .tree,
-    );
-    cells.extend(soup(3, 5, 5, 2).into_iter().map(|((x, y), state)| ((x + 914, y + 900), state)));
-    let (rule, mut streams) = (Rule::life(), streams(&Rule::life(), &cells));
-    advance(&mut streams, 6000);
-    let expected = reference::advanced(&pattern_of(&cells, &rule), &6000u32.into()).unwrap();
-    assert!(streams.tree().unwrap().same_cells(&expected.tree));
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    #[test]
+    fn distant_machines_that_trade_ships_get_a_thread_each_and_end_as_under_the_plain_recursion(
+        ships in prop::collection::vec((0usize..64, -20i64..20, 0i64..4, 0i64..1500), 10..60),
+        seed: u64,
+        threads in 2usize..5,
+    ) {
+        let (rule, catalogue) = (Rule::life(), Catalogue::new(&Kernel::default()));
+        let gun: crate::Pattern = include_str!("../../patterns/gosper-glider-gun.rle").parse().unwrap();
+        let mut cells = Cells::new();
+        for site in 0..3 {
+            let machine = cells_of(&gun.tree).into_iter().chain(soup(seed, 6, 6, 2).into_iter().map(|((x, y), it)| ((x, y + 40), it)));
+            cells.extend(machine.map(|((x, y), state)| ((x + 1200 * site, y + 1130 * site), state)));
+        }
+        for (index, aside, site, periods) in ships {
+            cells.extend(ship(&catalogue, index, [600 * site + aside, 565 * site], 300 + periods));
+        }
+        let mut streams = streams(&rule, &cells, threads);
+        prop_assert!(advance(&mut streams, 2501).max(advance(&mut streams, 3500)) > 1);
+        let expected = reference::advanced(&pattern_of(&cells, &rule), &6001u32.into()).unwrap();
+        prop_assert!(streams.tree().unwrap().same_cells(&expected.tree));
+    }
 }

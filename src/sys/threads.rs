@@ -97,12 +97,7 @@ pub struct Pool<L> {
 }
 
 impl<L: Default + 'static> Pool<L> {
-    /// A pool of at most `threads`, by default one for each core. None is started yet.
-    pub fn new(threads: Option<usize>) -> Self {
-        Self::within(&Limits { threads, ..Limits::default() })
-    }
-
-    /// A pool of as many threads as `limits` allow.
+    /// A pool of as many threads as `limits` allow. None is started yet.
     pub fn within(limits: &Limits) -> Self {
         Self {
             threads: limits.threads,

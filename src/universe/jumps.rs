@@ -8,7 +8,7 @@ use super::backend::{Backend, Supervisor};
 use super::watch::{Control, Status};
 use crate::error::{Error, Result};
 use crate::hashlife::store::Keep;
-use crate::hashlife::{Halt, HashLife, Work};
+use crate::hashlife::{Halt, HashLife};
 use crate::kernel::Kernel;
 use crate::rule::program::Program;
 use crate::sys::limits::Limits;
@@ -22,10 +22,8 @@ const FRUITLESS: u32 = 6;
 const SHORTEST: u32 = 8;
 /// Jumps that are this many bits shorter than the count would never get there.
 const ENDLESS: u64 = 64;
-/// If more than this share of all results are base cases, even the smallest squares rarely repeat.
-const CHAOS: f64 = 0.75;
-/// The results that it takes to tell.
-const CHAOS_SAMPLE: u64 = 2000;
+/// About the nanoseconds that a base case takes beyond its look-ups and its kernel.
+const LEAF_COST: u64 = 100;
 /// After this many collections, more memory would be much faster.
 const MANY_COLLECTIONS: u64 = 24;
 /// While another backend has the cells, the memo keeps one part in this many of the budget.
@@ -38,8 +36,8 @@ pub struct Jumps {
     alternates: bool,
     /// Set once a jump has not fitted in memory.
     limit: Option<JumpLimit>,
-    /// The engine's work when the cells were loaded.
-    loaded: Work,
+    /// The engine's collections before it got these cells.
+    earlier: u64,
 }
 
 /// The longest jump that is thought to fit, which may be 0, and what a longer one ran into.
@@ -72,7 +70,7 @@ impl Jumps {
     pub fn new(program: &Program, planes: usize, limits: &Limits) -> Self {
         let life = HashLife::new(program, planes, limits);
         let alternates = life.kernel().is_some_and(|kernel| kernel.code().alternates());
-        Self { life, alternates, limit: None, loaded: Work::default() }
+        Self { life, alternates, limit: None, earlier: 0 }
     }
 
     /// The rule's vector kernel, if it has one.
@@ -88,9 +86,9 @@ impl Jumps {
             let (step, before) = (reached >> dropped << dropped, self.life.work());
             let mut go_on = |life: &HashLife| {
                 let (verdict, work) =
-                    (supervisor(status(life, self.loaded), &|| step.clone()), life.work());
+                    (supervisor(status(life, self.earlier), &|| step.clone()), life.work());
                 let forgotten = work.collections - before.collections > 2 && step > SHORTEST.into();
-                !forgotten && (verdict != Control::Stop || work.cost() - before.cost() < GRACE)
+                !forgotten && (verdict != Control::Stop || work.cost - before.cost < GRACE)
             };
             if self.life.jump(&step, false, &mut go_on).is_ok() {
                 return step;
@@ -106,7 +104,7 @@ impl Backend for Jumps {
     }
 
     fn load(&mut self, tree: &Tree) -> Result<()> {
-        (self.limit, self.loaded) = (None, self.life.work());
+        (self.limit, self.earlier) = (None, self.life.work().collections);
         self.life.load(tree)
     }
 
@@ -133,7 +131,7 @@ impl Backend for Jumps {
         let mut is_hopeless = false;
         let mut go_on = |life: &HashLife| {
             is_hopeless = step > SHORTEST.into() && thrashing.update(life);
-            match supervisor(status(life, self.loaded), &|| life.reached()) {
+            match supervisor(status(life, self.earlier), &|| life.reached()) {
                 Control::Continue => !is_hopeless,
                 Control::Pause => !is_hopeless && life.reached().is_zero(),
                 Control::Stop => false,
@@ -170,7 +168,7 @@ impl Backend for Jumps {
     }
 
     fn status(&self) -> Status {
-        status(&self.life, self.loaded)
+        status(&self.life, self.earlier)
     }
 
     fn unload(&mut self) {
@@ -182,15 +180,13 @@ impl Backend for Jumps {
     }
 }
 
-/// That of `life`, whose work was `loaded` when it got its cells.
-fn status(life: &HashLife, loaded: Work) -> Status {
-    let work = life.work();
-    let (results, base_cases) =
-        (work.results - loaded.results, work.base_cases - loaded.base_cases);
+/// That of `life`, which had made `earlier` collections when it got its cells.
+fn status(life: &HashLife, earlier: u64) -> Status {
+    let (work, kernel_cost) = (life.work(), life.kernel().map_or(0, Kernel::cost));
     Status {
-        cost: work.cost() + work.base_cases * life.kernel().map_or(0, |kernel| 2 * kernel.cost()),
+        cost: work.cost + work.base_cases * (LEAF_COST + 2 * kernel_cost),
         memory: life.store().bytes(),
-        is_chaotic: (results >= CHAOS_SAMPLE).then(|| base_cases as f64 > CHAOS * results as f64),
-        is_short_of_memory: work.collections - loaded.collections >= MANY_COLLECTIONS,
+        progress: life.progress(),
+        is_short_of_memory: work.collections - earlier >= MANY_COLLECTIONS,
     }
 }

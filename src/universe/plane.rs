@@ -8,11 +8,11 @@ use super::jumps::Jumps;
 use super::scheduled::Scheduled;
 use super::watch::Status;
 use crate::direct::Worker;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::geometry::Rect;
 use crate::kernel::Kernel;
 use crate::rule::program::Program;
-use crate::streams::{Streams, Survey};
+use crate::streams::{Slabs, Survey};
 use crate::sys::limits::Limits;
 use crate::sys::memory::Budget;
 use crate::sys::threads::Pool;
@@ -33,7 +33,7 @@ struct Steps {
     kernel: Kernel,
     limits: Limits,
     pool: Pool<Worker>,
-    streams: Option<Streams>,
+    streams: Option<Slabs>,
     /// That of the cells before these.
     cost: u64,
 }
@@ -51,24 +51,19 @@ impl Backend for Steps {
 
     fn load(&mut self, tree: &Tree) -> Result<()> {
         self.unload();
-        let budget = Budget(self.limits.memory);
-        self.streams = Some(Streams::of(tree, &self.kernel, self.lifts_ships(), budget)?);
+        self.streams = Some(Slabs::of(tree, &self.kernel, self.lifts_ships(), &self.limits)?);
         Ok(())
     }
 
     fn tree(&mut self) -> Result<Tree> {
-        self.streams.as_mut().map_or_else(|| Ok(Tree::empty(self.kernel.planes())), Streams::tree)
+        self.streams.as_mut().map_or_else(|| Ok(Tree::empty(self.kernel.planes())), Slabs::tree)
     }
 
     fn advance(&mut self, most: &BigUint, odd_start: bool, _: &mut Supervisor) -> Result<BigUint> {
         let Some(streams) = &mut self.streams else { return Ok(most.clone()) };
-        streams.check_memory(Budget(self.limits.memory))?;
-        match most.to_u64().unwrap_or(u64::MAX).min(streams.generations_left()) {
-            0 => Err(Error::Limit("the pattern has outrun the coordinates of its tiles".into())),
-            most => Ok(streams
-                .advance(&mut self.pool, most, odd_start, self.limits.tuning.time_slice)
-                .into()),
-        }
+        streams
+            .advance(&mut self.pool, most.to_u64().unwrap_or(u64::MAX), odd_start)
+            .map(BigUint::from)
     }
 
     fn status(&self) -> Status {
@@ -87,10 +82,10 @@ impl Backend for Steps {
     }
 
     fn population(&self) -> Option<BigUint> {
-        self.streams.as_ref().map(Streams::population)
+        self.streams.as_ref().and_then(Slabs::population)
     }
 
     fn bounds(&self) -> Option<Option<Rect>> {
-        self.streams.as_ref().map(Streams::bounds)
+        self.streams.as_ref().and_then(Slabs::bounds)
     }
 }

@@ -168,7 +168,7 @@ impl Backend for Scheduled {
         let (mut reached, mut gives_way) = (0.0, false);
         let outcome = backend.advance(most, odd_start, &mut |status, done| {
             if is_free && (status.cost - *recorded) as f64 >= scheduler.review_interval() {
-                let generations = (roughly(&done()) - reached).max(0.0);
+                let generations = (roughly(&done()).max(status.progress) - reached).max(0.0);
                 record(scheduler, side, status, recorded, generations);
                 reached += generations;
                 gives_way |= scheduler.choose(side, left - reached) != side;
@@ -213,7 +213,9 @@ fn record(
         (status.cost - std::mem::replace(recorded, status.cost)) as f64,
         generations,
     );
-    scheduler.observe((side == Side::Direct).then_some(status.memory), status.is_chaotic);
+    if side == Side::Direct {
+        scheduler.resize(status.memory);
+    }
 }
 
 fn together(one: Status, other: Status) -> Status {

@@ -4,22 +4,28 @@
 //! slow for ever, or learn the pattern and then be faster without limit, and only trying tells. So
 //! the scheduler keeps the memo's *loss*, what it has cost beyond what direct stepping would have
 //! for the same generations, and lets it run while that is within an *allowance*. The allowance is
-//! a small share of the whole job done directly. A memo that never pays thus costs a few percent,
-//! and one that does pay is never interrupted.
+//! a share of the whole job done directly: small if the memo is far behind, and larger as it comes
+//! close. A memo that never pays thus costs a few percent, and one that does is not interrupted.
 //!
 //! All costs are nanoseconds as the backends count them, so the same run makes the same choices.
 
 use crate::streams::Survey;
 
-/// The allowance has this share of what direct stepping has cost so far, and again of what it would
-/// cost in all.
+/// The allowance has at least this share of what direct stepping has cost so far, and again of what
+/// it would cost in all.
 const SHARE: f64 = 1.0 / 32.0;
 /// The most that the memo may lose before direct stepping gets as much time, however long the job.
 const HEAD_START: f64 = 1e9;
 /// In chaos it gets no head start, and at most this share.
 const SHARE_IN_CHAOS: f64 = 0.25;
-/// The cost of making tiles and copying them back, for each of their bytes.
-const CONVERSION_COST: f64 = 5.0;
+/// A memo speeds up as it warms, so it gives way to a mere estimate only if this many times slower.
+const MARGIN: f64 = 2.0;
+/// What the memo did on a pattern says nothing once that has grown by this factor.
+const GROWTH: f64 = 5.0;
+/// The most that growth is expected to raise the cost of the rest of a job.
+const MOST_GROWTH: f64 = 100.0;
+/// About the cost of a memo's cold start, for each byte of the tiles.
+const COLD_COST: f64 = 8.0;
 /// The least cost of the memo, and that for each byte of the tree.
 const MEMO_START_COST: [f64; 2] = [30_000.0, 25.0];
 /// A shorter trial shows nothing.
@@ -42,7 +48,7 @@ impl Side {
 #[derive(Clone, Copy, Debug, Default)]
 struct Account {
     spent: f64,
-    /// The cost of its present or last turn.
+    /// The cost of its present or last turn, if it steps directly.
     turn: f64,
     /// The cost and the generations of about the last quarter of its work.
     recent: [f64; 2],
@@ -69,6 +75,9 @@ pub struct Scheduler {
     /// What is expected of direct stepping, unless it is out of the question.
     survey: Option<Survey>,
     loss: f64,
+    /// The memory of the tiles at the start, and when the memo last had the cells.
+    first_bytes: f64,
+    tried_bytes: f64,
     /// The generations that have passed.
     passed: f64,
 }
@@ -76,7 +85,8 @@ pub struct Scheduler {
 impl Scheduler {
     /// The side to start on, for a tree of `tree_bytes` with `left` generations to go.
     pub fn start(&mut self, survey: Option<Survey>, tree_bytes: u64, left: f64) -> Side {
-        *self = Self { survey, ..Self::default() };
+        let bytes = survey.map_or(0.0, |it| it.bytes);
+        *self = Self { survey, first_bytes: bytes, tried_bytes: bytes, ..Self::default() };
         let least = MEMO_START_COST[0] + MEMO_START_COST[1] * tree_bytes as f64;
         let is_better =
             |it: Survey| it.is_chaotic || least > self.allowance(it, left) + conversion(it) / 2.0;
@@ -103,12 +113,9 @@ impl Scheduler {
         }
     }
 
-    /// Takes note of what a backend has found out: the memory of the tiles, or whether it is chaos.
-    pub fn observe(&mut self, tile_bytes: Option<u64>, is_chaotic: Option<bool>) {
-        if let Some(survey) = &mut self.survey {
-            survey.bytes = tile_bytes.map_or(survey.bytes, |bytes| bytes as f64);
-            survey.is_chaotic = is_chaotic.unwrap_or(survey.is_chaotic);
-        }
+    /// Takes note of the memory that the tiles fill.
+    pub fn resize(&mut self, bytes: u64) {
+        self.survey.iter_mut().for_each(|survey| survey.bytes = bytes as f64);
     }
 
     /// The memo's work after which it is worth asking [`Scheduler::choose`] again.
@@ -122,38 +129,39 @@ impl Scheduler {
         let (conversion, spare) = (conversion(survey), self.allowance(survey, left) - self.loss);
         // A caller that has advanced before will probably go on for as long again.
         let left = left.max(self.passed / 2.0);
-        let memo_gain = (survey.rate - self.memo.rate()) * left;
+        let [by_memo, directly] = [self.memo.rate(), survey.rate].map(|rate| rate * left);
+        let margin = if self.direct.spent > 0.0 || survey.is_chaotic { 1.0 } else { MARGIN };
         let changes = match current {
-            Side::Memo => spare + conversion / 2.0 < 0.0 && -memo_gain > conversion,
-            Side::Direct if !self.has_tried_direct() => false,
-            Side::Direct if self.memo.spent > 0.0 && memo_gain > conversion => true,
-            // Each trial is long beside its conversions and the last ones, and short beside the rest.
-            Side::Direct => {
-                let least = SHORTEST_TRIAL + 4.0 * conversion + self.loss / 2.0;
-                spare > least && survey.rate * left > 4.0 * spare
+            Side::Memo => {
+                spare + conversion / 2.0 < 0.0 && by_memo > margin * (directly + conversion)
             }
+            Side::Direct if !self.has_tried_direct() => false,
+            Side::Direct if self.has_outgrown(survey) => {
+                self.direct.turn.min(directly) > 2.0 * trial(survey)
+            }
+            Side::Direct if self.memo.spent > 0.0 && by_memo + conversion < directly => true,
+            // Each trial is long beside the last ones, and short beside the rest of the job.
+            Side::Direct => spare > trial(survey) + self.loss / 2.0 && directly > 4.0 * spare,
         };
         if changes { current.other() } else { current }
     }
 
     /// Starts a turn of `wanted`, or of the memo if a fresh `survey` speaks against direct stepping.
     pub fn change_to(&mut self, wanted: Side, survey: Option<Survey>, left: f64) -> Side {
-        if wanted == Side::Direct {
-            let measured =
-                self.survey.filter(|_| self.direct.spent > 0.0).map_or(0.0, |it| it.rate);
-            let is_chaotic = self.survey.is_some_and(|it| it.is_chaotic);
-            self.survey = survey.map(|it| Survey { rate: it.rate.max(measured), is_chaotic, ..it });
-            if self.choose(Side::Memo, left) == Side::Direct {
-                (self.direct.turn, self.direct.recent) = (0.0, [0.0; 2]);
-                return Side::Direct;
-            }
+        let Some(old) = self.survey else { return Side::Memo };
+        if wanted == Side::Memo {
+            // Whatever it has lost before, it gets a whole trial, and is judged by that alone.
+            self.memo.recent = [0.0; 2];
+            self.loss = self.loss.min(self.allowance(old, left) - trial(old));
+            return Side::Memo;
         }
-        // A loss that was counted against too low a rate is forgiven.
-        if self.survey.is_some_and(|survey| self.memo.rate() < survey.rate) {
-            self.loss = self.loss.min(0.0);
-        }
-        self.memo.turn = 0.0;
-        Side::Memo
+        // A measured rate holds until the pattern has grown.
+        let is_known = |it: &Survey| self.direct.spent > 0.0 && it.bytes < 2.0 * old.bytes;
+        self.survey =
+            survey.map(|it| Survey { rate: if is_known(&it) { old.rate } else { it.rate }, ..it });
+        self.tried_bytes = survey.map_or(0.0, |it| it.bytes);
+        (self.direct.turn, self.direct.recent) = (0.0, [0.0; 2]);
+        self.choose(Side::Memo, left)
     }
 
     /// Rules out direct stepping.
@@ -168,13 +176,27 @@ impl Scheduler {
 
     /// Whether the present turn of direct stepping is long enough to tell its rate.
     fn has_tried_direct(&self) -> bool {
-        self.direct.turn >= SHORTEST_TRIAL + self.survey.map_or(0.0, conversion) / 4.0
+        self.direct.turn >= SHORTEST_TRIAL + self.survey.map_or(0.0, conversion) / 2.0
+    }
+
+    fn has_outgrown(&self, survey: Survey) -> bool {
+        survey.bytes > GROWTH * self.tried_bytes
     }
 
     fn allowance(&self, survey: Survey, left: f64) -> f64 {
         let spent = self.direct.spent;
+        let closeness =
+            if self.memo.recent[0] > 0.0 { survey.rate / self.memo.rate() } else { 0.0 };
+        // A pattern that has been growing will probably go on, and its rate with it.
+        let has_grown = survey.bytes > 2.0 * self.first_bytes;
+        let left = if has_grown {
+            left * (1.0 + left / (self.passed + 1.0)).min(MOST_GROWTH)
+        } else {
+            left
+        };
         let most = if survey.is_chaotic { spent * SHARE_IN_CHAOS } else { spent + HEAD_START };
-        spent * SHARE + most.min((spent + survey.rate * left) * SHARE)
+        spent * (closeness * closeness / 2.0).clamp(SHARE, 0.5)
+            + most.min((spent + survey.rate * left) * SHARE)
     }
 }
 
@@ -183,21 +205,27 @@ impl std::fmt::Display for Scheduler {
         let Self { memo, direct, passed, loss, .. } = self;
         write!(f, "after {passed:.3e} generations; memo {:.3} s", memo.spent / 1e9)?;
         write!(f, " at {:.3e} ns a generation, loss {:.3} s", memo.rate(), loss / 1e9)?;
-        let Some(Survey { bytes, rate, is_chaotic }) = self.survey else { return Ok(()) };
+        let Some(Survey { bytes, rate, is_chaotic, .. }) = self.survey else { return Ok(()) };
         write!(f, "; direct {:.3} s at {rate:.3e} ns, {:.1} MB", direct.spent / 1e9, bytes / 1e6)?;
         f.write_str(if is_chaotic { ", chaotic" } else { "" })
     }
 }
 
 fn conversion(survey: Survey) -> f64 {
-    survey.bytes * CONVERSION_COST
+    survey.bytes * survey.cost_per_byte
+}
+
+/// What the memo needs to get past its cold start.
+fn trial(survey: Survey) -> f64 {
+    2.0 * SHORTEST_TRIAL + conversion(survey) + COLD_COST * survey.bytes
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    const SURVEY: Survey = Survey { bytes: 1e5, rate: 1000.0, is_chaotic: false };
+    const SURVEY: Survey =
+        Survey { bytes: 1e5, cost_per_byte: 3.0, rate: 1000.0, is_chaotic: false };
 
     /// The costs of the memo and of direct stepping over `count` generations, and the changes of side.
     /// The memo's rate follows from what it has cost so far.

@@ -213,17 +213,18 @@ fn a_run_at_the_edge_of_its_budget_ends_the_same_way_every_time() {
 }
 
 #[test]
-fn a_run_says_when_it_is_short_of_memory() {
-    let is_short = |memory| {
-        let mut limits = eager().threads(1).memory(memory);
-        limits.tuning.method = Some(Method::HashLife);
+fn a_run_that_collects_again_and_again_says_that_it_is_short_of_memory() {
+    let is_short = |collect_every| {
+        let mut limits = eager().threads(1);
+        (limits.tuning.method, limits.tuning.collect_every) =
+            (Some(Method::HashLife), collect_every);
         let mut is_short = false;
         let watch = |progress: &Progress| {
             is_short |= progress.is_short_of_memory;
             Control::Continue
         };
-        Universe::with_limits(life_soup(2, 64), limits).advance_with(20_000, watch).unwrap();
+        Universe::with_limits(life_soup(2, 64), limits).advance_with(300, watch).unwrap();
         is_short
     };
-    assert_eq!([150 << 10, 1 << 30].map(is_short), [true, false]);
+    assert_eq!([Some(100), None].map(is_short), [true, false]);
 }

@@ -42,8 +42,8 @@ pub struct Status {
     pub cost: u64,
     /// The bytes in use.
     pub memory: u64,
-    /// Whether even the smallest squares rarely repeat, if it can tell.
-    pub is_chaotic: Option<bool>,
+    /// About the generations that the work of this call is worth, if that is more than it has finished.
+    pub progress: f64,
     pub is_short_of_memory: bool,
 }
 

@@ -91,7 +91,7 @@ fn a_collection_keeps_the_roots_and_the_results_used_last() {
     assert_eq!(results.claim(None, &squares[..30], &mut [NodeId::EMPTY; 30]), 0);
 
     let mut roots = Leaves(vec![leaves[99]]);
-    store.collect(&mut roots, Keep::Best, &mut Pool::<()>::new(Some(1)));
+    store.collect(&mut roots, Keep::Best, &mut Pool::<()>::within(&eager().threads(1)));
     assert_eq!(store[LEAVES].nodes.children(roots.0[0]).0, [99, 1]);
     assert_eq!([LEAVES, SQUARES].map(|level| store[level].nodes.len()), [1 + 30 + 1, 1 + 30]);
     let leaf = intern(&mut store, LEAVES, &[[7, 1]])[0];

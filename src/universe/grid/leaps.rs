@@ -158,7 +158,7 @@ impl Backend for Leaps {
 
 /// The status of the leaps, from that of their plane.
 fn with_pasting(status: Status, pasting_cost: u64) -> Status {
-    Status { cost: status.cost + pasting_cost, is_chaotic: None, ..status }
+    Status { cost: status.cost + pasting_cost, ..status }
 }
 
 fn with_planes(tree: Tree, planes: usize) -> Result<Tree> {

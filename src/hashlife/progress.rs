@@ -1,0 +1,69 @@
+//! Reads from the stacks how far a jump has got.
+
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use super::count::stage_bit;
+use super::engine::HashLife;
+use super::stack::{Frame, Stage};
+use super::store::{DEEP, StepSize};
+use crate::tree::Level;
+
+impl HashLife {
+    /// How many generations the jump in progress has reached everywhere: each frame that is waiting
+    /// for its four squares has a whole stage behind it.
+    pub fn reached(&self) -> BigUint {
+        let mut reached = BigUint::ZERO;
+        // The threads whose frames at this level are furthest behind.
+        let mut last = vec![0];
+        let top = self.request.map_or(0, |(level, _)| level.0);
+        for level in (self.base_case.leaf_level().0 + 2..=top).rev().map(Level) {
+            let follows = |own: usize, frame: &Frame| last.contains(&frame.origin.unwrap_or(own));
+            let frames = self.stacks.iter().enumerate();
+            let frames = frames.filter_map(|(own, stack)| Some((own, stack.busy_frame(level)?)));
+            let frames = frames.filter(|&(own, frame)| follows(own, frame));
+            let Some(halfway) = frames.clone().map(|(_, frame)| frame.stage == Stage::Join).min()
+            else {
+                break;
+            };
+            if frames.clone().any(|(_, frame)| frame.wave.end < frame.len) {
+                break;
+            }
+            let behind = frames.filter(|(_, frame)| (frame.stage == Stage::Join) == halfway);
+            if halfway && behind.clone().all(|(_, frame)| frame.stages.nine == StepSize::Full) {
+                reached.set_bit(stage_bit(level), true);
+            }
+            last = behind.map(|(own, _)| own).collect();
+        }
+        reached
+    }
+
+    /// About how many generations the jump's work so far is worth. A wide pattern is taken a part at
+    /// a time, so this can be far more than it has reached everywhere.
+    pub fn progress(&self) -> f64 {
+        let Some((top, _)) = self.request else { return 0.0 };
+        let longest = 2.0 * (stage_bit(DEEP) as f64).exp2();
+        // The generations of the frame's step, and its share of the plane.
+        let (mut step, mut share) =
+            (self.count.generations.to_f64().unwrap_or(longest).min(longest), 1.0);
+        let mut progress = 0.0;
+        for level in (0..=top.min(DEEP).0).rev().map(Level) {
+            let Some(frame) = self.stacks[0].busy_frame(level).filter(|it| it.origin.is_none())
+            else {
+                break;
+            };
+            progress += share * step * frame.wave.start as f64 / frame.len as f64;
+            share *= frame.wave.len() as f64 / frame.len as f64;
+            let first = match frame.stages.nine {
+                StepSize::Full => step.min((stage_bit(level) as f64).exp2()),
+                StepSize::Partial => step,
+            };
+            if frame.stage == Stage::Join {
+                (progress, step) = (progress + share * first, step - first);
+            } else {
+                step = first;
+            }
+        }
+        progress
+    }
+}
