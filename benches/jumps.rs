@@ -1,7 +1,21 @@
 //! Whole jumps, from a pattern to a pattern.
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use lifejump::{Pattern, parse_count};
+use lifejump::{Limits, Pattern, Point, Rule, Universe, parse_count};
+
+/// Four streams of `count` irregularly spaced gliders: two that pass each other on each diagonal.
+fn streams(count: i64) -> Pattern {
+    const GLIDER: [(i64, i64); 5] = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
+    let glider = |index: i64, (sx, sy): (i64, i64)| {
+        let distance = 1000 + 150 * index + index * index % 101;
+        // The diagonals cross far from where the streams ever get.
+        let offset = 40 * sx + (1 << 30) * sx * sy;
+        GLIDER.map(|(x, y)| (Point::new(sx * (x - distance) + offset, sy * (y - distance)), 1))
+    };
+    let stream = |heading| (0..count).flat_map(move |index| glider(index, heading));
+    let cells = [(1, 1), (-1, -1), (1, -1), (-1, 1)].into_iter().flat_map(stream);
+    Pattern::from_cells(Rule::life(), cells).unwrap()
+}
 
 fn jumps(criterion: &mut Criterion) {
     let classic = |text: &str| text.parse::<Pattern>().unwrap();
@@ -12,6 +26,7 @@ fn jumps(criterion: &mut Criterion) {
         ("a challenge", soup(25, "B3/S23"), "50"),
         ("the Gosper gun", classic(include_str!("../patterns/gosper-glider-gun.rle")), "10^1000"),
         ("Lidka", classic(include_str!("../patterns/lidka.rle")), "10^9"),
+        ("four streams of 10,000 gliders", streams(10_000), "2^24"),
         ("a 1024x1024 soup", soup(1024, "B3/S23"), "4096"),
         ("a 512x512 soup in Day & Night", soup(512, "B3678/S34678"), "4096"),
         ("a 512x512 soup at range 5", soup(512, "R5,C0,S30-60,B30-72:T512"), "256"),
@@ -27,5 +42,21 @@ fn jumps(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, jumps);
+/// The same jump with plenty of memory, and with so little that it has to collect again and again.
+fn budgets(criterion: &mut Criterion) {
+    let ash = Pattern::soup(512, 512, 1).unwrap().advanced(4096).unwrap();
+    let count = parse_count("10^30").unwrap();
+    let mut group = criterion.benchmark_group("budgets");
+    group.sample_size(10);
+    for mebibytes in [1024, 4] {
+        group.bench_function(format!("ash in {mebibytes} MiB"), |bencher| {
+            let limits = Limits::default().memory(mebibytes << 20);
+            bencher.iter(|| {
+                Universe::with_limits(ash.clone(), limits).advance(count.clone()).unwrap()
+            });
+        });
+    }
+}
+
+criterion_group!(benches, jumps, budgets);
 criterion_main!(benches);

@@ -3,13 +3,13 @@
 //! `cargo bench --bench versus [-- WORD]` runs the jobs whose names hold WORD. It needs Debian's
 //! `golly` and `time` packages; `GOLLY_FOLDER` names another folder of Golly's patterns and rules.
 
+mod support;
+
 use std::error::Error;
-use std::process::Command;
-use std::time::Instant;
 
 use lifejump::parse_count;
+use support::{LIFEJUMP, golly_folder, measure, wanted_word};
 
-const LIFEJUMP: &str = env!("CARGO_BIN_EXE_lifejump");
 /// lifejump is quick enough to be run this often, and its median is shown. bgolly runs once.
 const RUNS: usize = 3;
 
@@ -33,22 +33,10 @@ const JOBS: [(&str, &str, &str); 16] = [
     ("Loops/Evoloop.rle", "2^14", "RuleLoader"),
 ];
 
-/// The seconds, peak mebibytes and standard output of a command.
-fn measure(command: &[&str]) -> Result<(f64, u64, String), Box<dyn Error>> {
-    let start = Instant::now();
-    let output = Command::new("time").args(["-f", "\n%M"]).args(command).output()?;
-    let (seconds, errors) = (start.elapsed().as_secs_f64(), String::from_utf8(output.stderr)?);
-    if !output.status.success() {
-        return Err(format!("{command:?} failed: {errors}").into());
-    }
-    let kibibytes: u64 = errors.lines().last().unwrap_or_default().parse()?;
-    Ok((seconds, kibibytes.div_ceil(1024), String::from_utf8(output.stdout)?))
-}
-
 fn main() -> Result<(), Box<dyn Error>> {
-    let golly = std::env::var("GOLLY_FOLDER").unwrap_or_else(|_| "/usr/share/golly".into());
+    let golly = golly_folder();
     let rules = format!("{golly}/Rules/");
-    let word = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
+    let word = wanted_word();
     let soup = concat!(env!("CARGO_TARGET_TMPDIR"), "/soup.rle");
 
     println!("| Pattern | Generations | lifejump | bgolly | Speed-up |\n|---|---|---|---|---|");
