@@ -16,6 +16,13 @@ static ALLOCATOR: CountingAllocator = CountingAllocator::new(refused);
 /// From now on, all work together keeps within `bytes`.
 pub fn limit(bytes: u64) {
     ALLOCATOR.set_limit(bytes.saturating_add(OVERHEAD));
+    // Otherwise glibc raises this threshold as it goes, and then keeps large blocks that were freed.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code, reason = "the standard library has no such setting")]
+    // SAFETY: `mallopt` only changes a setting, under the allocator's own lock.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+    }
 }
 
 /// Nothing here may allocate.

@@ -35,7 +35,7 @@ mod run;
 mod stack;
 mod stalls;
 
-pub use engine::{HashLife, Work};
+pub use engine::HashLife;
 pub use run::Halt;
 
 #[cfg(test)]

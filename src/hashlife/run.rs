@@ -18,7 +18,7 @@ const NARROWEST: usize = 16;
 /// About the least memory that a level and its frame need during a jump.
 const LEVEL_BYTES: u64 = 1600;
 /// What a level takes for a gun, which is the figure to suggest.
-const BUSY_LEVEL_BYTES: u64 = 48 << 10;
+const BUSY_LEVEL_BYTES: u64 = 24 << 10;
 /// The time slices to work alone first, so that a small job never pays for starting threads.
 const WARM_UP: u64 = 2;
 

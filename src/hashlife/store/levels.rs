@@ -286,7 +286,8 @@ impl Store {
         let [old, needed] = [old, needed].map(|len| len as u64 * size as u64);
         let generous = needed.max(match old {
             // In a deep tree, small tables are most of the memory.
-            ..0x1_0000 if self.levels.len() < self.height(DEEP) => old * 4,
+            _ if self.levels.len() >= self.height(DEEP) => old + old / 4,
+            ..0x1_0000 => old * 4,
             ..0x20_0000 => old * 2,
             _ => old + old / 4,
         });
