@@ -132,9 +132,7 @@ impl Slabs {
             [whole] => whole.advance(Some(pool), most, odd_start, self.limits.tuning.time_slice),
             parts => {
                 let generations = most.min(self.halo).min(self.round);
-                pool.each_mut((parts, 1), 1, 1, |_, _, part| {
-                    _ = part[0].advance(None, generations, false, u64::MAX)
-                });
+                pool.each(parts, |_, part| _ = part.advance(None, generations, false, u64::MAX));
                 self.halo -= generations;
                 generations
             }
@@ -172,9 +170,8 @@ impl Slabs {
         // For each slab: its own ships near either cut, and its copies of those of others.
         let mut lists: Vec<([Vec<Body>; 2], Vec<Body>)> =
             vec![Default::default(); self.parts.len()];
-        pool.each_mut((&mut lists, 1), 1, 1, |_, slab, lists| {
-            let (part, area, (own, copies)) =
-                (&self.parts[slab.start], cuts.slab(slab.start), &mut lists[0]);
+        pool.each(&mut lists, |slab, lists| {
+            let (part, area, (own, copies)) = (&self.parts[slab], cuts.slab(slab), lists);
             for ship in part.ships() {
                 let at = ship.place(&part.catalogue, part.now)[cuts.axis];
                 let distances = [at - area.start[cuts.axis], area.end[cuts.axis] - 1 - at];
@@ -189,16 +186,16 @@ impl Slabs {
             }
             own.iter_mut().for_each(|own| own.sort_unstable());
         });
-        pool.each_mut((&mut self.parts, 1), 1, 1, |_, slab, part| {
+        pool.each(&mut self.parts, |slab, part| {
             let near =
                 |slab: usize, side: usize| lists.get(slab).map_or(&[][..], |(own, _)| &own[side]);
-            let wanted = [near(slab.start.wrapping_sub(1), 1), near(slab.start + 1, 0)];
-            for ship in &lists[slab.start].1 {
+            let wanted = [near(slab.wrapping_sub(1), 1), near(slab + 1, 0)];
+            for ship in &lists[slab].1 {
                 if wanted.iter().all(|wanted| wanted.binary_search(ship).is_err()) {
-                    part[0].remove_ship(*ship);
+                    part.remove_ship(*ship);
                 }
             }
-            wanted.into_iter().flatten().for_each(|&ship| part[0].launch(ship));
+            wanted.into_iter().flatten().for_each(|&ship| part.launch(ship));
         });
         true
     }
@@ -247,13 +244,13 @@ impl Slabs {
         self.parts.clear();
         pool.start_helpers();
         let mut parts = Vec::from_iter((0..cuts.slabs()).map(|_| None));
-        pool.each_mut((&mut parts, 1), 1, 1, |_, slab, part| {
+        pool.each(&mut parts, |slab, part| {
             // These cells have just been held within the budget.
             let fits = |_| Ok::<(), Infallible>(());
             // A ship belongs where the corner of its box is, and its cells may all be beyond a cut.
-            let Area { start, end } = cuts.slab(slab.start);
+            let Area { start, end } = cuts.slab(slab);
             let area = Area { start: start.map(|at| at - MARGIN), end: end.map(|at| at + MARGIN) };
-            part[0] = Streams::of(&tree, &area, &kernel, true, fits).ok();
+            *part = Streams::of(&tree, &area, &kernel, true, fits).ok();
         });
         self.parts.extend(parts.into_iter().flatten());
         self.parts.iter_mut().for_each(Streams::make_catalogue);

@@ -14,7 +14,7 @@ use crate::tree::{LEAF_SIDE, Level, Tree};
 const FEW: f64 = 32.0;
 /// The fewest and the most leaves in a sample, and the busy ones after which it is large enough.
 const SAMPLE: [usize; 2] = [16, 8192];
-const ENOUGH_BUSY: f64 = 24.0;
+const ENOUGH_BUSY: f64 = 128.0;
 /// The tiles for a leaf with cells: a third where they are dense, and two or more where it is alone.
 const TILES_PER_LEAF: f64 = 0.6;
 /// Where there are many ships, lifting and landing them makes a busy tile dearer: by the first
@@ -48,15 +48,15 @@ impl Survey {
         let leaves = f64::from(counts.last()?[tree.root.index()]);
         let distinct = tree.nodes.leaves().len();
         // A short advance costs mostly its conversions, which a small sample tells well enough.
-        let [busy, flying, dense] =
+        let Shares { busy, dense, with_ships, flying } =
             match ((leaves / 8.0).min(count) as usize).clamp(SAMPLE[0], SAMPLE[1]) {
-                _ if leaves < FEW => [1.0, 0.0, 0.0],
+                _ if leaves < FEW => Shares { busy: 1.0, ..Shares::default() },
                 size => sample(tree, kernel, lifts, &counts, size),
             };
         let tiles = leaves * (1.0 - flying) * TILES_PER_LEAF;
         // Less than a whole step is a step of every tile.
         let due = if count < PERIOD as f64 { tiles } else { leaves * busy * TILES_PER_LEAF };
-        let traffic = if flying > 0.1 { TRAFFIC[0] + TRAFFIC[1] * busy } else { 1.0 };
+        let traffic = if with_ships > 0.02 { TRAFFIC[0] + TRAFFIC[1] * busy } else { 1.0 };
         let (planes, ships) = (kernel.planes(), leaves * flying);
         let bytes = 1.0 + tiles * Tiles::bytes_for(1, planes) as f64 + ships * SHIP_BYTES;
         Some(Self {
@@ -84,16 +84,29 @@ fn count_leaves(tree: &Tree) -> Vec<Vec<f32>> {
     counts
 }
 
-/// The shares of the leaves that are busy, that hold only ships, and that are densely filled.
-fn sample(tree: &Tree, kernel: &Kernel, lifts: bool, counts: &[Vec<f32>], size: usize) -> [f64; 3] {
+/// The shares of the leaves that are of each kind.
+#[derive(Default)]
+struct Shares {
+    /// They change, and not only because ships fly.
+    busy: f64,
+    /// They are busy and well filled.
+    dense: f64,
+    with_ships: f64,
+    /// They hold nothing but ships.
+    flying: f64,
+}
+
+/// Looks at `size` leaves, or fewer if enough of them are busy.
+fn sample(tree: &Tree, kernel: &Kernel, lifts: bool, counts: &[Vec<f32>], size: usize) -> Shares {
     let catalogue = if lifts { Catalogue::new(kernel) } else { Catalogue::empty() };
-    let (mut scratch, mut found) = (Scratch::default(), [0.0; 3]);
+    let (mut scratch, mut found) = (Scratch::default(), [0.0; 4]);
     let mut index = 0;
     while index < size && found[0] < ENOUGH_BUSY {
         index += 1;
         // The golden ratio spreads the sample evenly, and is in step with no pattern.
         let around = leaf_at(tree, counts, (index as f64 * 0.618_033_988_749_895).fract());
-        let rest = without_ships(&catalogue, &around.rows(&tree.nodes, 0), |_, _| ());
+        let mut has_ships = false;
+        let rest = without_ships(&catalogue, &around.rows(&tree.nodes, 0), |_, _| has_ships = true);
         let margin = LEAF_SIDE / 2;
         let planes = (0..kernel.planes()).map(|plane| around.rows(&tree.nodes, plane));
         let before = Vec::from_iter(planes.map(|rows| window(&rows, margin, margin)));
@@ -103,13 +116,16 @@ fn sample(tree: &Tree, kernel: &Kernel, lifts: bool, counts: &[Vec<f32>], size: 
             (margin..margin + LEAF_SIDE).any(|y| ((a[y] ^ b[y]) >> margin) as u16 != 0)
         };
         let population: u32 = rest.iter().map(|row| row.count_ones()).sum();
-        let is_flying = population == 0 && !catalogue.is_empty();
+        let is_flying = has_ships && population == 0;
         let is_busy = !is_flying && before.iter().zip(&after).any(changes);
-        for (count, is) in found.iter_mut().zip([is_busy, is_flying, is_busy && population > 32]) {
+        for (count, is) in
+            found.iter_mut().zip([is_busy, is_busy && population > 32, has_ships, is_flying])
+        {
             *count += f64::from(is);
         }
     }
-    found.map(|count| count / index as f64)
+    let [busy, dense, with_ships, flying] = found.map(|count| count / index as f64);
+    Shares { busy, dense, with_ships, flying }
 }
 
 /// The leaf that comes at `share` of the way through all that have cells.

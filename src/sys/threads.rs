@@ -149,6 +149,11 @@ impl<L: Default + 'static> Pool<L> {
         }
     }
 
+    /// Runs `body` on each of `items` with its index. Each is worth a thread.
+    pub fn each<T: Send>(&mut self, items: &mut [T], body: impl Fn(usize, &mut T) + Sync) {
+        self.each_mut((items, 1), 1, 1, |_, index, items| body(index.start, &mut items[0]));
+    }
+
     /// Runs `body` once for each of `items`, which are as many as the threads, with its index. Each
     /// thread starts with its own, so a body may wait for another.
     pub fn each_thread<T: Send>(

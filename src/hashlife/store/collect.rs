@@ -86,9 +86,9 @@ impl Store {
         };
         let capacities = Vec::from_iter(self.levels.iter().zip(&live).map(capacity));
         self.bytes -= self.levels.iter().map(StoredLevel::bytes).sum::<u64>();
-        pool.each_mut((&mut self.levels, 1), 1, 1, |_, index, stored| {
+        pool.each(&mut self.levels, |index, stored| {
             let kept = |at: usize| Survivors { live: &live[at], capacity: capacities[at] };
-            stored[0].compact(kept(index.start), index.start.checked_sub(1).map(kept), keep);
+            stored.compact(kept(index), index.checked_sub(1).map(kept), keep);
         });
         self.bytes += self.levels.iter().map(StoredLevel::bytes).sum::<u64>();
         needed
@@ -134,10 +134,9 @@ impl Store {
         let mut wanted = Vec::from_iter(
             (0..self.levels.len()).map(|height| [height, height.saturating_sub(1)].map(none)),
         );
-        pool.each_mut((&mut wanted, 1), 1, 1, |_, index, marks| {
-            let (StoredLevel { nodes, memo, .. }, [marks, below]) =
-                (&self.levels[index.start], &mut marks[0]);
-            let is_wanted = |&id: &NodeId| worth(index.start, memo.age(id)) >= least_worth;
+        pool.each(&mut wanted, |index, marks| {
+            let (StoredLevel { nodes, memo, .. }, [marks, below]) = (&self.levels[index], marks);
+            let is_wanted = |&id: &NodeId| worth(index, memo.age(id)) >= least_worth;
             for id in (1..nodes.len() as u32).map(NodeId).filter(is_wanted) {
                 for result in memo.known(id).into_iter().flatten() {
                     marks.mark(id);
