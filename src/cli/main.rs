@@ -21,7 +21,7 @@ pub(crate) mod input;
 pub(crate) mod json;
 pub(crate) mod manual;
 pub(crate) mod memory;
-mod metafy;
+pub(crate) mod metafy;
 pub(crate) mod objects;
 pub(crate) mod output;
 pub(crate) mod parts;
