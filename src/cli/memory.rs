@@ -6,22 +6,25 @@ use lifejump::{CountingAllocator, OutputFile};
 
 use crate::failure::Status;
 
-/// What the process may allocate beyond its budget, for buffers and the like. With its code and its
-/// stacks, that stays within the 8 MiB that the manual allows for.
-const OVERHEAD: u64 = 1 << 20;
+/// What the process may allocate beyond a tiny budget, for buffers and the like.
+const BUFFERS: u64 = 512 << 10;
+/// Code, stacks and the gaps between blocks are not counted, and may not fit in the 8 MiB that the
+/// manual allows for. So this much is kept back, and one part in 32 of the budget, up to an eighth.
+const UNCOUNTED: u64 = 2 << 20;
 
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator::new(refused);
 
 /// From now on, all work together keeps within `bytes`.
 pub fn limit(bytes: u64) {
-    ALLOCATOR.set_limit(bytes.saturating_add(OVERHEAD));
-    // Otherwise glibc raises this threshold as it goes, and then keeps large blocks that were freed.
+    ALLOCATOR.set_limit(bytes - (UNCOUNTED + bytes / 32).min(bytes / 8) + BUFFERS);
+    // Otherwise glibc keeps large blocks that were freed, and a heap for each thread.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     #[expect(unsafe_code, reason = "the standard library has no such setting")]
     // SAFETY: `mallopt` only changes a setting, under the allocator's own lock.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+        libc::mallopt(libc::M_ARENA_MAX, 1);
     }
 }
 

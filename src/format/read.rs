@@ -16,6 +16,7 @@ use super::{apgcode, life, macrocell, mcell, picture, rle};
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
 use crate::rule::{Rule, RuleSearch, in_file};
+use crate::sys::memory::Budget;
 
 impl ReadOptions {
     /// Reads a pattern from `source`, which needs no buffer around it.
@@ -55,13 +56,15 @@ impl ReadOptions {
         mut search: RuleSearch,
         entry: Option<&str>,
     ) -> Result<Loaded> {
+        let options = self.clone().memory(Budget(Some(self.memory)).left());
         if !source.is_zip {
-            return read_any(Input::new(source, &self.cancel)?, Draft::new(self, search));
+            return read_any(Input::new(source, &self.cancel)?, Draft::new(&options, search));
         }
-        let (mut bundle, mut notes) = (Bundle::new(source.bytes, self.memory)?, Vec::new());
+        let (mut bundle, mut notes) = (Bundle::new(source.bytes, options.memory)?, Vec::new());
         let index = bundle.choose(entry, &mut notes)?;
         bundle.lend_rules(&mut search)?;
-        let options = self.clone().memory(self.memory - bundle.bytes);
+        let left = options.memory - bundle.bytes;
+        let options = options.memory(left);
         let name = bundle.name(index).to_owned();
         let input =
             Source::new(bundle.open(index)?).and_then(|file| Input::new(file, &self.cancel));

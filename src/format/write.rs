@@ -16,6 +16,7 @@ use crate::geometry::{Point, Rect};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::sys::cancel::CancelHandle;
+use crate::sys::memory::Budget;
 use crate::tree::Tree;
 use crate::tree::runs::Runs;
 
@@ -170,7 +171,7 @@ struct Job<'a> {
 
 impl<'a> Job<'a> {
     fn new(pattern: &'a Pattern, options: &WriteOptions) -> Result<Self> {
-        let WriteOptions { format, mut memory, .. } = *options;
+        let (format, mut memory) = (options.format, Budget(Some(options.memory)).left());
         let mut tree = pattern.tree.clone();
         if matches!(format, Format::Cells | Format::Life105 | Format::Life106)
             && pattern.rule.states() > 2

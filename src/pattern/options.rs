@@ -8,9 +8,6 @@ use crate::sys::limits::Limits;
 use crate::sys::memory::Budget;
 use crate::tree::{Allowance, Combine, Transform};
 
-/// What an operation may take beyond the room in the process, which an engine may have filled.
-const SPARE_BYTES: u64 = 2 << 20;
-
 /// The limits under which patterns are cut, turned, combined, compared and composed.
 ///
 /// The methods of [`Pattern`] that do the same use the defaults. Each call here can fail with
@@ -68,7 +65,7 @@ impl EditOptions {
     }
 
     pub(crate) fn allowance(&self) -> Allowance<'_> {
-        let memory = Budget(self.limits.memory).limit_for(SPARE_BYTES, u64::MAX);
+        let memory = Budget(self.limits.memory).left();
         Allowance { memory, cancel: self.cancel.as_ref() }
     }
 }

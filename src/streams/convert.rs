@@ -21,13 +21,13 @@ pub const COPY_COST: u64 = 300;
 impl Streams {
     /// The cells of `tree`, which is no deeper than [`DEEPEST`], in the leaves that touch `area`.
     /// Without `lifts` they stay in tiles.
-    /// Now and then it shows `check` its memory, and gives up if that fails.
+    /// Now and then it shows `check` what it has, and gives up if that fails.
     pub fn of<E>(
         tree: &Tree,
         area: &Area,
         kernel: &Kernel,
         lifts: bool,
-        check: impl Fn(u64) -> Result<(), E>,
+        check: impl Fn(&Self) -> Result<(), E>,
     ) -> Result<Self, E> {
         // Counting from the centre keeps the tree's grid, and so its memo, across the round trip.
         let half = 1i64 << tree.level.down().0;
@@ -63,7 +63,7 @@ impl Streams {
             ships.drain(..).for_each(|ship| _ = streams.add_ship(ship));
             streams.cost += COPY_COST;
             if streams.cost >= next_check {
-                check(streams.bytes())?;
+                check(&streams)?;
                 next_check = streams.cost + 64 * COPY_COST;
             }
         }

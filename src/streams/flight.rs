@@ -25,6 +25,8 @@ const LOOK_UP_COST: u64 = 190;
 const CATALOGUE_DUE: u64 = 500_000;
 /// Empty tiles keep ships from flying, so they are dropped after this much work for each byte.
 const TIDY_COST_PER_BYTE: u64 = 150;
+/// About the memory of a ship while it is copied out.
+const COPY_BYTES: u64 = 180;
 /// About the memory of one event.
 const EVENT_BYTES: u64 = 64;
 
@@ -94,6 +96,17 @@ impl Streams {
     pub fn bytes(&self) -> u64 {
         let bodies: u64 = self.groups.iter().map(Group::bytes).sum();
         self.tiles.bytes() + bodies + self.events.len() as u64 * EVENT_BYTES
+    }
+
+    /// The memory that it needs in order to go on: with room to tidy its tiles, and to be copied out.
+    pub fn bytes_needed(&self) -> u64 {
+        let ships: usize = self.groups.iter().skip(1).map(Group::len).sum();
+        2 * self.tiles.bytes() + (self.bytes() - self.tiles.bytes()).max(ships as u64 * COPY_BYTES)
+    }
+
+    /// Makes room for a copy of the cells.
+    pub fn drop_indexes(&mut self) {
+        self.groups.iter_mut().for_each(Group::drop_indexes);
     }
 
     /// The ships in flight.

@@ -16,7 +16,7 @@ use super::shapes::{Catalogue, NEAR, Shape, ShapeId, Vector};
 pub type Period = i64;
 
 /// About the memory of one entry in an index.
-const ENTRY_BYTES: u64 = 26;
+const ENTRY_BYTES: u64 = 24;
 /// The entries that a search passes over before it looks up where to go on.
 const MOST_SKIPPED: u32 = 6;
 
@@ -65,6 +65,11 @@ impl Group {
     /// The memory that it fills.
     pub fn bytes(&self) -> u64 {
         (self.len() * self.indexes.len()) as u64 * ENTRY_BYTES
+    }
+
+    /// Gives back the memory of all indexes but one. They are made again when they are needed.
+    pub fn drop_indexes(&mut self) {
+        self.indexes.truncate(1);
     }
 
     pub fn bodies(&self) -> impl Iterator<Item = Body> {

@@ -9,6 +9,7 @@
 //! A halo never holds tiles. If cells come near a cut, the slabs are put together and cut anew.
 
 use std::convert::Infallible;
+use std::slice;
 
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
@@ -64,8 +65,9 @@ impl Slabs {
     /// tiles, and in one slab.
     pub fn of(tree: &Tree, kernel: &Kernel, lifts: bool, limits: &Limits) -> Result<Self> {
         let cuts = Cuts::default();
-        let whole =
-            Streams::of(tree, &cuts.slab(0), kernel, lifts, |bytes| check_memory(bytes, limits))?;
+        let whole = Streams::of(tree, &cuts.slab(0), kernel, lifts, |it| {
+            check_memory(slice::from_ref(it), limits)
+        })?;
         Ok(Self {
             next_review: whole.cost + whole.cost / 4 + 16 * limits.tuning.time_slice,
             cost: whole.cost,
@@ -102,6 +104,9 @@ impl Slabs {
 
     /// A copy of the cells.
     pub fn tree(&mut self) -> Result<Tree> {
+        if 3 * self.bytes() > Budget(self.limits.memory).limit_for(self.bytes(), 2 * self.bytes()) {
+            self.parts.iter_mut().for_each(Streams::drop_indexes);
+        }
         let drawings = Vec::from_iter(self.parts.iter().map(Streams::drawing));
         let owner = |(x, y): Place| self.cuts.slab_of([x * WINDOW, y * WINDOW]);
         let mut windows = Vec::new();
@@ -115,7 +120,7 @@ impl Slabs {
 
     /// Advances by some of the `most` generations that are left, and returns how many.
     pub fn advance(&mut self, pool: &mut Pool<Worker>, most: u64, odd_start: bool) -> Result<u64> {
-        check_memory(self.bytes(), &self.limits)?;
+        check_memory(&self.parts, &self.limits)?;
         let most = most.min(MOST_GENERATIONS - self.generations);
         if most == 0 {
             return Err(Error::Limit("the pattern has outrun the coordinates of its tiles".into()));
@@ -246,7 +251,7 @@ impl Slabs {
         let mut parts = Vec::from_iter((0..cuts.slabs()).map(|_| None));
         pool.each(&mut parts, |slab, part| {
             // These cells have just been held within the budget.
-            let fits = |_| Ok::<(), Infallible>(());
+            let fits = |_: &Streams| Ok::<(), Infallible>(());
             // A ship belongs where the corner of its box is, and its cells may all be beyond a cut.
             let Area { start, end } = cuts.slab(slab);
             let area = Area { start: start.map(|at| at - MARGIN), end: end.map(|at| at + MARGIN) };
@@ -262,8 +267,10 @@ impl Slabs {
     }
 }
 
-/// Fails if `bytes` leave too little of the budget for tidying and for a copy of the cells.
-fn check_memory(bytes: u64, limits: &Limits) -> Result<()> {
-    let limit = Budget(limits.memory).limit_for(bytes, bytes);
-    if 2 * bytes > limit { Err(Error::Memory { needed: 2 * bytes, limit }) } else { Ok(()) }
+/// Fails if `parts` need more than the budget.
+fn check_memory(parts: &[Streams], limits: &Limits) -> Result<()> {
+    let [held, needed] =
+        [Streams::bytes, Streams::bytes_needed].map(|bytes| parts.iter().map(bytes).sum());
+    let limit = Budget(limits.memory).limit_for(held, needed);
+    if needed > limit { Err(Error::Memory { needed, limit: limits.max_memory() }) } else { Ok(()) }
 }

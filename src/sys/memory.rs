@@ -8,6 +8,8 @@ use super::allocator::room;
 
 /// Any machine has this much, so a job that stays below it need not ask the system.
 const SURELY_AVAILABLE: u64 = 16 << 20;
+/// What an operation may take beyond the room in the process, which an engine may have filled.
+const SPARE: u64 = 2 << 20;
 
 /// The memory limit that applies unless another is given: three quarters of what was available to
 /// this process, within its control group, when first asked.
@@ -65,6 +67,11 @@ impl Budget {
     /// The limit.
     pub fn limit(self) -> u64 {
         self.0.unwrap_or_else(default_memory)
+    }
+
+    /// The most that an operation may fill which starts now.
+    pub fn left(self) -> u64 {
+        self.limit_for(SPARE, u64::MAX)
     }
 
     /// The most that work may fill which holds `held` bytes and is about to take `more`: its limit,

@@ -20,7 +20,7 @@ const HEAD_START: f64 = 1e9;
 const SHARE_IN_CHAOS: f64 = 0.25;
 /// A memo speeds up as it warms, so it gives way to a mere estimate only if this many times slower.
 const MARGIN: f64 = 2.0;
-/// What the memo did on a pattern says nothing once that has grown by this factor.
+/// A pattern counts as growing, and what the memo did on it says nothing, after growth by this factor.
 const GROWTH: f64 = 5.0;
 /// The most that growth is expected to raise the cost of the rest of a job.
 const MOST_GROWTH: f64 = 100.0;
@@ -48,6 +48,7 @@ impl Side {
 #[derive(Clone, Copy, Debug, Default)]
 struct Account {
     spent: f64,
+    generations: f64,
     /// The cost of its present or last turn, if it steps directly.
     turn: f64,
     /// The cost and the generations of about the last quarter of its work.
@@ -57,6 +58,7 @@ struct Account {
 impl Account {
     fn add(&mut self, cost: f64, generations: f64) {
         (self.spent, self.turn) = (self.spent + cost, self.turn + cost);
+        self.generations += generations;
         let kept = if self.recent[0] > SHORTEST_TRIAL.max(self.spent / 4.0) { 0.5 } else { 1.0 };
         self.recent = [kept * self.recent[0] + cost, kept * self.recent[1] + generations];
     }
@@ -108,7 +110,10 @@ impl Scheduler {
             if is_first {
                 self.direct.recent = [0.0; 2];
             } else if let (true, Some(survey)) = (self.has_tried_direct(), &mut self.survey) {
-                survey.rate = self.direct.rate();
+                // A machine has busy spells, which say little about the rest of its run.
+                let average = self.direct.spent / (self.direct.generations + 1.0);
+                let has_grown = survey.bytes > GROWTH * self.first_bytes;
+                survey.rate = self.direct.rate().min(if has_grown { f64::MAX } else { average });
             }
         }
     }
@@ -188,7 +193,7 @@ impl Scheduler {
         let closeness =
             if self.memo.recent[0] > 0.0 { survey.rate / self.memo.rate() } else { 0.0 };
         // A pattern that has been growing will probably go on, and its rate with it.
-        let has_grown = survey.bytes > 2.0 * self.first_bytes;
+        let has_grown = survey.bytes > GROWTH * self.first_bytes;
         let left = if has_grown {
             left * (1.0 + left / (self.passed + 1.0)).min(MOST_GROWTH)
         } else {
