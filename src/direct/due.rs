@@ -72,7 +72,11 @@ impl Due {
     #[inline(always)]
     pub fn clear(&mut self) {
         let flags = &mut self.flags[..];
-        self.list.drain(..).for_each(|tile| flags[tile as usize] = 0);
+        match <&mut [u8; GROUP]>::try_from(&mut *flags) {
+            Ok(group) => *group = [0; GROUP],
+            Err(_) => self.list.iter().for_each(|&tile| flags[tile as usize] = 0),
+        }
+        self.list.clear();
     }
 
     /// Puts the list in order.
@@ -84,7 +88,6 @@ impl Due {
     #[inline(always)]
     pub fn collect(&mut self, swept: &[u32], links: &[Links]) {
         let flags = &mut self.flags[..];
-        flags[NOWHERE as usize] = 0;
         if flags.len() / GROUP <= swept.len() {
             // Searching all flags gives the tiles in the order of memory.
             self.list.clear();
@@ -94,14 +97,24 @@ impl Due {
                 let (low, high) =
                     (a.to_bitmask() | b.to_bitmask() << 16, c.to_bitmask() | d.to_bitmask() << 16);
                 let mut bits = u64::from(low) | u64::from(high) << 32;
+                bits &= !(u64::from(first == 0) << NOWHERE);
+                // Eight at a time, too many or not, spares a branch that is hard to predict.
+                let len = self.list.len() + bits.count_ones() as usize;
                 while bits != 0 {
-                    self.list.push(first + bits.trailing_zeros());
-                    bits &= bits - 1;
+                    self.list.extend((0..8).map(|_| {
+                        let tile = first + bits.trailing_zeros();
+                        bits &= bits.wrapping_sub(1);
+                        tile
+                    }));
                 }
+                self.list.truncate(len);
                 first += GROUP as u32;
             }
+            // Stored before the search, this byte would hold up the wide load until all else is done.
+            flags[NOWHERE as usize] = 0;
             return;
         }
+        flags[NOWHERE as usize] = 0;
         self.list.iter().for_each(|&tile| flags[tile as usize] = LISTED);
         // Writing every candidate, and moving on only after a new one, needs no branch.
         let mut len = self.list.len();

@@ -88,6 +88,34 @@ impl Tiles {
         self.advance(None, generations, odd_start)
     }
 
+    /// Advances two patterns from even generations by whole `steps`, and returns the number of tiles
+    /// swept in each. A sweep of a few tiles must end before the next can be listed, and taking turns
+    /// fills that wait with the other pattern's sweep.
+    pub fn step_both([first, second]: [&mut Self; 2], steps: usize) -> [usize; 2] {
+        if [&first, &second].iter().any(|tiles| tiles.stride() != STEP) {
+            return [first, second].map(|tiles| tiles.step_alone(steps * STEP, false));
+        }
+        let mut swept = [0; 2];
+        for step in 0..steps {
+            first.prepare(STEP, false);
+            swept[0] += first.sweep(None, 0, STEP / 2, false);
+            if step > 0 {
+                second.list_woken(1);
+            }
+            second.prepare(STEP, false);
+            swept[1] += second.sweep(None, 0, STEP / 2, false);
+            first.list_woken(0);
+            swept[0] += first.sweep(None, 1, STEP / 2, false);
+            second.list_woken(0);
+            swept[1] += second.sweep(None, 1, STEP / 2, false);
+            first.list_woken(1);
+        }
+        if steps > 0 {
+            second.list_woken(1);
+        }
+        swept
+    }
+
     /// Whether the last step was whole and changed nothing, so that the period divides [`STEP`].
     pub fn is_quiet(&self) -> bool {
         matches!(self.last_step, Some((STEP, _))) && self.store.due().list().is_empty()
@@ -119,22 +147,15 @@ impl Tiles {
         mut left: usize,
         mut odd: bool,
     ) -> usize {
-        let stride = self.store.edges.as_ref().map_or(STEP, |edges| edges.stride);
-        let mut swept = 0;
+        let (stride, mut swept) = (self.stride(), 0);
         while left > 0 {
-            if self.store.len() > self.tidy_at {
-                self.tidy();
-            } else if self.store.edges.is_some() {
-                self.copy_rim();
-            }
             let generations = left.min(stride);
-            if self.last_step.replace((generations, odd)) != Some((generations, odd)) {
-                self.store.wake_all();
-            }
+            self.prepare(generations, odd);
             let first = generations.min(STEP / 2);
-            let busy = self.sweep(pool.as_deref_mut(), 0, first, odd)
-                + self.sweep(pool.as_deref_mut(), 1, generations - first, odd);
-            self.store.note_changes();
+            let mut busy = self.sweep(pool.as_deref_mut(), 0, first, odd);
+            self.list_woken(0);
+            busy += self.sweep(pool.as_deref_mut(), 1, generations - first, odd);
+            self.list_woken(1);
             swept += busy;
             left = if busy == 0 { (left - generations) % stride } else { left - generations };
             odd ^= generations % 2 == 1 && self.kernel.code().alternates();
@@ -142,11 +163,29 @@ impl Tiles {
         swept
     }
 
+    /// The most generations in a step.
+    fn stride(&self) -> usize {
+        self.store.edges.as_ref().map_or(STEP, |edges| edges.stride)
+    }
+
+    /// Gets ready for a step of `generations`.
+    #[inline(always)]
+    fn prepare(&mut self, generations: usize, odd: bool) {
+        if self.store.len() > self.tidy_at {
+            self.tidy();
+        } else if self.store.edges.is_some() {
+            self.copy_rim();
+        }
+        if self.last_step.replace((generations, odd)) != Some((generations, odd)) {
+            self.store.wake_all();
+        }
+    }
+
     fn copy_rim(&mut self) {
         self.kernel.cpu().run(CopyRim(&mut self.store));
     }
 
-    /// Sweeps the due tiles of `phase`, and returns their number.
+    /// Sweeps the due tiles of `phase`, and returns their number. [`Self::list_woken`] must follow.
     #[inline(always)]
     fn sweep(
         &mut self,
@@ -193,12 +232,22 @@ impl Tiles {
                 targets: &mut to.cells,
             });
         }
-        to.due.collect(due, &from.links);
+        count
+    }
+
+    /// Lists the tiles that the sweep of `phase` has made due.
+    #[inline(always)]
+    fn list_woken(&mut self, phase: usize) {
+        let [even, odd] = &mut self.store.phases;
+        let (from, to) = if phase == 0 { (even, odd) } else { (odd, even) };
+        to.due.collect(from.due.list(), &from.links);
         from.due.clear();
         if !self.unseen.get_mut().unwrap_or_else(PoisonError::into_inner).is_empty() {
             self.extend(phase);
         }
-        count
+        if phase == 1 {
+            self.store.note_changes();
+        }
     }
 
     /// Makes the tiles that borrow what the sweep of `phase` has just changed.

@@ -38,18 +38,28 @@ impl Tiles {
     /// [`Tiles::clear`].
     #[inline(always)]
     pub fn patches(&self) -> impl Iterator<Item = Patch<'_>> {
-        (1..self.store.len()).filter_map(
-            #[inline(always)]
-            |tile| self.patch_of(tile),
-        )
+        self.patches_of(1..self.store.len())
     }
 
     /// Those of them that the last step changed, or that borrow a change, at a cost that follows their number.
     #[inline(always)]
     pub fn active_patches(&self) -> impl Iterator<Item = Patch<'_>> {
-        self.store.due().list().iter().filter_map(
+        self.patches_of(self.store.due().list().iter().map(|&tile| tile as usize))
+    }
+
+    /// `filter_map` is not inlined, and so would lose the caller's vector instructions.
+    #[inline(always)]
+    fn patches_of(
+        &self,
+        mut tiles: impl Iterator<Item = usize>,
+    ) -> impl Iterator<Item = Patch<'_>> {
+        std::iter::from_fn(
             #[inline(always)]
-            |&tile| self.patch_of(tile as usize),
+            move || loop {
+                if let Some(patch) = self.patch_of(tiles.next()?) {
+                    return Some(patch);
+                }
+            },
         )
     }
 
