@@ -9,7 +9,7 @@ const SIDE: usize = 64;
 /// The chunks along each side of the directory.
 const CHUNKS: usize = 512;
 /// What is added to a coordinate to make it an index. Soups start in the middle of a chunk.
-const OFFSET: i64 = (CHUNKS * SIDE / 2 + 24) as i64;
+const OFFSET: i64 = (CHUNKS * SIDE / 2 + 20) as i64;
 /// No coordinate of a drawn cell is larger, so that its surroundings are in the directory too.
 pub const RADIUS: i64 = OFFSET - 4 * SIDE as i64;
 

@@ -8,7 +8,8 @@
 //! The same holds on all four diagonals, and in every rule for which [`Gliders::new`] finds that the
 //! argument works.
 
-use crate::direct::{Patch, SIDE, Tiles};
+use super::fold::{self, Fold};
+use crate::direct::{Image, Patch, SIDE, Tiles};
 use crate::rule::Rule;
 
 /// The glider's code in every rule that has it.
@@ -87,13 +88,17 @@ impl Gliders {
         Some(Self { directions, found: Vec::new() })
     }
 
-    /// Erases the gliders that have escaped, and returns their number.
+    /// Erases the gliders that have escaped, and returns their number with their images.
     #[inline(always)]
-    pub fn remove(&mut self, tiles: &mut Tiles) -> u64 {
+    pub fn remove(&mut self, tiles: &mut Tiles, fold: Option<&Fold>) -> u64 {
+        let images = fold.map_or(&[][..], Fold::images);
         self.found.clear();
         for patch in tiles.active_patches() {
             if u64::from(patch.population()) == CELLS {
-                self.found.extend(self.glider_in(&patch));
+                self.found.extend(
+                    self.glider_in(&patch)
+                        .filter(|it| fold.is_none_or(|fold| fold.is_inside(it.x, it.y))),
+                );
             }
         }
         self.found.sort_unstable_by_key(|glider| (glider.direction, -glider.rear));
@@ -102,9 +107,9 @@ impl Gliders {
         let abreast =
             |a: &Glider, b: &Glider| a.direction == b.direction && a.rear - b.rear < LEAD + 4;
         for fleet in self.found.chunk_by(abreast) {
-            if has_escaped(fleet, tiles) {
+            if has_escaped(fleet, tiles, images) {
                 fleet.iter().for_each(|glider| tiles.flip(glider.x, glider.y, 0, &glider.rows));
-                removed += fleet.len() as u64;
+                removed += (fleet.len() * (1 + images.len())) as u64;
             }
         }
         removed
@@ -134,14 +139,25 @@ fn key(rows: [u32; 3]) -> usize {
 }
 
 /// Whether the gliders of `fleet`, of which the last is the hindmost, are clear of each other and
-/// lead all other cells.
+/// lead all other cells, and the `images` of all cells.
 #[inline(always)]
-fn has_escaped(fleet: &[Glider], tiles: &Tiles) -> bool {
+fn has_escaped(fleet: &[Glider], tiles: &Tiles, images: &[Image]) -> bool {
     let Glider { direction, rear, .. } = fleet[fleet.len() - 1];
     for patch in tiles.patches() {
         if reaches(&patch, direction, rear - LEAD + 1)
             && !fleet.iter().any(|glider| glider.patch == (patch.x, patch.y))
         {
+            return false;
+        }
+    }
+    for image in images {
+        // The x + y of a cell's image is a linear function of the cell, with signs of its own.
+        let [base, across, down] = [[0, 0], [1, 0], [0, 1]].map(|cell| {
+            let [x, y] = fold::moved(image, cell);
+            direction.0 * x + direction.1 * y
+        });
+        let signs = (across - base, down - base);
+        if tiles.patches().any(|patch| reaches(&patch, signs, rear - LEAD + 1 - base)) {
             return false;
         }
     }

@@ -45,6 +45,16 @@ pub struct Remains {
     pub growing: Vec<String>,
 }
 
+/// Whether the soup numbered `soup` fills the plane, given a `state` that it reaches. Such a soup is
+/// not worth taking apart.
+pub fn explodes(job: &Job, state: &Pattern, soup: u64) -> Result<bool> {
+    if state.population() < CROWD.into() || *state.generation() >= OLD.into() {
+        return Ok(false);
+    }
+    let mut universe = Universe::with_limits(job.soup(soup)?, job.limits());
+    Ok(Samples::of(job, &mut universe)?.are_explosive())
+}
+
 /// The remains of the soup numbered `soup`, given a `state` that it reaches.
 pub fn remains(job: &Job, state: &Pattern, soup: u64) -> Result<Remains> {
     if job.rule.grid().is_some_and(|grid| grid.width > 0 && grid.height > 0) {
@@ -105,33 +115,60 @@ fn parts(cells: &[Cell], loose: &[Cell], reach: i64) -> impl Iterator<Item = Vec
 /// The code of `part`, if it grows.
 fn code(job: &Job, part: Pattern) -> Result<Option<String>> {
     let mut universe = Universe::with_limits(part, job.limits());
-    let (mut samples, mut sum) = (Vec::new(), 0);
-    // Where light is faster, a pattern grows as much in fewer generations.
-    let stride = (STRIDE / u64::from(job.rule.range()).next_power_of_two()).max(2);
-    while samples.len() < 4 || (samples.len() < SAMPLES && sum < MAX_SUM) {
-        samples.push(job.sample(&mut universe, stride)?);
-        sum += samples[samples.len() - 1];
-    }
-    let (early, late) = samples.split_at(samples.len() / 2);
-    let most = |samples: &[u64]| samples.iter().copied().max().unwrap_or_default();
-    let gain = most(late) as f64 / most(early).max(1) as f64;
-    if gain < 1.1 {
+    let samples = Samples::of(job, &mut universe)?;
+    if samples.gain() < 1.1 {
         return Ok(None);
     }
-    if gain > 2.6 && samples.len() < SAMPLES {
+    if samples.are_explosive() {
         return Ok(Some(codes::EXPLOSIVE.into()));
     }
-    // A replicator keeps falling back to a few cells, and steady growth does not.
-    if late[late.len() / 2..].iter().all(|&population| population > most(early)) {
-        let mut populations = Vec::new();
-        for bound in PERIOD_BOUNDS {
-            while populations.len() < 3 * bound {
-                populations.push(job.sample(&mut universe, 1)?);
-            }
-            if let Some(code) = codes::linear(&populations) {
-                return Ok(Some(code));
-            }
+    let mut populations = Vec::new();
+    for bound in PERIOD_BOUNDS.into_iter().filter(|_| samples.rise_steadily()) {
+        while populations.len() < 3 * bound {
+            populations.push(job.sample(&mut universe, 1)?);
+        }
+        if let Some(code) = codes::linear(&populations) {
+            return Ok(Some(code));
         }
     }
-    Ok(codes::by_power(&samples).map(String::from))
+    Ok(codes::by_power(&samples.0).map(String::from))
+}
+
+/// Four or more populations of a pattern, at even intervals.
+struct Samples(Vec<u64>);
+
+impl Samples {
+    fn of(job: &Job, universe: &mut Universe) -> Result<Self> {
+        // Where light is faster, a pattern grows as much in fewer generations.
+        let stride = (STRIDE / u64::from(job.rule.range()).next_power_of_two()).max(2);
+        let (mut samples, mut sum) = (Vec::new(), 0);
+        while samples.len() < 4 || (samples.len() < SAMPLES && sum < MAX_SUM) {
+            let population = job.sample(universe, stride)?;
+            samples.push(population);
+            sum += population;
+        }
+        Ok(Self(samples))
+    }
+
+    /// The greatest in the first half, and in the second.
+    fn peaks(&self) -> [u64; 2] {
+        let (early, late) = self.0.split_at(self.0.len() / 2);
+        [early, late].map(|half| half.iter().fold(1, |most, &sample| most.max(sample)))
+    }
+
+    /// About 1 if the pattern is bounded, 2 if it grows linearly, and 4 if quadratically.
+    fn gain(&self) -> f64 {
+        let [early, late] = self.peaks();
+        late as f64 / early as f64
+    }
+
+    fn are_explosive(&self) -> bool {
+        self.gain() > 2.6 && self.0.len() < SAMPLES
+    }
+
+    /// Not so those of a replicator, which keeps falling back to a few cells.
+    fn rise_steadily(&self) -> bool {
+        let [early, _] = self.peaks();
+        self.0[self.0.len() / 4 * 3..].iter().all(|&sample| sample > early)
+    }
 }

@@ -2,11 +2,22 @@
 //!
 //! Seeds, symmetries and codes are Catagolue's. What a soup adds to the census depends on its cells
 //! alone, so ranges of soups can be searched anywhere, in any order, and added up.
+//!
+//! ```text
+//! for each soup:                                          threads, worker
+//!     lay out the bits of its seed                        symmetry
+//!     step it, removing the gliders that escape           fast, gliders, fold
+//!     once it seems to repeat, prove that it does,
+//!         and look up its islands' objects                ash, islands, bitmap
+//!     if that takes too long, give it to `identify`       slow
+//!     if that finds no end, name what grows               growth, codes
+//! ```
 
 mod ash;
 mod bitmap;
 mod codes;
 mod fast;
+mod fold;
 mod gliders;
 mod growth;
 mod islands;

@@ -3,6 +3,7 @@
 use super::job::Job;
 use super::tally::Ending;
 use crate::error::Result;
+use crate::pattern::Pattern;
 use crate::universe::Universe;
 
 /// The least final population of a `megasized` soup.
@@ -25,12 +26,7 @@ pub fn codes(job: &Job, soup: u64, ending: Ending) -> Result<Vec<String>> {
     }
     let died = ending.population == 0;
     if ending.generations >= if died { MESSLESS } else { METHUSELAH } {
-        let after = if died { 2 } else { 2 * MAX_PERIOD };
-        let mut universe = Universe::with_limits(job.soup(soup)?, job.limits());
-        let populations =
-            (0..ending.generations as usize + after).map(|_| job.sample(&mut universe, 1));
-        let populations = populations.collect::<Result<Vec<_>>>()?;
-        let lifespan = periodic_from(&populations, after / 2) as u64;
+        let lifespan = lifespan(job, job.soup(soup)?, ending)?;
         if lifespan >= METHUSELAH {
             codes.push(format!("methuselah_{}k", lifespan / 1000));
         }
@@ -41,11 +37,32 @@ pub fn codes(job: &Job, soup: u64, ending: Ending) -> Result<Vec<String>> {
     Ok(codes)
 }
 
-/// The first generation from which `populations` have a period of at most `longest`.
-fn periodic_from(populations: &[u64], longest: usize) -> usize {
+/// The first generation from which the population of `soup` is periodic.
+fn lifespan(job: &Job, soup: Pattern, ending: Ending) -> Result<u64> {
+    let longest = if ending.population == 0 { 1 } else { MAX_PERIOD };
+    let mut universe = Universe::with_limits(soup, job.limits());
+    let generations = 0..ending.generations as usize + 2 * longest;
+    let populations = generations.map(|_| job.sample(&mut universe, 1));
+    let populations = populations.collect::<Result<Vec<_>>>()?;
     let start = |period: usize| {
         let mut pairs = populations.iter().zip(&populations[period..]);
-        pairs.rposition(|(now, later)| now != later).map_or(0, |last| last + 1)
+        pairs.rposition(|(now, later)| now != later).map_or(0, |last| last as u64 + 1)
     };
-    (1..=longest).map(start).find(|start| start + 2 * longest <= populations.len()).unwrap_or(0)
+    Ok((1..=longest).map(start).find(|&start| start <= ending.generations).unwrap_or(0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Rule;
+
+    #[test]
+    fn lifespans_are_those_of_the_r_pentomino_and_diehard() {
+        let job = Job::new(Rule::life(), Default::default(), "", 1 << 30);
+        let of = |rle: &str, generations, population| {
+            lifespan(&job, rle.parse().unwrap(), Ending { generations, population }).unwrap()
+        };
+        assert_eq!(of("b2o$2o$bo!", 1152, 116), 1103);
+        assert_eq!(of("6bo$2o$bo3b3o!", 144, 0), 130);
+    }
 }

@@ -14,7 +14,7 @@ use crate::rule::Rule;
 use crate::universe::{Control, Limits};
 
 /// The least memory for which another thread is started.
-const THREAD_MEMORY: u64 = 16 << 20;
+const THREAD_MEMORY: u64 = 32 << 20;
 
 /// Which soups to search. The defaults are Life, `C1`, a random root, and every soup from 0 on.
 ///

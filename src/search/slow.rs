@@ -2,9 +2,9 @@
 
 use num_traits::ToPrimitive;
 
-use super::growth;
 use super::job::Job;
 use super::tally::{Ending, Tally};
+use super::{codes, growth};
 use crate::analysis::census::Phases;
 use crate::analysis::period::Motion;
 use crate::analysis::{CensusEntry, Cycle, Identity, Kind, StopReason};
@@ -21,6 +21,10 @@ const UNEXPLAINED: &str = "PATHOLOGICAL";
 /// Counts what the soup numbered `soup` leaves, given a `state` that it reaches, and tells how it
 /// ended if it did.
 pub fn count(job: &Job, state: &Pattern, tally: &mut Tally, soup: u64) -> Result<Option<Ending>> {
+    if growth::explodes(job, state, soup)? {
+        tally.add_code(codes::EXPLOSIVE, 1, soup);
+        return Ok(None);
+    }
     let mut add = |census: &[CensusEntry]| {
         census.iter().for_each(|entry| tally.add_code(&entry.apgcode, entry.count, soup));
     };

@@ -93,6 +93,14 @@ pub(super) struct Strip {
     pub bits: u32,
 }
 
+/// The turns that map a soup to itself.
+#[derive(Clone, Copy)]
+pub(super) struct Rotation {
+    pub twice_centre: [i64; 2],
+    /// If not, there is only the half turn.
+    pub quarter_turns: bool,
+}
+
 /// A 16x16 square, in which bit x of word y is the cell at (x, y).
 type Square = [u16; 16];
 
@@ -138,6 +146,18 @@ impl Symmetry {
             )));
         }
         Ok((-width / 2 - left, -height / 2 - top))
+    }
+
+    /// The turns of a soup that has them and no mirror.
+    pub(super) fn rotation(self) -> Option<Rotation> {
+        let (quarter_turns, centre) = match LAYOUTS[usize::from(self.layout)].1 {
+            Layout::Images(Group::HalfTurn, centre) => (false, centre),
+            Layout::Images(Group::QuarterTurn, centre) => (true, centre),
+            _ => return None,
+        };
+        let twice = |between: bool| (i64::from(!between) << self.inflation) - 1;
+        let twice_centre = [centre.between_columns, centre.between_rows].map(twice);
+        Some(Rotation { twice_centre, quarter_turns })
     }
 
     /// Replaces `strips` with the cells of the soup of `seed`. No two strips overlap.

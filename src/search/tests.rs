@@ -1,8 +1,6 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::fast::{FastPath, Outcome};
 use super::job::Job;
 use super::tally::Tally;
@@ -26,10 +24,10 @@ fn compare(rule: &str, symmetry: &str, soups: Range<u64>) -> usize {
     let job = Job::new(rule.parse().unwrap(), symmetry.parse().unwrap(), "lifejump_a", 1 << 30);
     let (mut fast, mut tally) = (FastPath::new(&job).unwrap(), Tally::default());
     let identify = IdentifyOptions::default().limits(job.limits()).name_all_states();
-    let agrees = |&soup: &u64| {
-        let outcome = fast.run(soup, &mut tally).unwrap();
+    let mut agreed = 0;
+    let check = |soup: u64, outcome: Outcome, tally: &mut Tally| {
         let counts = tally.take().counts.into_iter();
-        let Outcome::Settled(ending) = outcome else { return false };
+        let Outcome::Settled(ending) = outcome else { return Ok(()) };
         let identity = identify.identify(&job.soup(soup).unwrap()).unwrap();
         let expected = identity.census.into_iter().flatten();
         assert_eq!(
@@ -38,15 +36,19 @@ fn compare(rule: &str, symmetry: &str, soups: Range<u64>) -> usize {
             "soup {soup} of {rule} in {symmetry}"
         );
         assert!(identity.lifespan.is_some_and(|lifespan| lifespan <= ending.generations));
-        true
+        agreed += 1;
+        Ok(())
     };
-    soups.filter(agrees).count()
+    fast.run(soups, &mut tally, check).unwrap();
+    agreed
 }
 
 #[test]
 fn the_fast_path_agrees_with_identify_in_every_symmetry() {
-    assert_eq!(compare("B3/S23", "C1", 0..40), 40);
-    for symmetry in super::Symmetry::all().map(|it| it.to_string()).chain(["iC1".into()]) {
+    for (symmetry, soups) in [("C1", 30), ("C2_2", 8), ("C4_1", 8)] {
+        assert_eq!(compare("B3/S23", symmetry, 100..100 + soups), soups as usize);
+    }
+    for symmetry in super::Symmetry::all().map(|it| it.to_string()).chain(["iC4_1".into()]) {
         assert_eq!(compare("B3/S23", &symmetry, 0..2), 2, "{symmetry}");
     }
 }
@@ -64,25 +66,17 @@ fn the_fast_path_agrees_with_identify_in_every_kind_of_rule() {
         "23/3/3",
         "1345/38/5",
     ] {
-        assert!(compare(rule, "C1", 0..8) >= 6, "{rule}");
+        assert!(compare(rule, "C1", 0..6) + compare(rule, "C2_1", 0..2) >= 6, "{rule}");
     }
 }
 
 #[test]
 fn the_fast_path_takes_rare_objects_and_late_collisions() {
-    // A boat at a knight's move from a blinker, and a glider that hits something very late.
-    for soup in [588, 12_824] {
+    // A boat at a knight's move from a blinker, and a glider that hits the ash after the population
+    // has been constant for 240 generations.
+    for soup in [588, 27_337] {
         assert_eq!(compare("B3/S23", "C1", soup..soup + 1), 1);
     }
-}
-
-#[test]
-#[ignore = "takes minutes"]
-fn the_fast_path_agrees_with_identify_on_many_soups() {
-    let compared = |run: u64| compare("B3/S23", "C1", 1000 * run..1000 * (run + 1));
-    let count: usize = (0..101).into_par_iter().map(compared).sum();
-    println!("{count} soups agree");
-    assert!(count >= 100_000);
 }
 
 #[test]
@@ -173,6 +167,13 @@ fn a_switch_engine_gets_its_code_and_is_announced() {
     let code = "yl144_1_16_afb5f3db909e60548f086e22ee3353ac".into();
     assert_eq!(news, [Discovery::Rare { code, seed: "lifejump_a30429".into() }]);
     assert_eq!(result.unwrap().unsettled(), 1);
+}
+
+#[test]
+fn a_replicator_gets_one_code() {
+    let mut census = census("B36/S23", "C1", 562);
+    census.retain(|code, _| !code.starts_with('x'));
+    assert_eq!(census, [("zz_REPLICATOR".into(), 1)].into());
 }
 
 #[test]

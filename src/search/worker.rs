@@ -28,31 +28,36 @@ impl<'a> Worker<'a> {
         if self.tally.len() > MAX_CODES {
             *self = Self::new(self.job);
         }
-        for soup in soups {
-            let Some(ending) = self.count_objects(soup)? else {
-                self.tally.never_settled();
-                continue;
-            };
-            self.tally.settled(soup, ending.generations);
-            for code in notable::codes(self.job, soup, ending)? {
-                self.tally.add_code(&code, 1, soup);
+        let Self { job, tally, fast } = self;
+        match fast {
+            Some(fast) => {
+                fast.run(soups, tally, |soup, outcome, tally| finish(job, soup, outcome, tally))?
+            }
+            None => {
+                for soup in soups {
+                    job.poll()?;
+                    let outcome = Outcome::Unsettled { state: job.soup(soup)?, escaped_cells: 0 };
+                    finish(job, soup, outcome, tally)?;
+                }
             }
         }
-        Ok(self.tally.take())
+        Ok(tally.take())
     }
+}
 
-    /// Counts what a soup leaves, and tells how it ended if it did.
-    fn count_objects(&mut self, soup: u64) -> Result<Option<Ending>> {
-        let outcome = match &mut self.fast {
-            Some(fast) => fast.run(soup, &mut self.tally)?,
-            None => Outcome::Unsettled { state: self.job.soup(soup)?, escaped_cells: 0 },
-        };
-        match outcome {
-            Outcome::Settled(ending) => Ok(Some(ending)),
-            Outcome::Unsettled { state, escaped_cells } => {
-                let ending = slow::count(self.job, &state, &mut self.tally, soup)?;
-                Ok(ending.map(|it| Ending { population: it.population + escaped_cells, ..it }))
-            }
+/// Counts all that the fast path has not of the soup numbered `soup`.
+fn finish(job: &Job, soup: u64, outcome: Outcome, tally: &mut Tally) -> Result<()> {
+    let ending = match outcome {
+        Outcome::Settled(ending) => ending,
+        Outcome::Unsettled { state, escaped_cells } => {
+            let Some(ending) = slow::count(job, &state, tally, soup)? else {
+                tally.never_settled();
+                return Ok(());
+            };
+            Ending { population: ending.population + escaped_cells, ..ending }
         }
-    }
+    };
+    tally.settled(soup, ending.generations);
+    notable::codes(job, soup, ending)?.iter().for_each(|code| tally.add_code(code, 1, soup));
+    Ok(())
 }
