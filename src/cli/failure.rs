@@ -7,6 +7,7 @@ use std::io;
 
 use lifejump::{Error, ErrorKind};
 
+use crate::memory;
 use crate::signals::{self, Request};
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
@@ -19,7 +20,7 @@ pub enum Status {
     No = 1,
     /// Bad usage, bad input, or a file that cannot be read or written.
     Usage = 2,
-    Limit = 3,
+    Limit = memory::LIMIT_STATUS as isize,
     HungUp = 129,
     Interrupted = 130,
     Terminated = 143,
@@ -102,13 +103,20 @@ impl From<Error> for Failure {
             Error::Io(error) => error.into(),
             Error::Cancelled => signals::request().unwrap_or(Request::Interrupt).into(),
             Error::Memory { needed, limit, .. } => {
+                let budget = memory::budget().map_or(limit, |budget| budget.max(limit));
+                let message = match budget >> 20 {
+                    whole if needed <= budget => {
+                        format!("the pattern needs more memory than the limit of {whole} MiB")
+                    }
+                    _ => error.to_string(),
+                };
                 // `needed` may be only a lower bound, so suggest some room above it.
-                let mebibytes = (needed.max(limit).div_ceil(1 << 20) * 2).next_power_of_two();
+                let mebibytes = (needed.max(budget).div_ceil(1 << 20) * 2).next_power_of_two();
                 let size = match mebibytes {
                     ..1024 => format!("{mebibytes}M"),
                     _ => format!("{}G", mebibytes >> 10),
                 };
-                let failure = Self::limit(&error)
+                let failure = Self::limit(message)
                     .hint(format!("raise the limit, for example with --memory {size}"));
                 Self { source: Some(error.into()), ..failure }
             }

@@ -1,10 +1,9 @@
 //! Keeps the whole process within `--memory`, and ends it properly if the system has less.
 
 use std::io::Write;
+use std::sync::OnceLock;
 
 use lifejump::{CountingAllocator, OutputFile};
-
-use crate::failure::Status;
 
 /// What the process may allocate beyond a tiny budget, for buffers and the like.
 const BUFFERS: u64 = 512 << 10;
@@ -12,11 +11,22 @@ const BUFFERS: u64 = 512 << 10;
 /// manual allows for. So this much is kept back, and one part in 32 of the budget, up to an eighth.
 const UNCOUNTED: u64 = 2 << 20;
 
+/// The exit status of every limit.
+pub const LIMIT_STATUS: i32 = 3;
+
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator::new(refused);
 
+static BUDGET: OnceLock<u64> = OnceLock::new();
+
+/// The budget that was given, of which one piece of work may have had only a part.
+pub fn budget() -> Option<u64> {
+    BUDGET.get().copied()
+}
+
 /// From now on, all work together keeps within `bytes`.
 pub fn limit(bytes: u64) {
+    BUDGET.get_or_init(|| bytes);
     ALLOCATOR.set_limit(bytes - (UNCOUNTED + bytes / 32).min(bytes / 8) + BUFFERS);
     // Otherwise glibc keeps large blocks that were freed, and a heap for each thread.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -34,5 +44,5 @@ fn refused(_: usize) -> ! {
     let message = "error: the system refused more memory\n\
                    hint: give --memory a size that it allows, so that the run adapts to it\n";
     let _ = std::io::stderr().write_all(message.as_bytes());
-    std::process::exit(Status::Limit as i32)
+    std::process::exit(LIMIT_STATUS)
 }

@@ -36,7 +36,7 @@ pub use convert::{WINDOW, assemble};
 pub use edges::{Area, Edges, Image};
 pub use larger::Stepper;
 pub use sweep::Worker;
-pub use tile::{Place, SIDE, STEP, corner, place_of};
+pub use tile::{Place, SIDE, STEP, corner};
 pub use tiles::Tiles;
 pub use window::Patch;
 

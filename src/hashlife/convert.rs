@@ -1,7 +1,5 @@
 //! Copies cells between a [`Tree`] and the store, a level at a time.
 
-use std::sync::Arc;
-
 use num_bigint::BigInt;
 
 use super::base_case::{BaseCase, load, pack_bits, pack_bytes, unpack_bits, unpack_bytes};
@@ -138,7 +136,7 @@ impl HashLife {
         let root = nodes.push(*top, live(top.down()).renumber_key(*square).quad());
         let half = BigInt::from(1) << top.down().0;
         let origin = Point { x: &centre.x - &half, y: &centre.y - half };
-        Tree { nodes: Arc::new(nodes), level: *top, root, origin }
+        Tree { nodes: nodes.shared(), level: *top, root, origin }
     }
 
     /// The bit planes of a node of 16x16 cells.

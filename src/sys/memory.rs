@@ -9,7 +9,7 @@ use super::allocator::room;
 /// Any machine has this much, so a job that stays below it need not ask the system.
 const SURELY_AVAILABLE: u64 = 16 << 20;
 /// What an operation may take beyond the room in the process, which an engine may have filled.
-const SPARE: u64 = 2 << 20;
+const SPARE: u64 = 3 << 20;
 
 /// The memory limit that applies unless another is given: three quarters of what was available to
 /// this process, within its control group, when first asked.

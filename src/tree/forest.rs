@@ -1,10 +1,8 @@
 //! Makes nodes for a new tree, giving equal squares one id.
 
-use std::hash::{BuildHasher, Hasher};
-use std::sync::Arc;
-
 use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
+use std::hash::{BuildHasher, Hasher};
 
 use super::{Level, NodeId, Nodes, Plane, Quad, Tree};
 use crate::error::{Error, Result};
@@ -126,7 +124,7 @@ impl Forest {
 
     /// The finished tree whose root has its top-left cell at `origin`.
     pub fn into_tree(self, level: Level, root: NodeId, origin: Point) -> Tree {
-        Tree { nodes: Arc::new(self.nodes), level, root, origin }
+        Tree { nodes: self.nodes.shared(), level, root, origin }
     }
 
     fn charge(&mut self, node_bytes: usize) -> Result<()> {

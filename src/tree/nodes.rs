@@ -1,5 +1,7 @@
 //! The nodes of a tree, as one plain array for each level.
 
+use std::sync::Arc;
+
 use crate::error::{Error, Result};
 use crate::geometry::MAX_BITS;
 
@@ -132,6 +134,13 @@ impl Nodes {
         let quads = &mut self.levels[level.index()];
         quads.push(children);
         NodeId(quads.len() as u32 - 1)
+    }
+
+    /// The finished nodes. Room to grow would count against the budget, so it is given back.
+    pub fn shared(mut self) -> Arc<Self> {
+        self.leaves.shrink_to_fit();
+        self.levels.iter_mut().for_each(Vec::shrink_to_fit);
+        Arc::new(self)
     }
 
     /// The memory that the nodes fill.

@@ -77,8 +77,9 @@ impl Backend for Steps {
 
     fn survey(&self, tree: &Tree, count: f64) -> Option<Survey> {
         let survey = Survey::of(tree, &self.kernel, self.lifts_ships(), count)?;
-        let bytes = survey.bytes as u64;
-        (bytes <= Budget(self.limits.memory).limit_for(0, bytes) / 2).then_some(survey)
+        // What the memo holds now does not count, since it will make room.
+        let needed = (2.0 * survey.bytes) as u64;
+        (needed <= Budget(self.limits.memory).limit_for(needed, 0)).then_some(survey)
     }
 
     fn population(&self) -> Option<BigUint> {

@@ -1,7 +1,5 @@
 //! Reads a macrocell straight into nodes. The file has shared its subtrees, so nothing is hashed.
 
-use std::sync::Arc;
-
 use memchr::memrchr;
 use num_bigint::BigInt;
 
@@ -294,7 +292,7 @@ impl Reader {
         let x = -(BigInt::from(1) << (last.level() - 1));
         let origin = Point { y: &x + 1, x };
         Tree {
-            nodes: Arc::new(self.nodes),
+            nodes: self.nodes.shared(),
             level: Level(last.level()).max(Level::LEAF),
             root,
             origin,

@@ -104,6 +104,10 @@ impl Store {
         level.0.wrapping_sub(self.leaf_level.0) as usize
     }
 
+    fn is_deep(&self) -> bool {
+        self.levels.len() >= self.height(DEEP)
+    }
+
     fn at(&mut self, level: Level) -> &mut StoredLevel {
         let height = self.height(level);
         &mut self.levels[height]
@@ -121,7 +125,9 @@ impl Store {
 
     /// The same, for a caller that is about to fill `more` bytes.
     pub fn limit_for(&self, more: u64) -> u64 {
-        self.budget.limit_for(self.bytes, more)
+        let limit = self.budget.limit_for(self.bytes, more);
+        // The many small tables of a deep tree leave gaps in the heap when they grow and shrink.
+        if self.is_deep() { limit - limit / 8 } else { limit }
     }
 
     /// The error for work that would have to fill `needed` bytes.
@@ -286,7 +292,7 @@ impl Store {
         let [old, needed] = [old, needed].map(|len| len as u64 * size as u64);
         let generous = needed.max(match old {
             // In a deep tree, small tables are most of the memory.
-            _ if self.levels.len() >= self.height(DEEP) => old + old / 4,
+            _ if self.is_deep() => old + old / 4,
             ..0x1_0000 => old * 4,
             ..0x20_0000 => old * 2,
             _ => old + old / 4,
