@@ -1,5 +1,6 @@
 use proptest::prelude::*;
 
+use super::tile::place_of;
 use super::*;
 use crate::kernel::{Cpu, Kernel};
 use crate::sys::threads::Pool;

@@ -294,7 +294,7 @@ impl Store {
             // In a deep tree, small tables are most of the memory.
             _ if self.is_deep() => old + old / 4,
             ..0x1_0000 => old * 4,
-            ..0x20_0000 => old * 2,
+            0x1_0000..0x20_0000 => old * 2,
             _ => old + old / 4,
         });
         let page = if generous > HUGE as u64 { HUGE_PAGE as u64 } else { 1 };
