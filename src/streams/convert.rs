@@ -5,7 +5,7 @@ use num_bigint::{BigInt, BigUint};
 use super::flight::Streams;
 use super::lanes::Body;
 use super::neighbourhood::{Neighbourhood, without_ships};
-use super::shapes::{Outline, ShapeId, Vector, Window};
+use super::shapes::{Bounds, ShapeId, Vector, Window};
 use crate::direct::{Area, Place, WINDOW};
 use crate::geometry::{Point, Rect};
 use crate::kernel::Kernel;
@@ -100,9 +100,9 @@ impl Streams {
         let (mut start, mut end) = ([i64::MAX; 2], [i64::MIN; 2]);
         for ship in self.ships() {
             let place = ship.place(&self.catalogue, self.now);
-            let outline = Outline::of(&self.catalogue[ship.shape].frames[self.phase])?;
-            start = [0, 1].map(|at| start[at].min(place[at] + outline.start[at]));
-            end = [0, 1].map(|at| end[at].max(place[at] + outline.end[at]));
+            let bounds = Bounds::of(&self.catalogue[ship.shape].frames[self.phase])?;
+            start = [0, 1].map(|at| start[at].min(place[at] + bounds.start[at]));
+            end = [0, 1].map(|at| end[at].max(place[at] + bounds.end[at]));
         }
         let corners = |rect: Rect| [rect.x.clone(), rect.y.clone(), rect.right(), rect.bottom()];
         let Point { x, y } = &self.anchor;

@@ -4,6 +4,10 @@
 //! works out when it will next come near any other, and puts an [`Event`] in the queue for then. So
 //! of any two bodies, the later one looks out for their meeting. An event only asks again: if the
 //! other body has gone meanwhile, it finds the next.
+//!
+//! A tile is *marked* exactly while it is a body, and one that has cells and no mark is an *arrival*.
+//! Ships are lifted only from arrivals, which is where they leave a machine. Tidying drops the empty
+//! tiles and all marks, so that everything is looked at again.
 
 use std::collections::BTreeSet;
 
@@ -255,7 +259,8 @@ impl Streams {
         self.group_of(ship).is_some_and(|group| self.groups[group].remove(ship))
     }
 
-    /// The same as [`Streams::launch`] before there are any tiles. It says whether the ship is new.
+    /// The part of [`Streams::launch`] that is enough while no tile is a body. It says whether the
+    /// ship is new.
     pub(super) fn add_ship(&mut self, ship: Body) -> bool {
         let velocity = self.catalogue[ship.shape].velocity;
         let group = self.group_of(ship).unwrap_or_else(|| {

@@ -77,10 +77,10 @@ impl Shape {
     /// The shape of the first of `history`, which has one more generation than a period, if it is a
     /// ship that fits the bounds on which [`Catalogue::recognise`] relies.
     fn of(history: &[Window]) -> Option<Self> {
-        let (first, last) = (Outline::of(&history[0])?, Outline::of(&history[PERIOD])?);
+        let (first, last) = (Bounds::of(&history[0])?, Bounds::of(&history[PERIOD])?);
         let velocity = [0, 1].map(|axis| last.start[axis] - first.start[axis]);
         let all: Window = std::array::from_fn(|y| history.iter().fold(0, |all, it| all | it[y]));
-        let Outline { start, end } = Outline::of(&all)?;
+        let Bounds { start, end } = Bounds::of(&all)?;
         let is_compact =
             (0..2).all(|at| first.start[at] - start[at] <= 2 && end[at] - first.end[at] <= 2);
         if first.bitmap(&history[0])? != last.bitmap(&history[PERIOD])?
@@ -106,12 +106,12 @@ impl Shape {
 
 /// The smallest rectangle around some cells.
 #[derive(Clone, Copy)]
-pub struct Outline {
+pub struct Bounds {
     pub start: Vector,
     pub end: Vector,
 }
 
-impl Outline {
+impl Bounds {
     /// That of the cells in `rows`, if there are any.
     pub fn of(rows: &[u32]) -> Option<Self> {
         let columns = rows.iter().fold(0, |columns, row| columns | row);
@@ -171,7 +171,7 @@ impl Catalogue {
             }
         }
         for history in histories.iter().flat_map(|history| history.windows(PERIOD + 1)) {
-            let bitmap = Outline::of(&history[0]).and_then(|outline| outline.bitmap(&history[0]));
+            let bitmap = Bounds::of(&history[0]).and_then(|bounds| bounds.bitmap(&history[0]));
             if let Some(bitmap) = bitmap.filter(|bitmap| !catalogue.by_bitmap.contains_key(bitmap))
                 && let Some(shape) = Shape::of(history)
             {
@@ -199,9 +199,9 @@ impl Catalogue {
         const FIRST: usize = MIDDLE - REACH;
         let around: [u32; 2 * REACH + 1] =
             std::array::from_fn(|y| (window[FIRST + y] >> FIRST) % (2 << (2 * REACH)));
-        let outline = Outline::of(&around)?;
-        let id = *self.by_bitmap.get(&outline.bitmap(&around)?)?;
-        let at = [0, 1].map(|axis| FIRST as i64 + outline.start[axis] - self[id].offset[axis]);
+        let bounds = Bounds::of(&around)?;
+        let id = *self.by_bitmap.get(&bounds.bitmap(&around)?)?;
+        let at = [0, 1].map(|axis| FIRST as i64 + bounds.start[axis] - self[id].offset[axis]);
         (self[id].cells_near(window, at) == self[id].population(0)).then_some((id, at))
     }
 }

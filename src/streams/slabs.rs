@@ -6,7 +6,8 @@
 //! its cuts. Nothing is faster than a cell a generation, so it stays right within its cuts for as
 //! many generations as the halo is wide, and only then do the slabs have to trade ships.
 //!
-//! A halo never holds tiles. If cells come near a cut, the slabs are put together and cut anew.
+//! When ships are traded, no halo may hold tiles. If cells have come near a cut, or copies have
+//! collided beyond one, the slabs are put together and cut anew.
 
 use std::convert::Infallible;
 use std::slice;
@@ -30,11 +31,16 @@ use crate::tree::Tree;
 
 /// After this many generations the places of ships would no longer fit their index.
 const MOST_GENERATIONS: u64 = 1 << 46;
-/// A halo is this much wider than the generations that it is for, so that ships on a cut are whole.
-const MARGIN: i64 = 32;
+/// More than the size of a ship. A halo is this much wider than the generations that it is for, so
+/// that ships on a cut are right in both slabs, and it ends as far again from the nearest tile.
+const SLACK: i64 = 32;
 /// The time slices that threads work between two meetings, and the most meetings to a halo.
 const SLICES_PER_ROUND: u64 = 8;
 const ROUNDS_PER_HALO: u64 = 32;
+/// A round cannot be interrupted, so it is short enough for an explosion that starts in it.
+const LONGEST_ROUND: u64 = 8192;
+/// About the nanoseconds of a meeting.
+const MEETING_COST: u64 = 2000;
 /// With more active tiles than this, threads share each step instead.
 const MOST_ACTIVE: usize = 2000;
 /// The active tiles that are remembered for choosing cuts.
@@ -50,8 +56,9 @@ pub struct Slabs {
     lifts: bool,
     pub(super) limits: Limits,
     generations: u64,
-    /// The generations for which the halos are still good, and those of a round.
-    halo: u64,
+    /// The generations until ships must be traded. That is always at the start of a period.
+    until_trade: u64,
+    /// The generations between two meetings of the threads.
     round: u64,
     /// The corners of tiles that were active lately.
     samples: Vec<Vector>,
@@ -76,7 +83,7 @@ impl Slabs {
             lifts,
             limits: *limits,
             generations: 0,
-            halo: 0,
+            until_trade: 0,
             round: PERIOD as u64,
             samples: Vec::new(),
         })
@@ -129,16 +136,17 @@ impl Slabs {
         if may_cut && self.cost >= self.next_review {
             self.review_cuts(pool, most)?;
         }
-        if self.parts.len() > 1 && self.halo == 0 && !self.renew_halos(pool) {
+        if self.parts.len() > 1 && self.until_trade == 0 && !self.renew_halos(pool) {
             self.cut(pool, Cuts::default())?;
         }
         let before = Vec::from_iter(self.parts.iter().map(|part| part.cost));
         let done = match &mut self.parts[..] {
             [whole] => whole.advance(Some(pool), most, odd_start, self.limits.tuning.time_slice),
             parts => {
-                let generations = most.min(self.halo).min(self.round);
+                let generations = most.min(self.until_trade).min(self.round);
                 pool.each(parts, |_, part| _ = part.advance(None, generations, false, u64::MAX));
-                self.halo -= generations;
+                self.until_trade -= generations;
+                self.cost += MEETING_COST;
                 generations
             }
         };
@@ -157,20 +165,20 @@ impl Slabs {
     fn adapt_round(&mut self, generations: u64, cost: u64) {
         let aim = SLICES_PER_ROUND * self.limits.tuning.time_slice;
         let fitting = u128::from(generations) * u128::from(aim) / u128::from(cost.max(1));
-        let fitting = fitting.min(2 * u128::from(self.round)).min(MOST_GENERATIONS.into()) as u64;
+        let fitting = fitting.min(2 * u128::from(self.round)).min(LONGEST_ROUND.into()) as u64;
         self.round = fitting.next_multiple_of(PERIOD as u64).max(PERIOD as u64);
     }
 
     /// Gives each slab its neighbours' nearest ships, unless tiles leave too little room for a halo.
     fn renew_halos(&mut self, pool: &mut Pool<Worker>) -> bool {
         let room =
-            (0..self.parts.len()).map(|slab| self.room_in(slab)).min().unwrap_or(0) - 2 * MARGIN;
+            (0..self.parts.len()).map(|slab| self.room_in(slab)).min().unwrap_or(0) - 2 * SLACK;
         if room < LEAST_GAP / 8 {
             return false;
         }
-        self.halo = (room as u64 / PERIOD as u64 * PERIOD as u64)
+        self.until_trade = (room as u64 / PERIOD as u64 * PERIOD as u64)
             .min(ROUNDS_PER_HALO * self.round.max(LEAST_GAP as u64));
-        let (cuts, width) = (&self.cuts, self.halo as i64 + MARGIN);
+        let (cuts, width) = (&self.cuts, self.until_trade as i64 + SLACK);
 
         // For each slab: its own ships near either cut, and its copies of those of others.
         let mut lists: Vec<([Vec<Body>; 2], Vec<Body>)> =
@@ -236,6 +244,10 @@ impl Slabs {
         let tiles =
             self.parts.iter().flat_map(|part| part.tiles.patches()).map(|patch| [patch.x, patch.y]);
         let best = Cuts::through_gaps(tiles.collect(), &self.samples, self.limits.max_threads());
+        // Without samples the work is so dense that threads do better to share each step.
+        if self.samples.is_empty() && self.parts.len() > 1 {
+            return self.cut(pool, Cuts::default());
+        }
         let gain = self.cuts.heaviest_share(&self.samples) - best.heaviest_share(&self.samples);
         // The work may move on, so count on no more than a few times the run so far.
         let to_come = (most as f64 / self.generations.max(1) as f64).min(32.0) * cost as f64;
@@ -254,14 +266,14 @@ impl Slabs {
             let fits = |_: &Streams| Ok::<(), Infallible>(());
             // A ship belongs where the corner of its box is, and its cells may all be beyond a cut.
             let Area { start, end } = cuts.slab(slab);
-            let area = Area { start: start.map(|at| at - MARGIN), end: end.map(|at| at + MARGIN) };
+            let area = Area { start: start.map(|at| at - SLACK), end: end.map(|at| at + SLACK) };
             *part = Streams::of(&tree, &area, &kernel, true, fits).ok();
         });
         self.parts.extend(parts.into_iter().flatten());
         self.parts.iter_mut().for_each(Streams::make_catalogue);
         // The scheduler must not take the work of cutting for the cost of a generation.
         self.cost = cost;
-        (self.cuts, self.halo) = (cuts, 0);
+        (self.cuts, self.until_trade) = (cuts, 0);
         self.next_review = self.next_review.max(self.cost + self.cost / 2);
         Ok(())
     }

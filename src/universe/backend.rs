@@ -25,7 +25,7 @@ pub trait Backend: Send + Sync {
     fn tree(&mut self) -> Result<Tree>;
 
     /// Advances by some of the `most` generations that are left, and returns how many. It polls
-    /// `supervisor` if that takes longer than a time slice. After an error, no generation has passed.
+    /// `supervisor` if that takes longer than a few time slices. After an error, no generation has passed.
     fn advance(
         &mut self,
         most: &BigUint,

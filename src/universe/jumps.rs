@@ -40,10 +40,11 @@ pub struct Jumps {
     earlier: u64,
 }
 
-/// The longest jump that is thought to fit, which may be 0, and what a longer one ran into.
+/// The longest jump that is thought to fit, which may be 0, and what a longer one ran into in
+/// this advance.
 struct JumpLimit {
     longest: BigUint,
-    error: Error,
+    error: Option<Error>,
 }
 
 /// Notices a jump that collects again and again without getting any further.
@@ -120,7 +121,7 @@ impl Backend for Jumps {
     ) -> Result<BigUint> {
         let is_endless =
             |it: &mut JumpLimit| it.longest.is_zero() || most.bits() > it.longest.bits() + ENDLESS;
-        if let Some(JumpLimit { error, .. }) = self.limit.take_if(is_endless) {
+        if let Some(JumpLimit { error: Some(error), .. }) = self.limit.take_if(is_endless) {
             return Err(error);
         }
         let (odd, longest) =
@@ -140,10 +141,9 @@ impl Backend for Jumps {
         let reached = match self.life.jump(&step, odd, &mut go_on) {
             Ok(()) => {
                 let fitted_well = self.life.work().collections == collections;
-                if let Some(limit) =
-                    self.limit.as_mut().filter(|it| fitted_well && it.longest == step)
-                {
-                    limit.longest <<= 1;
+                if let Some(limit) = &mut self.limit {
+                    limit.longest <<= u8::from(fitted_well && limit.longest == step);
+                    limit.error.take_if(|_| step == *most);
                 }
                 return Ok(step);
             }
@@ -151,15 +151,17 @@ impl Backend for Jumps {
                 if is_hopeless {
                     let longest =
                         (BigUint::one() << reached.bits().saturating_sub(1)).max(SHORTEST.into());
-                    self.limit =
-                        Some(JumpLimit { longest, error: self.life.store().out_of_memory(0) });
+                    self.limit = Some(JumpLimit {
+                        longest,
+                        error: Some(self.life.store().out_of_memory(0)),
+                    });
                 }
                 reached
             }
             Err(Halt::Overflowed(error, reached)) => {
                 let bits = (step.bits() / 4 * 3).min(step.bits().saturating_sub(2));
                 let longest = BigUint::from(!step.is_one()) << bits;
-                self.limit = Some(JumpLimit { longest, error });
+                self.limit = Some(JumpLimit { longest, error: Some(error) });
                 reached
             }
             Err(Halt::TooDeep(error)) => return Err(error),

@@ -24,55 +24,55 @@ pub fn engine(program: &Program, planes: usize, limits: &Limits) -> Box<dyn Back
     let jumps = Box::new(Jumps::new(program, planes, limits));
     let Some(kernel) = jumps.kernel().cloned() else { return jumps };
     let steps =
-        Steps { kernel, limits: *limits, pool: Pool::within(limits), streams: None, cost: 0 };
+        PlaneSteps { kernel, limits: *limits, pool: Pool::within(limits), slabs: None, cost: 0 };
     Box::new(Scheduled::new(jumps, Box::new(steps), limits.tuning))
 }
 
 /// Tiles and streams as a backend.
-struct Steps {
+struct PlaneSteps {
     kernel: Kernel,
     limits: Limits,
     pool: Pool<Worker>,
-    streams: Option<Slabs>,
+    slabs: Option<Slabs>,
     /// That of the cells before these.
     cost: u64,
 }
 
-impl Steps {
+impl PlaneSteps {
     fn lifts_ships(&self) -> bool {
         self.limits.tuning.method != Some(Method::Direct)
     }
 }
 
-impl Backend for Steps {
+impl Backend for PlaneSteps {
     fn name(&self) -> &'static str {
         if self.lifts_ships() { Method::Streams } else { Method::Direct }.name()
     }
 
     fn load(&mut self, tree: &Tree) -> Result<()> {
         self.unload();
-        self.streams = Some(Slabs::of(tree, &self.kernel, self.lifts_ships(), &self.limits)?);
+        self.slabs = Some(Slabs::of(tree, &self.kernel, self.lifts_ships(), &self.limits)?);
         Ok(())
     }
 
     fn tree(&mut self) -> Result<Tree> {
-        self.streams.as_mut().map_or_else(|| Ok(Tree::empty(self.kernel.planes())), Slabs::tree)
+        self.slabs.as_mut().map_or_else(|| Ok(Tree::empty(self.kernel.planes())), Slabs::tree)
     }
 
     fn advance(&mut self, most: &BigUint, odd_start: bool, _: &mut Supervisor) -> Result<BigUint> {
-        let Some(streams) = &mut self.streams else { return Ok(most.clone()) };
-        streams
+        let Some(slabs) = &mut self.slabs else { return Ok(most.clone()) };
+        slabs
             .advance(&mut self.pool, most.to_u64().unwrap_or(u64::MAX), odd_start)
             .map(BigUint::from)
     }
 
     fn status(&self) -> Status {
-        let (cost, memory) = self.streams.as_ref().map_or((0, 0), |it| (it.cost(), it.bytes()));
+        let (cost, memory) = self.slabs.as_ref().map_or((0, 0), |it| (it.cost(), it.bytes()));
         Status { cost: self.cost + cost, memory, ..Status::default() }
     }
 
     fn unload(&mut self) {
-        self.cost += self.streams.take().map_or(0, |streams| streams.cost());
+        self.cost += self.slabs.take().map_or(0, |slabs| slabs.cost());
     }
 
     fn survey(&self, tree: &Tree, count: f64) -> Option<Survey> {
@@ -83,10 +83,10 @@ impl Backend for Steps {
     }
 
     fn population(&self) -> Option<BigUint> {
-        self.streams.as_ref().and_then(Slabs::population)
+        self.slabs.as_ref().and_then(Slabs::population)
     }
 
     fn bounds(&self) -> Option<Option<Rect>> {
-        self.streams.as_ref().and_then(Slabs::bounds)
+        self.slabs.as_ref().and_then(Slabs::bounds)
     }
 }

@@ -11,8 +11,12 @@ use crate::geometry::Rect;
 use crate::sys::tuning::{Method, Tuning};
 use crate::tree::Tree;
 
-/// Direct stepping takes over from a memo that has failed only if it has fewer generations to go.
+/// Direct stepping takes over from a memo that has failed if it has fewer generations than this to go.
 const REACHABLE: f64 = 1e10;
+/// With more, it goes on only after this many failed trials, in case it comes to a cycle.
+const FAILED_TRIALS: u32 = 2;
+/// A memo that has failed is not tried again until the whole cost has grown by this factor.
+const BACK_OFF: u64 = 8;
 
 /// Who has the cells.
 enum Holder {
@@ -30,8 +34,9 @@ pub struct Scheduled {
     /// The cost of each backend that the scheduler knows of, and the cost at the last change.
     recorded: [u64; 2],
     changed_at: u64,
-    /// Whether the memo has run out of memory on these cells.
-    memo_failed: bool,
+    /// How often the memo has run out of memory on these cells, and the cost at which it may try again.
+    failures: u32,
+    retry_at: u64,
     tuning: Tuning,
 }
 
@@ -43,7 +48,8 @@ impl Scheduled {
             scheduler: Scheduler::default(),
             recorded: [0; 2],
             changed_at: 0,
-            memo_failed: false,
+            failures: 0,
+            retry_at: 0,
             tuning,
         }
     }
@@ -60,7 +66,7 @@ impl Scheduled {
         let is_due = |every| self.status().cost - self.changed_at >= every;
         match (self.tuning.method, self.tuning.switch_every) {
             _ if !self.scheduler.allows_direct() => Some(Side::Memo),
-            _ if self.memo_failed => Some(Side::Direct),
+            _ if self.status().cost < self.retry_at => Some(Side::Direct),
             (_, Some(every)) => Some(if is_due(every) { current.other() } else { current }),
             (method, None) => method.map(|_| Side::Direct),
         }
@@ -80,7 +86,14 @@ impl Scheduled {
                 if wanted == side {
                     return Ok(side);
                 }
-                let tree = self.backends[side as usize].tree()?;
+                let tree = match self.backends[side as usize].tree() {
+                    Ok(tree) => tree,
+                    // There is no room even for a copy, so the memo could not have run either.
+                    Err(error) if self.scheduler.allows_direct() && side == Side::Direct => {
+                        return self.give_way(Side::Memo, error, left).map(|()| side);
+                    }
+                    Err(error) => return Err(error),
+                };
                 let survey =
                     if side == Side::Memo { self.backends[1].survey(&tree, left) } else { None };
                 let chosen = self.scheduler.change_to(wanted, survey, left);
@@ -113,11 +126,13 @@ impl Scheduled {
 
     /// Rules out `side` after its `error`, or returns that if the other side cannot take over.
     fn give_way(&mut self, side: Side, error: Error, left: f64) -> Result<()> {
-        let memo_failed = std::mem::take(&mut self.memo_failed);
+        let cost = self.status().cost;
+        let has_memo_failed = cost < std::mem::take(&mut self.retry_at);
+        let was_trial = self.scheduler.has_stepped() && self.failures < FAILED_TRIALS;
         match side {
-            Side::Direct if !memo_failed => self.scheduler.bar_direct(),
-            Side::Memo if self.scheduler.allows_direct() && left < REACHABLE => {
-                self.memo_failed = true
+            Side::Direct if !has_memo_failed => self.scheduler.bar_direct(),
+            Side::Memo if self.scheduler.allows_direct() && (left < REACHABLE || was_trial) => {
+                (self.failures, self.retry_at) = (self.failures + 1, BACK_OFF * (cost + 1));
             }
             _ => return Err(error),
         }
@@ -138,7 +153,7 @@ impl Backend for Scheduled {
 
     fn load(&mut self, tree: &Tree) -> Result<()> {
         self.backends[Side::Direct as usize].unload();
-        (self.holder, self.memo_failed) = (Holder::Tree(tree.clone()), false);
+        (self.holder, self.failures, self.retry_at) = (Holder::Tree(tree.clone()), 0, 0);
         self.recorded = self.backends.each_ref().map(|backend| backend.status().cost);
         Ok(())
     }

@@ -7,7 +7,8 @@
 //! a share of the whole job done directly: small if the memo is far behind, and larger as it comes
 //! close. A memo that never pays thus costs a few percent, and one that does is not interrupted.
 //!
-//! All costs are nanoseconds as the backends count them, so the same run makes the same choices.
+//! All costs are nanoseconds as the backends count them, so a run on one thread makes the same
+//! choices every time.
 
 use crate::streams::Survey;
 
@@ -35,6 +36,7 @@ const SHORTEST_TRIAL: f64 = 1e6;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
     Memo,
+    /// Tiles, with or without streams.
     Direct,
 }
 
@@ -167,6 +169,11 @@ impl Scheduler {
         self.tried_bytes = survey.map_or(0.0, |it| it.bytes);
         (self.direct.turn, self.direct.recent) = (0.0, [0.0; 2]);
         self.choose(Side::Memo, left)
+    }
+
+    /// Whether direct stepping has had a turn.
+    pub fn has_stepped(&self) -> bool {
+        self.direct.spent > 0.0
     }
 
     /// Rules out direct stepping.

@@ -28,7 +28,7 @@ use crate::sys::limits::Limits;
 use crate::tree::Tree;
 use larger::LargerSteps;
 use leaps::Leaps;
-use steps::Steps;
+use steps::GridSteps;
 use surface::Surface;
 
 /// The engine for a rule on a bounded grid.
@@ -56,7 +56,7 @@ impl Bounded {
                 Box::new(LargerSteps::new(stepper, surface.clone(), limits.tuning.time_slice))
             }
             (_, Some(kernel)) => {
-                let steps = Box::new(Steps::new(kernel, surface.clone(), limits));
+                let steps = Box::new(GridSteps::new(kernel, surface.clone(), limits));
                 Box::new(Scheduled::new(leaps(), steps, limits.tuning))
             }
             (_, None) => leaps(),

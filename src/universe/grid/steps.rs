@@ -23,7 +23,7 @@ const GENERATION_COST: u64 = 30;
 const LARGE: u64 = 32 << 20;
 
 /// The tiles of a grid as a backend.
-pub struct Steps {
+pub struct GridSteps {
     surface: Surface,
     kernel: Kernel,
     tiles: Tiles,
@@ -33,7 +33,7 @@ pub struct Steps {
     cost: u64,
 }
 
-impl Steps {
+impl GridSteps {
     pub fn new(kernel: Kernel, surface: Surface, limits: &Limits) -> Self {
         let (tiles, pool) = (Tiles::new(kernel.clone()), Pool::within(limits));
         let (detector, time_slice) = (CycleDetector::default(), limits.tuning.time_slice);
@@ -52,7 +52,7 @@ impl Steps {
     }
 }
 
-impl Backend for Steps {
+impl Backend for GridSteps {
     fn name(&self) -> &'static str {
         "direct"
     }
