@@ -223,8 +223,8 @@ fn a_run_that_collects_again_and_again_says_that_it_is_short_of_memory() {
             is_short |= progress.is_short_of_memory;
             Control::Continue
         };
-        Universe::with_limits(life_soup(2, 64), limits).advance_with(300, watch).unwrap();
+        Universe::with_limits(life_soup(2, 64), limits).advance_with(1000, watch).unwrap();
         is_short
     };
-    assert_eq!([Some(100), None].map(is_short), [true, false]);
+    assert_eq!([Some(50), None].map(is_short), [true, false]);
 }
