@@ -12,11 +12,9 @@ use num_integer::Integer;
 use super::ash::{Ash, Proof};
 use super::fold::Fold;
 use super::gliders::{self, Gliders};
-use super::islands::cells_of;
 use super::job::Job;
 use super::symmetry::Strip;
 use super::tally::{Ending, Tally};
-use crate::analysis::cells;
 use crate::direct::{STEP, Tiles};
 use crate::error::Result;
 use crate::kernel::Kernel;
@@ -198,7 +196,7 @@ impl<'a> FastPath<'a> {
         }
         self.unfold(soup);
         let like = Pattern::new(self.job.rule.clone()).with_generation(soup.generation)?;
-        let state = cells::pattern(&cells_of(&soup.tiles, self.kernel.planes()), &like)?;
+        let state = Pattern { tree: soup.tiles.to_tree(self.job.memory)?, ..like };
         Ok(Some(Outcome::Unsettled { state, escaped_cells: gliders::CELLS * soup.escaped }))
     }
 

@@ -161,7 +161,7 @@ impl Islands {
 }
 
 /// The cells of `tiles` in reading order.
-pub fn cells_of(tiles: &Tiles, planes: usize) -> Vec<Cell> {
+fn cells_of(tiles: &Tiles, planes: usize) -> Vec<Cell> {
     let mut cells = Vec::new();
     for patch in tiles.patches() {
         for plane in 0..planes {
