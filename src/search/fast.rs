@@ -30,7 +30,7 @@ const FIRST_COUNT: u64 = 8;
 const LOOKS_PER_COUNT: u64 = 2;
 /// The generations and the sweeps of tiles after which a soup is handed over.
 const MAX_GENERATIONS: u64 = 1 << 15;
-const MAX_WORK: usize = 1 << 20;
+const MAX_WORK: usize = 1 << 19;
 
 /// How many counts must find the population repeating before the first proof is tried.
 const EVIDENCE: usize = 2;

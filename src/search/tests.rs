@@ -64,6 +64,7 @@ fn the_fast_path_agrees_with_identify_in_every_kind_of_rule() {
         "B2/S34H",
         "B013468/S023",
         "23/3/3",
+        "23/3/5",
     ] {
         assert!(compare(rule, "C1", 0..6) + compare(rule, "C2_1", 0..2) >= 6, "{rule}");
     }
