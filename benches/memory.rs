@@ -18,7 +18,7 @@ const ALLOWED: u64 = 8;
 /// `T/` a scratch folder.
 const JOBS: [(u64, &str); 13] = [
     (256, "info patterns/gosper-glider-gun.rle -g 1e4000"),
-    (64, "soup 16000x16000 --seed 1 -o T/large.mc"),
+    (64, "soup 16000x16000 --seed 1 -o T/large.rle"),
     (16, "soup 1024x1024 --seed 1 -o T/soup.rle"),
     (16, "identify T/soup.rle"),
     (16, "series T/soup.rle -g 4096 --every 64"),
