@@ -125,6 +125,7 @@ impl Rule {
     }
 
     /// Whether its cells stand for hexagons: those at north-east and south-west do not touch.
+    #[cfg(feature = "render")]
     pub(crate) fn is_hexagonal(&self) -> bool {
         self.family.definition.is_hexagonal()
     }
