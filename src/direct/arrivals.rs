@@ -34,6 +34,12 @@ impl Arrivals {
         self.marked.get(tile) == Some(&true)
     }
 
+    /// Whether it is known that none of `len` tiles has cells and no mark.
+    #[inline(always)]
+    pub fn is_settled(&self, len: usize) -> bool {
+        self.marked.len() == len && self.candidates.list().is_empty()
+    }
+
     /// Those of `len` tiles that are `occupied` and not marked.
     pub fn list(&mut self, len: usize, occupied: impl Fn(usize) -> bool) -> &[u32] {
         self.grow(len);

@@ -16,7 +16,7 @@
 //! | [`sweep`], [`rim`] | The inner loops: advancing tiles, and copying cells across joined edges |
 //! | [`due`], [`arrivals`], [`measure`] | Which tiles to sweep, to report, and to count again |
 //! | [`store`], [`tiles`] | All tiles, and their steps |
-//! | [`window`], [`convert`] | Reading cells, and trees |
+//! | [`window`], [`probe`], [`convert`] | Reading cells, and trees |
 
 mod arrivals;
 mod convert;
@@ -35,6 +35,7 @@ mod window;
 pub use convert::{WINDOW, assemble};
 pub use edges::{Area, Edges, Image};
 pub use larger::Stepper;
+pub use probe::{Contents, Probe};
 pub use sweep::Worker;
 pub use tile::{Place, SIDE, STEP, corner};
 pub use tiles::Tiles;

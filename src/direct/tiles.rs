@@ -62,6 +62,11 @@ impl Tiles {
         (self.last_step, self.tidy_at) = (Some((STEP, false)), FEW);
     }
 
+    /// Its rule.
+    pub fn kernel(&self) -> &Kernel {
+        &self.kernel
+    }
+
     /// The memory for `tiles` tiles of `planes` planes.
     pub fn bytes_for(tiles: usize, planes: usize) -> u64 {
         tiles as u64 * (2 * planes * size_of::<Cells>() + 80) as u64

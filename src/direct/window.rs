@@ -75,6 +75,12 @@ impl Tiles {
         (!tile::is_empty(&store.occupied(tile))).then_some(patch)
     }
 
+    /// Whether [`Tiles::arrivals`] could find any.
+    #[inline(always)]
+    pub fn may_have_arrivals(&self) -> bool {
+        !self.store.arrivals.is_settled(self.store.len())
+    }
+
     /// Fills `places` with the tiles that have cells and are not marked.
     pub fn arrivals(&mut self, places: &mut Vec<Place>) {
         let mut arrivals = std::mem::take(&mut self.store.arrivals);
@@ -89,6 +95,11 @@ impl Tiles {
         if let Some(tile) = self.store.find(place) {
             self.store.arrivals.mark(tile, self.store.len());
         }
+    }
+
+    /// Whether there is a marked tile at `place`.
+    pub fn is_marked(&self, place: Place) -> bool {
+        self.store.find(place).is_some_and(|tile| self.store.arrivals.is_marked(tile))
     }
 
     /// One plane of the 32x32 cells from (`x`, `y`).

@@ -12,8 +12,9 @@
 use std::collections::BTreeSet;
 
 use super::lanes::{Body, Group, Period};
-use super::shapes::{Catalogue, MIDDLE, NEAR, PERIOD, ShapeId, Vector, candidates};
-use crate::direct::{Area, Place, Tiles, Worker, corner};
+use super::passing::Passing;
+use super::shapes::{Catalogue, MIDDLE, PERIOD, ShapeId, Vector, candidates};
+use crate::direct::{Contents, Place, Tiles, Worker, corner};
 use crate::geometry::Point;
 use crate::kernel::Kernel;
 use crate::sys::threads::Pool;
@@ -22,9 +23,13 @@ use crate::sys::threads::Pool;
 const TILES: usize = 0;
 /// A tile with more cells than this is not searched for ships.
 const CROWDED: u32 = 40;
+/// A longer row of ships is probably the head of a stream that is too dense to lift.
+const LARGEST_SALVO: usize = 8;
 /// About the nanoseconds of a step without its tiles, and of a look-up among the bodies or cells.
 const STEP_COST: u64 = 60;
 const LOOK_UP_COST: u64 = 190;
+/// The same for comparing a passing ship with the cells.
+const PROBE_COST: u64 = 30;
 /// The work after which it is worth finding out which ships the rule has.
 const CATALOGUE_DUE: u64 = 500_000;
 /// Empty tiles keep ships from flying, so they are dropped after this much work for each byte.
@@ -33,6 +38,8 @@ const TIDY_COST_PER_BYTE: u64 = 150;
 const COPY_BYTES: u64 = 180;
 /// About the memory of one event.
 const EVENT_BYTES: u64 = 64;
+/// Fewer events than this are not worth searching for stale ones.
+const MANY_EVENTS: usize = 1024;
 
 /// Something to look at when its period has come.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,16 +49,7 @@ enum Event {
     /// A ship may be near a tile.
     ShipNearTile(Body),
     /// A tile may be near a ship of this group.
-    TileNearShip(Body, u8),
-}
-
-/// A ship that flies on although it is near a tile, and is compared with the cells themselves.
-struct Passing {
-    ship: Body,
-    /// The first period in which a cell could come near it.
-    safe_until: Period,
-    /// The last period in which it is near the tile.
-    until: Period,
+    TileNearShip(Place, u8),
 }
 
 /// Cells on the plane, as tiles and ships in flight.
@@ -65,13 +63,15 @@ pub struct Streams {
     /// The tiles that have had cells since the last tidying, and then the ships by velocity.
     groups: Vec<Group>,
     events: BTreeSet<(Period, Event)>,
+    /// The events that were left when the stale ones were last dropped.
+    live_events: usize,
     /// The whole periods that have passed, and the generations since.
     pub(super) now: Period,
     pub(super) phase: usize,
     /// The tiles' count of tidyings when the first group was last emptied, and the cost by then.
     tidied: (u64, u64),
     arrivals: Vec<Place>,
-    passing: Vec<Passing>,
+    passing: Passing,
     /// About the nanoseconds that all its work has taken. It is the same on every machine.
     pub(super) cost: u64,
 }
@@ -87,11 +87,12 @@ impl Streams {
             awaits_catalogue: lifts,
             groups: Vec::new(),
             events: BTreeSet::new(),
+            live_events: 0,
             now: 0,
             phase: 0,
             tidied: (0, 0),
             arrivals: Vec::new(),
-            passing: Vec::new(),
+            passing: Passing::default(),
             cost: 0,
         }
     }
@@ -132,8 +133,7 @@ impl Streams {
                 self.prepare_period();
             }
             if self.tiles.is_quiet() && self.phase == 0 && most - done >= PERIOD as u64 {
-                let next =
-                    self.passing.iter().fold(self.next_event(), |next, it| next.min(it.safe_until));
+                let next = if self.passing.is_empty() { self.next_event() } else { self.now + 1 };
                 let idle = ((most - done) / PERIOD as u64).min((next - self.now) as u64);
                 (self.now, done) = (self.now + idle as Period, done + idle * PERIOD as u64);
                 self.cost += STEP_COST;
@@ -145,6 +145,7 @@ impl Streams {
                 Some(pool) => self.tiles.step(pool, generations, odd),
                 None => self.tiles.step_alone(generations, odd),
             };
+
             self.cost += STEP_COST + swept as u64 * self.kernel.cost();
             done += generations as u64;
             self.now += ((self.phase + generations) / PERIOD) as Period;
@@ -170,25 +171,19 @@ impl Streams {
         if self.catalogue.is_empty() {
             return;
         }
-        if self.cost - self.tidied.1
-            > CATALOGUE_DUE
-                + TIDY_COST_PER_BYTE
-                    * (self.tiles.bytes() + self.events.len() as u64 * EVENT_BYTES / 2)
-        {
+        if self.cost - self.tidied.1 > CATALOGUE_DUE + TIDY_COST_PER_BYTE * self.tiles.bytes() {
             self.tiles.tidy();
         }
         if self.tiles.tidyings() != self.tidied.0 {
             self.forget_tiles();
         }
+        if self.events.len() > 2 * self.live_events + MANY_EVENTS {
+            self.drop_stale_events();
+        }
         self.add_arrivals(true);
-        loop {
-            if self.handle_due_events() | self.check_passing() {
-                self.add_arrivals(false);
-                // What has landed may be in the way of the ships that were let past.
-                self.passing.iter_mut().for_each(|passing| passing.safe_until = self.now);
-            } else if self.next_event() > self.now {
-                break;
-            }
+        // What has landed may be in the way of other ships.
+        while self.handle_due_events() | self.check_passing() {
+            self.add_arrivals(false);
         }
     }
 
@@ -200,14 +195,27 @@ impl Streams {
     #[cold]
     fn forget_tiles(&mut self) {
         self.groups[TILES] = Group::new(&self.catalogue, [0; 2]);
+        self.tidied = (self.tiles.tidyings(), self.cost);
+        self.passing.shrink();
+    }
+
+    #[cold]
+    fn drop_stale_events(&mut self) {
         let mut events = std::mem::take(&mut self.events);
         events.retain(|&(_, event)| self.is_live(event));
-        (self.events, self.tidied) = (events, (self.tiles.tidyings(), self.cost));
+        (self.live_events, self.events) = (events.len(), events);
     }
 
     /// Makes bodies of the tiles that cells have come into, unless it `lifts` all of those cells.
     #[inline]
     fn add_arrivals(&mut self, lifts: bool) {
+        if self.tiles.may_have_arrivals() {
+            self.add_listed_arrivals(lifts);
+        }
+    }
+
+    #[inline(never)]
+    fn add_listed_arrivals(&mut self, lifts: bool) {
         let mut arrivals = std::mem::take(&mut self.arrivals);
         self.tiles.arrivals(&mut arrivals);
         for &place in arrivals.iter().filter(|_| lifts) {
@@ -215,54 +223,79 @@ impl Streams {
             else {
                 continue;
             };
-            let first = [patch.x, patch.y].map(|at| at - MIDDLE as i64);
+            let first = [patch.x, patch.y];
             for cell in candidates(patch.rows(0)) {
                 self.lift([0, 1].map(|axis| first[axis] + cell[axis] as i64));
             }
         }
+        arrivals.retain(|&place| self.tiles.patch(place).is_some());
         for &place in &arrivals {
-            if self.tiles.patch(place).is_some() {
-                self.add_tile(place);
-            }
+            self.tiles.mark(place);
+            self.groups[TILES].insert(tile_body(place));
+            self.cost += LOOK_UP_COST;
+        }
+        for &place in &arrivals {
+            (1..self.groups.len()).for_each(|group| self.warn_ships(place, group));
         }
         self.arrivals = arrivals;
     }
 
-    /// Lifts the ship in the middle of the window from (`x`, `y`), if there is one and it is alone.
-    fn lift(&mut self, [x, y]: Vector) {
-        self.cost += LOOK_UP_COST;
-        let Some((shape, at)) = self.catalogue.recognise(&self.tiles.window(x, y, 0)) else {
-            return;
-        };
-        let ship = Body::new(&self.catalogue, shape, [x + at[0], y + at[1]], self.now);
-        // Ships of one velocity are never compared again, so they must start apart.
-        if self
-            .group_of(ship)
-            .is_some_and(|group| self.groups[group].is_near(&self.catalogue, ship))
+    /// Lifts the ship that `cell` belongs to, if there is one, and if all else that is near enough to
+    /// disturb it is a small salvo of ships that fly the same way.
+    fn lift(&mut self, cell: Vector) {
+        let (mut salvo, mut next) = (Vec::<Body>::new(), Some(cell));
+        while let Some(ship) =
+            next.filter(|_| salvo.len() < LARGEST_SALVO).and_then(|it| self.ship_at(it))
         {
-            return;
+            if salvo.first().is_some_and(|&first| self.velocity(first) != self.velocity(ship)) {
+                break;
+            }
+            self.flip(ship);
+            salvo.push(ship);
+            next = salvo.iter().find_map(|&ship| {
+                self.tiles.any_cell(&ship.surroundings(&self.catalogue, self.now))
+            });
         }
-        self.flip(ship);
-        self.launch(ship);
+        for ship in salvo {
+            // Ships of one velocity are never compared again, so they must start apart.
+            let touches = |group: usize| self.groups[group].touches(&self.catalogue, ship);
+            if next.is_some() || self.group_of(ship).is_some_and(touches) {
+                self.flip(ship);
+            } else {
+                self.launch(ship);
+            }
+        }
+    }
+
+    fn ship_at(&mut self, cell: Vector) -> Option<Body> {
+        self.cost += 2 * LOOK_UP_COST;
+        let [x, y] = cell.map(|at| at - MIDDLE as i64);
+        let (shape, at) = self.catalogue.recognise(&self.tiles.window(x, y, 0))?;
+        Some(Body::new(&self.catalogue, shape, [x + at[0], y + at[1]], self.now))
+    }
+
+    fn velocity(&self, ship: Body) -> Vector {
+        self.catalogue[ship.shape].velocity
     }
 
     /// Puts `ship` in flight, unless it is already.
     pub(super) fn launch(&mut self, ship: Body) {
         if self.add_ship(ship) {
-            self.look_for_tiles(ship);
+            self.passing.insert(ship);
         }
     }
 
     /// Takes `ship` out of flight, and says whether it was in it.
     pub(super) fn remove_ship(&mut self, ship: Body) -> bool {
         self.cost += 3 * LOOK_UP_COST;
+        self.passing.remove(ship);
         self.group_of(ship).is_some_and(|group| self.groups[group].remove(ship))
     }
 
     /// The part of [`Streams::launch`] that is enough while no tile is a body. It says whether the
     /// ship is new.
     pub(super) fn add_ship(&mut self, ship: Body) -> bool {
-        let velocity = self.catalogue[ship.shape].velocity;
+        let velocity = self.velocity(ship);
         let group = self.group_of(ship).unwrap_or_else(|| {
             self.groups.push(Group::new(&self.catalogue, velocity));
             self.groups.len() - 1
@@ -275,14 +308,6 @@ impl Streams {
         is_new
     }
 
-    fn add_tile(&mut self, place: Place) {
-        let tile = tile_body(place);
-        self.tiles.mark(place);
-        self.groups[TILES].insert(tile);
-        self.cost += LOOK_UP_COST;
-        (1..self.groups.len()).for_each(|group| self.warn_ships(tile, group));
-    }
-
     /// Handles the events of this period, and says whether any ship has landed.
     #[inline]
     fn handle_due_events(&mut self) -> bool {
@@ -293,8 +318,9 @@ impl Streams {
             self.events.pop_first();
             self.cost += LOOK_UP_COST;
             match event {
+                Event::ShipNearTile(ship) if self.passing.contains(ship) => {}
                 _ if !self.is_live(event) => {}
-                Event::TileNearShip(tile, group) => self.warn_ships(tile, group.into()),
+                Event::TileNearShip(place, group) => self.warn_ships(place, group.into()),
                 Event::ShipNearTile(ship) => self.look_for_tiles(ship),
                 Event::ShipNearShip(ship) => match self.next_ship(ship) {
                     Some(period) if period == self.now => landed |= self.land(ship),
@@ -305,45 +331,19 @@ impl Streams {
         landed
     }
 
-    /// Lands the passing ships that must or may land, and says whether there were any.
-    ///
-    /// A ship that landed outside the tiles would add one, and that would land the next ship of its
-    /// stream, and so on. So it flies on until it is among them, unless cells are in the way.
+    /// Lands the passing ships that have cells in their way, and says whether there were any.
     #[inline]
     fn check_passing(&mut self) -> bool {
-        let (mut landed, mut passing) = (false, std::mem::take(&mut self.passing));
-        passing.retain_mut(|Passing { ship, safe_until, until }| {
-            if *safe_until > self.now {
-                return true;
-            } else if *until < self.now {
-                self.events.insert((self.now, Event::ShipNearTile(*ship)));
-                return false;
+        self.cost += self.passing.len() as u64 * PROBE_COST;
+        let mut landed = false;
+        for (ship, around) in self.passing.check(&self.tiles, &self.catalogue, self.now) {
+            if around == Contents::Cells {
+                landed |= self.land(ship);
+            } else {
+                self.events.insert((self.now + 1, Event::ShipNearTile(ship)));
             }
-            self.cost += LOOK_UP_COST;
-            let is_clear =
-                |&periods: &Period| !self.tiles.has_cells_in(&self.reach(*ship, periods));
-            let is_among_tiles = self.tiles.is_marked(&self.reach(*ship, 0));
-            let Some(safe) = [3, 1].into_iter().filter(|_| !is_among_tiles).find(is_clear) else {
-                landed |= self.land(*ship);
-                return false;
-            };
-            *safe_until = self.now + safe;
-            true
-        });
-        self.passing = passing;
-        landed
-    }
-
-    /// The area from which cells could come near `ship` in the next `periods`. For none, it is its box.
-    fn reach(&self, ship: Body, periods: Period) -> Area {
-        let [first, last] =
-            [0, (periods - 1).max(0)].map(|it| ship.place(&self.catalogue, self.now + it));
-        let margin = periods * PERIOD as i64 + NEAR * periods.signum();
-        let size = self.catalogue[ship.shape].size;
-        Area {
-            start: [0, 1].map(|at| first[at].min(last[at]) - margin),
-            end: [0, 1].map(|at| first[at].max(last[at]) + size[at] + margin),
         }
+        landed
     }
 
     /// Draws `ship` into the tiles, and says whether it was still in flight.
@@ -357,11 +357,11 @@ impl Streams {
 
     /// The first period in which `ship` may come near another.
     fn next_ship(&mut self, ship: Body) -> Option<Period> {
-        let (velocity, mut is_near) = (self.catalogue[ship.shape].velocity, false);
+        let (velocity, mut is_near) = (self.velocity(ship), false);
         self.cost += self.groups.len() as u64 * LOOK_UP_COST / 2;
         let others = self.groups[1..].iter_mut().filter(|group| group.velocity != velocity);
         let meeting =
-            |it: &mut Group| it.meetings(&self.catalogue, ship, self.now, |_, _| is_near = true);
+            |it: &mut Group| it.meetings(&self.catalogue, ship, self.now, |_| is_near = true);
         let next = others.filter_map(meeting).min();
         if is_near { Some(self.now) } else { next }
     }
@@ -369,35 +369,42 @@ impl Streams {
     /// Makes `ship` a passing one if it is near a tile, and otherwise has it look out for the next.
     fn look_for_tiles(&mut self, ship: Body) {
         self.cost += 2 * LOOK_UP_COST;
-        let mut longest = None;
-        let near = |_, periods| longest = longest.max(Some(periods));
-        let next = self.groups[TILES].meetings(&self.catalogue, ship, self.now, near);
-        match longest {
-            Some(periods) => {
-                self.passing.push(Passing { ship, safe_until: self.now, until: self.now + periods })
-            }
-            None => self.events.extend(next.map(|period| (period, Event::ShipNearTile(ship)))),
+        let mut is_near = false;
+        let next = self.groups[TILES].meetings(&self.catalogue, ship, self.now, |_| is_near = true);
+        if is_near {
+            self.passing.insert(ship);
+        } else {
+            self.events.extend(next.map(|period| (period, Event::ShipNearTile(ship))));
         }
     }
 
-    /// Has the ships of `group` that are near `tile` look at it, and the tile look out for the next.
-    fn warn_ships(&mut self, tile: Body, group: usize) {
+    /// Makes the ships of `group` that are near the tile at `place` passing ones, and has the tile
+    /// look out for the next, unless that must pass another tile first.
+    fn warn_ships(&mut self, place: Place, group: usize) {
         self.cost += 2 * LOOK_UP_COST;
-        let warn = |ship, _| _ = self.events.insert((self.now, Event::ShipNearTile(ship)));
-        if let Some(period) = self.groups[group].meetings(&self.catalogue, tile, self.now, warn) {
-            self.events.insert((period, Event::TileNearShip(tile, group as u8)));
+        let (ships, warn) = (&mut self.groups[group], |ship| self.passing.insert(ship));
+        let Some(period) = ships.meetings(&self.catalogue, tile_body(place), self.now, warn) else {
+            return;
+        };
+        let ((x, y), [dx, dy]) = (place, ships.velocity.map(i64::signum));
+        let upstream = [(x - dx, y - dy), (x - dx, y), (x, y - dy)];
+        if !upstream.into_iter().all(|place| self.tiles.is_marked(place)) {
+            self.events.insert((period, Event::TileNearShip(place, group as u8)));
         }
     }
 
     /// Whether the body that `event` is about is still there.
     fn is_live(&self, event: Event) -> bool {
-        let (Event::ShipNearShip(body) | Event::ShipNearTile(body) | Event::TileNearShip(body, _)) =
-            event;
-        self.group_of(body).is_some_and(|group| self.groups[group].contains(body))
+        match event {
+            Event::TileNearShip(place, _) => self.tiles.is_marked(place),
+            Event::ShipNearShip(ship) | Event::ShipNearTile(ship) => {
+                self.group_of(ship).is_some_and(|group| self.groups[group].contains(ship))
+            }
+        }
     }
 
     fn group_of(&self, body: Body) -> Option<usize> {
-        self.groups.iter().position(|group| group.velocity == self.catalogue[body.shape].velocity)
+        self.groups.iter().position(|group| group.velocity == self.velocity(body))
     }
 
     /// Draws `ship` into the tiles, or rubs it out.

@@ -10,7 +10,8 @@ use std::collections::BTreeSet;
 
 use num_integer::Integer;
 
-use super::shapes::{Catalogue, NEAR, Shape, ShapeId, Vector};
+use super::shapes::{CLEARANCE, Catalogue, NEAR, Shape, ShapeId, Vector};
+use crate::direct::Area;
 
 /// A time, counted in periods.
 pub type Period = i64;
@@ -21,7 +22,7 @@ const ENTRY_BYTES: u64 = 24;
 const MOST_SKIPPED: u32 = 6;
 
 /// A ship in flight, or a tile that may have cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Body {
     /// Where the top-left corner of its box is, or would have been, at period 0.
     pub origin: Vector,
@@ -37,6 +38,13 @@ impl Body {
     /// The top-left corner of its box at period `now`.
     pub fn place(self, catalogue: &Catalogue, now: Period) -> Vector {
         moved(self.origin, catalogue[self.shape].velocity, now)
+    }
+
+    /// The area from which cells could come near it in period `now`.
+    #[inline(always)]
+    pub fn surroundings(self, catalogue: &Catalogue, now: Period) -> Area {
+        let start = self.place(catalogue, now);
+        Area { start, end: moved(start, catalogue[self.shape].size, 1) }.grown(CLEARANCE as usize)
     }
 }
 
@@ -90,21 +98,24 @@ impl Group {
         self.indexes.iter_mut().all(|index| index.entries.remove(&index.entry(body)))
     }
 
-    /// Whether `body`, which has the group's velocity, may be near one of the group.
-    pub fn is_near(&self, catalogue: &Catalogue, body: Body) -> bool {
-        let (index, mut is_near) = (&self.indexes[0], false);
-        index.meetings(catalogue, body, index.direction, |_, _| is_near = true);
-        is_near
+    /// Whether `ship`, which has the group's velocity, ever shares a neighbour with one of the group.
+    pub fn touches(&self, catalogue: &Catalogue, ship: Body) -> bool {
+        let (index, mut touches) = (&self.indexes[0], false);
+        index.meetings(catalogue, ship, index.direction, |other| {
+            let offset = moved(other.origin, ship.origin, -1);
+            touches |= catalogue[ship.shape].touches(&catalogue[other.shape], offset);
+        });
+        touches
     }
 
     /// Shows `near` each body that `mover`, which has another velocity, may come near to in period
-    /// `now`, and for how many periods more. Returns the first later period in which it may come near to another.
+    /// `now`. Returns the first later period in which it may come near to another.
     pub fn meetings(
         &mut self,
         catalogue: &Catalogue,
         mover: Body,
         now: Period,
-        near: impl FnMut(Body, Period),
+        near: impl FnMut(Body),
     ) -> Option<Period> {
         if self.len() == 0 {
             return None;
@@ -198,7 +209,7 @@ impl Index {
         catalogue: &Catalogue,
         mover: Body,
         velocity: Vector,
-        mut near: impl FnMut(Body, Period),
+        mut near: impl FnMut(Body),
     ) -> Option<Period> {
         let Extent { least, greatest } = self.extents[usize::from(mover.shape.0)];
         let (place, speed) = (self.project(mover.origin), self.project(velocity)[1]);
@@ -227,7 +238,7 @@ impl Index {
                 overlap(&catalogue[mover.shape], &catalogue[body.shape], offset, velocity);
             match Integer::div_ceil(&ahead, &speed).max(first) {
                 wait @ 1.. => soonest = soonest.min(wait),
-                _ if last >= 0 => near(body, last),
+                _ if last >= 0 => near(body),
                 _ => {}
             }
         }

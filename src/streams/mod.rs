@@ -15,6 +15,7 @@
 //! | [`shapes`] | The ships of a rule, and how to recognise one |
 //! | [`lanes`] | Finds when two things that move in straight lines first meet |
 //! | [`flight`] | Steps the tiles, and lifts and lands ships so as to keep the invariant |
+//! | [`passing`] | Compares the ships that are near tiles with the cells themselves |
 //! | [`convert`], [`neighbourhood`] | Copy cells from and to a tree |
 //! | [`slabs`], [`cuts`] | Give distant parts of a machine a thread each |
 //! | [`survey`] | Estimates from a sample what all this would cost |
@@ -27,6 +28,7 @@ mod cuts;
 mod flight;
 mod lanes;
 mod neighbourhood;
+mod passing;
 mod shapes;
 mod slabs;
 mod survey;

@@ -62,7 +62,9 @@ pub fn without_ships(
 ) -> [u32; LEAF_SIDE] {
     let mut leaf = std::array::from_fn(|y| u32::from((rows[LEAF_SIDE + y] >> LEAF_SIDE) as u16));
     for [x, y] in candidates(leaf).take_while(|_| !catalogue.is_empty()) {
-        let Some((shape, at)) = catalogue.recognise(&window(rows, x, y)) else { continue };
+        let window = window(rows, x, y);
+        let is_alone = |&(shape, at): &(ShapeId, Vector)| catalogue[shape].is_alone(&window, at);
+        let Some((shape, at)) = catalogue.recognise(&window).filter(is_alone) else { continue };
         let [left, top] = [at[0] + x as i64, at[1] + y as i64].map(|at| at - MIDDLE as i64);
         for (y, &cells) in (top..).zip(&catalogue[shape].frames[0]) {
             if let Some(row) = usize::try_from(y).ok().and_then(|y| leaf.get_mut(y)) {

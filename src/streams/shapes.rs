@@ -11,7 +11,7 @@ pub const PERIOD: usize = STEP;
 /// Cells further apart than this share no neighbour.
 pub const NEAR: i64 = 2;
 /// The empty cells around a ship that nothing can cross in one period, even at the speed of light.
-const CLEARANCE: i64 = PERIOD as i64 + NEAR;
+pub const CLEARANCE: i64 = PERIOD as i64 + NEAR;
 /// The most cells that one cell of a ship is from another.
 pub const REACH: usize = 6;
 /// The column and row of the middle cell of a [`Window`].
@@ -31,7 +31,7 @@ pub type Window = [u32; 32];
 pub type Vector = [i64; 2];
 
 /// The number of a [`Shape`] in its [`Catalogue`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ShapeId(pub u8);
 
 impl ShapeId {
@@ -59,12 +59,24 @@ impl Shape {
         self.frames[generations].iter().map(|row| row.count_ones()).sum()
     }
 
-    /// The number of cells that could disturb it within a period, if its box were at `at` in `window`.
-    fn cells_near(&self, window: &Window, at: Vector) -> u32 {
+    /// Whether nothing else in `window` could disturb it within a period, if its box were at `at`.
+    pub fn is_alone(&self, window: &Window, at: Vector) -> bool {
         let ([left, top], [width, height]) = (at.map(|at| at - CLEARANCE), self.size);
         let columns = ((1u32 << (width + 2 * CLEARANCE)) - 1) << left;
         let rows = &window[top as usize..][..(height + 2 * CLEARANCE) as usize];
-        rows.iter().map(|row| (row & columns).count_ones()).sum()
+        rows.iter().map(|row| (row & columns).count_ones()).sum::<u32>() == self.population(0)
+    }
+
+    /// Whether it ever shares a neighbour with `other`, whose box stays at `offset` from its own.
+    pub fn touches(&self, other: &Self, [dx, dy]: Vector) -> bool {
+        let meet = |(own, other): (&Vec<u32>, &Vec<u32>)| {
+            (dy..).zip(other).any(|(y, &cells)| {
+                let rows = (y - NEAR..=y + NEAR).filter_map(|y| own.get(usize::try_from(y).ok()?));
+                let near = spread(rows.fold(0, |all, row| all | row) << MIDDLE);
+                u64::from(near) & u64::from(cells) << (dx + MIDDLE as i64) != 0
+            })
+        };
+        dx.abs() < MIDDLE as i64 && self.frames.iter().zip(&other.frames).any(meet)
     }
 
     fn tile() -> Self {
@@ -192,22 +204,37 @@ impl Catalogue {
         &self.shapes
     }
 
-    /// The ship that the middle cell of `window` belongs to, and where its box is in the window, if
-    /// nothing else is near enough to disturb it within a period. Each of its cells gives the same
-    /// answer.
+    /// The ship that the middle cell of `window` belongs to, and where its box is in the window, if it
+    /// shares no neighbour with another cell. Each of its cells gives the same answer.
     pub fn recognise(&self, window: &Window) -> Option<(ShapeId, Vector)> {
-        const FIRST: usize = MIDDLE - REACH;
-        let around: [u32; 2 * REACH + 1] =
-            std::array::from_fn(|y| (window[FIRST + y] >> FIRST) % (2 << (2 * REACH)));
-        let bounds = Bounds::of(&around)?;
-        let id = *self.by_bitmap.get(&bounds.bitmap(&around)?)?;
-        let at = [0, 1].map(|axis| FIRST as i64 + bounds.start[axis] - self[id].offset[axis]);
-        (self[id].cells_near(window, at) == self[id].population(0)).then_some((id, at))
+        const FIRST: usize = MIDDLE - REACH - NEAR as usize;
+        const ROWS: usize = 2 * (MIDDLE - FIRST) + 1;
+        let mut object = [0; 32];
+        object[MIDDLE] = window[MIDDLE] & 1 << MIDDLE;
+        loop {
+            let near =
+                |y: usize| spread(object[y - 2..=y + 2].iter().fold(0, |all, row| all | row));
+            let grown: [u32; ROWS] = std::array::from_fn(|y| window[FIRST + y] & near(FIRST + y));
+            let bounds = Bounds::of(&grown)?;
+            let bitmap = bounds.bitmap(&grown)?;
+            if object[FIRST..][..ROWS] == grown {
+                let id = *self.by_bitmap.get(&bitmap)?;
+                let ([x, y], [left, top]) = (bounds.start, self[id].offset);
+                return Some((id, [x - left, FIRST as i64 + y - top]));
+            }
+            object[FIRST..][..ROWS].copy_from_slice(&grown);
+        }
     }
 }
 
+/// The cells of `row`, and those that are [`NEAR`] them in it.
+fn spread(row: u32) -> u32 {
+    let row = row | row << 1 | row >> 1;
+    row | row << 1 | row >> 1
+}
+
 /// A cell from each group of `rows` that could be a ship. The cells within [`REACH`] of one are
-/// skipped, since they are either the same ship or too near to it.
+/// skipped, since they are either the same ship or in one salvo with it.
 pub fn candidates<const N: usize>(mut rows: [u32; N]) -> impl Iterator<Item = [usize; 2]> {
     std::iter::from_fn(move || {
         let y = rows.iter().position(|&row| row != 0)?;

@@ -90,6 +90,27 @@ proptest! {
 }
 
 #[test]
+fn a_tight_salvo_follows_the_naive_stepper_and_flies_unless_its_gliders_touch() {
+    let (rule, catalogue) = (Rule::life(), Catalogue::new(&Kernel::default()));
+    let velocity = |index: usize| catalogue.shapes()[1 + index].velocity;
+    let mut flying = 0;
+    for other in (0..16).filter(|&it| velocity(it) == velocity(0)) {
+        for (dx, dy) in (4..10).flat_map(|dx| (-9..10).map(move |dy| (dx, dy))) {
+            let mut cells = ship(&catalogue, 0, [0, 0], 0);
+            cells.extend(ship(&catalogue, other, [dx, dy], 0));
+            let mut streams = streams(&rule, &cells, 1);
+            advance(&mut streams, 24);
+            let expected = naive::advance(&cells, &rule, 0, 24);
+            assert_eq!(cells_of(&streams.tree().unwrap()), expected, "{other} at {dx}, {dy}");
+            let ships = streams.parts[0].ships().count();
+            assert!(ships == 2 || dx < 6, "{other} at {dx}, {dy}");
+            flying += usize::from(ships == 2 && dx < 6 && dy.abs() < 6);
+        }
+    }
+    assert!(flying > 0);
+}
+
+#[test]
 fn long_streams_that_pass_each_other_stay_in_flight_and_cost_nothing() {
     let (rule, catalogue) = (Rule::life(), Catalogue::new(&Kernel::default()));
     let velocity = |index: usize| catalogue.shapes()[1 + index].velocity;

@@ -62,22 +62,3 @@ impl Patch {
             .map(move |row| &row[x..x + width])
     }
 }
-
-impl Area {
-    pub(super) fn moved(&self, by: [i64; 2]) -> Self {
-        let moved = |corner: [i64; 2]| [corner[0] + by[0], corner[1] + by[1]];
-        Self { start: moved(self.start), end: moved(self.end) }
-    }
-
-    pub(super) fn with_margins(&self, [across, down]: [i64; 2]) -> Self {
-        Self { start: self.moved([-across, -down]).start, end: self.moved([across, down]).end }
-    }
-
-    /// The smallest area that holds all of `areas`, if there are any.
-    pub(super) fn around(areas: impl Iterator<Item = Self>) -> Option<Self> {
-        areas.reduce(|a, b| Self {
-            start: [a.start[0].min(b.start[0]), a.start[1].min(b.start[1])],
-            end: [a.end[0].max(b.end[0]), a.end[1].max(b.end[1])],
-        })
-    }
-}
