@@ -49,7 +49,8 @@ impl RimCopy {
     /// Writes the image of one plane, `source`, and tells where that changed `target`.
     #[inline(always)]
     pub fn apply<V: Octet>(&self, source: Cells, target: &mut Cells) -> Changes {
-        let block: Folded<V> = if self.swaps { transposed(cast(source)) } else { cast(source) };
+        let block: Folded<V> =
+            if self.swaps { transposed::<V>(cast(source)) } else { cast(source) };
         let mut changed = V::zeroed();
         for at in 0..4 {
             let rows = block[usize::from(self.vectors[at] % 4)].permute(cast(self.orders[at]));

@@ -22,7 +22,7 @@ use super::due::WOKEN;
 use super::edges::Edges;
 use super::tile::{Cells, Changes, Links, Place, ROW, SIDE, STEP, changes, corner, seen};
 use crate::kernel::folded::{self, DOWN, Folded, UP};
-use crate::kernel::{Code, Octet, Scratch, Vector, Work, grow};
+use crate::kernel::{Code, Line, Scratch, Vector, Work, grow};
 use crate::sys::pages::prefetch;
 
 /// So many tiles stay in the second-level cache.
@@ -32,7 +32,7 @@ const CACHED: usize = 1024;
 #[derive(Default)]
 pub struct Worker {
     kernel: Scratch,
-    blocks: Vec<Cells>,
+    blocks: Vec<[Line; 2]>,
     /// The flag that is set in place of one that must not be.
     nobody: AtomicU8,
 }
@@ -70,16 +70,16 @@ impl Work for Part<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         if self.sweep.phase == 0 {
-            self.sweep::<V::Octet, DOWN>();
+            self.sweep::<V, DOWN>();
         } else {
-            self.sweep::<V::Octet, UP>();
+            self.sweep::<V, UP>();
         }
     }
 }
 
 impl<'a> Part<'a> {
     #[inline(always)]
-    fn sweep<V: Octet, const SLIDE: bool>(mut self) {
+    fn sweep<V: Vector, const SLIDE: bool>(mut self) {
         let Sweep { code, generations, edges, .. } = *self.sweep;
         let is_walled = edges.is_some_and(Edges::is_walled);
         if code.is_life() && generations == STEP / 2 {
@@ -97,7 +97,7 @@ impl<'a> Part<'a> {
 
     /// Life, in which a tile never leaves the registers.
     #[inline(always)]
-    fn sweep_life<V: Octet, const SLIDE: bool>(&mut self, generations: usize, is_walled: bool) {
+    fn sweep_life<V: Vector, const SLIDE: bool>(&mut self, generations: usize, is_walled: bool) {
         let Sweep { sources, links, flags, unseen, .. } = *self.sweep;
         // With equal lengths, one check of a tile's number serves for all three.
         let (sources, flags) = (&sources[..links.len()], &flags[..links.len()]);
@@ -148,7 +148,7 @@ impl<'a> Part<'a> {
 
     /// Any rule and any number of generations, for several tiles at a time.
     #[inline(always)]
-    fn sweep_batches<V: Octet, const SLIDE: bool>(&mut self, planes: usize) {
+    fn sweep_batches<V: Vector, const SLIDE: bool>(&mut self, planes: usize) {
         let Sweep { code, generations, odd_start, sources, links, flags, unseen, .. } = *self.sweep;
         let (sources, flags) = (&sources[..links.len() * planes], &flags[..links.len()]);
         let Worker { kernel, blocks, nobody } = self.worker;
@@ -197,7 +197,7 @@ impl Sweep<'_> {
     /// stay empty. A rim evolves along with the area, but at the end of the step it must be as it
     /// is in `target`, since it changes only by being copied.
     #[inline(always)]
-    fn clip<V: Octet, const SLIDE: bool>(
+    fn clip<V: Vector, const SLIDE: bool>(
         &self,
         tile: usize,
         slides: usize,
@@ -211,17 +211,17 @@ impl Sweep<'_> {
         };
         let offset = if SLIDE == DOWN { -(slides as i64) } else { slides as i64 - STEP as i64 / 2 };
         let [x, y] = corner(self.places[tile]);
-        let inside = edges.area.mask([x + offset, y + offset]);
-        for at in 0..4 {
-            let beyond: V = cast(beyond[at]);
-            block[at] = (block[at] ^ beyond) & cast(inside[at]) ^ beyond;
+        let [inside, beyond]: [Folded<V>; 2] =
+            cast([edges.area.mask([x + offset, y + offset]), *beyond]);
+        for at in 0..4 / V::OCTETS {
+            block[at] = (block[at] ^ beyond[at]) & inside[at] ^ beyond[at];
         }
     }
 }
 
 /// One `plane` of the block of `tile`. `sources` has `planes` for each tile.
 #[inline(always)]
-fn gather<V: Octet, const SLIDE: bool>(
+fn gather<V: Vector, const SLIDE: bool>(
     sources: &[Cells],
     tile: usize,
     links: Links,
@@ -229,49 +229,44 @@ fn gather<V: Octet, const SLIDE: bool>(
     plane: usize,
 ) -> Folded<V> {
     let [across, vertical, diagonal] = links.tiles;
-    let own = &sources[tile * planes + plane];
-    let across = &sources[across as usize * planes + plane];
-    let vertical = &sources[vertical as usize * planes + plane];
-    let diagonal = &sources[diagonal as usize * planes + plane];
-    let mut block = [V::zeroed(); 4];
-    for (at, rows) in block.iter_mut().enumerate() {
-        let (own, across): (V, V) = (cast(own[at]), cast(across[at]));
-        let (vertical, diagonal) = (vertical[at].as_array(), diagonal[at].as_array());
-        *rows = if SLIDE == DOWN {
-            let across = across.blend::<0x80>(V::splat(diagonal[0]));
-            own.blend::<0x80>(V::splat(vertical[0])) | across.shift_left::<{ SIDE as i32 }>()
+    let mut block: Folded<V> = cast(sources[tile * planes + plane]);
+    let across: Folded<V> = cast(sources[across as usize * planes + plane]);
+    let vertical: Folded<V> = cast(sources[vertical as usize * planes + plane]);
+    let diagonal: Folded<V> = cast(sources[diagonal as usize * planes + plane]);
+    for at in 0..4 / V::OCTETS {
+        block[at] = if SLIDE == DOWN {
+            let across = across[at].ending_with(diagonal[at]);
+            block[at].ending_with(vertical[at]) | across.shift_left::<{ SIDE as i32 }>()
         } else {
-            let across = across.blend::<1>(V::splat(diagonal[7]));
-            own.blend::<1>(V::splat(vertical[7])) | across.shift_right::<{ SIDE as i32 }>()
+            let across = across[at].starting_with(diagonal[at]);
+            block[at].starting_with(vertical[at]) | across.shift_right::<{ SIDE as i32 }>()
         };
     }
     block
 }
 
 #[inline(always)]
-fn life_or_slide<V: Octet, const SLIDE: bool>(block: Folded<V>, lives: bool) -> Folded<V> {
+fn life_or_slide<V: Vector, const SLIDE: bool>(block: Folded<V>, lives: bool) -> Folded<V> {
     if lives { folded::life::<V, SLIDE>(block) } else { folded::slide::<V, SLIDE>(block) }
 }
 
 /// Stores the part of `block` that is right, and returns the columns that changed in each lane.
 #[inline(always)]
-fn store<V: Octet, const SLIDE: bool>(block: Folded<V>, target: &mut Cells) -> V {
-    let right = match SLIDE {
-        DOWN => V::splat(ROW << STEP).blend::<1>(V::zeroed()),
-        UP => V::splat(ROW).blend::<0x80>(V::zeroed()),
-    };
-    let mut changed = V::zeroed();
-    for at in 0..4 {
-        let rows = block[at] & right;
-        changed = changed | rows ^ cast(target[at]);
-        target[at] = cast(rows);
+fn store<V: Vector, const SLIDE: bool>(mut block: Folded<V>, target: &mut Cells) -> V {
+    let mut right = [if SLIDE == DOWN { ROW << STEP } else { ROW }; 8];
+    right[if SLIDE == DOWN { 0 } else { 7 }] = 0;
+    let (old, mut changed): (Folded<V>, _) = (cast(*target), V::zeroed());
+    for at in 0..4 / V::OCTETS {
+        block[at] = block[at] & V::repeat(right);
+        changed = changed | block[at] ^ old[at];
     }
+    *target = cast(block);
     changed
 }
 
 /// Makes due the tiles whose blocks hold what `changed` in `tile`.
 #[inline(always)]
-fn wake<V: Octet, const SLIDE: bool>(
+fn wake<V: Vector, const SLIDE: bool>(
     changed: V,
     tile: usize,
     links: Links,
@@ -279,7 +274,7 @@ fn wake<V: Octet, const SLIDE: bool>(
     nobody: &AtomicU8,
     unseen: &Mutex<Vec<(usize, Changes)>>,
 ) {
-    let changes = changes::<V, SLIDE>(changed);
+    let changes = changes::<V::Octet, SLIDE>(changed.merged());
     select_unpredictable(changes != 0, &flags[tile], nobody).store(WOKEN, Relaxed);
     for which in 0..3 {
         let sees = changes & seen(usize::from(SLIDE == UP))[which] != 0;

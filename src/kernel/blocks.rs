@@ -46,7 +46,7 @@ impl Work for Blocks<'_> {
         let mut rest = std::mem::take(&mut self.blocks);
         while rest.len() > FEW * planes {
             let is_wide =
-                widest > LANES && rest.len() > LANES * planes && self.code.takes_any_width();
+                widest > LANES && (rest.len() > LANES * planes || !self.code.takes_any_width());
             let (group, len) = (rest, if is_wide { widest } else { LANES } * planes);
             let (group, others) = group.split_at_mut(len.min(group.len()));
             if is_wide {
@@ -57,7 +57,7 @@ impl Work for Blocks<'_> {
             rest = others;
         }
         if !rest.is_empty() {
-            self.step_folded::<V::Octet>(rest);
+            self.step_folded::<V>(rest);
         }
     }
 }
@@ -103,7 +103,7 @@ impl Blocks<'_> {
 
     /// Steps a `group` of at most [`FEW`] blocks.
     #[inline(always)]
-    fn step_folded<O: Octet>(&mut self, group: &mut [Block]) {
+    fn step_folded<V: Vector>(&mut self, group: &mut [Block]) {
         let Self { code, generations, as_leaves, .. } = *self;
         let mut folded = std::mem::take(&mut self.scratch.folded);
         if folded.len() < group.len() {
@@ -117,9 +117,9 @@ impl Blocks<'_> {
                 words[word_of(y)] = if as_leaves { half(0) | half(1) << 16 } else { block[y] };
             }
         }
-        let blocks: &mut [Folded<O>] = cast_slice_mut(&mut folded[..group.len()]);
+        let blocks: &mut [Folded<V>] = cast_slice_mut(&mut folded[..group.len()]);
         for done in 0..generations {
-            code.step_folded::<O, UP>(self.scratch, blocks, self.odd_start != (done % 2 == 1));
+            code.step_folded::<V, UP>(self.scratch, blocks, self.odd_start != (done % 2 == 1));
         }
         for (block, folded) in group.iter_mut().zip(&folded) {
             // Each generation has slid the cells up and to the left.
@@ -146,16 +146,14 @@ struct Column<'a, V> {
 }
 
 impl<V: Vector> Column<'_, V> {
-    const OCTETS: usize = size_of::<V>() / size_of::<V::Octet>();
-
     #[inline(always)]
     fn get(&self, y: usize) -> V::Octet {
-        bytemuck::cast_slice(self.rows)[y * Self::OCTETS + self.octet % Self::OCTETS]
+        bytemuck::cast_slice(self.rows)[y * V::OCTETS + self.octet % V::OCTETS]
     }
 
     #[inline(always)]
     fn set(&mut self, y: usize, row: V::Octet) {
-        cast_slice_mut(self.rows)[y * Self::OCTETS + self.octet % Self::OCTETS] = row;
+        cast_slice_mut(self.rows)[y * V::OCTETS + self.octet % V::OCTETS] = row;
     }
 }
 

@@ -2,28 +2,21 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use wide::u32x8;
-
 use super::cpu::Cpu;
 use super::folded::{self, Folded};
 use super::life;
 #[cfg(target_arch = "x86_64")]
 use super::native::Native;
 use super::routine::{Routine, SHEET, STRIP, TOP};
-use super::vector::{Octet, Vector};
+use super::vector::{Line, Vector};
 use crate::rule::program::{Circuit, Program};
 
 /// Working memory for one thread.
 #[derive(Debug, Default)]
 pub struct Scratch {
     lines: Vec<Line>,
-    pub(super) folded: Vec<Folded<u32x8>>,
+    pub(super) folded: Vec<[Line; 2]>,
 }
-
-/// A cache line, to which any vector is aligned.
-#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C, align(64))]
-struct Line([u64; 8]);
 
 /// A circuit that is ready to run.
 #[derive(Debug)]
@@ -104,7 +97,7 @@ impl Code {
         Self { circuits: [].into(), planes: 1, vectors: SHEET, cost: 30 }
     }
 
-    /// Whether [`Code::step_rows`] takes vectors of more than 256 bits.
+    /// Whether it takes other vectors than the widest of its instruction set.
     #[inline(always)]
     pub(super) fn takes_any_width(&self) -> bool {
         self.circuits.iter().all(|circuit| matches!(circuit, Compiled::Interpreted(_)))
@@ -144,8 +137,7 @@ impl Code {
             None => life::step(&mut memory[TOP..TOP + count]),
             #[cfg(target_arch = "x86_64")]
             Some(Compiled::Native(native)) => {
-                let (sheets, spills) =
-                    bytemuck::cast_slice_mut(memory).split_at_mut(self.planes * SHEET);
+                let (sheets, spills) = memory.split_at_mut(self.planes * SHEET);
                 native.step_column(&mut sheets[TOP..], count, spills);
             }
             Some(Compiled::Interpreted(routine)) => routine.step(memory, count, STRIP),
@@ -154,7 +146,7 @@ impl Code {
 
     /// Advances `blocks`, each an element for every plane, by one generation and one slide.
     #[inline(always)]
-    pub fn step_folded<V: Octet, const SLIDE: bool>(
+    pub fn step_folded<V: Vector, const SLIDE: bool>(
         &self,
         scratch: &mut Scratch,
         blocks: &mut [Folded<V>],
@@ -171,7 +163,7 @@ impl Code {
             Some(Compiled::Native(native)) => {
                 let count =
                     if self.planes == 1 { blocks.len() } else { blocks.len() / self.planes };
-                return native.step_folded(
+                return native.step_folded::<V>(
                     SLIDE,
                     bytemuck::cast_slice_mut(blocks),
                     count,
@@ -181,16 +173,13 @@ impl Code {
             Some(Compiled::Interpreted(routine)) => routine,
         };
         // The blocks are stacked into one column, each in six rows that give four.
-        let memory = self.memory::<V>(scratch);
-        let mut count = 0;
+        let memory = self.memory::<V::Octet>(scratch);
+        let (blocks, mut count): (&mut [Folded<V::Octet>], _) =
+            (bytemuck::cast_slice_mut(blocks), 0);
         for planes in blocks.chunks_exact(self.planes) {
             for (plane, &block) in planes.iter().enumerate() {
-                memory[plane * SHEET + TOP + count..][..6].copy_from_slice(&folded::with_margin::<
-                    V,
-                    SLIDE,
-                >(
-                    block
-                ));
+                let rows = folded::with_margin::<V::Octet, SLIDE>(block);
+                memory[plane * SHEET + TOP + count..][..6].copy_from_slice(&rows);
             }
             count += 6;
         }
@@ -198,7 +187,8 @@ impl Code {
         for (at, planes) in blocks.chunks_exact_mut(self.planes).enumerate() {
             for (plane, block) in planes.iter_mut().enumerate() {
                 let rows = &memory[plane * SHEET + TOP + 6 * at..][..4];
-                *block = folded::slide_columns::<V, SLIDE>([rows[0], rows[1], rows[2], rows[3]]);
+                *block =
+                    folded::slide_columns::<V::Octet, SLIDE>([rows[0], rows[1], rows[2], rows[3]]);
             }
         }
     }

@@ -66,6 +66,12 @@ impl Cpu {
         self.0 != Set::Portable
     }
 
+    /// Whether it includes AVX-512.
+    #[cfg(target_arch = "x86_64")]
+    pub(super) fn has_avx512(self) -> bool {
+        self.0 == Set::Avx512
+    }
+
     /// Runs `work`, compiled for wider vectors as far as it is inlined.
     #[inline(always)]
     pub fn widened<T>(self, work: impl FnOnce() -> T) -> T {

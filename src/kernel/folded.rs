@@ -1,14 +1,16 @@
-//! Steps a 32x32 block that fills four vectors by itself: lane j of vector k is row 4j + k.
+//! Steps a 32x32 block that fills four octets by itself: lane j of octet k is row 4j + k.
 //!
-//! The rows above and below a vector are then whole vectors, but for two that have to change lanes.
+//! The rows above and below an octet are then whole octets, but for two that have to change lanes.
 //! Each generation also *slides* the cells one place along the diagonal, so that only one side
 //! needs such rows, and a tile's result lands where the next step wants it.
 
-use super::life::{Row, next};
-use super::vector::Octet;
+use bytemuck::cast;
+
+use super::life::{Row, next, next_ternary};
+use super::vector::{Octet, Vector};
 
 /// One plane of a block.
-pub type Folded<V> = [V; 4];
+pub type Folded<V> = <V as Vector>::Folded;
 
 /// Where row `y` is among a block's 32 words.
 #[inline(always)]
@@ -23,7 +25,15 @@ pub const UP: bool = false;
 
 /// The block after one generation of Life and one slide.
 #[inline(always)]
-pub fn life<V: Octet, const SLIDE: bool>([a, b, c, d]: Folded<V>) -> Folded<V> {
+pub fn life<V: Vector, const SLIDE: bool>(block: Folded<V>) -> Folded<V> {
+    match V::OCTETS {
+        1 => cast(life_in_four::<V, SLIDE>(cast(block))),
+        _ => cast(life_in_two::<V, SLIDE>(cast(block))),
+    }
+}
+
+#[inline(always)]
+fn life_in_four<V: Vector, const SLIDE: bool>([a, b, c, d]: [V; 4]) -> [V; 4] {
     let (a, b) = (row::<V, SLIDE>(a), row::<V, SLIDE>(b));
     let (c, d) = (row::<V, SLIDE>(c), row::<V, SLIDE>(d));
     let inner = next([a, b, c, d]);
@@ -36,14 +46,36 @@ pub fn life<V: Octet, const SLIDE: bool>([a, b, c, d]: Folded<V>) -> Folded<V> {
     }
 }
 
-/// The block after one slide alone.
+/// A vector holds two rows here, so every other pair of rows straddles two vectors.
 #[inline(always)]
-pub fn slide<V: Octet, const SLIDE: bool>(block: Folded<V>) -> Folded<V> {
-    let [_, a, b, c, d, _] = with_margin::<V, SLIDE>(block);
-    slide_columns::<V, SLIDE>([a, b, c, d])
+fn life_in_two<V: Vector, const SLIDE: bool>([a, b]: [V; 2]) -> [V; 2] {
+    let (a, b) = (row::<V, SLIDE>(a), row::<V, SLIDE>(b));
+    let [top, middle, bottom] = match SLIDE {
+        DOWN => [in_other_lanes::<V, SLIDE>(b), a, b],
+        UP => [a, b, in_other_lanes::<V, SLIDE>(a)],
+    };
+    [next_between(top, middle), next_between(middle, bottom)]
 }
 
-/// Six vectors, each the row below the last, whose middle four are the block with its rows slid.
+/// The next generation of the two middle rows of four.
+#[inline(always)]
+fn next_between<V: Vector>(above: Row<V>, below: Row<V>) -> V {
+    let middle = Row {
+        cells: above.cells.straddle(below.cells),
+        ones: above.ones.straddle(below.ones),
+        twos: above.twos.straddle(below.twos),
+    };
+    next_ternary(above, middle, below)
+}
+
+/// The block after one slide alone.
+#[inline(always)]
+pub fn slide<V: Vector, const SLIDE: bool>(block: Folded<V>) -> Folded<V> {
+    let [_, a, b, c, d, _] = with_margin::<V::Octet, SLIDE>(cast(block));
+    cast(slide_columns::<V::Octet, SLIDE>([a, b, c, d]))
+}
+
+/// Six octets, each the row below the last, whose middle four are the block with its rows slid.
 #[inline(always)]
 pub(super) fn with_margin<V: Octet, const SLIDE: bool>([a, b, c, d]: Folded<V>) -> [V; 6] {
     match SLIDE {
@@ -62,7 +94,7 @@ pub(super) fn slide_columns<V: Octet, const SLIDE: bool>(mut block: Folded<V>) -
 }
 
 #[inline(always)]
-fn row<V: Octet, const SLIDE: bool>(cells: V) -> Row<V> {
+fn row<V: Vector, const SLIDE: bool>(cells: V) -> Row<V> {
     match SLIDE {
         DOWN => Row::between(cells.shift_left::<1>(), [cells, cells.shift_left::<2>()]),
         UP => Row::between(cells.shift_right::<1>(), [cells, cells.shift_right::<2>()]),
@@ -71,7 +103,7 @@ fn row<V: Octet, const SLIDE: bool>(cells: V) -> Row<V> {
 
 /// The rows four further up or down, from where a slide brings cells.
 #[inline(always)]
-fn in_other_lanes<V: Octet, const SLIDE: bool>(Row { cells, ones, twos }: Row<V>) -> Row<V> {
+fn in_other_lanes<V: Vector, const SLIDE: bool>(Row { cells, ones, twos }: Row<V>) -> Row<V> {
     match SLIDE {
         DOWN => Row {
             cells: cells.previous_lanes(),

@@ -68,7 +68,7 @@ fn lives<V: Vector>(cells: V, [ones, twos, fours]: [V; 3], third: Row<V>) -> V {
 
 /// The next generation of `middle`. The last three gates were found by search.
 #[inline(always)]
-fn next_ternary<V: Vector>(above: Row<V>, middle: Row<V>, below: Row<V>) -> V {
+pub fn next_ternary<V: Vector>(above: Row<V>, middle: Row<V>, below: Row<V>) -> V {
     let [ones, carry] = add_ternary(above.ones, middle.ones, below.ones);
     let [twos, fours] = add_ternary(above.twos, middle.twos, below.twos);
     let exactly_one = V::ternary::<0x16>(ones, carry, fours);

@@ -23,7 +23,7 @@ mod x86;
 
 pub use code::{Code, Scratch, grow};
 pub use cpu::{Cpu, Work};
-pub use vector::{Octet, Vector};
+pub use vector::{Line, Octet, Vector};
 
 use crate::rule::program::Program;
 use blocks::Blocks;

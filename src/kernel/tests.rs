@@ -8,12 +8,21 @@ use crate::naive;
 use crate::rule::Rule;
 use crate::testing::{Cells, soup};
 
-const RULES: [&str; 7] =
-    ["B3/S23", "B36/S23", "B3/S2-i34q", "B2/S34H", "B013568/S01", "345/2/4", "12/34/48"];
+/// The last has more wires than any processor has registers.
+const RULES: [&str; 8] = [
+    "B3/S23",
+    "B36/S23",
+    "B3/S2-i34q",
+    "B2/S34H",
+    "B013568/S01",
+    "345/2/4",
+    "12/34/48",
+    "MAPD3xQk9Ve0uJ7aHnB2sLw8YcGi5TfRz1mKoA4NdX6jEbq+gUy/CvZhMp3lSt7WrIO9eFx2Dk0aQ5nVu8JcY1HsB",
+];
 
 /// Checks batches of soups: too few for the lanes, and enough to fill them and leave some over.
 fn check(cpus: &[Cpu], step: impl Fn(&Kernel, &mut [Block], usize, bool)) {
-    for (rule, generations) in RULES.into_iter().zip([15, 3, 8, 1, 5, 9, 2]) {
+    for (rule, generations) in RULES.into_iter().zip([15, 3, 8, 1, 5, 9, 2, 4]) {
         let rule: Rule = rule.parse().unwrap();
         let blocks_of = |cells: &Cells| {
             let bit =
@@ -67,6 +76,7 @@ halfwise!(BitAnd bitand, BitOr bitor, BitXor bitxor);
 
 impl Vector for Widest {
     type Octet = u32x8;
+    type Folded = [Self; 2];
 
     const HAS_TERNARY: bool = true;
 
@@ -74,12 +84,28 @@ impl Vector for Widest {
         self ^ self & other
     }
 
-    fn west(self) -> Self {
-        Self(self.0.west(), self.1.west())
+    fn shift_left<const BITS: i32>(self) -> Self {
+        Self(self.0.shift_left::<BITS>(), self.1.shift_left::<BITS>())
     }
 
-    fn east(self) -> Self {
-        Self(self.0.east(), self.1.east())
+    fn shift_right<const BITS: i32>(self) -> Self {
+        Self(self.0.shift_right::<BITS>(), self.1.shift_right::<BITS>())
+    }
+
+    fn next_lanes(self) -> Self {
+        Self(self.0.next_lanes(), self.1.next_lanes())
+    }
+
+    fn previous_lanes(self) -> Self {
+        Self(self.0.previous_lanes(), self.1.previous_lanes())
+    }
+
+    fn ending_with(self, other: Self) -> Self {
+        Self(self.0.ending_with(other.0), self.1.ending_with(other.1))
+    }
+
+    fn starting_with(self, other: Self) -> Self {
+        Self(self.0.starting_with(other.0), self.1.starting_with(other.1))
     }
 }
 
@@ -112,13 +138,14 @@ fn a_square_of_leaves_gives_the_middle_of_its_block() {
     let squares: Vec<[u32; 32]> = blocks.iter().map(square).map(bytemuck::cast).collect();
     for (rule, generations) in [("B3/S23", 8), ("B3/S23", 0), ("345/2/4", 3), ("B36/S23", 5)] {
         for cpu in Cpu::available() {
-            let kernel = Kernel::on(cpu, &rule.parse::<Rule>().unwrap().program()).unwrap();
+            let on = |cpu| Kernel::on(cpu, &rule.parse::<Rule>().unwrap().program()).unwrap();
+            let (kernel, portable) = (on(cpu), on(Cpu::available().next().unwrap()));
             let (mut want, mut got, mut widest) =
                 (blocks.clone(), squares.clone(), squares.clone());
             let scratch = &mut Scratch::default();
             kernel.step_small_blocks(scratch, &mut want, generations, false);
             kernel.step_squares(scratch, &mut got, generations, false);
-            step_widest(&kernel, &mut widest, generations, false, true);
+            step_widest(&portable, &mut widest, generations, false, true);
             for (got, want) in got.iter().chain(&widest).zip(want.iter().cycle()) {
                 assert_eq!(
                     bytemuck::cast::<_, [[u16; 16]; 4]>(*got)[0],

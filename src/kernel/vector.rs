@@ -4,34 +4,93 @@
 //! entry point of [`cpu`](super::cpu). So it is all `#[inline(always)]`, and has plain loops where
 //! an iterator or `array::map` would hide a closure. `.ci/kernel-loops` checks the machine code.
 
-use std::ops::{BitAnd, BitOr, BitXor};
+use std::ops::{BitAnd, BitOr, BitXor, IndexMut};
 
-use bytemuck::{Pod, cast};
-use wide::{u32x8, u64x4};
+use bytemuck::{Pod, bytes_of, cast_slice, pod_read_unaligned};
+use wide::u32x8;
 
-/// A register of one or more [`Octet`]s: rows of cells side by side. Bit x of a row is column x.
+/// A cache line, to which any vector is aligned.
+#[derive(Clone, Copy, Debug, Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub struct Line(pub [u32; 16]);
+
+/// A register of one or two [`Octet`]s: rows of cells side by side. Bit x of a row is column x.
 pub trait Vector:
     Pod + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
 {
     /// The same instruction set at 256 bits.
     type Octet: Octet;
+    /// An array of as many as hold four octets.
+    type Folded: Pod + IndexMut<usize, Output = Self>;
 
+    const OCTETS: usize = size_of::<Self>() / size_of::<Self::Octet>();
     /// Whether [`Vector::ternary`] is one instruction.
     const HAS_TERNARY: bool = false;
 
     /// `self & !other`
     fn and_not(self, other: Self) -> Self;
 
-    /// Each cell's neighbour to the west. The first cell of a row comes out arbitrary.
-    fn west(self) -> Self;
+    /// Each lane shifted towards its high bits.
+    fn shift_left<const BITS: i32>(self) -> Self;
 
-    /// Each cell's neighbour to the east. The last cell of a row comes out arbitrary.
-    fn east(self) -> Self;
+    /// Each lane shifted towards its low bits.
+    fn shift_right<const BITS: i32>(self) -> Self;
+
+    /// Lane i is this one's lane i + 1. The last of each octet is arbitrary.
+    fn next_lanes(self) -> Self;
+
+    /// Lane i is this one's lane i - 1. The first of each octet is arbitrary.
+    fn previous_lanes(self) -> Self;
+
+    /// This, but each octet ends with the first lane of that of `other`.
+    fn ending_with(self, other: Self) -> Self;
+
+    /// This, but each octet starts with the last lane of that of `other`.
+    fn starting_with(self, other: Self) -> Self;
+
+    /// Its octets but the first, and then the first of `next`.
+    #[inline(always)]
+    fn straddle(self, next: Self) -> Self {
+        pod_read_unaligned(
+            &bytes_of(&[self, next])[size_of::<Self::Octet>()..][..size_of::<Self>()],
+        )
+    }
+
+    /// `lanes` in each octet.
+    #[inline(always)]
+    fn repeat(lanes: [u32; 8]) -> Self {
+        pod_read_unaligned(&bytes_of(&[lanes; 2])[..size_of::<Self>()])
+    }
+
+    /// `word` in every lane.
+    #[inline(always)]
+    fn splat(word: u32) -> Self {
+        Self::repeat([word; 8])
+    }
+
+    /// The bits that are in any of its octets.
+    #[inline(always)]
+    fn merged(self) -> Self::Octet {
+        let octets: &[Self::Octet] = cast_slice(std::slice::from_ref(&self));
+        octets[0] | octets[Self::OCTETS - 1]
+    }
+
+    /// Each cell's neighbour to the west.
+    #[inline(always)]
+    fn west(self) -> Self {
+        self.shift_left::<1>()
+    }
+
+    /// Each cell's neighbour to the east.
+    #[inline(always)]
+    fn east(self) -> Self {
+        self.shift_right::<1>()
+    }
 
     /// All ones.
     #[inline(always)]
     fn ones() -> Self {
-        bytemuck::pod_read_unaligned(&[u8::MAX; 64][..size_of::<Self>()])
+        Self::splat(u32::MAX)
     }
 
     /// In each place, bit `4a + 2b + c` of `TABLE`.
@@ -47,25 +106,7 @@ pub trait Vector:
 }
 
 /// A register of eight 32-bit lanes.
-pub trait Octet: Vector {
-    /// `word` in every lane.
-    #[inline(always)]
-    fn splat(word: u32) -> Self {
-        cast([word; 8])
-    }
-
-    /// Each lane shifted towards its high bits.
-    fn shift_left<const BITS: i32>(self) -> Self;
-
-    /// Each lane shifted towards its low bits.
-    fn shift_right<const BITS: i32>(self) -> Self;
-
-    /// Lane i is this one's lane i + 1. The last is arbitrary.
-    fn next_lanes(self) -> Self;
-
-    /// Lane i is this one's lane i - 1. The first is arbitrary.
-    fn previous_lanes(self) -> Self;
-
+pub trait Octet: Vector<Folded = [Self; 4]> {
     /// Lane i is the lane of this one that lane i of `order` names.
     fn permute(self, order: Self) -> Self;
 
@@ -81,24 +122,13 @@ pub trait Octet: Vector {
 
 impl Vector for u32x8 {
     type Octet = Self;
+    type Folded = [Self; 4];
 
     #[inline(always)]
     fn and_not(self, other: Self) -> Self {
         self & !other
     }
 
-    #[inline(always)]
-    fn west(self) -> Self {
-        cast(cast::<_, u64x4>(self) << 1)
-    }
-
-    #[inline(always)]
-    fn east(self) -> Self {
-        cast(cast::<_, u64x4>(self) >> 1)
-    }
-}
-
-impl Octet for u32x8 {
     #[inline(always)]
     fn shift_left<const BITS: i32>(self) -> Self {
         self << BITS
@@ -121,6 +151,18 @@ impl Octet for u32x8 {
         Self::new([h, a, b, c, d, e, f, g])
     }
 
+    #[inline(always)]
+    fn ending_with(self, other: Self) -> Self {
+        Octet::blend::<0x80>(self, Self::splat(other.as_array()[0]))
+    }
+
+    #[inline(always)]
+    fn starting_with(self, other: Self) -> Self {
+        Octet::blend::<1>(self, Self::splat(other.as_array()[7]))
+    }
+}
+
+impl Octet for u32x8 {
     #[inline(always)]
     fn permute(self, order: Self) -> Self {
         Self::new(order.to_array().map(|lane| self.as_array()[lane as usize % 8]))

@@ -68,43 +68,10 @@ macro_rules! vector {
     };
 }
 
-/// Implements [`Vector`] for a register, given the names of its instructions.
-macro_rules! impl_vector {
-    ($type:ty, $octet:ty: $and:ident $or:ident $xor:ident $not_and:ident $left:ident $right:ident $($ternary:ident)?) => {
-        impl_vector!($type, BitAnd bitand $and);
-        impl_vector!($type, BitOr bitor $or);
-        impl_vector!($type, BitXor bitxor $xor);
-
-        impl Vector for $type {
-            type Octet = $octet;
-
-            #[inline(always)]
-            fn and_not(self, other: Self) -> Self {
-                Self(vector!($not_and(other.0, self.0)))
-            }
-
-            #[inline(always)]
-            fn west(self) -> Self {
-                Self(vector!($left::<1>(self.0)))
-            }
-
-            #[inline(always)]
-            fn east(self) -> Self {
-                Self(vector!($right::<1>(self.0)))
-            }
-
-            $(
-                const HAS_TERNARY: bool = true;
-
-                #[inline(always)]
-                fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
-                    Self(vector!($ternary::<TABLE>(a.0, b.0, c.0)))
-                }
-            )?
-        }
-    };
-    ($type:ty, $trait:ident $method:ident $instruction:ident) => {
-        impl $trait for $type {
+/// Implements binary operators, each with one instruction.
+macro_rules! operators {
+    ([$($generics:tt)*] $type:ty: $trait:ident $method:ident $instruction:ident $($rest:ident)*) => {
+        impl<$($generics)*> $trait for $type {
             type Output = Self;
 
             #[inline(always)]
@@ -112,20 +79,79 @@ macro_rules! impl_vector {
                 Self(vector!($instruction(self.0, other.0)))
             }
         }
+        operators!([$($generics)*] $type: $($rest)*);
     };
+    ($generics:tt $type:ty:) => {};
 }
 
-impl_vector!(Ymm<false>, Self: _mm256_and_si256 _mm256_or_si256 _mm256_xor_si256
-    _mm256_andnot_si256 _mm256_slli_epi64 _mm256_srli_epi64);
-impl_vector!(Ymm<true>, Self: _mm256_and_si256 _mm256_or_si256 _mm256_xor_si256
-    _mm256_andnot_si256 _mm256_slli_epi64 _mm256_srli_epi64 _mm256_ternarylogic_epi32);
-impl_vector!(Zmm, Ymm<true>: _mm512_and_si512 _mm512_or_si512 _mm512_xor_si512
-    _mm512_andnot_si512 _mm512_slli_epi64 _mm512_srli_epi64 _mm512_ternarylogic_epi32);
+operators!([const TERNARY: bool] Ymm<TERNARY>:
+    BitAnd bitand _mm256_and_si256 BitOr bitor _mm256_or_si256 BitXor bitxor _mm256_xor_si256);
+operators!([] Zmm:
+    BitAnd bitand _mm512_and_si512 BitOr bitor _mm512_or_si512 BitXor bitxor _mm512_xor_si512);
 
-impl<const TERNARY: bool> Octet for Ymm<TERNARY>
-where
-    Self: Vector,
-{
+impl Vector for Zmm {
+    type Octet = Ymm<true>;
+    type Folded = [Self; 2];
+
+    const HAS_TERNARY: bool = true;
+
+    #[inline(always)]
+    fn and_not(self, other: Self) -> Self {
+        Self(vector!(_mm512_andnot_si512(other.0, self.0)))
+    }
+
+    #[inline(always)]
+    fn shift_left<const BITS: i32>(self) -> Self {
+        Self(vector!(_mm512_sllv_epi32(self.0, _mm512_set1_epi32(BITS))))
+    }
+
+    #[inline(always)]
+    fn shift_right<const BITS: i32>(self) -> Self {
+        Self(vector!(_mm512_srlv_epi32(self.0, _mm512_set1_epi32(BITS))))
+    }
+
+    #[inline(always)]
+    fn next_lanes(self) -> Self {
+        Self(vector!(_mm512_alignr_epi32::<1>(self.0, self.0)))
+    }
+
+    #[inline(always)]
+    fn previous_lanes(self) -> Self {
+        Self(vector!(_mm512_alignr_epi32::<15>(self.0, self.0)))
+    }
+
+    #[inline(always)]
+    fn ending_with(self, other: Self) -> Self {
+        Self(vector!(_mm512_mask_alignr_epi32::<9>(self.0, 0x8080, other.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn starting_with(self, other: Self) -> Self {
+        Self(vector!(_mm512_mask_alignr_epi32::<7>(self.0, 0x0101, other.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn straddle(self, next: Self) -> Self {
+        Self(vector!(_mm512_alignr_epi32::<8>(next.0, self.0)))
+    }
+
+    #[inline(always)]
+    fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        Self(vector!(_mm512_ternarylogic_epi32::<TABLE>(a.0, b.0, c.0)))
+    }
+}
+
+impl<const TERNARY: bool> Vector for Ymm<TERNARY> {
+    type Octet = Self;
+    type Folded = [Self; 4];
+
+    const HAS_TERNARY: bool = TERNARY;
+
+    #[inline(always)]
+    fn and_not(self, other: Self) -> Self {
+        Self(vector!(_mm256_andnot_si256(other.0, self.0)))
+    }
+
     #[inline(always)]
     fn shift_left<const BITS: i32>(self) -> Self {
         Self(vector!(_mm256_slli_epi32::<BITS>(self.0)))
@@ -146,6 +172,24 @@ where
         self.permute(cast([7, 0, 1, 2, 3, 4, 5, 6]))
     }
 
+    #[inline(always)]
+    fn ending_with(self, other: Self) -> Self {
+        self.blend::<0x80>(Self::splat(cast::<_, [u32; 8]>(other)[0]))
+    }
+
+    #[inline(always)]
+    fn starting_with(self, other: Self) -> Self {
+        self.blend::<1>(Self::splat(cast::<_, [u32; 8]>(other)[7]))
+    }
+
+    #[inline(always)]
+    fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        assert!(TERNARY);
+        Self(vector!(_mm256_ternarylogic_epi32::<TABLE>(a.0, b.0, c.0)))
+    }
+}
+
+impl<const TERNARY: bool> Octet for Ymm<TERNARY> {
     #[inline(always)]
     fn permute(self, order: Self) -> Self {
         Self(vector!(_mm256_permutevar8x32_epi32(self.0, order.0)))

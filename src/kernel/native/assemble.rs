@@ -1,12 +1,10 @@
-//! Turns operations into a loop of AVX2 instructions.
+//! Turns operations into a loop of AVX2 or AVX-512 instructions.
 //!
 //! When the registers run out, the value that is needed last gives up its own (Belady's rule). An
 //! instruction can read its second operand from memory, so such a value seldom has to come back.
 
-use super::trace::{Operation, Value};
-
-const REGISTERS: usize = 16;
-const VECTOR_BYTES: usize = 32;
+use super::fuse::reordered;
+use super::trace::{CONSTANTS, Operation, Target, Value};
 
 /// The general registers that hold the function's first three arguments.
 #[derive(Clone, Copy)]
@@ -34,45 +32,48 @@ const AND: Opcode = Opcode(1, 0xdb);
 const NOT_AND: Opcode = Opcode(1, 0xdf);
 const OR: Opcode = Opcode(1, 0xeb);
 const XOR: Opcode = Opcode(1, 0xef);
-const SHIFT: Opcode = Opcode(1, 0x73);
+const SHIFT: Opcode = Opcode(1, 0x72);
 const PERMUTE: Opcode = Opcode(2, 0x36);
+const ALIGN: Opcode = Opcode(3, 0x03);
+const GATE: Opcode = Opcode(3, 0x25);
 
-/// Appends a System V function `(rows, spills, constants, rounds)`, which does `operations` in each
-/// round and then moves on by `stride` rows. Returns the number of spills that it needs.
-pub fn function(operations: &[Operation], stride: usize, bytes: &mut Vec<u8>) -> usize {
-    let mut uses = vec![Vec::new(); operations.len()];
+/// Appends a System V function `(rows, spills, constants, rounds)`, which does the stores among
+/// `operations` in each round and then moves on by `stride` rows. Returns the number of spills that
+/// it needs.
+pub fn function(
+    target: Target,
+    operations: &[Operation],
+    stride: usize,
+    bytes: &mut Vec<u8>,
+) -> usize {
+    let (mut uses, mut needed) = (vec![Vec::new(); operations.len()], Vec::new());
     for (at, &operation) in operations.iter().enumerate().rev() {
-        inputs(operation).for_each(|input| uses[input].push(at));
+        if matches!(operation, Operation::Store(..)) || !uses[at].is_empty() {
+            operation.inputs().for_each(|input| uses[input].push(at));
+            needed.push(at);
+        }
     }
     let (start, homes) = (bytes.len(), vec![None; operations.len()]);
-    let mut assembler = Assembler { bytes, registers: [None; REGISTERS], homes, uses, spills: 0 };
-    for (value, &operation) in operations.iter().enumerate() {
-        assembler.operation(value, operation);
+    let registers = vec![None; 16 * target.octets()];
+    let mut assembler = Assembler { target, bytes, registers, homes, uses, spills: 0 };
+    for &value in needed.iter().rev() {
+        assembler.operation(value, operations[value]);
     }
     let spills = assembler.spills;
     // add rdi, stride; dec rcx; jnz start; ret
     bytes.extend([0x48, 0x81, 0xc7]);
-    bytes.extend(((stride * VECTOR_BYTES) as u32).to_le_bytes());
+    bytes.extend(((stride * target.bytes()) as u32).to_le_bytes());
     bytes.extend([0x48, 0xff, 0xc9, 0x0f, 0x85]);
     bytes.extend((start as i32 - (bytes.len() as i32 + 4)).to_le_bytes());
     bytes.push(0xc3);
     spills
 }
 
-fn inputs(operation: Operation) -> impl Iterator<Item = Value> {
-    use Operation::*;
-    let inputs = match operation {
-        Row(_) | Constant(_) => [None, None],
-        Shift(a, _) | Store(a, _) => [Some(a), None],
-        And(a, b) | Or(a, b) | Xor(a, b) | NotAnd(a, b) | Permute(a, b) => [Some(a), Some(b)],
-    };
-    inputs.into_iter().flatten()
-}
-
 /// Where each value is, part of the way through the operations.
 struct Assembler<'a> {
+    target: Target,
     bytes: &'a mut Vec<u8>,
-    registers: [Option<Value>; REGISTERS],
+    registers: Vec<Option<Value>>,
     /// Where each value lies in memory, if it does.
     homes: Vec<Option<Operand>>,
     /// The operations that have yet to read each value, the next one last.
@@ -85,6 +86,7 @@ impl Assembler<'_> {
         let (opcode, mut a, mut b) = match operation {
             Operation::Row(at) => return self.homes[value] = Some(Operand::Memory(Base::Rows, at)),
             Operation::Constant(at) => {
+                let at = size_of_val(&CONSTANTS[..at]) / self.target.bytes();
                 return self.homes[value] = Some(Operand::Memory(Base::Constants, at));
             }
             Operation::Store(a, at) => {
@@ -100,13 +102,16 @@ impl Assembler<'_> {
                 self.emit(SHIFT, if by > 0 { 6 } else { 2 }, target, source);
                 return self.bytes.push(by.unsigned_abs());
             }
+            Operation::Gate(inputs, table) => return self.gate(value, inputs, table),
             Operation::And(a, b) => (AND, a, b),
             Operation::Or(a, b) => (OR, a, b),
             Operation::Xor(a, b) => (XOR, a, b),
             Operation::NotAnd(a, b) => (NOT_AND, a, b),
             Operation::Permute(a, b) => (PERMUTE, a, b),
+            Operation::Straddle(a, b) => (ALIGN, b, a),
         };
-        let commutes = !matches!(operation, Operation::NotAnd(..) | Operation::Permute(..));
+        let commutes =
+            matches!(operation, Operation::And(..) | Operation::Or(..) | Operation::Xor(..));
         if commutes && self.register(a).is_none() {
             (a, b) = (b, a);
         }
@@ -116,6 +121,27 @@ impl Assembler<'_> {
         self.release(b);
         let target = self.claim(value);
         self.emit(opcode, target, first, second);
+        // The lanes by which to move.
+        self.bytes.extend(matches!(operation, Operation::Straddle(..)).then_some(8));
+    }
+
+    /// A gate overwrites its first input, and only its last may be in memory.
+    fn gate(&mut self, value: Value, inputs: [Value; 3], table: u8) {
+        let mut order = inputs;
+        let is_needed_later = |input: Value| self.uses[input].first() != Some(&value);
+        order.sort_by_key(|&input| (self.register(input).is_none(), is_needed_later(input)));
+        let [a, b, c] = order;
+        let is_copied = is_needed_later(a);
+        let (mut first, second) = (self.load(a), self.load(b));
+        if is_copied {
+            let source = Operand::Register(first);
+            first = self.claim(value);
+            self.emit(LOAD, first, 0, source);
+        }
+        self.emit(GATE, first, second, self.operand(c));
+        self.bytes.push(reordered(table, &inputs, &order));
+        order.into_iter().for_each(|input| self.release(input));
+        self.registers[usize::from(first)] = Some(value);
     }
 
     fn register(&self, value: Value) -> Option<u8> {
@@ -151,7 +177,7 @@ impl Assembler<'_> {
     fn claim(&mut self, value: Value) -> u8 {
         let next_use = |held: Option<Value>| held.and_then(|held| self.uses[held].last().copied());
         let wait = |&register: &usize| next_use(self.registers[register]).unwrap_or(usize::MAX);
-        let register = (0..REGISTERS).max_by_key(wait).unwrap_or(0);
+        let register = (0..self.registers.len()).max_by_key(wait).unwrap_or(0);
         if let Some(evicted) = self.registers[register].replace(value)
             && self.homes[evicted].is_none()
         {
@@ -163,17 +189,29 @@ impl Assembler<'_> {
         register as u8
     }
 
-    /// A 256-bit instruction with a three-byte VEX prefix, given its fields reg, vvvv and r/m.
+    /// An instruction with a VEX or an EVEX prefix, given its fields reg, vvvv and r/m.
     fn emit(&mut self, Opcode(map, opcode): Opcode, reg: u8, vvvv: u8, operand: Operand) {
-        let (mode, rm) = match operand {
-            Operand::Register(register) => (0b11, register),
-            Operand::Memory(base, _) => (0b10, base as u8),
+        let vector_bytes = self.target.bytes();
+        let (mode, rm, offset) = match (operand, self.target) {
+            (Operand::Register(register), _) => (0b11, register, Vec::new()),
+            // EVEX counts a short offset in vectors.
+            (Operand::Memory(base, index @ ..128), Target::Avx512) => {
+                (0b01, base as u8, vec![index as u8])
+            }
+            (Operand::Memory(base, index), _) => {
+                (0b10, base as u8, ((index * vector_bytes) as u32).to_le_bytes().into())
+            }
         };
-        let extensions = !(reg >> 3 << 7 | rm >> 3 << 5) & 0xe0;
-        let fields = mode << 6 | (reg & 7) << 3 | rm & 7;
-        self.bytes.extend([0xc4, extensions | map, (!vvvv & 15) << 3 | 0b101, opcode, fields]);
-        if let Operand::Memory(_, index) = operand {
-            self.bytes.extend(((index * VECTOR_BYTES) as u32).to_le_bytes());
+        // A prefix holds the high bits of the registers, inverted.
+        let not = |register: u8, bit: u8, at: u8| (!register >> bit & 1) << at;
+        let first = not(reg, 3, 7) | not(rm, 4, 6) | not(rm, 3, 5) | map;
+        let second = (!vvvv & 15) << 3 | 0b101;
+        if self.target == Target::Avx2 {
+            self.bytes.extend([0xc4, first, second]);
+        } else {
+            self.bytes.extend([0x62, first | not(reg, 4, 4), second, 0x40 | not(vvvv, 4, 3)]);
         }
+        self.bytes.extend([opcode, mode << 6 | (reg & 7) << 3 | rm & 7]);
+        self.bytes.extend(offset);
     }
 }

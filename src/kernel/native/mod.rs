@@ -1,25 +1,27 @@
-//! Compiles a circuit to AVX2 machine code when the program runs, so that a rule needs no compiler
+//! Compiles a circuit to AVX2 or AVX-512 machine code when the program runs, so that a rule needs no compiler
 //! to be nearly as fast as Life.
 //!
-//! [`trace`] writes out everything that four new rows take as a straight line of operations, and
-//! [`assemble`] gives those registers and bytes. Wherever this cannot be done, because the processor
+//! [`trace`] writes out everything that four new rows take as a straight line of operations,
+//! [`fuse`] merges some where the processor has gates with three inputs, and [`assemble`] gives them registers and bytes. Wherever this cannot be done, because the processor
 //! is another or the system forbids new code, the circuit is interpreted.
 #![allow(unsafe_code)]
 
 mod assemble;
+mod fuse;
 mod trace;
 
 use memmap2::{Mmap, MmapMut};
-use wide::u32x8;
 
 use super::cpu::Cpu;
+use super::vector::{Line, Vector};
 use crate::rule::program::Circuit;
-use trace::{CONSTANTS, Layout};
+use trace::{CONSTANTS, Layout, Target};
 
 /// A circuit as machine code, for each [`Layout`].
 #[derive(Debug)]
 pub struct Native {
     code: Mmap,
+    target: Target,
     column: Function,
     /// For the slide up, and the slide down.
     folded: [Function; 2],
@@ -45,48 +47,60 @@ impl Native {
             return None;
         }
         let (mut bytes, mut spills, planes) = (Vec::new(), 0, circuit.outputs.len());
+        let target = if cpu.has_avx512() { Target::Avx512 } else { Target::Avx2 };
         let mut compile = |layout, stride, reach| {
-            let start = bytes.len();
-            spills =
-                spills.max(assemble::function(&trace::rows(circuit, layout), stride, &mut bytes));
+            let (start, mut operations) = (bytes.len(), trace::rows(target, circuit, layout));
+            if target == Target::Avx512 {
+                fuse::fuse(&mut operations);
+            }
+            spills = spills.max(assemble::function(target, &operations, stride, &mut bytes));
             Function { start, stride, reach }
         };
         let column = compile(Layout::Column { pitch }, 4, (planes - 1) * pitch + 6);
-        let folded =
-            [false, true].map(|down| compile(Layout::Folded { down }, 4 * planes, 4 * planes));
+        let block = 4 * planes / target.octets();
+        let folded = [false, true].map(|down| compile(Layout::Folded { down }, block, block));
         let mut code = MmapMut::map_anon(bytes.len()).ok()?;
         code.copy_from_slice(&bytes);
-        Some(Self { code: code.make_exec().ok()?, column, folded, spills })
+        Some(Self { code: code.make_exec().ok()?, target, column, folded, spills })
     }
 
     /// Advances the first `count` rows of each plane as [`life::step`](super::life::step) does.
     #[inline(always)]
-    pub fn step_column(&self, rows: &mut [u32x8], count: usize, spills: &mut [u32x8]) {
+    pub fn step_column<V: Vector>(&self, rows: &mut [V], count: usize, spills: &mut [V]) {
         self.call(&self.column, rows, (count - 2).div_ceil(4), spills);
     }
 
     /// Advances `count` folded blocks by one generation and one slide.
     #[inline(always)]
-    pub fn step_folded(
+    pub fn step_folded<V: Vector>(
         &self,
         down: bool,
-        blocks: &mut [u32x8],
+        blocks: &mut [V],
         count: usize,
-        spills: &mut [u32x8],
+        spills: &mut [V],
     ) {
         self.call(&self.folded[usize::from(down)], blocks, count, spills);
     }
 
     #[inline(always)]
-    fn call(&self, function: &Function, rows: &mut [u32x8], rounds: usize, spills: &mut [u32x8]) {
+    fn call<V: Vector>(
+        &self,
+        function: &Function,
+        rows: &mut [V],
+        rounds: usize,
+        spills: &mut [V],
+    ) {
         assert!(rounds > 0 && (rounds - 1) * function.stride + function.reach <= rows.len());
-        assert!(self.spills <= spills.len());
-        type Entry = unsafe extern "sysv64" fn(*mut u32x8, *mut u32x8, *const u32x8, usize);
+        assert!(
+            self.spills <= spills.len()
+                && [size_of::<V>(), align_of::<V>()] == [self.target.bytes(); 2]
+        );
+        type Entry<V> = unsafe extern "sysv64" fn(*mut V, *mut V, *const Line, usize);
         // SAFETY: `assemble::function` put a function of this type here, and the processor has its
         // instructions. It touches only the constants and the vectors that were just checked.
         unsafe {
             let entry =
-                std::mem::transmute::<*const u8, Entry>(self.code[function.start..].as_ptr());
+                std::mem::transmute::<*const u8, Entry<V>>(self.code[function.start..].as_ptr());
             entry(rows.as_mut_ptr(), spills.as_mut_ptr(), CONSTANTS.as_ptr(), rounds);
         }
     }

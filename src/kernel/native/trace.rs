@@ -4,17 +4,40 @@
 //! sums and shifts, and whatever the circuit does not read is never computed.
 
 use hashbrown::HashMap;
-use wide::u32x8;
 
+use crate::kernel::vector::Line;
 use crate::rule::program::{Circuit, Gate, Wire};
 
-/// What [`Operation::Constant`] reads: zeros, ones, and the orders of the next and the previous lanes.
-pub static CONSTANTS: [u32x8; 4] = [
-    u32x8::splat(0),
-    u32x8::splat(u32::MAX),
-    u32x8::new([1, 2, 3, 4, 5, 6, 7, 0]),
-    u32x8::new([7, 0, 1, 2, 3, 4, 5, 6]),
+/// What [`Operation::Constant`] reads, from the start of each: zeros, ones, and the orders of the next
+/// and the previous lanes.
+pub static CONSTANTS: [Line; 4] = [
+    Line([0; 16]),
+    Line([u32::MAX; 16]),
+    Line([1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 0]),
+    Line([15, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14]),
 ];
+pub const ZEROS: Operation = Constant(0);
+pub const ONES: Operation = Constant(1);
+
+/// The instruction set to compile for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Avx2,
+    /// It has twice as many registers, twice as wide, and [`Operation::Gate`].
+    Avx512,
+}
+
+impl Target {
+    /// The octets in a vector.
+    pub fn octets(self) -> usize {
+        if self == Self::Avx2 { 1 } else { 2 }
+    }
+
+    /// The bytes in a vector.
+    pub fn bytes(self) -> usize {
+        32 * self.octets()
+    }
+}
 
 /// How the rows lie in memory.
 #[derive(Clone, Copy)]
@@ -39,21 +62,41 @@ pub enum Operation {
     Xor(Value, Value),
     /// `!a & b`
     NotAnd(Value, Value),
+    /// In each place, bit `4a + 2b + c` of this table.
+    Gate([Value; 3], u8),
     /// The lanes of the second in the order of the first.
     Permute(Value, Value),
+    /// The second octet of the first, and then the first of the second.
+    Straddle(Value, Value),
     /// Moves the cells this many columns to the east, or if it is negative to the west.
     Shift(Value, i8),
     /// Writes a value to this index of the rows.
     Store(Value, usize),
 }
 
-use Operation::{And, Constant, NotAnd, Or, Permute, Row, Shift, Store, Xor};
+use Operation::{And, Constant, NotAnd, Or, Permute, Row, Shift, Store, Straddle, Xor};
+
+impl Operation {
+    /// The values that it reads.
+    pub fn inputs(self) -> impl Iterator<Item = Value> {
+        let (inputs, count) = match self {
+            Row(_) | Constant(_) => ([0; 3], 0),
+            Shift(a, _) | Store(a, _) => ([a; 3], 1),
+            And(a, b) | Or(a, b) | Xor(a, b) | NotAnd(a, b) | Permute(a, b) | Straddle(a, b) => {
+                ([a, b, b], 2)
+            }
+            Self::Gate(inputs, _) => (inputs, 3),
+        };
+        inputs.into_iter().take(count)
+    }
+}
 
 /// The operations that make four new rows. The stores come last, in the order of the rows.
-pub fn rows(circuit: &Circuit, layout: Layout) -> Vec<Operation> {
-    let mut trace = Trace { circuit, layout, operations: Vec::new(), values: HashMap::new() };
+pub fn rows(target: Target, circuit: &Circuit, layout: Layout) -> Vec<Operation> {
+    let mut trace =
+        Trace { target, circuit, layout, operations: Vec::new(), values: HashMap::new() };
     let mut stores = Vec::new();
-    for y in 0..4 {
+    for y in (0..4).step_by(trace.rows_per_vector()) {
         let mut wires = vec![None; circuit.gates.len()];
         for (plane, &output) in circuit.outputs.iter().enumerate() {
             let mut value = trace.wire(output, y, &mut wires);
@@ -70,6 +113,7 @@ pub fn rows(circuit: &Circuit, layout: Layout) -> Vec<Operation> {
 
 /// The operations so far. New row y is made from the old rows y, y + 1 and y + 2.
 struct Trace<'a> {
+    target: Target,
     circuit: &'a Circuit,
     layout: Layout,
     operations: Vec<Operation>,
@@ -84,16 +128,24 @@ impl Trace<'_> {
         })
     }
 
+    fn rows_per_vector(&self) -> usize {
+        if let Layout::Folded { .. } = self.layout { self.target.octets() } else { 1 }
+    }
+
     /// Where row `y` of `plane` is stored.
     fn index(&self, plane: usize, y: usize) -> usize {
         match self.layout {
             Layout::Column { pitch } => plane * pitch + y,
-            Layout::Folded { .. } => plane * 4 + y,
+            Layout::Folded { .. } => (plane * 4 + y) / self.target.octets(),
         }
     }
 
     /// What `make` gives for old row `y`, from the index at which that is stored.
-    fn old(&mut self, y: usize, make: impl FnOnce(&mut Self, usize) -> Value) -> Value {
+    fn old(&mut self, y: usize, make: impl Fn(&mut Self, usize) -> Value + Copy) -> Value {
+        if !y.is_multiple_of(self.rows_per_vector()) {
+            let operation = Straddle(self.old(y - 1, make), self.old(y + 1, make));
+            return self.value(operation);
+        }
         let (stored, order) = match (self.layout, y) {
             (Layout::Folded { down: true }, 0..2) => (y + 2, 3),
             (Layout::Folded { down: true }, _) => return make(self, y - 2),
@@ -108,13 +160,8 @@ impl Trace<'_> {
     fn column(&mut self, row: Value, column: u8) -> Value {
         let slide = match self.layout {
             Layout::Column { .. } => 0,
-            Layout::Folded { down } => {
-                if down {
-                    1
-                } else {
-                    -1
-                }
-            }
+            Layout::Folded { down: true } => 1,
+            Layout::Folded { down: false } => -1,
         };
         match slide + 1 - column as i8 {
             0 => row,
@@ -154,6 +201,9 @@ impl Trace<'_> {
 
     /// One `bit` of the number of live cells around new row `y`.
     fn total(&mut self, y: usize, bit: u8) -> Value {
+        if self.target == Target::Avx512 {
+            return self.total_by_adders(y, bit);
+        }
         // Rows 2i and 2i + 1 share the sum of the two old rows that both see.
         let (shared, third) = if y.is_multiple_of(2) { (y + 1, y) } else { (y, y + 2) };
         let [upper, lower, third] = [shared, shared + 1, third].map(|y| self.across(y));
@@ -170,13 +220,27 @@ impl Trace<'_> {
         self.value(if bit == 2 { Xor(fours, carry) } else { And(fours, carry) })
     }
 
+    /// The same where each bit of an adder is one gate, so that sharing saves nothing.
+    fn total_by_adders(&mut self, y: usize, bit: u8) -> Value {
+        let rows = [y, y + 1, y + 2].map(|y| self.across(y));
+        let [ones, carry] = [false, true].map(|high| self.add(rows.map(|row| row[0]), high));
+        let [twos, fours] = [false, true].map(|high| self.add(rows.map(|row| row[1]), high));
+        let more = self.value(And(twos, carry));
+        match bit {
+            0 => ones,
+            1 => self.value(Xor(twos, carry)),
+            2 => self.value(Xor(fours, more)),
+            _ => self.value(And(fours, more)),
+        }
+    }
+
     /// The value of `wire` in new row `y`, of which `wires` holds those that are known.
     fn wire(&mut self, wire: Wire, y: usize, wires: &mut [Option<Value>]) -> Value {
         if let Some(value) = wires[usize::from(wire.0)] {
             return value;
         }
         let value = match self.circuit.gates[usize::from(wire.0)] {
-            Gate::Zero => self.value(Constant(0)),
+            Gate::Zero => self.value(ZEROS),
             Gate::Total(bit) => self.total(y, bit),
             Gate::Alive(cell) => {
                 let row = self.old(y + usize::from(cell / 3), Self::alive);
@@ -187,7 +251,7 @@ impl Trace<'_> {
                 self.column(row, 1)
             }
             Gate::Not(a) => {
-                let operation = Xor(self.wire(a, y, wires), self.value(Constant(1)));
+                let operation = Xor(self.wire(a, y, wires), self.value(ONES));
                 self.value(operation)
             }
             Gate::And(a, b) => self.gate(And, [a, b], y, wires),
