@@ -27,16 +27,24 @@ const SHIP_BYTES: f64 = 80.0;
 /// About the nanoseconds of a generation in which next to nothing happens.
 const LEAST_RATE: f64 = 30.0;
 
+/// Streams that carry data have at least so many leaves, and so many bytes of tree for each.
+const TAPE_LEAVES: f64 = 2000.0;
+const TAPE_BYTES: f64 = 0.5;
+/// In a job of more nanoseconds than this, a memo may learn a machine's whole period.
+const LONG_JOB: f64 = 1e10;
+
 /// What is expected of stepping a pattern directly.
 #[derive(Clone, Copy, Debug)]
 pub struct Survey {
     /// The memory that it would fill.
     pub bytes: f64,
-    /// The nanoseconds for each of those bytes, to copy the cells from a tree and back.
+    /// The memory of the tree, which tells how much a memo would have to learn.
+    pub tree_bytes: f64,
+    /// The nanoseconds for each byte that it would fill, to copy the cells from a tree and back.
     pub cost_per_byte: f64,
     /// The nanoseconds for a generation.
     pub rate: f64,
-    /// Whether the cells look random, so that a memo would not hit.
+    /// Whether a memo would hardly hit: the cells look random, or are mostly ships that carry data.
     pub is_chaotic: bool,
 }
 
@@ -59,14 +67,19 @@ impl Survey {
         let traffic = if with_ships > 0.02 { TRAFFIC[0] + TRAFFIC[1] * busy } else { 1.0 };
         let (planes, ships) = (kernel.planes(), leaves * flying);
         let bytes = 1.0 + tiles * Tiles::bytes_for(1, planes) as f64 + ships * SHIP_BYTES;
+        let rate =
+            LEAST_RATE + 2.0 * due * traffic * kernel.cost() as f64 / count.min(PERIOD as f64);
+        let tree_bytes = tree.nodes.bytes() as f64;
+        let is_random = dense > 0.5 && 2.0 * distinct as f64 > leaves;
+        let is_tape = flying > 0.5 && leaves > TAPE_LEAVES && tree_bytes > TAPE_BYTES * leaves;
         Some(Self {
             bytes,
+            tree_bytes,
             cost_per_byte: (tiles * planes as f64 * CONVERSION_COST[0]
                 + ships * CONVERSION_COST[1])
                 / bytes,
-            rate: LEAST_RATE
-                + 2.0 * due * traffic * kernel.cost() as f64 / count.min(PERIOD as f64),
-            is_chaotic: dense > 0.5 && 2.0 * distinct as f64 > leaves,
+            rate,
+            is_chaotic: is_random || (is_tape && rate * count < LONG_JOB),
         })
     }
 }

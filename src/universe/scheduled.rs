@@ -8,6 +8,7 @@ use super::scheduler::{Scheduler, Side};
 use super::watch::{Control, Status};
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
+use crate::streams::Survey;
 use crate::sys::tuning::{Method, Tuning};
 use crate::tree::Tree;
 
@@ -74,39 +75,39 @@ impl Scheduled {
 
     /// Gives the cells to the backend that should have the next of the `left` generations.
     fn hand_over(&mut self, left: f64) -> Result<Side> {
-        let [_, direct] = &self.backends;
-        let may_step = self.tuning.method != Some(Method::HashLife);
-        let (tree, chosen) = match self.holder {
-            Holder::Tree(ref tree) => {
-                let survey = if may_step { direct.survey(tree, left) } else { None };
-                (tree.clone(), self.scheduler.start(survey, tree.nodes.bytes(), left))
+        match &self.holder {
+            Holder::Tree(tree) => {
+                let (tree, survey) = (tree.clone(), self.survey(tree, left));
+                let chosen = self.scheduler.start(survey, left);
+                self.changed_at = self.status().cost;
+                self.give(tree, self.forced(chosen).unwrap_or(chosen), left)
             }
-            Holder::Backend(side) => {
+            &Holder::Backend(side) => {
                 let wanted = self.forced(side).unwrap_or_else(|| self.scheduler.choose(side, left));
-                if wanted == side {
-                    return Ok(side);
-                }
-                let tree = match self.backends[side as usize].tree() {
-                    Ok(tree) => tree,
-                    // There is no room even for a copy, so the memo could not have run either.
-                    Err(error) if self.scheduler.allows_direct() && side == Side::Direct => {
-                        return self.give_way(Side::Memo, error, left).map(|()| side);
-                    }
-                    Err(error) => return Err(error),
-                };
-                let survey =
-                    if side == Side::Memo { self.backends[1].survey(&tree, left) } else { None };
-                let chosen = self.scheduler.change_to(wanted, survey, left);
-                let is_forced = self.scheduler.allows_direct() && self.forced(side).is_some();
-                if chosen == side && !is_forced {
-                    self.trace(side);
-                    return Ok(side);
-                }
-                (tree, wanted)
+                if wanted == side { Ok(side) } else { self.leave(side, left) }
             }
+        }
+    }
+
+    /// Takes the cells from `side`, unless a look at them speaks against that.
+    fn leave(&mut self, side: Side, left: f64) -> Result<Side> {
+        let tree = match self.backends[side as usize].tree() {
+            Ok(tree) => tree,
+            // There is no room even for a copy, so the memo could not have run either.
+            Err(error) if self.scheduler.allows_direct() && side == Side::Direct => {
+                return self.give_way(Side::Memo, error, left).map(|()| side);
+            }
+            Err(error) => return Err(error),
         };
+        let chosen = self.scheduler.change_to(side.other(), self.survey(&tree, left), left);
+        if self.forced(side).unwrap_or(chosen) == side {
+            // The copy says nothing about the rate.
+            self.recorded[side as usize] = self.backends[side as usize].status().cost;
+            self.trace(side);
+            return Ok(side);
+        }
         self.changed_at = self.status().cost;
-        self.give(tree, self.forced(chosen).unwrap_or(chosen), left)
+        self.give(tree, side.other(), left)
     }
 
     /// Loads `tree` into `side`, or into the other if it does not fit.
@@ -126,6 +127,9 @@ impl Scheduled {
 
     /// Rules out `side` after its `error`, or returns that if the other side cannot take over.
     fn give_way(&mut self, side: Side, error: Error, left: f64) -> Result<()> {
+        if let Error::Cancelled = error {
+            return Err(error);
+        }
         let cost = self.status().cost;
         let has_memo_failed = cost < std::mem::take(&mut self.retry_at);
         let was_trial = self.scheduler.has_stepped() && self.failures < FAILED_TRIALS;
@@ -199,6 +203,11 @@ impl Backend for Scheduled {
 
     fn status(&self) -> Status {
         together(self.backends[0].status(), self.backends[1].status())
+    }
+
+    fn survey(&self, tree: &Tree, count: f64) -> Option<Survey> {
+        let may_step = self.tuning.method != Some(Method::HashLife);
+        may_step.then(|| self.backends[Side::Direct as usize].survey(tree, count)).flatten()
     }
 
     fn unload(&mut self) {

@@ -19,14 +19,16 @@ const SHARE: f64 = 1.0 / 32.0;
 const HEAD_START: f64 = 1e9;
 /// In chaos it gets no head start, and at most this share.
 const SHARE_IN_CHAOS: f64 = 0.25;
+/// In chaos it gets a trial only if the rest of the job costs as much as so many.
+const TRIALS_IN_CHAOS: f64 = 64.0;
 /// A memo speeds up as it warms, so it gives way to a mere estimate only if this many times slower.
 const MARGIN: f64 = 2.0;
 /// A pattern counts as growing, and what the memo did on it says nothing, after growth by this factor.
 const GROWTH: f64 = 5.0;
 /// The most that growth is expected to raise the cost of the rest of a job.
 const MOST_GROWTH: f64 = 100.0;
-/// About the cost of a memo's cold start, for each byte of the tiles.
-const COLD_COST: f64 = 8.0;
+/// About the cost of a memo's cold start, for each byte of the tree.
+const COLD_COST: f64 = 45.0;
 /// The least cost of the memo, and that for each byte of the tree.
 const MEMO_START_COST: [f64; 2] = [30_000.0, 25.0];
 /// A shorter trial shows nothing.
@@ -87,13 +89,14 @@ pub struct Scheduler {
 }
 
 impl Scheduler {
-    /// The side to start on, for a tree of `tree_bytes` with `left` generations to go.
-    pub fn start(&mut self, survey: Option<Survey>, tree_bytes: u64, left: f64) -> Side {
+    /// The side to start on, with `left` generations to go.
+    pub fn start(&mut self, survey: Option<Survey>, left: f64) -> Side {
         let bytes = survey.map_or(0.0, |it| it.bytes);
         *self = Self { survey, first_bytes: bytes, tried_bytes: bytes, ..Self::default() };
-        let least = MEMO_START_COST[0] + MEMO_START_COST[1] * tree_bytes as f64;
-        let is_better =
-            |it: Survey| it.is_chaotic || least > self.allowance(it, left) + conversion(it) / 2.0;
+        let is_better = |it: Survey| {
+            let least = MEMO_START_COST[0] + MEMO_START_COST[1] * it.tree_bytes;
+            it.is_chaotic || least > self.allowance(it, left) + conversion(it) / 2.0
+        };
         if survey.is_some_and(is_better) { Side::Direct } else { Side::Memo }
     }
 
@@ -134,8 +137,7 @@ impl Scheduler {
     pub fn choose(&self, current: Side, left: f64) -> Side {
         let Some(survey) = self.survey else { return Side::Memo };
         let (conversion, spare) = (conversion(survey), self.allowance(survey, left) - self.loss);
-        // A caller that has advanced before will probably go on for as long again.
-        let left = left.max(self.passed / 2.0);
+        let left = self.outlook(left);
         let [by_memo, directly] = [self.memo.rate(), survey.rate].map(|rate| rate * left);
         let margin = if self.direct.spent > 0.0 || survey.is_chaotic { 1.0 } else { MARGIN };
         let changes = match current {
@@ -146,22 +148,44 @@ impl Scheduler {
             Side::Direct if self.has_outgrown(survey) => {
                 self.direct.turn.min(directly) > 2.0 * trial(survey)
             }
-            Side::Direct if self.memo.spent > 0.0 && by_memo + conversion < directly => true,
+            Side::Direct if self.memo.recent[0] > 0.0 && by_memo + conversion < directly => true,
             // Each trial is long beside the last ones, and short beside the rest of the job.
             Side::Direct => spare > trial(survey) + self.loss / 2.0 && directly > 4.0 * spare,
         };
         if changes { current.other() } else { current }
     }
 
-    /// Starts a turn of `wanted`, or of the memo if a fresh `survey` speaks against direct stepping.
+    /// The side that gets the cells when `wanted` was chosen, now that there is a fresh `survey` of them.
     pub fn change_to(&mut self, wanted: Side, survey: Option<Survey>, left: f64) -> Side {
-        let Some(old) = self.survey else { return Side::Memo };
-        if wanted == Side::Memo {
-            // Whatever it has lost before, it gets a whole trial, and is judged by that alone.
-            self.memo.recent = [0.0; 2];
-            self.loss = self.loss.min(self.allowance(old, left) - trial(old));
-            return Side::Memo;
+        match (self.survey, wanted) {
+            (None, _) => Side::Memo,
+            (Some(old), Side::Memo) => self.try_memo(old, survey.unwrap_or(old), left),
+            (Some(old), Side::Direct) => self.try_direct(old, survey, left),
         }
+    }
+
+    /// Starts a trial of the memo, unless the cells have become a far larger tree, or are chaotic in
+    /// a job that is short beside a trial.
+    fn try_memo(&mut self, old: Survey, fresh: Survey, left: f64) -> Side {
+        let Survey { tree_bytes, is_chaotic, .. } = fresh;
+        let survey = *self.survey.insert(Survey { tree_bytes, is_chaotic, ..old });
+        if is_chaotic && survey.rate * self.outlook(left) < TRIALS_IN_CHAOS * trial(survey) {
+            // The next look comes no sooner than the next trial would have.
+            (self.tried_bytes, self.memo.recent) = (survey.bytes, [0.0; 2]);
+            self.loss = self.loss.max(self.allowance(survey, left));
+            return Side::Direct;
+        }
+        if trial(survey) > 2.0 * trial(old) && self.choose(Side::Direct, left) == Side::Direct {
+            return Side::Direct;
+        }
+        // Whatever it has lost before, it gets a whole trial, and is judged by that alone.
+        self.memo.recent = [0.0; 2];
+        self.loss = self.loss.min(self.allowance(survey, left) - trial(survey));
+        Side::Memo
+    }
+
+    /// Starts a turn of direct stepping, unless `survey` speaks against it.
+    fn try_direct(&mut self, old: Survey, survey: Option<Survey>, left: f64) -> Side {
         // A measured rate holds until the pattern has grown.
         let is_known = |it: &Survey| self.direct.spent > 0.0 && it.bytes < 2.0 * old.bytes;
         self.survey =
@@ -189,6 +213,11 @@ impl Scheduler {
     /// Whether the present turn of direct stepping is long enough to tell its rate.
     fn has_tried_direct(&self) -> bool {
         self.direct.turn >= SHORTEST_TRIAL + self.survey.map_or(0.0, conversion) / 2.0
+    }
+
+    /// The generations to expect. A caller that has advanced before will probably go on.
+    fn outlook(&self, left: f64) -> f64 {
+        left.max(self.passed / 2.0)
     }
 
     fn has_outgrown(&self, survey: Survey) -> bool {
@@ -229,7 +258,7 @@ fn conversion(survey: Survey) -> f64 {
 
 /// What the memo needs to get past its cold start.
 fn trial(survey: Survey) -> f64 {
-    2.0 * SHORTEST_TRIAL + conversion(survey) + COLD_COST * survey.bytes
+    2.0 * SHORTEST_TRIAL + conversion(survey) + COLD_COST * survey.tree_bytes
 }
 
 #[cfg(test)]
@@ -237,7 +266,7 @@ mod tests {
     use super::*;
 
     const SURVEY: Survey =
-        Survey { bytes: 1e5, cost_per_byte: 3.0, rate: 1000.0, is_chaotic: false };
+        Survey { bytes: 1e5, tree_bytes: 1e3, cost_per_byte: 3.0, rate: 1000.0, is_chaotic: false };
 
     /// The costs of the memo and of direct stepping over `count` generations, and the changes of side.
     /// The memo's rate follows from what it has cost so far.
@@ -248,7 +277,7 @@ mod tests {
         memo_rate: impl Fn(f64) -> f64,
     ) -> ([f64; 2], u32) {
         let (mut scheduler, mut left, mut changes) = (Scheduler::default(), count, 0);
-        let mut side = scheduler.start(Some(survey), 1000, left);
+        let mut side = scheduler.start(Some(survey), left);
         while left > 0.0 {
             let rate =
                 if side == Side::Memo { memo_rate(scheduler.memo.spent) } else { direct_rate };
@@ -293,8 +322,8 @@ mod tests {
 
     #[test]
     fn a_tiny_job_never_makes_a_memo() {
-        let survey = Survey { bytes: 400.0, ..SURVEY };
-        assert_eq!(Scheduler::default().start(Some(survey), 100, 4.0), Side::Direct);
-        assert_eq!(Scheduler::default().start(None, 100, 4.0), Side::Memo);
+        let survey = Survey { bytes: 400.0, tree_bytes: 100.0, ..SURVEY };
+        assert_eq!(Scheduler::default().start(Some(survey), 4.0), Side::Direct);
+        assert_eq!(Scheduler::default().start(None, 4.0), Side::Memo);
     }
 }
