@@ -7,15 +7,14 @@ use super::count::Count;
 use super::parallel::Parallel;
 use super::result::Worker;
 use super::stack::Stack;
-use super::stalls::Stalls;
 use super::store::{Key, Store};
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::kernel::Kernel;
 use crate::rule::program::Program;
-use crate::sys::clock::Stopwatch;
 use crate::sys::limits::Limits;
 use crate::sys::memory::Budget;
+use crate::sys::sharing::Sharing;
 use crate::sys::threads::Pool;
 use crate::sys::tuning::Tuning;
 use crate::tree::{Level, NodeId};
@@ -69,8 +68,7 @@ pub struct HashLife {
     pub(super) stack_bytes: u64,
     pub(super) pool: Pool<Worker>,
     pub(super) parallel: Parallel,
-    pub(super) stalls: Stalls,
-    pub(super) stopwatch: Stopwatch,
+    pub(super) sharing: Sharing,
     pub(super) work: Work,
     /// The results between two polls of the caller, and their count at the last.
     pub(super) quota: u64,
@@ -99,8 +97,7 @@ impl HashLife {
             stack_bytes: 0,
             pool: Pool::within(limits),
             parallel,
-            stalls: Stalls::default(),
-            stopwatch: Stopwatch::new(tuning.clock),
+            sharing: Sharing::new(tuning.clock),
             work: Work::default(),
             quota: (tuning.time_slice / (RESULT_COST[0] + 4 * RESULT_COST[1])).max(1),
             polled_at: 0,

@@ -12,7 +12,7 @@
 //! | [`base_case`] | Steps a square of leaves with the kernel |
 //! | [`count`] | Divides any count of generations among the levels |
 //! | [`stack`] | The recursion's frames, which are also the collector's roots |
-//! | [`parallel`], [`stalls`] | Share the waves among threads, while that pays |
+//! | [`parallel`] | Shares the waves among threads |
 //! | [`engine`] | All the state |
 //! | [`gc`] | Grows or collects the [`store`] when it is full |
 //! | [`run`] | One jump: pads the root, runs the waves in time slices, and crops |
@@ -33,7 +33,6 @@ pub mod reference;
 mod result;
 mod run;
 mod stack;
-mod stalls;
 
 pub use engine::HashLife;
 pub use run::Halt;

@@ -122,10 +122,7 @@ impl HashLife {
         let widest = ((store.limit() >> 15) as usize / stacks.len()).clamp(NARROWEST, WIDEST);
         let waves = Waves { store, base_case, count, widest, worker: None };
         let threaded = work.results >= WARM_UP * self.quota && !pool.is_alone();
-        let may_share = threaded && !self.stalls.is_resting();
-        if threaded {
-            self.stopwatch.lap();
-        }
+        let may_share = threaded && self.sharing.start();
 
         let several = stacks[1..].iter().any(|stack| stack.top.is_some());
         let (mut shared, mut full) = (several && may_share, Vec::new());
@@ -157,8 +154,7 @@ impl HashLife {
             work.base_cases += std::mem::take(&mut stack.base_cases);
         }
         if threaded {
-            let quotas = (work.results - before) as f64 / self.quota as f64;
-            self.stalls.review(self.stopwatch.lap().as_secs_f64(), quotas, shared);
+            self.sharing.finish(work.results - before);
         }
         full
     }

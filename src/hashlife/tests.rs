@@ -85,7 +85,7 @@ fn many_threads_that_stall_collect_and_are_interrupted_agree_with_one_that_does_
     }
     let mut rested = false;
     let mut go_on = |life: &HashLife| {
-        rested |= life.stalls.is_resting();
+        rested |= !life.sharing.shares();
         true
     };
     crowd.jump(&count, false, &mut go_on).unwrap();

@@ -26,6 +26,7 @@ use crate::geometry::Rect;
 use crate::kernel::Kernel;
 use crate::sys::limits::Limits;
 use crate::sys::memory::Budget;
+use crate::sys::sharing::Sharing;
 use crate::sys::threads::Pool;
 use crate::tree::Tree;
 
@@ -53,6 +54,8 @@ pub struct Slabs {
     /// One for each slab, all at one generation.
     pub(super) parts: Vec<Streams>,
     cuts: Cuts,
+    /// Whether threads share the steps, while there is one slab.
+    sharing: Sharing,
     lifts: bool,
     pub(super) limits: Limits,
     generations: u64,
@@ -80,6 +83,7 @@ impl Slabs {
             cost: whole.cost,
             parts: vec![whole],
             cuts,
+            sharing: Sharing::new(limits.tuning.clock),
             lifts,
             limits: *limits,
             generations: 0,
@@ -141,7 +145,12 @@ impl Slabs {
         }
         let before = Vec::from_iter(self.parts.iter().map(|part| part.cost));
         let done = match &mut self.parts[..] {
-            [whole] => whole.advance(Some(pool), most, odd_start, self.limits.tuning.time_slice),
+            [whole] => {
+                let pool = Some(&mut *pool).filter(|_| self.sharing.start());
+                let done = whole.advance(pool, most, odd_start, self.limits.tuning.time_slice);
+                self.sharing.finish(whole.cost - before[0]);
+                done
+            }
             parts => {
                 let generations = most.min(self.until_trade).min(self.round);
                 pool.each(parts, |_, part| _ = part.advance(None, generations, false, u64::MAX));

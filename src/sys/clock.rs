@@ -1,5 +1,5 @@
-//! The engine's only clock. It times progress reports and notices a crowded machine; all else is
-//! decided by counted work.
+//! The engine's only clock. It times progress reports and whether threads pay; all else is decided
+//! by counted work.
 
 use std::time::{Duration, Instant};
 

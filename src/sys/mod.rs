@@ -9,5 +9,6 @@ pub mod file;
 pub mod limits;
 pub mod memory;
 pub mod pages;
+pub mod sharing;
 pub mod threads;
 pub mod tuning;
