@@ -6,7 +6,8 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
+use std::time::{Duration, Instant};
 
 use crate::error::{Result, printable};
 
@@ -91,6 +92,14 @@ impl OutputFile {
     /// For a process that is about to exit while other threads may be writing: removes their
     /// temporary files. Those writes fail, and so do all later ones.
     pub fn abandon_all() {
+        // This very thread holds the lock if it was refused memory while it made such a file.
+        let start = Instant::now();
+        while let Err(TryLockError::WouldBlock) = UNFINISHED.try_lock() {
+            if start.elapsed() > Duration::from_secs(1) {
+                return;
+            }
+            std::thread::yield_now();
+        }
         for path in unfinished().take().into_iter().flatten() {
             let _ = fs::remove_file(path);
         }
