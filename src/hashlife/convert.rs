@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 
 use super::base_case::{BaseCase, load, pack_bits, pack_bytes, unpack_bits, unpack_bytes};
 use super::engine::{COPY_COST, HashLife, Root};
-use super::store::{BATCH, Keep, Key, Marks, Ranks};
+use super::store::{BATCH, Key, Marks, Ranks};
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::tree::{Level, NodeId, Nodes, Plane, Tree, leaf};
@@ -99,7 +99,7 @@ impl HashLife {
         let bytes: u64 = self.levels_under_root().map(bytes).sum();
         let room = self.store.limit().saturating_sub(2 * bytes);
         if self.store.bytes() > room {
-            self.collect(Keep::Within(room / 4 * 3));
+            self.shrink(room / 4 * 3);
             live = self.live();
         }
         self.work.cost += live.iter().map(|live| live.len() as u64 * COPY_COST).sum::<u64>();
@@ -115,7 +115,9 @@ impl HashLife {
         let none = |level| Marks::new(self.store[level].nodes.len());
         let mut marks = Vec::from_iter(self.levels_under_root().map(none));
         marks[self.store.height(self.root.level.down())].mark_key(self.root.square);
-        self.store.close(marks)
+        let mut live = Vec::from_iter(self.store.close(marks));
+        live.reverse();
+        live
     }
 
     fn export(&self, live: &[Ranks]) -> Tree {

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::geometry::Point;
 use crate::kernel::Kernel;
 use crate::rule::program::Program;
+use crate::sys::cancel::CancelHandle;
 use crate::sys::limits::Limits;
 use crate::sys::memory::Budget;
 use crate::sys::sharing::Sharing;
@@ -74,6 +75,8 @@ pub struct HashLife {
     pub(super) quota: u64,
     pub(super) polled_at: u64,
     pub(super) tuning: Tuning,
+    /// Ends a collection early, and the load or the jump that needed it.
+    pub cancel: CancelHandle,
 }
 
 impl HashLife {
@@ -102,6 +105,7 @@ impl HashLife {
             quota: (tuning.time_slice / (RESULT_COST[0] + 4 * RESULT_COST[1])).max(1),
             polled_at: 0,
             tuning,
+            cancel: CancelHandle::default(),
         }
     }
 

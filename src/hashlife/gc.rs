@@ -4,6 +4,7 @@ use super::engine::{HashLife, Root};
 use super::stack::Stack;
 use super::store::{Full, Keep, Key, Roots, StepSize, Visit};
 use crate::error::Result;
+use crate::sys::cancel::CancelHandle;
 use crate::tree::{Level, NodeId};
 
 impl HashLife {
@@ -15,17 +16,19 @@ impl HashLife {
         mut step: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<T> {
         loop {
+            self.store.reindex(&mut self.pool, &self.cancel)?;
             let error = match step(self) {
                 Ok(value) => return Ok(value),
                 Err(error) => error,
             };
             let limit = self.store.limit();
-            let survivors = self.collect(match *attempts {
+            let keep = match *attempts {
                 0 => Keep::Best,
                 1 => Keep::Within(limit / 3),
                 2 => Keep::Within(0),
                 _ => return Err(error),
-            });
+            };
+            let survivors = self.collect(keep, &self.cancel.clone())?;
             *attempts += 1;
             // With less room than this, nearly all the time would go into collecting.
             if survivors / 2 * 3 > limit {
@@ -38,7 +41,8 @@ impl HashLife {
     pub(super) fn make_room(&mut self, full: &[Full], attempts: &mut u32) -> Result<()> {
         let is_due = |every| self.work.results >= every * (self.work.collections + 1);
         if self.tuning.collect_every.is_some_and(is_due) {
-            self.collect(if self.work.collections % 3 == 2 { Keep::Within(0) } else { Keep::Best });
+            let keep = if self.work.collections % 3 == 2 { Keep::Within(0) } else { Keep::Best };
+            self.collect(keep, &self.cancel.clone())?;
         }
         self.with_room(attempts, |life| {
             let bytes = life.stacks.iter().map(Stack::bytes).sum::<u64>();
@@ -56,13 +60,18 @@ impl HashLife {
         self.store.truncate(self.root.level.down());
     }
 
+    /// Between jumps, keeps only the results that fit in about `bytes`. Nothing cancels this.
+    pub fn shrink(&mut self, bytes: u64) {
+        let _ = self.collect(Keep::Within(bytes), &CancelHandle::default());
+    }
+
     /// Collects, and returns the memory that the survivors need.
-    pub fn collect(&mut self, keep: Keep) -> u64 {
+    fn collect(&mut self, keep: Keep, cancel: &CancelHandle) -> Result<u64> {
         self.work.collections += 1;
         self.work.cost += self.store.bytes();
         let Self { store, pool, root, request, stacks, .. } = self;
         stacks.iter_mut().for_each(Stack::trim);
-        store.collect(&mut EngineRoots { root, request, stacks }, keep, pool)
+        store.collect(&mut EngineRoots { root, request, stacks }, keep, pool, cancel)
     }
 }
 

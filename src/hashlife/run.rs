@@ -34,6 +34,16 @@ pub enum Halt {
     TooDeep(Error),
 }
 
+impl Halt {
+    /// That of a jump for which no room was made.
+    fn without_room(error: Error, reached: BigUint) -> Self {
+        match error {
+            Error::Cancelled => Self::Interrupted(reached),
+            error => Self::Overflowed(error, reached),
+        }
+    }
+}
+
 impl HashLife {
     /// Advances the cells by `generations`, which is not 0, and is 1 if `odd_start`. After each time
     /// slice it asks `go_on` whether to continue.
@@ -55,7 +65,7 @@ impl HashLife {
         self.count = count;
         let outcome = match self.with_room(&mut 0, |life| life.request(level)) {
             Ok(()) => self.run(go_on),
-            Err(error) => Err(Halt::Overflowed(error, BigUint::ZERO)),
+            Err(error) => Err(Halt::without_room(error, BigUint::ZERO)),
         };
         match (&outcome, self.request.take()) {
             (Ok(()), Some((level, node))) => {
@@ -107,7 +117,7 @@ impl HashLife {
                 attempts = 0;
             }
             let room = self.make_room(&full, &mut attempts);
-            room.map_err(|error| Halt::Overflowed(error, self.reached()))?;
+            room.map_err(|error| Halt::without_room(error, self.reached()))?;
         }
         Ok(())
     }

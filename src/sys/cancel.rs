@@ -18,6 +18,11 @@ impl CancelHandle {
         self.0.store(true, Relaxed);
     }
 
+    /// Fails if a cancellation is waiting, and leaves it so for the rest of the work to see.
+    pub(crate) fn peek(&self) -> Result<()> {
+        if self.0.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
     /// Fails if a cancellation was waiting, which it then no longer is.
     pub(crate) fn check(&self) -> Result<()> {
         let waiting = self.0.load(Relaxed) && self.0.swap(false, Relaxed);

@@ -7,10 +7,10 @@ use num_traits::{One, Zero};
 use super::backend::{Backend, Supervisor};
 use super::watch::{Control, Status};
 use crate::error::{Error, Result};
-use crate::hashlife::store::Keep;
 use crate::hashlife::{Halt, HashLife};
 use crate::kernel::Kernel;
 use crate::rule::program::Program;
+use crate::sys::cancel::CancelHandle;
 use crate::sys::limits::Limits;
 use crate::tree::Tree;
 
@@ -68,8 +68,9 @@ impl Thrashing {
 
 impl Jumps {
     /// No cells, with states of `planes` bits.
-    pub fn new(program: &Program, planes: usize, limits: &Limits) -> Self {
-        let life = HashLife::new(program, planes, limits);
+    pub fn new(program: &Program, planes: usize, limits: &Limits, cancel: &CancelHandle) -> Self {
+        let mut life = HashLife::new(program, planes, limits);
+        life.cancel = cancel.clone();
         let alternates = life.kernel().is_some_and(|kernel| kernel.code().alternates());
         Self { life, alternates, limit: None, earlier: 0 }
     }
@@ -177,7 +178,7 @@ impl Backend for Jumps {
         self.life.clear();
         let kept = self.life.store().limit() / IDLE_SHARE;
         if self.life.store().bytes() > kept {
-            self.life.collect(Keep::Within(kept));
+            self.life.shrink(kept);
         }
     }
 }

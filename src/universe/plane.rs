@@ -13,6 +13,7 @@ use crate::geometry::Rect;
 use crate::kernel::Kernel;
 use crate::rule::program::Program;
 use crate::streams::{Slabs, Survey};
+use crate::sys::cancel::CancelHandle;
 use crate::sys::limits::Limits;
 use crate::sys::memory::Budget;
 use crate::sys::threads::Pool;
@@ -20,8 +21,13 @@ use crate::sys::tuning::Method;
 use crate::tree::Tree;
 
 /// What runs `program`, whose states have `planes` bits.
-pub fn engine(program: &Program, planes: usize, limits: &Limits) -> Box<dyn Backend> {
-    let jumps = Box::new(Jumps::new(program, planes, limits));
+pub fn engine(
+    program: &Program,
+    planes: usize,
+    limits: &Limits,
+    cancel: &CancelHandle,
+) -> Box<dyn Backend> {
+    let jumps = Box::new(Jumps::new(program, planes, limits, cancel));
     let Some(kernel) = jumps.kernel().cloned() else { return jumps };
     let steps =
         PlaneSteps { kernel, limits: *limits, pool: Pool::within(limits), slabs: None, cost: 0 };

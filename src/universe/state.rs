@@ -10,7 +10,7 @@ use super::filled::Filled;
 use super::grid::Bounded;
 use super::plane;
 use super::watch::{Control, Progress, Watch};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::{Rect, checked_count};
 use crate::pattern::Pattern;
 use crate::rule::program::Program;
@@ -53,15 +53,15 @@ enum Held {
 }
 
 /// What runs `rule`.
-fn engine_for(rule: &Rule, limits: &Limits) -> Box<dyn Backend> {
+fn engine_for(rule: &Rule, limits: &Limits, cancel: &CancelHandle) -> Box<dyn Backend> {
     if let Some((grid, with_space)) = rule.grid().zip(rule.with_state_for_space()) {
-        return Box::new(Filled::new(rule, grid, engine_for(&with_space, limits)));
+        return Box::new(Filled::new(rule, grid, engine_for(&with_space, limits, cancel)));
     }
     match (rule.grid(), rule.program()) {
-        (Some(grid), _) => Box::new(Bounded::new(rule, grid, limits)),
+        (Some(grid), _) => Box::new(Bounded::new(rule, grid, limits, cancel)),
         // It has no memo, so it needs a grid's watch for cycles on the plane too.
-        (None, Program::Larger(_)) => Box::new(Bounded::new(rule, Grid::ENDLESS, limits)),
-        (None, program) => plane::engine(&program, rule.planes(), limits),
+        (None, Program::Larger(_)) => Box::new(Bounded::new(rule, Grid::ENDLESS, limits, cancel)),
+        (None, program) => plane::engine(&program, rule.planes(), limits, cancel),
     }
 }
 
@@ -86,7 +86,8 @@ impl Universe {
         self.pattern.rule()
     }
 
-    /// A handle with which another thread can stop an advance.
+    /// A handle with which another thread can stop an advance, even while that frees memory. The
+    /// generation may then be the one at which it began, but what was computed is still remembered.
     pub fn cancel_handle(&self) -> CancelHandle {
         self.cancel.clone()
     }
@@ -103,7 +104,11 @@ impl Universe {
         generations: impl Into<BigInt>,
         mut on_progress: impl FnMut(&Progress) -> Control,
     ) -> Result<()> {
-        self.run(&checked_count(generations.into())?, &mut on_progress)
+        let outcome = self.run(&checked_count(generations.into())?, &mut on_progress);
+        if let Err(Error::Cancelled) = outcome {
+            self.cancel.check()?;
+        }
+        outcome
     }
 
     fn run(
@@ -112,12 +117,13 @@ impl Universe {
         callback: &mut dyn FnMut(&Progress) -> Control,
     ) -> Result<()> {
         checked_count((self.generation() + count).into())?;
-        self.cancel.check()?;
+        self.cancel.peek()?;
         if count.is_zero() {
             return Ok(());
         }
         let Pattern { rule, tree, generation, .. } = &mut self.pattern;
-        let engine = self.engine.get_or_insert_with(|| engine_for(rule, &self.limits));
+        let engine =
+            self.engine.get_or_insert_with(|| engine_for(rule, &self.limits, &self.cancel));
         if self.held == Held::Pattern {
             engine.load(tree)?;
         }

@@ -31,7 +31,8 @@ pub enum Control {
     Continue,
     /// Return `Ok` early, at a generation near the one reported, so that little work is lost.
     Pause,
-    /// Return [`Error::Cancelled`](crate::Error::Cancelled) within about half a second.
+    /// Return [`Error::Cancelled`](crate::Error::Cancelled) within about half a second, and with
+    /// most of the work kept. That may have to wait for a collection, which a [`CancelHandle`] does not.
     Stop,
 }
 
@@ -76,7 +77,7 @@ impl<'a> Watch<'a> {
     /// Reports, if it is time to, that `done` generations are finished. The answer only ever
     /// hardens: from `Continue` to `Pause` to `Stop`.
     pub fn poll(&mut self, status: Status, done: &dyn Fn() -> BigUint) -> Control {
-        if self.verdict == Control::Stop || self.cancel.check().is_err() {
+        if self.verdict == Control::Stop || self.cancel.peek().is_err() {
             self.verdict = Control::Stop;
             return self.verdict;
         }

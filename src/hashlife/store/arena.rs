@@ -54,6 +54,8 @@ pub struct Arena {
     pub(super) leaf_pairs: usize,
     pub(super) words: Pages<AtomicU64>,
     pub(super) index: Index,
+    /// The nodes that have been missing from it since a collection.
+    pub(super) unindexed: Range<u32>,
     /// The ids taken, 0 included.
     pub(super) len: Counter,
     /// The ids that there is room for.
@@ -73,6 +75,7 @@ impl Arena {
             leaf_pairs: leaf_words / 2,
             words,
             index,
+            unindexed: 0..0,
             len,
             capacity: 0,
             id_ranges,
@@ -167,7 +170,7 @@ impl Arena {
     }
 
     /// Keeps only the nodes in `live`, renumbered in order. `below` renumbers the children of a
-    /// node that is not a leaf. Nothing can be interned until [`Arena::reindex`].
+    /// node that is not a leaf. The index is then out of date.
     pub(super) fn compact(&mut self, live: &Ranks, below: Option<&Ranks>) {
         let (stride, words) = (self.stride(), &mut *self.words);
         for (new, old) in live.ids().enumerate() {

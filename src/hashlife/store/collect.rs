@@ -3,10 +3,15 @@
 //! Ids are per level and refer only to the level below, so marking ends in one sweep down the
 //! levels, and threads do the rest a level each. Survivors keep their order, which keeps neighbours
 //! together in memory.
+//!
+//! Marking changes nothing, and filling the index again can be taken up later, so both can be
+//! cancelled. Only the one pass between them, which moves the survivors, always runs to its end.
 
 use super::levels::{Store, StoredLevel, groups};
 use super::marks::{Marks, Ranks};
 use super::memo::{Epoch, StepSize};
+use crate::error::{Error, Result};
+use crate::sys::cancel::CancelHandle;
 use crate::sys::threads::Pool;
 use crate::tree::{Level, NodeId};
 
@@ -59,13 +64,14 @@ fn worth(height: usize, age: Epoch) -> usize {
 
 impl Store {
     /// Frees memory and renumbers the nodes. Returns the memory that the survivors need,
-    /// without room to spare.
+    /// without room to spare. Nothing can be interned until [`Store::reindex`] has finished.
     pub fn collect<L: Default + 'static>(
         &mut self,
         roots: &mut dyn Roots,
         keep: Keep,
         pool: &mut Pool<L>,
-    ) -> u64 {
+        cancel: &CancelHandle,
+    ) -> Result<u64> {
         let (mut share, target) = match keep {
             Keep::Best => (0.5, self.limit() / 5 * 3),
             Keep::Within(bytes) => (bytes as f64 / self.bytes as f64, bytes),
@@ -73,7 +79,7 @@ impl Store {
         let census = self.census();
         let (live, needed) = loop {
             let least_worth = cut(&census, share);
-            let (live, bytes) = self.mark(roots, least_worth, pool);
+            let (live, bytes) = self.mark(roots, least_worth, pool, cancel)?;
             if bytes <= target || least_worth == WORTHS {
                 break (live, bytes);
             }
@@ -91,22 +97,34 @@ impl Store {
             stored.compact(kept(index), index.checked_sub(1).map(kept), keep);
         });
         self.bytes += self.levels.iter().map(StoredLevel::bytes).sum::<u64>();
-        needed
+        self.is_indexed = false;
+        Ok(needed)
     }
 
-    /// The nodes under `marks`, which hold a set for each level from the leaves up.
-    pub fn close(&self, mut marks: Vec<Marks>) -> Vec<Ranks> {
-        let mut live = Vec::with_capacity(marks.len());
-        while let Some(stored) = marks.pop() {
-            let ranks = stored.ranked();
+    /// Puts the survivors of the last collection into the index, unless that is done.
+    pub fn reindex<L: Default + 'static>(
+        &mut self,
+        pool: &mut Pool<L>,
+        cancel: &CancelHandle,
+    ) -> Result<()> {
+        if !self.is_indexed {
+            pool.each(&mut self.levels, |_, stored| stored.nodes.fill_index(cancel));
+            self.is_indexed = self.levels.iter().all(|stored| stored.nodes.unindexed.is_empty());
+        }
+        if self.is_indexed { Ok(()) } else { Err(Error::Cancelled) }
+    }
+
+    /// The nodes under `marks`, which hold a set for each level from the leaves up. They come a level
+    /// at a time, from the top down.
+    pub fn close(&self, mut marks: Vec<Marks>) -> impl Iterator<Item = Ranks> {
+        std::iter::from_fn(move || {
+            let ranks = marks.pop()?.ranked();
             let nodes = &self.levels[marks.len()].nodes;
             if let Some(below) = marks.last_mut() {
                 ranks.ids().for_each(|id| below.mark_key(nodes.children(id)));
             }
-            live.push(ranks);
-        }
-        live.reverse();
-        live
+            Some(ranks)
+        })
     }
 
     /// About how many results there are of each worth, from a sample of each level.
@@ -122,30 +140,40 @@ impl Store {
         census
     }
 
+    /// The nodes of one level whose results have `least_worth`, and those results.
+    fn wanted(
+        &self,
+        height: usize,
+        least_worth: usize,
+        cancel: &CancelHandle,
+    ) -> Result<[Marks; 2]> {
+        let none = |height: usize| Marks::new(self.levels[height].nodes.len());
+        let [mut marks, mut below] = [height, height.saturating_sub(1)].map(none);
+        let StoredLevel { nodes, memo } = &self.levels[height];
+        let is_wanted = |&id: &NodeId| worth(height, memo.age(id)) >= least_worth;
+        for id in (1..nodes.len() as u32).map(NodeId).filter(is_wanted) {
+            cancel.peek()?;
+            for result in memo.known(id).into_iter().flatten() {
+                marks.mark(id);
+                below.mark(result);
+            }
+        }
+        Ok([marks, below])
+    }
+
     /// The nodes that stay if results of `least_worth` do, and the memory that they need.
     fn mark<L: Default + 'static>(
         &self,
         roots: &mut dyn Roots,
         least_worth: usize,
         pool: &mut Pool<L>,
-    ) -> (Vec<Ranks>, u64) {
-        // For each level, the nodes whose results are wanted, and those results.
-        let none = |height: usize| Marks::new(self.levels[height].nodes.len());
-        let mut wanted = Vec::from_iter(
-            (0..self.levels.len()).map(|height| [height, height.saturating_sub(1)].map(none)),
-        );
-        pool.each(&mut wanted, |index, marks| {
-            let (StoredLevel { nodes, memo, .. }, [marks, below]) = (&self.levels[index], marks);
-            let is_wanted = |&id: &NodeId| worth(index, memo.age(id)) >= least_worth;
-            for id in (1..nodes.len() as u32).map(NodeId).filter(is_wanted) {
-                for result in memo.known(id).into_iter().flatten() {
-                    marks.mark(id);
-                    below.mark(result);
-                }
-            }
-        });
+        cancel: &CancelHandle,
+    ) -> Result<(Vec<Ranks>, u64)> {
+        let mut wanted = Vec::from_iter(self.levels.iter().map(|_| Err(Error::Cancelled)));
+        pool.each(&mut wanted, |height, marks| *marks = self.wanted(height, least_worth, cancel));
         let mut marks: Vec<Marks> = Vec::new();
-        for [own, results] in wanted {
+        for wanted in wanted {
+            let [own, results] = wanted?;
             if let Some(below) = marks.last_mut() {
                 below.add(&results);
             }
@@ -158,11 +186,13 @@ impl Store {
             }
             id
         });
-        let live = self.close(marks);
+        let live = self.close(marks).map(|live| cancel.peek().map(|()| live));
+        let mut live = live.collect::<Result<Vec<_>>>()?;
+        live.reverse();
         let bytes =
             |(stored, live): (&StoredLevel, &Ranks)| live.len() as u64 * stored.node_bytes();
         let bytes = self.levels.iter().zip(&live).map(bytes).sum();
-        (live, bytes)
+        Ok((live, bytes))
     }
 }
 
@@ -191,7 +221,7 @@ impl StoredLevel {
         }
         nodes.capacity = capacity;
         let _ = nodes.words.resize(capacity * nodes.stride());
-        nodes.reindex(|needed| keep.size(buckets, used, needed));
+        nodes.plan_index(|needed| keep.size(buckets, used, needed));
     }
 }
 

@@ -9,6 +9,7 @@ use super::bucket;
 use super::index::{Index, Indexed, Spare};
 use super::key::{Key, hash_ids, hash_words};
 use super::memo::Results;
+use crate::sys::cancel::CancelHandle;
 use crate::sys::pages::prefetch;
 use crate::tree::NodeId;
 
@@ -183,15 +184,22 @@ impl Arena {
         Some(())
     }
 
-    /// Builds the index anew. `bucket_count` is told the buckets that this needs, and gives the size
-    /// of the pool.
-    pub(super) fn reindex(&mut self, bucket_count: impl FnOnce(usize) -> usize) {
-        let ids = || (1..self.len.get() as u32).map(NodeId);
+    /// Empties the index, and makes room in it for all nodes. `bucket_count` is told the buckets that
+    /// this needs, and gives the size of the pool.
+    pub(super) fn plan_index(&mut self, bucket_count: impl FnOnce(usize) -> usize) {
+        self.unindexed = 1..self.len() as u32;
         let mut counts = vec![0; self.index.directory.len()];
-        ids().for_each(|id| counts[self.describe(id).1 as usize / GROUP] += 1);
-        let ids = ids();
+        self.unindexed
+            .clone()
+            .for_each(|id| counts[self.describe(NodeId(id)).1 as usize / GROUP] += 1);
         self.index.plan(&counts, bucket_count);
-        for id in ids {
+    }
+
+    /// Puts the nodes that were planned for into the index, until that is done or cancelled.
+    pub(super) fn fill_index(&mut self, cancel: &CancelHandle) {
+        while cancel.peek().is_ok()
+            && let Some(id) = self.unindexed.next().map(NodeId)
+        {
             let (hash, youngest) = self.describe(id);
             self.index.put_planned(youngest as usize / GROUP, hash, id);
         }

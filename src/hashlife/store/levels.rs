@@ -65,6 +65,8 @@ pub struct Store {
     pub(super) budget: Budget,
     /// The memory of all levels, and what [`Store::charge`] added.
     pub(super) bytes: u64,
+    /// Whether every level's index holds all its nodes.
+    pub(super) is_indexed: bool,
     epoch: Epoch,
     /// About how many bytes were filled in this epoch.
     filled: u64,
@@ -91,6 +93,7 @@ impl Store {
             leaf_words,
             budget,
             bytes: 0,
+            is_indexed: true,
             epoch: 0,
             filled: 0,
             first_worker: WorkerId::default(),

@@ -2,6 +2,7 @@ use std::sync::atomic::AtomicU32;
 
 use super::*;
 use crate::error::Error;
+use crate::sys::cancel::CancelHandle;
 use crate::sys::memory::Budget;
 use crate::sys::pages::Pages;
 use crate::sys::threads::Pool;
@@ -91,7 +92,13 @@ fn a_collection_keeps_the_roots_and_the_results_used_last() {
     assert_eq!(results.claim(None, &squares[..30], &mut [NodeId::EMPTY; 30]), 0);
 
     let mut roots = Leaves(vec![leaves[99]]);
-    store.collect(&mut roots, Keep::Best, &mut Pool::<()>::within(&eager().threads(1)));
+    let (pool, cancel) = (&mut Pool::<()>::within(&eager().threads(1)), CancelHandle::default());
+    cancel.cancel();
+    assert!(matches!(store.collect(&mut roots, Keep::Best, pool, &cancel), Err(Error::Cancelled)));
+    assert_eq!((store[LEAVES].nodes.len(), roots.0[0]), (1 + 100, leaves[99]));
+    store.collect(&mut roots, Keep::Best, pool, &CancelHandle::default()).unwrap();
+    assert!(matches!(store.reindex(pool, &cancel), Err(Error::Cancelled)));
+    store.reindex(pool, &CancelHandle::default()).unwrap();
     assert_eq!(store[LEAVES].nodes.children(roots.0[0]).0, [99, 1]);
     assert_eq!([LEAVES, SQUARES].map(|level| store[level].nodes.len()), [1 + 30 + 1, 1 + 30]);
     let leaf = intern(&mut store, LEAVES, &[[7, 1]])[0];

@@ -13,6 +13,7 @@ use super::walls::Walls;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::rule::Rule;
+use crate::sys::cancel::CancelHandle;
 use crate::sys::limits::Limits;
 use crate::tree::Tree;
 use crate::universe::backend::{Backend, Supervisor, drive};
@@ -45,11 +46,11 @@ struct Leap {
 }
 
 impl Leaps {
-    pub fn new(rule: &Rule, surface: Surface, limits: &Limits) -> Self {
+    pub fn new(rule: &Rule, surface: Surface, limits: &Limits, cancel: &CancelHandle) -> Self {
         let walls = surface.is_walled().then(|| Walls::new(rule)).flatten();
         let plane = match &walls {
-            Some(walls) => plane::engine(&walls.program, walls.planes(), limits),
-            None => plane::engine(&rule.program(), rule.planes(), limits),
+            Some(walls) => plane::engine(&walls.program, walls.planes(), limits, cancel),
+            None => plane::engine(&rule.program(), rule.planes(), limits, cancel),
         };
         // Otherwise what lies beyond the edges is right for one generation only.
         let lasts = if surface.is_walled() { walls.is_some() } else { surface.copies_keep_step };

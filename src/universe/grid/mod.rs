@@ -24,6 +24,7 @@ use crate::geometry::Point;
 use crate::kernel::{Cpu, Kernel};
 use crate::rule::program::Program;
 use crate::rule::{Grid, Rule};
+use crate::sys::cancel::CancelHandle;
 use crate::sys::limits::Limits;
 use crate::tree::Tree;
 use larger::LargerSteps;
@@ -43,11 +44,12 @@ pub struct Bounded {
 
 impl Bounded {
     /// An empty `grid`. A quarter of the memory is for its trees and tiles, and the rest for the memo.
-    pub fn new(rule: &Rule, grid: Grid, limits: &Limits) -> Self {
+    pub fn new(rule: &Rule, grid: Grid, limits: &Limits, cancel: &CancelHandle) -> Self {
         let memory = limits.max_memory();
         let surface = Surface::new(grid, rule.is_isotropic(), memory / 4);
-        let leaps =
-            || Box::new(Leaps::new(rule, surface.clone(), &limits.memory(memory - memory / 4)));
+        let leaps = || {
+            Box::new(Leaps::new(rule, surface.clone(), &limits.memory(memory - memory / 4), cancel))
+        };
         let program = rule.program();
         let backend: Box<dyn Backend> = match (&program, Kernel::new(&program)) {
             (Program::Larger(larger), _) => {

@@ -54,7 +54,7 @@ fn engine(rule: &Rule, cells: &Cells, method: Method) -> Bounded {
 
 fn engine_with(rule: &Rule, cells: &Cells, tuning: Tuning) -> Bounded {
     let limits = Limits { tuning, ..Limits::default().threads(1) };
-    let mut engine = Bounded::new(rule, rule.grid().unwrap(), &limits);
+    let mut engine = Bounded::new(rule, rule.grid().unwrap(), &limits, &Default::default());
     engine.load(&tree_of(cells, rule.planes())).unwrap();
     engine
 }
