@@ -159,10 +159,9 @@ fn a_run_that_is_cancelled_among_its_collections_goes_on_to_the_same_cells() {
         let start = life_soup(2, 64).shifted(-32, -32).with_rule(rule.parse().unwrap()).unwrap();
         let mut limits = eager().threads(2);
         (limits.tuning.collect_every, limits.tuning.switch_every) = (Some(100), Some(400_000));
-        let mut universe = Universe::with_limits(start.clone(), limits);
-        let handle = universe.cancel_handle();
-        for cancel_at in 1..30 {
-            let mut polls = 0..cancel_at;
+        for cancel_at in 1..20 {
+            let mut universe = Universe::with_limits(start.clone(), limits);
+            let (handle, mut polls) = (universe.cancel_handle(), 0..cancel_at);
             let watch = |_: &Progress| {
                 if polls.next().is_none() {
                     handle.cancel();
@@ -170,10 +169,10 @@ fn a_run_that_is_cancelled_among_its_collections_goes_on_to_the_same_cells() {
                 Control::Continue
             };
             assert!(matches!(universe.advance_with(1 << 20, watch), Err(Error::Cancelled)));
+            universe.advance(10).unwrap();
+            let expected = start.advanced(universe.generation().clone()).unwrap();
+            assert_eq!(universe.into_pattern().unwrap(), expected);
         }
-        universe.advance(10).unwrap();
-        let expected = start.advanced(universe.generation().clone()).unwrap();
-        assert_eq!(universe.into_pattern().unwrap(), expected);
     }
 }
 

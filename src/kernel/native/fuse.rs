@@ -145,7 +145,7 @@ mod tests {
                 NotAnd(a, b) => !words[a] & words[b],
                 Gate(inputs, table) => {
                     let case =
-                        |at| inputs.iter().fold(0, |case, &it| 2 * case + (words[it] >> at & 1));
+                        |at: u32| inputs.iter().fold(0, |case, &it| 2 * case + (words[it] >> at & 1));
                     (0..128).map(|at| u128::from(table >> case(at) & 1) << at).sum()
                 }
                 Permute(a, b) | Straddle(a, b) => {
@@ -165,7 +165,7 @@ mod tests {
 
     #[test]
     fn gates_give_the_same_rows_in_far_fewer_operations() {
-        for rule in ["B36/S23", "B3/S2-i34q", "B2-ak3cn5j/S12eq4-tz6", "B013568/S01", "345/2/4"] {
+        for rule in ["B36/S23", "B3/S2-i34q", "B2-ak3cn5j/S12ek4-tz6", "B013568/S01", "345/2/4"] {
             let Program::Circuits(circuits) = rule.parse::<Rule>().unwrap().program() else {
                 panic!("{rule} has no circuit");
             };
