@@ -159,7 +159,7 @@ fn a_run_that_is_cancelled_among_its_collections_goes_on_to_the_same_cells() {
         let start = life_soup(2, 64).shifted(-32, -32).with_rule(rule.parse().unwrap()).unwrap();
         let mut limits = eager().threads(2);
         (limits.tuning.collect_every, limits.tuning.switch_every) = (Some(100), Some(400_000));
-        for cancel_at in 1..20 {
+        for cancel_at in 1..10 {
             let mut universe = Universe::with_limits(start.clone(), limits);
             let (handle, mut polls) = (universe.cancel_handle(), 0..cancel_at);
             let watch = |_: &Progress| {

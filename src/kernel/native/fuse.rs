@@ -144,8 +144,9 @@ mod tests {
                 Xor(a, b) => words[a] ^ words[b],
                 NotAnd(a, b) => !words[a] & words[b],
                 Gate(inputs, table) => {
-                    let case =
-                        |at: u32| inputs.iter().fold(0, |case, &it| 2 * case + (words[it] >> at & 1));
+                    let case = |at: u32| {
+                        inputs.iter().fold(0, |case, &it| 2 * case + (words[it] >> at & 1))
+                    };
                     (0..128).map(|at| u128::from(table >> case(at) & 1) << at).sum()
                 }
                 Permute(a, b) | Straddle(a, b) => {
