@@ -25,10 +25,12 @@ pub const RULES: [&str; 9] = [
     "LifeHistory",
 ];
 
-/// Limits under which even a tiny pattern is shared among threads and reports its progress.
+/// Limits under which even a tiny pattern is shared among threads, has both base cases, and
+/// reports its progress.
 pub fn eager() -> Limits {
     let (clock, time_slice) = (Clock::Scripted(&[20_000]), 4000);
-    let tuning = Tuning { clock, time_slice, eager_threads: true, ..Tuning::default() };
+    let (eager_threads, narrowest_large) = (true, Some(3));
+    let tuning = Tuning { clock, time_slice, eager_threads, narrowest_large, ..Tuning::default() };
     Limits { tuning, ..Limits::default() }
 }
 

@@ -24,6 +24,15 @@ pub enum BaseCase {
     Bytes(Arc<DecisionTree>),
 }
 
+/// The leaves in a square that is stepped.
+#[derive(Clone, Copy)]
+pub enum Leaves {
+    Four,
+    /// Only for leaves of bits. The squares come as their quarters: first the northern two of each,
+    /// and then the southern.
+    Sixteen,
+}
+
 /// Working memory for one thread.
 #[derive(Default)]
 pub struct Scratch {
@@ -56,43 +65,34 @@ impl BaseCase {
         }
     }
 
-    /// The words of the centre of each square of four leaves, `generations` later. That may be 0,
-    /// and at most half the side of a leaf.
+    /// The words of the centre of each square, `generations` later. That may be 0, and at most a
+    /// quarter of the square's side. Each of `squares` gives one leaf.
     pub fn step<'a>(
         &self,
         scratch: &'a mut Scratch,
         arena: &Arena,
         squares: &[Key],
+        leaves: Leaves,
         generations: usize,
         odd_start: bool,
     ) -> &'a [u64] {
         let results = &mut scratch.results;
         results.clear();
-        let leaves = |square: &Key| square.quad().map(|id| arena.words(id));
         match self {
             Self::Bits(kernel) => {
-                let planes = kernel.planes();
-                if scratch.blocks.len() < squares.len() * planes {
-                    scratch.blocks.resize(squares.len() * planes, [0; 32]);
-                }
-                let blocks = &mut scratch.blocks[..squares.len() * planes];
-                let words = arena.all_words().as_chunks::<PLANE_WORDS>().0;
-                for (square, blocks) in squares.iter().zip(blocks.chunks_exact_mut(planes)) {
-                    for (plane, block) in blocks.iter_mut().enumerate() {
-                        let leaf =
-                            |id: NodeId| load::<PLANE_WORDS>(&words[id.index() * planes + plane]);
-                        let [nw, ne, sw, se] = square.quad();
-                        *block = bytemuck::cast([leaf(nw), leaf(ne), leaf(sw), leaf(se)]);
-                    }
-                }
-                kernel.step_squares(&mut scratch.kernel, blocks, generations, odd_start);
+                let blocks = blocks_of(squares, arena, kernel.planes(), &mut scratch.blocks);
+                let step = match leaves {
+                    Leaves::Four => Kernel::step_squares,
+                    Leaves::Sixteen => Kernel::step_large_squares,
+                };
+                step(kernel, &mut scratch.kernel, blocks, generations, odd_start);
                 for block in blocks {
                     results.extend(bytemuck::cast::<_, [[u64; PLANE_WORDS]; 4]>(*block)[0]);
                 }
             }
             Self::Bytes(rule) => {
                 for square in squares {
-                    let mut block = join_bytes(leaves(square).map(load));
+                    let mut block = join_bytes(square.quad().map(|id| load(arena.words(id))));
                     if generations > 0 {
                         table::step(rule, &mut block, generations);
                     }
@@ -102,6 +102,28 @@ impl BaseCase {
         }
         results
     }
+}
+
+/// The kernel's blocks for `squares` of the leaves in `arena`.
+#[inline(always)]
+fn blocks_of<'a>(
+    squares: &[Key],
+    arena: &Arena,
+    planes: usize,
+    blocks: &'a mut Vec<[u32; 32]>,
+) -> &'a mut [[u32; 32]] {
+    if blocks.len() < squares.len() * planes {
+        blocks.resize(squares.len() * planes, [0; 32]);
+    }
+    let words = arena.all_words().as_chunks::<PLANE_WORDS>().0;
+    for (square, blocks) in squares.iter().zip(blocks.chunks_exact_mut(planes)) {
+        for (plane, block) in blocks.iter_mut().enumerate() {
+            let leaf = |id: NodeId| load::<PLANE_WORDS>(&words[id.index() * planes + plane]);
+            let [nw, ne, sw, se] = square.quad();
+            *block = bytemuck::cast([leaf(nw), leaf(ne), leaf(sw), leaf(se)]);
+        }
+    }
+    &mut blocks[..squares.len() * planes]
 }
 
 /// The first words of a leaf.

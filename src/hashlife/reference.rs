@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use num_bigint::BigUint;
 
-use super::base_case::Scratch;
+use super::base_case::{Leaves, Scratch};
 use super::engine::HashLife;
 use super::store::Key;
 use crate::sys::limits::Limits;
@@ -54,7 +54,8 @@ impl Reference {
         let (life, mut scratch) = (&mut self.life, Scratch::default());
         let (level, generations) = (life.base_case.leaf_level(), generations.try_into().unwrap());
         let leaves = &life.store[level].nodes;
-        let leaf = life.base_case.step(&mut scratch, leaves, &[square], generations, false);
+        let leaf =
+            life.base_case.step(&mut scratch, leaves, &[square], Leaves::Four, generations, false);
         life.intern(level, leaf).unwrap()[0]
     }
 }

@@ -14,12 +14,14 @@
 //! the next line is. The squares that miss in [`Stage::Nine`] or [`Stage::Four`] are the recursive
 //! call: they fill the frame below, which goes on top of the stack.
 //!
+//! Where look-ups are dear, a square of sixteen leaves is stepped too: [`Stage::LargeBaseCase`].
+//!
 //! A wave is taken in batches. A batch that finds a table [`Full`] does not move the frame's cursor,
 //! so it can be taken again after the store has grown or collected.
 
 use std::ops::Range;
 
-use super::base_case::{self, BaseCase};
+use super::base_case::{self, BaseCase, Leaves};
 use super::count::Count;
 use super::stack::{Frame, Stack, Stage, lengthen};
 use super::store::{BATCH, Batch, Full, Key, Results, StepSize, Store, WorkerId};
@@ -27,6 +29,8 @@ use crate::tree::{Level, NodeId};
 
 /// The most misses in a batch. Five squares of each have to be looked up at once.
 const MISSES_PER_BATCH: usize = BATCH / 5;
+/// The base cases that a large one counts for.
+const LARGE_BASE_CASE: u64 = 3;
 
 /// Working memory for one thread.
 #[derive(Default)]
@@ -43,6 +47,8 @@ pub struct Waves<'a> {
     pub count: &'a Count,
     /// The most misses in a wave.
     pub widest: usize,
+    /// The fewest squares of sixteen leaves that are stepped without looking at their parts.
+    pub narrowest_large: usize,
     /// The thread, if others are at work too.
     pub worker: Option<WorkerId>,
 }
@@ -63,6 +69,7 @@ impl Waves<'_> {
         let frame = stack.frame(level);
         match frame.stage {
             Stage::Start | Stage::BaseCase => self.base_case(level, stack, worker),
+            Stage::LargeBaseCase => self.large_base_case(level, stack, worker),
             Stage::Nine => self.nine(level, stack, &mut worker.batch),
             Stage::Four => match frame.stages.four {
                 Some(size) => self.four(level, size, stack, &mut worker.batch),
@@ -78,6 +85,8 @@ impl Waves<'_> {
         frame.wave.end = frame.len.min(frame.wave.start + self.widest);
         if self.store.height(level) == 1 {
             frame.stage = Stage::BaseCase;
+        } else if self.store.height(level) == 2 && frame.wave.len() >= self.narrowest_large {
+            frame.stage = Stage::LargeBaseCase;
         } else {
             (frame.stage, frame.stages) = (Stage::Nine, self.count.stages(level, frame.size));
             lengthen(&mut frame.asked, 13 * frame.wave.len(), &mut stack.list_bytes);
@@ -96,9 +105,61 @@ impl Waves<'_> {
         }
         let (keys, scratch) = (&batch.keys[..misses.len()], &mut worker.base_case);
         let generations = self.count.base_generations(level, frame.size);
-        let words = self.base_case.step(scratch, leaves, keys, generations, self.count.odd_start);
+        let words = self.base_case.step(
+            scratch,
+            leaves,
+            keys,
+            Leaves::Four,
+            generations,
+            self.count.odd_start,
+        );
         leaves.intern_words(self.worker, batch, words).ok_or(nodes_full(level.down()))?;
         stack.base_cases += frame.batch().len() as u64;
+        self.remember(level, stack, batch);
+        Ok(())
+    }
+
+    /// The same line a level higher. It spares the memo the level with most misses.
+    #[inline(never)]
+    fn large_base_case(
+        &self,
+        level: Level,
+        stack: &mut Stack,
+        worker: &mut Worker,
+    ) -> Result<(), Full> {
+        let (frame, batch, lowest) = (stack.frame(level), &mut *worker.batch, level.down().down());
+        let [squares, quarters, leaves] =
+            [level, level.down(), lowest].map(|it| &self.store[it].nodes);
+        let (misses, count) = (frame.batch_misses(), frame.batch().len());
+        for &miss in misses {
+            squares.children(miss).quad().into_iter().for_each(|id| quarters.prefetch_key(id));
+        }
+        let (north, south) = batch.keys.as_chunks_mut().0.split_at_mut(count);
+        for (at, &miss) in misses.iter().enumerate() {
+            let keys @ [nw, ne, sw, se] = quarters.grandchildren(squares.children(miss));
+            (north[at], south[at]) = ([nw, ne], [sw, se]);
+            for key in keys {
+                key.quad().into_iter().for_each(|id| leaves.prefetch(id));
+            }
+        }
+        let (keys, scratch) = (&batch.keys[..4 * count], &mut worker.base_case);
+        let generations = self.count.base_generations(level, frame.size);
+        let words = self.base_case.step(
+            scratch,
+            leaves,
+            keys,
+            Leaves::Sixteen,
+            generations,
+            self.count.odd_start,
+        );
+        leaves.intern_words(self.worker, batch, words).ok_or(nodes_full(lowest))?;
+        let (north, south) = batch.ids.as_chunks().0.split_at(count);
+        for (key, (&[nw, ne], &[sw, se])) in batch.keys.iter_mut().zip(north.iter().zip(south)) {
+            *key = Key::new([nw, ne, sw, se]);
+        }
+        let joined = quarters.intern(self.worker, batch, count, Results::default());
+        joined.ok_or(nodes_full(level.down()))?;
+        stack.base_cases += LARGE_BASE_CASE * count as u64;
         self.remember(level, stack, batch);
         Ok(())
     }
@@ -171,7 +232,8 @@ impl Waves<'_> {
         let keys = &mut batch.keys[..fours.len()];
         keys.iter().flat_map(|key| key.quad()).for_each(|id| nodes.prefetch(id));
         let interned = if self.store.height(lowest) == 0 {
-            let words = self.base_case.step(&mut worker.base_case, nodes, keys, 0, false);
+            let words =
+                self.base_case.step(&mut worker.base_case, nodes, keys, Leaves::Four, 0, false);
             nodes.intern_words(self.worker, batch, words)
         } else {
             keys.iter_mut().for_each(|key| *key = Key::centre(nodes.grandchildren(*key)));

@@ -15,6 +15,11 @@ use crate::tree::{Level, NodeId};
 const WIDEST: usize = 512;
 /// No budget makes a wave narrower than this.
 const NARROWEST: usize = 16;
+/// Fewer 64x64 squares would leave most of the kernel's lanes empty.
+const NARROWEST_LARGE: usize = 4;
+/// About the results that stepping one of them spares, and what those are worth where they would
+/// push others out of the budget.
+const RESULTS_SPARED: [f64; 2] = [1.5, 4.0];
 /// About the least memory that a level and its frame need during a jump.
 const LEVEL_BYTES: u64 = 1600;
 /// What a level takes for a gun, which is the figure to suggest.
@@ -122,15 +127,25 @@ impl HashLife {
         Ok(())
     }
 
+    /// The narrowest wave of 64x64 squares that the kernel steps for less than the memo would cost.
+    fn narrowest_large(&self) -> usize {
+        let Some(kernel) = self.kernel() else { return usize::MAX };
+        let is_tight = self.work.collections > 0 || self.store.bytes() > self.store.limit() / 4;
+        let spared = self.result_cost() as f64 * RESULTS_SPARED[usize::from(is_tight)];
+        let pays = kernel.large_square_cost() as f64 <= spared;
+        self.tuning.narrowest_large.unwrap_or(if pays { NARROWEST_LARGE } else { usize::MAX })
+    }
+
     /// Works until the next poll, or until the tables that it returns are full. It starts alone,
     /// and calls the other threads at the first wave that is worth sharing.
     fn time_slice(&mut self) -> Vec<Full> {
-        let first_worker = self.store.start_time_slice();
+        let (first_worker, narrowest_large) =
+            (self.store.start_time_slice(), self.narrowest_large());
         let Self { store, base_case, count, pool, stacks, parallel, work, .. } = self;
         let quota = (self.polled_at + self.quota).saturating_sub(work.results).max(1);
         // A frame takes about 100 bytes for each miss of its wave, and there are many frames.
         let widest = ((store.limit() >> 15) as usize / stacks.len()).clamp(NARROWEST, WIDEST);
-        let waves = Waves { store, base_case, count, widest, worker: None };
+        let waves = Waves { store, base_case, count, widest, narrowest_large, worker: None };
         let threaded = work.results >= WARM_UP * self.quota && !pool.is_alone();
         let may_share = threaded && self.sharing.start();
 

@@ -17,6 +17,8 @@ pub enum Stage {
     Start,
     /// Step each miss, a square of leaves, with the kernel.
     BaseCase,
+    /// Step each miss, a square of sixteen leaves, with the kernel.
+    LargeBaseCase,
     /// Ask for the results of the nine squares in each miss.
     Nine,
     /// Ask for the results of the four squares that those results make.
@@ -72,7 +74,7 @@ impl Frame {
         update(&mut self.misses[self.wave.start..self.len], level, None);
         let (len, Stages { nine, four }) = (self.wave.len(), self.stages);
         let (nines, fours) = match self.stage {
-            Stage::Start | Stage::BaseCase => return,
+            Stage::Start | Stage::BaseCase | Stage::LargeBaseCase => return,
             Stage::Nine => (self.cursor, 0),
             Stage::Four => (len, self.cursor),
             Stage::Join => (0, len),

@@ -75,7 +75,7 @@ fn many_threads_that_stall_collect_and_are_interrupted_agree_with_one_that_does_
     let mut alone = engine(&rule, &cells, Limits::default().threads(1));
     alone.jump(&count, false, &mut |_| true).unwrap();
 
-    let mut limits = collecting(3000, 24);
+    let mut limits = collecting(500, 24);
     limits.tuning.clock = Clock::Scripted(&[900, 900, 900, 900, 900, 900, 30_000]);
     let mut crowd = engine(&rule, &cells, limits);
     for stop_at in [1, 5, 20] {
@@ -96,7 +96,7 @@ fn many_threads_that_stall_collect_and_are_interrupted_agree_with_one_that_does_
 #[test]
 fn a_cancellation_ends_a_collection_and_its_jump_and_loses_no_cell() {
     let (rule, cells) = (Rule::life(), soup(4, 60, 60, 2));
-    let mut life = engine(&rule, &cells, collecting(200, 1));
+    let mut life = engine(&rule, &cells, collecting(30, 1));
     life.cancel.cancel();
     // The caller never says stop, so only a collection can notice.
     let halt = life.jump(&100u32.into(), false, &mut |_| true);

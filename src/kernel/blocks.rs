@@ -4,27 +4,19 @@
 //! nothing crosses lanes. Each generation spoils one more ring of cells at the block's edge, and
 //! the spoilt rows are not computed. Blocks that would leave most lanes empty are folded instead.
 
-use bytemuck::{cast, cast_mut, cast_ref, cast_slice_mut};
+use bytemuck::{cast_mut, cast_ref, cast_slice_mut};
 
 use super::code::{Code, Scratch, grow};
+use super::column::{Block, Column, LANES, gather, leaf, scatter};
 use super::cpu::Work;
 use super::folded::{Folded, UP, word_of};
 use super::routine::{SHEET, TOP};
-use super::vector::{Octet, Vector};
+use super::vector::Vector;
 
-/// One plane of a block: its rows, or four leaves.
-pub type Block = [u32; 32];
-/// Eight rows of a block, or one leaf.
-type Chunk = [u32; 8];
-
-/// The lanes of an [`Octet`].
-const LANES: usize = 8;
 /// The most blocks that are quicker folded.
 const FEW: usize = 3;
 /// The rows and columns around a block's middle leaf.
 const MARGIN: usize = 8;
-/// Which of the two 16-bit rows in a word of a leaf is its low half.
-const LOW_HALF: usize = cfg!(target_endian = "big") as usize;
 
 /// Blocks to step in place.
 pub struct Blocks<'a> {
@@ -87,7 +79,11 @@ impl Blocks<'_> {
                 let rows = &mut memory[plane * SHEET + TOP + first * LANES - generations..][..32];
                 let (column, blocks) = (Column { rows, octet }, &mut blocks[plane..]);
                 if as_leaves {
-                    scatter(middle_leaf(&column), blocks, planes, 0);
+                    let mut rows = [column.get(0); 2 * LANES];
+                    for (y, row) in rows.iter_mut().enumerate() {
+                        *row = column.get(y).shift_right::<{ MARGIN as i32 }>();
+                    }
+                    scatter(leaf(rows), blocks, planes, 0);
                     continue;
                 }
                 for chunk in first..4 - first {
@@ -137,81 +133,4 @@ impl Blocks<'_> {
         }
         self.scratch.folded = folded;
     }
-}
-
-/// One octet of each of some rows.
-struct Column<'a, V> {
-    rows: &'a mut [V],
-    octet: usize,
-}
-
-impl<V: Vector> Column<'_, V> {
-    #[inline(always)]
-    fn get(&self, y: usize) -> V::Octet {
-        bytemuck::cast_slice(self.rows)[y * V::OCTETS + self.octet % V::OCTETS]
-    }
-
-    #[inline(always)]
-    fn set(&mut self, y: usize, row: V::Octet) {
-        cast_slice_mut(self.rows)[y * V::OCTETS + self.octet % V::OCTETS] = row;
-    }
-}
-
-/// Puts the first plane of each of `blocks` into a lane of `column`.
-#[inline(always)]
-fn gather<V: Vector>(blocks: &[Block], planes: usize, as_leaves: bool, column: &mut Column<V>) {
-    // Spare lanes repeat the first block.
-    let mut lanes = [&blocks[0]; LANES];
-    for (lane, block) in lanes.iter_mut().enumerate() {
-        *block = blocks.get(lane * planes).unwrap_or(block);
-    }
-    for half in [0, 1] {
-        let first = words::<V::Octet>(&lanes, 2 * half);
-        let second = words::<V::Octet>(&lanes, 2 * half + 1);
-        for at in 0..LANES {
-            if as_leaves {
-                let (west, east, low) = (first[at], second[at], V::Octet::splat(0xffff));
-                column.set(16 * half + 2 * at + LOW_HALF, west & low | east.shift_left::<16>());
-                column.set(
-                    16 * half + 2 * at + 1 - LOW_HALF,
-                    west.shift_right::<16>() | east.and_not(low),
-                );
-            } else {
-                column.set(16 * half + at, first[at]);
-                column.set(16 * half + LANES + at, second[at]);
-            }
-        }
-    }
-}
-
-/// The words of one chunk of each of `blocks`, a block in each lane.
-#[inline(always)]
-fn words<O: Octet>(blocks: &[&Block; LANES], chunk: usize) -> [O; LANES] {
-    let mut chunks = [O::zeroed(); LANES];
-    for lane in 0..LANES {
-        chunks[lane] = cast(cast_ref::<_, [Chunk; 4]>(blocks[lane])[chunk]);
-    }
-    O::transpose(chunks)
-}
-
-/// Stores each lane of `words` in one chunk of the first plane of one of `blocks`.
-#[inline(always)]
-fn scatter<O: Octet>(words: [O; LANES], blocks: &mut [Block], planes: usize, chunk: usize) {
-    for (lane, &words) in O::transpose(words).iter().enumerate() {
-        if let Some(block) = blocks.get_mut(lane * planes) {
-            cast_mut::<_, [Chunk; 4]>(block)[chunk] = cast(words);
-        }
-    }
-}
-
-/// The words of the leaf that is made of the middle columns of the first 16 rows of `column`.
-#[inline(always)]
-fn middle_leaf<V: Vector>(column: &Column<V>) -> [V::Octet; LANES] {
-    let low = V::Octet::splat(0xffff);
-    let mut words = [low; LANES];
-    for (at, word) in words.iter_mut().enumerate() {
-        let (first, second) = (column.get(2 * at + LOW_HALF), column.get(2 * at + 1 - LOW_HALF));
-        *word = first.shift_right::<8>() & low | second.shift_left::<8>().and_not(low);
-    }
-    words
 }

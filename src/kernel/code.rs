@@ -103,6 +103,11 @@ impl Code {
         self.circuits.iter().all(|circuit| matches!(circuit, Compiled::Interpreted(_)))
     }
 
+    /// Whether it is neither Life nor machine code.
+    pub(super) fn is_interpreted(&self) -> bool {
+        !self.is_life() && self.takes_any_width()
+    }
+
     /// Whether [`folded::life`] steps this rule.
     #[inline(always)]
     pub fn is_life(&self) -> bool {

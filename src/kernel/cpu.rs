@@ -60,6 +60,17 @@ impl Cpu {
         }
     }
 
+    /// About how long it takes over a column of rows, if the fastest takes 4.
+    pub(super) fn slowness(self) -> u64 {
+        match self.0 {
+            Set::Portable => 14,
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx2 => 6,
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx512 => 4,
+        }
+    }
+
     /// Whether it includes AVX2.
     #[cfg(target_arch = "x86_64")]
     pub(super) fn has_avx2(self) -> bool {

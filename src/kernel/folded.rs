@@ -88,7 +88,7 @@ pub(super) fn with_margin<V: Octet, const SLIDE: bool>([a, b, c, d]: Folded<V>) 
 #[inline(always)]
 pub(super) fn slide_columns<V: Octet, const SLIDE: bool>(mut block: Folded<V>) -> Folded<V> {
     for rows in &mut block {
-        *rows = if SLIDE == DOWN { rows.west() } else { rows.east() };
+        *rows = if SLIDE == DOWN { rows.shift_left::<1>() } else { rows.shift_right::<1>() };
     }
     block
 }

@@ -3,15 +3,17 @@
 //!
 //! A rule is [`life`], or a circuit, which becomes machine code (`native`) or is interpreted
 //! ([`circuit`]). Its [`Code`] runs on two layouts: [`blocks`] has a different block in each lane,
-//! for HashLife's base case, and [`folded`] spreads one block over the lanes, for the tiles. The
-//! Rust is written once, in the operations of [`vector`], and [`cpu`] compiles it for each
-//! instruction set.
+//! as [`large`] has in each two, for HashLife's base cases, and [`folded`] spreads one block over
+//! the lanes, for the tiles. The Rust is written once, in the operations of [`vector`], and [`cpu`]
+//! compiles it for each instruction set.
 
 mod blocks;
 mod circuit;
 mod code;
+mod column;
 mod cpu;
 pub mod folded;
+mod large;
 mod life;
 #[cfg(target_arch = "x86_64")]
 mod native;
@@ -27,6 +29,7 @@ pub use vector::{Line, Octet, Vector};
 
 use crate::rule::program::Program;
 use blocks::Blocks;
+use large::LargeSquares;
 
 /// A rule, ready to step blocks on this processor.
 #[derive(Clone, Debug)]
@@ -54,6 +57,11 @@ impl Kernel {
     /// About the nanoseconds that two generations of a tile take, judging by the rule alone.
     pub fn cost(&self) -> u64 {
         self.code.cost()
+    }
+
+    /// About the nanoseconds that [`Kernel::step_large_squares`] takes for each, on this processor.
+    pub fn large_square_cost(&self) -> u64 {
+        self.code.cost() * self.cpu.slowness() * if self.code.is_interpreted() { 32 } else { 8 } / 4
     }
 
     /// The rule, for a [`Work`] that steps blocks itself.
@@ -97,6 +105,19 @@ impl Kernel {
     ) {
         let code = &self.code;
         self.cpu.run(Blocks { code, scratch, blocks, generations, odd_start, as_leaves: true });
+    }
+
+    /// The same for 64x64 squares of four such blocks, at most 16 generations on. First come the
+    /// northern two blocks of every square, and then the southern. The first leaves of a square's
+    /// blocks are replaced by the four in its middle.
+    pub fn step_large_squares(
+        &self,
+        scratch: &mut Scratch,
+        blocks: &mut [[u32; 32]],
+        generations: usize,
+        odd_start: bool,
+    ) {
+        self.cpu.run(LargeSquares { code: &self.code, scratch, blocks, generations, odd_start });
     }
 }
 

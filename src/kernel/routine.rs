@@ -8,10 +8,11 @@ use crate::rule::program::{Circuit, Gate, Wire};
 
 /// The rows that one gate handles at a time: a folded block, in eight registers of 128 bits.
 pub const STRIP: usize = 4;
-/// The spare rows at the top of a sheet, so that rows can be copied out in eights from any row.
-pub const TOP: usize = 8;
-/// The rows of a sheet: eight folded blocks with their margins, and room for a last strip that overhangs it.
-pub const SHEET: usize = TOP + 8 * 6 + 2 * STRIP + 1;
+/// The spare rows at the top of a sheet, and the most by which work may start further down.
+pub const TOP: usize = 16;
+/// The rows of a sheet: a 64x64 square, and room for a last strip that overhangs it. Eight folded
+/// blocks with their margins take less.
+pub const SHEET: usize = TOP + 64 + 2 * STRIP + 1;
 
 /// A strip in working memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

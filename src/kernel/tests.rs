@@ -2,7 +2,7 @@ use std::ops::{BitAnd, BitOr, BitXor};
 
 use wide::u32x8;
 
-use super::blocks::Block;
+use super::column::Block;
 use super::*;
 use crate::naive;
 use crate::rule::Rule;
@@ -92,6 +92,14 @@ impl Vector for Widest {
         Self(self.0.shift_right::<BITS>(), self.1.shift_right::<BITS>())
     }
 
+    fn west(self) -> Self {
+        Self(self.0.west(), self.1.west())
+    }
+
+    fn east(self) -> Self {
+        Self(self.0.east(), self.1.east())
+    }
+
     fn next_lanes(self) -> Self {
         Self(self.0.next_lanes(), self.1.next_lanes())
     }
@@ -125,6 +133,44 @@ fn the_widest_lanes_and_ternary_logic_are_right_even_on_a_processor_without_them
     check(&Vec::from_iter(Cpu::available().take(1)), |kernel, blocks, generations, odd_start| {
         step_widest(kernel, blocks, generations, odd_start, false);
     });
+}
+
+#[test]
+fn every_instruction_set_steps_large_squares_as_the_naive_stepper_does() {
+    for (rule, generations) in RULES.into_iter().zip([16, 3, 16, 1, 5, 9, 0, 4]) {
+        let rule: Rule = rule.parse().unwrap();
+        let soups = Vec::from_iter((0..2).map(|seed| soup(seed, 64, 64, rule.states())));
+        let later =
+            Vec::from_iter(soups.iter().map(|it| naive::advance(it, &rule, 1, generations)));
+        let leaf = |cells: &Cells, plane: usize, left: i64, top: i64| -> [u16; 16] {
+            let bit = |x, y| u16::from(cells.get(&(x, y)).map_or(0, |state| state >> plane & 1));
+            std::array::from_fn(|y| (0..16).map(|x| bit(left + x, top + y as i64) << x).sum())
+        };
+        for (cpu, count) in Cpu::available().flat_map(|cpu| [(cpu, 1), (cpu, 11)]) {
+            let (mut blocks, mut want) = (Vec::<Block>::new(), Vec::new());
+            for (y, square) in [0, 32].into_iter().flat_map(|y| (0..count).map(move |at| (y, at))) {
+                for (x, plane) in
+                    (0..2 * rule.planes()).map(|at| (at / rule.planes(), at % rule.planes()))
+                {
+                    let (x, which) = (32 * x as i64, square / 3 % 2);
+                    let corners = [(x, y), (x + 16, y), (x, y + 16), (x + 16, y + 16)];
+                    blocks.push(bytemuck::cast(
+                        corners.map(|(x, y)| leaf(&soups[which], plane, x, y)),
+                    ));
+                    want.push(leaf(&later[which], plane, 16 + x / 2, 16 + y / 2));
+                }
+            }
+            let kernel = Kernel::on(cpu, &rule.program()).unwrap();
+            kernel.step_large_squares(
+                &mut Scratch::default(),
+                &mut blocks,
+                generations as usize,
+                true,
+            );
+            let got = blocks.into_iter().map(|it| bytemuck::cast::<_, [[u16; 16]; 4]>(it)[0]);
+            assert_eq!(Vec::from_iter(got), want, "{rule} on {}", cpu.name());
+        }
+    }
 }
 
 #[test]

@@ -6,8 +6,8 @@
 
 use std::ops::{BitAnd, BitOr, BitXor, IndexMut};
 
-use bytemuck::{Pod, bytes_of, cast_slice, pod_read_unaligned};
-use wide::u32x8;
+use bytemuck::{Pod, bytes_of, cast, cast_slice, pod_read_unaligned};
+use wide::{u32x8, u64x4};
 
 /// A cache line, to which any vector is aligned.
 #[derive(Clone, Copy, Debug, Pod, bytemuck::Zeroable)]
@@ -35,6 +35,12 @@ pub trait Vector:
 
     /// Each lane shifted towards its low bits.
     fn shift_right<const BITS: i32>(self) -> Self;
+
+    /// Each cell's neighbour to the west, with every odd lane lying east of the one before it.
+    fn west(self) -> Self;
+
+    /// The same to the east.
+    fn east(self) -> Self;
 
     /// Lane i is this one's lane i + 1. The last of each octet is arbitrary.
     fn next_lanes(self) -> Self;
@@ -73,18 +79,6 @@ pub trait Vector:
     fn merged(self) -> Self::Octet {
         let octets: &[Self::Octet] = cast_slice(std::slice::from_ref(&self));
         octets[0] | octets[Self::OCTETS - 1]
-    }
-
-    /// Each cell's neighbour to the west.
-    #[inline(always)]
-    fn west(self) -> Self {
-        self.shift_left::<1>()
-    }
-
-    /// Each cell's neighbour to the east.
-    #[inline(always)]
-    fn east(self) -> Self {
-        self.shift_right::<1>()
     }
 
     /// All ones.
@@ -140,6 +134,16 @@ impl Vector for u32x8 {
     }
 
     #[inline(always)]
+    fn west(self) -> Self {
+        cast(west_in_low_bits(west_in_low_bits(cast(self)) << 1))
+    }
+
+    #[inline(always)]
+    fn east(self) -> Self {
+        cast(west_in_low_bits(west_in_low_bits(cast(self)) >> 1))
+    }
+
+    #[inline(always)]
     fn next_lanes(self) -> Self {
         let [a, b, c, d, e, f, g, h] = self.to_array();
         Self::new([b, c, d, e, f, g, h, a])
@@ -160,6 +164,12 @@ impl Vector for u32x8 {
     fn starting_with(self, other: Self) -> Self {
         Octet::blend::<1>(self, Self::splat(other.as_array()[7]))
     }
+}
+
+/// Pairs of lanes as rows of 64 cells, or the reverse.
+#[inline(always)]
+fn west_in_low_bits(pairs: u64x4) -> u64x4 {
+    if cfg!(target_endian = "big") { pairs << 32 | pairs >> 32 } else { pairs }
 }
 
 impl Octet for u32x8 {

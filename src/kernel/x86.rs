@@ -111,6 +111,16 @@ impl Vector for Zmm {
     }
 
     #[inline(always)]
+    fn west(self) -> Self {
+        Self(vector!(_mm512_slli_epi64::<1>(self.0)))
+    }
+
+    #[inline(always)]
+    fn east(self) -> Self {
+        Self(vector!(_mm512_srli_epi64::<1>(self.0)))
+    }
+
+    #[inline(always)]
     fn next_lanes(self) -> Self {
         Self(vector!(_mm512_alignr_epi32::<1>(self.0, self.0)))
     }
@@ -160,6 +170,16 @@ impl<const TERNARY: bool> Vector for Ymm<TERNARY> {
     #[inline(always)]
     fn shift_right<const BITS: i32>(self) -> Self {
         Self(vector!(_mm256_srli_epi32::<BITS>(self.0)))
+    }
+
+    #[inline(always)]
+    fn west(self) -> Self {
+        Self(vector!(_mm256_slli_epi64::<1>(self.0)))
+    }
+
+    #[inline(always)]
+    fn east(self) -> Self {
+        Self(vector!(_mm256_srli_epi64::<1>(self.0)))
     }
 
     #[inline(always)]

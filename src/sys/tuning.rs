@@ -41,6 +41,8 @@ pub struct Tuning {
     pub time_slice: u64,
     /// Share even the smallest work among threads, from the start.
     pub eager_threads: bool,
+    /// Step 64x64 squares without the memo in every wave of this many, whether or not that pays.
+    pub narrowest_large: Option<usize>,
     /// Collect whenever this many results have been computed, needed or not.
     pub collect_every: Option<u64>,
     /// Change backend after this much work, whichever is faster.
@@ -59,6 +61,7 @@ impl Default for Tuning {
                 clock: Clock::System,
                 time_slice: 500_000,
                 eager_threads: false,
+                narrowest_large: None,
                 collect_every: None,
                 switch_every: None,
             }

@@ -23,7 +23,7 @@ enum Operand {
 }
 
 /// An instruction's opcode map and its opcode. All have the prefix 66.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Opcode(u8, u8);
 
 const LOAD: Opcode = Opcode(1, 0x6f);
@@ -32,7 +32,8 @@ const AND: Opcode = Opcode(1, 0xdb);
 const NOT_AND: Opcode = Opcode(1, 0xdf);
 const OR: Opcode = Opcode(1, 0xeb);
 const XOR: Opcode = Opcode(1, 0xef);
-const SHIFT: Opcode = Opcode(1, 0x72);
+/// Of 64-bit rows.
+const SHIFT: Opcode = Opcode(1, 0x73);
 const PERMUTE: Opcode = Opcode(2, 0x36);
 const ALIGN: Opcode = Opcode(3, 0x03);
 const GATE: Opcode = Opcode(3, 0x25);
@@ -205,7 +206,7 @@ impl Assembler<'_> {
         // A prefix holds the high bits of the registers, inverted.
         let not = |register: u8, bit: u8, at: u8| (!register >> bit & 1) << at;
         let first = not(reg, 3, 7) | not(rm, 4, 6) | not(rm, 3, 5) | map;
-        let second = (!vvvv & 15) << 3 | 0b101;
+        let second = u8::from(Opcode(map, opcode) == SHIFT) << 7 | (!vvvv & 15) << 3 | 0b101;
         if self.target == Target::Avx2 {
             self.bytes.extend([0xc4, first, second]);
         } else {
