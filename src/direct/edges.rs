@@ -19,7 +19,7 @@ pub struct Area {
 }
 
 /// For each y up to 32, the rows of a block from y on.
-static ROWS_FROM: [Cells; 33] = {
+pub(super) static ROWS_FROM: [Cells; 33] = {
     let mut masks = [[u32x8::ZERO; 4]; 33];
     let mut at = 0;
     while at < 33 * 32 {

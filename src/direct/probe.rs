@@ -1,8 +1,12 @@
 //! Quick questions about a small rectangle that moves slowly. Coordinates count from the anchor.
 
-use super::edges::Area;
-use super::tile::{NOWHERE, SIDE, corner, is_empty, place_of};
+use bytemuck::cast;
+
+use super::edges::{Area, ROWS_FROM};
+use super::tile::{NOWHERE, SIDE, corner, place_of};
 use super::tiles::Tiles;
+use crate::kernel::folded::Folded;
+use crate::kernel::{Octet, Vector};
 
 /// Remembers the two rows of two tiles in which the last rectangle lay.
 #[derive(Clone, Copy, Default)]
@@ -27,21 +31,31 @@ pub enum Contents {
 impl Tiles {
     /// What the first plane has in `area`, whose sides are at most [`SIDE`].
     #[inline(always)]
-    pub fn probe(&self, probe: &mut Probe, area: &Area) -> Contents {
+    pub fn probe<V: Vector>(&self, probe: &mut Probe, area: &Area) -> Contents {
         let is_off = |axis: usize| (area.start[axis] - probe.corner[axis]) as u64 >= SIDE as u64;
         if is_off(0) | is_off(1) | (probe.seen_at != (self.tidyings(), self.store.len())) {
             *probe = self.probe_at(area.start);
         }
-        let (cells, seen) = (&self.store.phases[0].cells, area.moved(probe.corner.map(|at| -at)));
-        let (mut found, mut is_marked) = (cells[NOWHERE as usize], false);
-        for (at, tile) in probe.tiles.into_iter().enumerate() {
-            let corner = [at % 2, at / 2].map(|half| (half * SIDE) as i64);
-            let (cells, mask) = (&cells[tile as usize], seen.mask(corner));
-            (0..4).for_each(|at| found[at] |= cells[at] & mask[at]);
-            let is_touched = (seen.end[0] > corner[0]) & (seen.end[1] > corner[1]);
-            is_marked |= is_touched & self.store.arrivals.is_marked(tile as usize);
+        let Area { start: [left, top], end: [right, bottom] } =
+            area.moved([-probe.corner[0], -probe.corner[1]]);
+        let columns = (1u64 << right) - (1 << left);
+        let (west, east) = (V::splat(columns as u32), V::splat((columns >> SIDE) as u32));
+        let rows_from = |y: i64| cast::<_, Folded<V>>(ROWS_FROM[y.clamp(0, 32) as usize]);
+        let (inside, below) =
+            (rows_from(top), [rows_from(bottom), rows_from(bottom - SIDE as i64)]);
+        let cells =
+            |at: usize| cast::<_, Folded<V>>(self.store.phases[0].cells[probe.tiles[at] as usize]);
+        let (nw, ne, sw, se, mut found) = (cells(0), cells(1), cells(2), cells(3), V::zeroed());
+        for at in 0..4 / V::OCTETS {
+            found = found
+                | ((nw[at] & west | ne[at] & east) & inside[at]).and_not(below[0][at])
+                | (sw[at] & west | se[at] & east).and_not(below[1][at]);
         }
-        match (is_empty(&found), is_marked) {
+        let marked = |at: usize| self.store.arrivals.is_marked(probe.tiles[at] as usize);
+        let (is_wide, is_tall) = (right > SIDE as i64, bottom > SIDE as i64);
+        let is_marked =
+            marked(0) || is_wide & marked(1) | is_tall & (marked(2) | is_wide & marked(3));
+        match (found.merged().zero_lanes() == 0xff, is_marked) {
             (false, _) => Contents::Cells,
             (true, true) => Contents::MarkedTile,
             (true, false) => Contents::Nothing,

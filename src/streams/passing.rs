@@ -9,6 +9,7 @@ use hashbrown::HashMap;
 use super::lanes::{Body, Period};
 use super::shapes::Catalogue;
 use crate::direct::{Contents, Probe, Tiles};
+use crate::kernel::{Vector, Work};
 
 /// A set of ships in flight.
 #[derive(Default)]
@@ -53,20 +54,36 @@ impl Passing {
         if self.is_empty() {
             return ended;
         }
-        tiles.kernel().widened(
-            #[inline(always)]
-            || {
-                for (&ship, probe) in &mut self.0 {
-                    let area = ship.surroundings(catalogue, now);
-                    match tiles.probe(probe, &area) {
-                        Contents::MarkedTile => {}
-                        contents => ended.push((ship, contents)),
-                    }
-                }
-            },
-        );
+        tiles.kernel().cpu().run(Check {
+            ships: &mut self.0,
+            tiles,
+            catalogue,
+            now,
+            ended: &mut ended,
+        });
         ended.sort_unstable();
         ended.iter().for_each(|&(ship, _)| self.remove(ship));
         ended
+    }
+}
+
+/// The loop of [`Passing::check`].
+struct Check<'a> {
+    ships: &'a mut HashMap<Body, Probe>,
+    tiles: &'a Tiles,
+    catalogue: &'a Catalogue,
+    now: Period,
+    ended: &'a mut Vec<(Body, Contents)>,
+}
+
+impl Work for Check<'_> {
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        for (&ship, probe) in self.ships {
+            match self.tiles.probe::<V>(probe, &ship.surroundings(self.catalogue, self.now)) {
+                Contents::MarkedTile => {}
+                contents => self.ended.push((ship, contents)),
+            }
+        }
     }
 }
