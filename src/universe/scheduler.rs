@@ -146,7 +146,8 @@ impl Scheduler {
             }
             Side::Direct if !self.has_tried_direct() => false,
             Side::Direct if self.has_outgrown(survey) => {
-                self.direct.turn.min(directly) > 2.0 * trial(survey)
+                let to_come = survey.rate * self.with_growth(survey, left);
+                self.direct.turn.min(directly).max(to_come / 4.0) > 2.0 * trial(survey)
             }
             Side::Direct if self.memo.recent[0] > 0.0 && by_memo + conversion < directly => true,
             // Each trial is long beside the last ones, and short beside the rest of the job.
@@ -224,17 +225,18 @@ impl Scheduler {
         survey.bytes > GROWTH * self.tried_bytes
     }
 
+    /// The generations at today's rate that `left` will cost as much as. A pattern that has been
+    /// growing will probably go on, and its rate with it.
+    fn with_growth(&self, survey: Survey, left: f64) -> f64 {
+        let has_grown = survey.bytes > GROWTH * self.first_bytes;
+        if has_grown { left * (1.0 + left / (self.passed + 1.0)).min(MOST_GROWTH) } else { left }
+    }
+
     fn allowance(&self, survey: Survey, left: f64) -> f64 {
         let spent = self.direct.spent;
         let closeness =
             if self.memo.recent[0] > 0.0 { survey.rate / self.memo.rate() } else { 0.0 };
-        // A pattern that has been growing will probably go on, and its rate with it.
-        let has_grown = survey.bytes > GROWTH * self.first_bytes;
-        let left = if has_grown {
-            left * (1.0 + left / (self.passed + 1.0)).min(MOST_GROWTH)
-        } else {
-            left
-        };
+        let left = self.with_growth(survey, left);
         let most = if survey.is_chaotic { spent * SHARE_IN_CHAOS } else { spent + HEAD_START };
         spent * (closeness * closeness / 2.0).clamp(SHARE, 0.5)
             + most.min((spent + survey.rate * left) * SHARE)
