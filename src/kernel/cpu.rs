@@ -60,14 +60,14 @@ impl Cpu {
         }
     }
 
-    /// About how long it takes over a column of rows, if the fastest takes 4.
-    pub(super) fn slowness(self) -> u64 {
+    /// About how many times [`Kernel::cost`](super::Kernel::cost) it takes for a 64x64 square.
+    pub(super) fn tiles_per_large_square(self) -> u64 {
         match self.0 {
-            Set::Portable => 14,
+            Set::Portable => 28,
             #[cfg(target_arch = "x86_64")]
-            Set::Avx2 => 6,
+            Set::Avx2 => 12,
             #[cfg(target_arch = "x86_64")]
-            Set::Avx512 => 4,
+            Set::Avx512 => 8,
         }
     }
 

@@ -61,7 +61,8 @@ impl Kernel {
 
     /// About the nanoseconds that [`Kernel::step_large_squares`] takes for each, on this processor.
     pub fn large_square_cost(&self) -> u64 {
-        self.code.cost() * self.cpu.slowness() * if self.code.is_interpreted() { 32 } else { 8 } / 4
+        let interpreting = if self.code.is_interpreted() { 4 } else { 1 };
+        self.code.cost() * self.cpu.tiles_per_large_square() * interpreting
     }
 
     /// The rule, for a [`Work`] that steps blocks itself.

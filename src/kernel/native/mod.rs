@@ -1,9 +1,10 @@
-//! Compiles a circuit to AVX2 or AVX-512 machine code when the program runs, so that a rule needs no compiler
-//! to be nearly as fast as Life.
+//! Compiles a circuit to AVX2 or AVX-512 machine code when the program runs, so that a rule needs no
+//! compiler to be nearly as fast as Life.
 //!
 //! [`trace`] writes out everything that four new rows take as a straight line of operations,
-//! [`fuse`] merges some where the processor has gates with three inputs, and [`assemble`] gives them registers and bytes. Wherever this cannot be done, because the processor
-//! is another or the system forbids new code, the circuit is interpreted.
+//! [`fuse`] merges some where the processor has gates with three inputs, and [`assemble`] gives
+//! them registers and bytes. Wherever this cannot be done, because the processor is another or the
+//! system forbids new code, the circuit is interpreted.
 #![allow(unsafe_code)]
 
 mod assemble;
