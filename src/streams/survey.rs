@@ -30,6 +30,8 @@ const LEAST_RATE: f64 = 30.0;
 /// Streams that carry data have at least so many leaves, and so many bytes of tree for each.
 const TAPE_LEAVES: f64 = 2000.0;
 const TAPE_BYTES: f64 = 0.5;
+/// If its steps cost less than this share of its conversions, a memo may be done before those are.
+const SHORT_JOB: f64 = 1.0 / 16.0;
 /// In a job of more nanoseconds than this, a memo may learn a machine's whole period.
 const LONG_JOB: f64 = 1e10;
 
@@ -72,14 +74,14 @@ impl Survey {
         let tree_bytes = tree.nodes.bytes() as f64;
         let is_random = dense > 0.5 && 2.0 * distinct as f64 > leaves;
         let is_tape = flying > 0.5 && leaves > TAPE_LEAVES && tree_bytes > TAPE_BYTES * leaves;
+        let conversion = tiles * planes as f64 * CONVERSION_COST[0] + ships * CONVERSION_COST[1];
+        let suits_streams = (SHORT_JOB * conversion..LONG_JOB).contains(&(rate * count));
         Some(Self {
             bytes,
             tree_bytes,
-            cost_per_byte: (tiles * planes as f64 * CONVERSION_COST[0]
-                + ships * CONVERSION_COST[1])
-                / bytes,
+            cost_per_byte: conversion / bytes,
             rate,
-            is_chaotic: is_random || (is_tape && rate * count < LONG_JOB),
+            is_chaotic: is_random || (is_tape && suits_streams),
         })
     }
 }
