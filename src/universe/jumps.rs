@@ -2,7 +2,7 @@
 //! interrupted jump had reached.
 
 use num_bigint::BigUint;
-use num_traits::{One, Zero};
+use num_traits::{One, ToPrimitive, Zero};
 
 use super::backend::{Backend, Supervisor};
 use super::watch::{Control, Status};
@@ -18,6 +18,8 @@ use crate::tree::Tree;
 const GRACE: u64 = 150_000_000;
 /// A jump is cut shorter after this many collections in a row without progress.
 const FRUITLESS: u32 = 6;
+/// A jump that is heading for fewer collections than this is making progress.
+const BEARABLE: f64 = 64.0;
 /// No jump is cut shorter than this for lack of progress.
 const SHORTEST: u32 = 8;
 /// Jumps that are this many bits shorter than the count would never get there.
@@ -51,16 +53,27 @@ struct JumpLimit {
 struct Thrashing {
     collections: u64,
     reached: BigUint,
+    progress: f64,
+    /// The progress between two collections that is enough, even if part of the pattern waits.
+    enough: f64,
     fruitless: u32,
 }
 
 impl Thrashing {
+    fn new(life: &HashLife, step: &BigUint) -> Self {
+        let enough = step.to_f64().unwrap_or(f64::MAX) / BEARABLE;
+        let collections = life.work().collections;
+        Self { collections, reached: BigUint::ZERO, progress: 0.0, enough, fruitless: 0 }
+    }
+
     /// Takes note of any new collection, and says whether the jump is hopeless.
     fn update(&mut self, life: &HashLife) -> bool {
         let collections = life.work().collections;
         if std::mem::replace(&mut self.collections, collections) != collections {
             let before = std::mem::replace(&mut self.reached, life.reached());
-            self.fruitless = if self.reached == before { self.fruitless + 1 } else { 0 };
+            let gain = life.progress() - std::mem::replace(&mut self.progress, life.progress());
+            let is_stuck = self.reached == before && gain < self.enough;
+            self.fruitless = if is_stuck { self.fruitless + 1 } else { 0 };
         }
         self.fruitless >= FRUITLESS
     }
@@ -129,7 +142,7 @@ impl Backend for Jumps {
             (self.alternates && odd_start, self.limit.as_ref().map(|it| &it.longest));
         let step = if odd { BigUint::one() } else { most.min(longest.unwrap_or(most)).clone() };
         let collections = self.life.work().collections;
-        let mut thrashing = Thrashing { collections, reached: BigUint::ZERO, fruitless: 0 };
+        let mut thrashing = Thrashing::new(&self.life, &step);
         let mut is_hopeless = false;
         let mut go_on = |life: &HashLife| {
             is_hopeless = step > SHORTEST.into() && thrashing.update(life);
