@@ -26,6 +26,10 @@ pub enum StepSize {
 /// A coarse clock that ticks as memory fills, and wraps round.
 pub type Epoch = u8;
 
+/// A result counts as this old until it is used again in a later epoch. Most never are, and they
+/// would push out those that a machine needs once in each of its periods.
+const FIRST_AGE: Epoch = 40;
+
 /// The results and times of use of one level's nodes. Each array is only as long as it has had to be.
 #[derive(Default)]
 pub struct Memo {
@@ -179,10 +183,15 @@ impl Results<'_> {
 
     /// Notes that `ids` were asked about. A needless write would take the line from other threads.
     fn stamp(self, ids: &[NodeId]) {
-        let times = ids.iter().filter_map(|id| self.last_used.get(id.index()));
-        times
-            .filter(|time| time.load(Relaxed) != self.now)
-            .for_each(|time| time.store(self.now, Relaxed));
+        let first_use = self.now.wrapping_sub(FIRST_AGE);
+        for id in ids {
+            let Some(time) = self.last_used.get(id.index()) else { continue };
+            let last = time.load(Relaxed);
+            if (last != self.now) & (last != first_use) {
+                let is_new = self.results[id.index()].load(Relaxed) == UNKNOWN;
+                time.store(if is_new { first_use } else { self.now }, Relaxed);
+            }
+        }
     }
 }
 
@@ -205,4 +214,21 @@ fn unknown<const CLAIM: bool>(
         }
     }
     count
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_result_that_was_used_again_counts_as_younger_than_a_newer_one_that_was_not() {
+        let mut memo = Memo::default();
+        assert!(memo.array(StepSize::Full).resize(3) && memo.last_used.resize(3));
+        let (reused, newer) = (NodeId(1), NodeId(2));
+        for (now, id) in [(250, reused), (251, reused), (4, newer), (4, newer)] {
+            memo.now = now;
+            memo.results(StepSize::Full).claim(None, &[id], &mut [NodeId::EMPTY]);
+        }
+        assert_eq!([memo.age(reused), memo.age(newer)], [9, FIRST_AGE]);
+    }
 }
