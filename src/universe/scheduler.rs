@@ -23,6 +23,8 @@ const SHARE_IN_CHAOS: f64 = 0.25;
 const TRIALS_IN_CHAOS: f64 = 64.0;
 /// A memo speeds up as it warms, so it gives way to a mere estimate only if this many times slower.
 const MARGIN: f64 = 2.0;
+/// The conversions that the work done and the work left must be worth, to test such an estimate.
+const CONVERSIONS: f64 = 4.0;
 /// A pattern counts as growing, and what the memo did on it says nothing, after growth by this factor.
 const GROWTH: f64 = 5.0;
 /// The most that growth is expected to raise the cost of the rest of a job.
@@ -140,7 +142,13 @@ impl Scheduler {
         let left = self.outlook(left);
         let [by_memo, directly] = [self.memo.rate(), survey.rate].map(|rate| rate * left);
         let margin = if self.direct.spent > 0.0 || survey.is_chaotic { 1.0 } else { MARGIN };
+        let is_untried =
+            !self.has_stepped() && self.memo.spent > HEAD_START + CONVERSIONS * conversion;
         let changes = match current {
+            // The estimate may be as wrong the other way, and in a long job it pays to find out.
+            Side::Memo if is_untried && MARGIN * by_memo > directly + CONVERSIONS * conversion => {
+                true
+            }
             Side::Memo => {
                 spare + conversion / 2.0 < 0.0 && by_memo > margin * (directly + conversion)
             }
@@ -320,6 +328,12 @@ mod tests {
     fn direct_stepping_that_is_slower_than_its_survey_gives_way_at_once() {
         let ([memo, direct], changes) = run(SURVEY, 50_000.0, 1e6, |_| 5000.0);
         assert!(direct < 0.01 * memo && changes == 2, "{memo} {direct} {changes}");
+    }
+
+    #[test]
+    fn a_long_job_finds_out_that_direct_stepping_is_faster_than_it_looked() {
+        let ([memo, direct], _) = run(SURVEY, 1e8, 300.0, |_| 900.0);
+        assert!(memo < direct / 4.0, "{memo} beside {direct}");
     }
 
     #[test]
