@@ -332,7 +332,7 @@ mod tests {
 
     #[test]
     fn a_long_job_finds_out_that_direct_stepping_is_faster_than_it_looked() {
-        let ([memo, direct], _) = run(SURVEY, 1e8, 300.0, |_| 900.0);
+        let ([memo, direct], _) = run(SURVEY, 300.0, 1e8, |_| 900.0);
         assert!(memo < direct / 4.0, "{memo} beside {direct}");
     }
 
