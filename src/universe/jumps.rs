@@ -71,7 +71,9 @@ impl Thrashing {
         let collections = life.work().collections;
         if std::mem::replace(&mut self.collections, collections) != collections {
             let before = std::mem::replace(&mut self.reached, life.reached());
-            let gain = life.progress() - std::mem::replace(&mut self.progress, life.progress());
+            // With threads the estimate can fall again, so only a new best counts.
+            let gain = life.progress() - self.progress;
+            self.progress += gain.max(0.0);
             let is_stuck = self.reached == before && gain < self.enough;
             self.fruitless = if is_stuck { self.fruitless + 1 } else { 0 };
         }
