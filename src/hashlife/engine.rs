@@ -49,6 +49,8 @@ pub struct Work {
     pub results: u64,
     /// Those of them that came from the kernel.
     pub base_cases: u64,
+    /// Those of them that are partial, and so hold for one count only.
+    pub partial_results: u64,
     pub collections: u64,
     /// About the nanoseconds that all of it took, but for the kernel.
     pub cost: u64,
@@ -123,6 +125,11 @@ impl HashLife {
 
     pub fn work(&self) -> Work {
         self.work
+    }
+
+    /// The results in a time slice.
+    pub fn quota(&self) -> u64 {
+        self.quota
     }
 
     /// About the nanoseconds of one more result.

@@ -34,7 +34,7 @@ mod result;
 mod run;
 mod stack;
 
-pub use engine::HashLife;
+pub use engine::{HashLife, Work};
 pub use run::Halt;
 
 #[cfg(test)]

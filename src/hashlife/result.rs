@@ -302,6 +302,9 @@ impl Waves<'_> {
         let (results, misses) = (self.store.results(level, frame.size), frame.batch_misses());
         misses.iter().zip(&batch.ids).for_each(|(&miss, &id)| results.set(miss, id));
         stack.results += misses.len() as u64;
+        if frame.size == StepSize::Partial {
+            stack.partial_results += misses.len() as u64;
+        }
         if frame.finish_batch(Stage::Start) {
             frame.wave.start = frame.wave.end;
             if frame.wave.end == frame.len {

@@ -177,6 +177,7 @@ impl HashLife {
         for stack in stacks {
             work.results += std::mem::take(&mut stack.results);
             work.base_cases += std::mem::take(&mut stack.base_cases);
+            work.partial_results += std::mem::take(&mut stack.partial_results);
         }
         if threaded {
             self.sharing.finish(work.results - before);

@@ -95,9 +95,10 @@ pub struct Stack {
     pub top: Option<Level>,
     /// The memory of the frames' lists.
     pub list_bytes: u64,
-    /// The results that are not yet counted in the engine's work, and the base cases among them.
+    /// The results that are not yet counted in the engine's work, and those of two kinds among them.
     pub results: u64,
     pub base_cases: u64,
+    pub partial_results: u64,
 }
 
 impl Stack {

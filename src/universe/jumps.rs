@@ -1,13 +1,14 @@
-//! HashLife as a backend: cuts an advance into jumps that fit in memory, and keeps what an
-//! interrupted jump had reached.
+//! HashLife as a backend: cuts an advance into jumps that fit in memory and that a stop can afford
+//! to lose, and keeps what an interrupted jump had reached.
 
 use num_bigint::BigUint;
-use num_traits::{One, ToPrimitive, Zero};
+use num_traits::{FromPrimitive, One, ToPrimitive, Zero};
 
 use super::backend::{Backend, Supervisor};
+use super::jump_length::{Effort, JumpLength};
 use super::watch::{Control, Status};
 use crate::error::{Error, Result};
-use crate::hashlife::{Halt, HashLife};
+use crate::hashlife::{Halt, HashLife, Work};
 use crate::kernel::Kernel;
 use crate::rule::program::Program;
 use crate::sys::cancel::CancelHandle;
@@ -36,6 +37,7 @@ pub struct Jumps {
     life: HashLife,
     /// Whether even and odd generations follow different circuits.
     alternates: bool,
+    length: JumpLength,
     /// Set once a jump has not fitted in memory.
     limit: Option<JumpLimit>,
     /// The engine's collections before it got these cells.
@@ -47,6 +49,16 @@ pub struct Jumps {
 struct JumpLimit {
     longest: BigUint,
     error: Option<Error>,
+}
+
+/// Why a jump was interrupted.
+enum Interruption {
+    /// The supervisor said so.
+    Asked,
+    /// It collects again and again, and gets no further.
+    Hopeless,
+    /// A stop would lose too much of it. Its work is worth about `progress` generations.
+    TooLong { progress: BigUint },
 }
 
 /// Notices a jump that collects again and again without getting any further.
@@ -87,12 +99,22 @@ impl Jumps {
         let mut life = HashLife::new(program, planes, limits);
         life.cancel = cancel.clone();
         let alternates = life.kernel().is_some_and(|kernel| kernel.code().alternates());
-        Self { life, alternates, limit: None, earlier: 0 }
+        let length = JumpLength::new(life.quota());
+        Self { life, alternates, length, limit: None, earlier: 0 }
     }
 
     /// The rule's vector kernel, if it has one.
     pub fn kernel(&self) -> Option<&Kernel> {
         self.life.kernel()
+    }
+
+    /// The length of the next jump, when `most` generations are left.
+    fn next_step(&self, most: &BigUint) -> BigUint {
+        let step = self.length.next(most);
+        match &self.limit {
+            Some(limit) => step.min(limit.longest.clone()),
+            None => step,
+        }
     }
 
     /// Advances by nearly all that an interrupted jump had `reached`, and returns how far that is.
@@ -121,7 +143,9 @@ impl Backend for Jumps {
     }
 
     fn load(&mut self, tree: &Tree) -> Result<()> {
-        (self.limit, self.earlier) = (None, self.life.work().collections);
+        self.length = JumpLength::new(self.life.quota());
+        self.limit = None;
+        self.earlier = self.life.work().collections;
         self.life.load(tree)
     }
 
@@ -140,49 +164,64 @@ impl Backend for Jumps {
         if let Some(JumpLimit { error: Some(error), .. }) = self.limit.take_if(is_endless) {
             return Err(error);
         }
-        let (odd, longest) =
-            (self.alternates && odd_start, self.limit.as_ref().map(|it| &it.longest));
-        let step = if odd { BigUint::one() } else { most.min(longest.unwrap_or(most)).clone() };
-        let collections = self.life.work().collections;
+        let odd = self.alternates && odd_start;
+        let step = if odd { BigUint::one() } else { self.next_step(most) };
+        let before = self.life.work();
         let mut thrashing = Thrashing::new(&self.life, &step);
-        let mut is_hopeless = false;
+        let mut interruption = None;
         let mut go_on = |life: &HashLife| {
-            is_hopeless = step > SHORTEST.into() && thrashing.update(life);
-            match supervisor(status(life, self.earlier), &|| life.reached()) {
-                Control::Continue => !is_hopeless,
-                Control::Pause => !is_hopeless && life.reached().is_zero(),
-                Control::Stop => false,
-            }
+            let is_hopeless = step > SHORTEST.into() && thrashing.update(life);
+            let verdict = supervisor(status(life, self.earlier), &|| life.reached());
+            // After a collection the memo may no longer lead there, so the jump must run to its end.
+            let can_pause =
+                || life.work().collections == before.collections && !life.reached().is_zero();
+            // Shorter jumps would hide that the memo is too small ever to get there.
+            let is_stuck = thrashing.fruitless > 0;
+            interruption = if is_hopeless {
+                Some(Interruption::Hopeless)
+            } else if verdict == Control::Stop || (verdict == Control::Pause && can_pause()) {
+                Some(Interruption::Asked)
+            } else if !is_stuck && self.length.should_cut(&step, effort(life, before)) {
+                let progress = BigUint::from_f64(life.progress()).unwrap_or_default();
+                Some(Interruption::TooLong { progress })
+            } else {
+                None
+            };
+            interruption.is_none()
         };
-        let reached = match self.life.jump(&step, odd, &mut go_on) {
-            Ok(()) => {
-                let fitted_well = self.life.work().collections == collections;
+        let outcome = self.life.jump(&step, odd, &mut go_on);
+        let effort = effort(&self.life, before);
+        let done = match (outcome, interruption) {
+            (Ok(()), _) => {
+                let fitted_well = self.life.work().collections == before.collections;
                 if let Some(limit) = &mut self.limit {
                     limit.longest <<= u8::from(fitted_well && limit.longest == step);
                     limit.error.take_if(|_| step == *most);
                 }
-                return Ok(step);
+                step
             }
-            Err(Halt::Interrupted(reached)) => {
-                if is_hopeless {
-                    let longest =
-                        (BigUint::one() << reached.bits().saturating_sub(1)).max(SHORTEST.into());
-                    self.limit = Some(JumpLimit {
-                        longest,
-                        error: Some(self.life.store().out_of_memory(0)),
-                    });
-                }
-                reached
+            (Err(Halt::Interrupted(reached)), Some(Interruption::TooLong { progress })) => {
+                // The shorter jumps find its work in the memo.
+                self.length.cut(&step, &progress.max(reached), effort);
+                return Ok(BigUint::ZERO);
             }
-            Err(Halt::Overflowed(error, reached)) => {
+            (Err(Halt::Interrupted(reached)), Some(Interruption::Hopeless)) => {
+                let longest = BigUint::one() << reached.bits().saturating_sub(1);
+                let error = Some(self.life.store().out_of_memory(0));
+                self.limit = Some(JumpLimit { longest: longest.max(SHORTEST.into()), error });
+                self.salvage(&reached, supervisor)
+            }
+            (Err(Halt::Interrupted(reached)), _) => self.salvage(&reached, supervisor),
+            (Err(Halt::Overflowed(error, reached)), _) => {
                 let bits = (step.bits() / 4 * 3).min(step.bits().saturating_sub(2));
                 let longest = BigUint::from(!step.is_one()) << bits;
                 self.limit = Some(JumpLimit { longest, error: Some(error) });
-                reached
+                self.salvage(&reached, supervisor)
             }
-            Err(Halt::TooDeep(error)) => return Err(error),
+            (Err(Halt::TooDeep(error)), _) => return Err(error),
         };
-        Ok(self.salvage(&reached, supervisor))
+        self.length.passed(&done, done == *most, effort);
+        Ok(done)
     }
 
     fn status(&self) -> Status {
@@ -195,6 +234,15 @@ impl Backend for Jumps {
         if self.life.store().bytes() > kept {
             self.life.shrink(kept);
         }
+    }
+}
+
+/// What `life` has computed since its work was `before`.
+fn effort(life: &HashLife, before: Work) -> Effort {
+    let work = life.work();
+    Effort {
+        results: work.results - before.results,
+        partial: work.partial_results - before.partial_results,
     }
 }
 

@@ -8,6 +8,7 @@ mod backend;
 mod checkpoint;
 mod filled;
 mod grid;
+mod jump_length;
 mod jumps;
 mod plane;
 mod scheduled;

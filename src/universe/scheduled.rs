@@ -35,6 +35,8 @@ pub struct Scheduled {
     /// The cost of each backend that the scheduler knows of, and the cost at the last change.
     recorded: [u64; 2],
     changed_at: u64,
+    /// The generations that the scheduler was told of for work in hand, and that have not passed yet.
+    credited: f64,
     /// How often the memo has run out of memory on these cells, and the cost at which it may try again.
     failures: u32,
     retry_at: u64,
@@ -49,6 +51,7 @@ impl Scheduled {
             scheduler: Scheduler::default(),
             recorded: [0; 2],
             changed_at: 0,
+            credited: 0.0,
             failures: 0,
             retry_at: 0,
             tuning,
@@ -113,6 +116,7 @@ impl Scheduled {
     /// Loads `tree` into `side`, or into the other if it does not fit.
     fn give(&mut self, tree: Tree, side: Side, left: f64) -> Result<Side> {
         self.trace(side);
+        self.credited = 0.0;
         self.backends[side.other() as usize].unload();
         if let Err(error) = self.backends[side as usize].load(&tree) {
             self.holder = Holder::Tree(tree.clone());
@@ -184,7 +188,7 @@ impl Backend for Scheduled {
         let Self { backends, scheduler, recorded, .. } = self;
         let (backend, recorded) = (&mut backends[side as usize], &mut recorded[side as usize]);
 
-        let (mut reached, mut gives_way) = (0.0, false);
+        let (mut reached, mut gives_way) = (self.credited, false);
         let outcome = backend.advance(most, odd_start, &mut |status, done| {
             if is_free && (status.cost - *recorded) as f64 >= scheduler.review_interval() {
                 let generations = (roughly(&done()).max(status.progress) - reached).max(0.0);
@@ -198,6 +202,7 @@ impl Backend for Scheduled {
         });
         let done = outcome.as_ref().map_or(0.0, roughly);
         record(scheduler, side, backend.status(), recorded, (done - reached).max(0.0));
+        self.credited = (reached - done).max(0.0);
         outcome.or_else(|error| self.give_way(side, error, left).map(|()| BigUint::ZERO))
     }
 

@@ -131,6 +131,51 @@ fn a_run_that_is_paused_and_stopped_at_any_moment_ends_like_an_unbroken_one() {
     }
 }
 
+/// The generation that a run of `start` keeps when it gets `control` at its report number `at`.
+fn kept_after(start: &Pattern, limits: Limits, at: u32, control: Control) -> Universe {
+    let mut universe = Universe::with_limits(start.clone(), limits);
+    let mut reports = 0..at;
+    let watch = |_: &Progress| if reports.next().is_some() { Control::Continue } else { control };
+    let outcome = universe.advance_with(1u64 << 40, watch);
+    assert_eq!(outcome.is_ok(), control == Control::Pause);
+    universe
+}
+
+#[test]
+fn a_stop_or_a_pause_keeps_nearly_all_the_work_however_often_the_store_is_collected() {
+    // It explodes, so the memo cannot find its way back quickly.
+    for (rule, threads) in [("B34/S34", 1), ("B34/S34", 3), ("B34/S34:P4000,4000", 1)] {
+        let start = life_soup(3, 60).with_rule(rule.parse().unwrap()).unwrap();
+        let mut limits = eager().threads(threads);
+        (limits.tuning.method, limits.tuning.collect_every) = (Some(Method::HashLife), Some(3000));
+        for control in [Control::Stop, Control::Pause] {
+            let [early, late] = [2000, 8000].map(|at| kept_after(&start, limits, at, control));
+            // The work grows as the cube of the generation, so four times the work goes 1.6 times as far.
+            let reached = late.generation().clone();
+            assert!(*early.generation() > 100u8.into(), "{rule} {control:?} {early:?}");
+            assert!(&reached * 3u8 > early.generation() * 4u8, "{early:?} {late:?}");
+            assert_eq!(late.into_pattern().unwrap(), start.advanced(reached).unwrap());
+        }
+    }
+}
+
+#[test]
+fn a_cancellation_in_a_collection_keeps_nearly_all_that_was_reported() {
+    let start = life_soup(3, 60).with_rule("B34/S34".parse().unwrap()).unwrap();
+    let mut limits = eager().threads(1);
+    (limits.tuning.method, limits.tuning.collect_every) = (Some(Method::HashLife), Some(3000));
+    let mut universe = Universe::with_limits(start, limits);
+    let handle = universe.cancel_handle();
+    let watch = |progress: &Progress| {
+        if progress.generation >= 600u32.into() {
+            handle.cancel();
+        }
+        Control::Continue
+    };
+    assert!(matches!(universe.advance_with(1u64 << 40, watch), Err(Error::Cancelled)));
+    assert!(*universe.generation() >= 500u32.into(), "{universe:?}");
+}
+
 #[test]
 fn a_soup_ends_alike_however_it_is_cut_into_advances_and_shared_among_threads() {
     let start = life_soup(6, 300);

@@ -87,12 +87,11 @@ impl Leaps {
             supervisor(with_pasting(status, self.pasting_cost), done)
         };
         let advance = drive(&mut *self.plane, &leap.length, leap.odd_start, supervisor);
-        // The supervisor goes on saying stop, so what was reached can be kept first.
-        if !matches!(advance.outcome, Err(Error::Cancelled)) {
-            advance.outcome?;
-        }
+        // What was reached is kept first. Whatever ended this leap will end the next one too.
         if !advance.done.is_zero() {
             self.tree = with_planes(self.plane.tree()?.crop(&area)?, self.tree.nodes.planes())?;
+        } else if !matches!(advance.outcome, Err(Error::Cancelled)) {
+            advance.outcome?;
         }
         Ok(advance.done)
     }

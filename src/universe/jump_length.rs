@@ -1,0 +1,125 @@
+//! How long the next jump of the memo may be, so that a stop loses little work.
+//!
+//! Only a finished jump is safe. One that is stopped can be salvaged from the memo, but not once a
+//! collection has forgotten its early results, and not if only a part of a wide pattern has moved.
+//! So a count is first tried in one jump, and if that takes long, the rest goes in jumps of 2^k
+//! generations that each cost about a sixty-fourth of the work so far.
+//!
+//! Shorter jumps compute the same full results as one long jump. They add only the partial results
+//! of the levels above, so a jump is lengthened, whatever it costs, until those are few.
+
+use num_bigint::BigUint;
+use num_traits::One;
+
+/// The work that a jump should take, in time slices: at first, and at most.
+const LEAST_AIM: u64 = 100;
+const MOST_AIM: u64 = 2000;
+/// Between the two, it is one part in this many of the work so far.
+const AIM_SHARE: u64 = 64;
+/// A jump is cut when it has taken this many times its aim.
+const PATIENCE: u64 = 8;
+/// A jump is too short if more than one of this many results is partial.
+const PARTIAL_SHARE: u64 = 32;
+/// A jump is *cheap* if it takes less than one part in this many of its aim.
+const CHEAP_SHARE: u64 = 16;
+/// After this many cheap jumps in a row, each twice as long as the last, the memo has learnt the pattern.
+const CHEAP_JUMPS: u32 = 8;
+/// A shorter jump has only partial results.
+const LEAST_BITS: u64 = 3;
+
+/// The results that one jump has computed.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    pub results: u64,
+    /// Those of them that are partial.
+    pub partial: u64,
+}
+
+impl Effort {
+    fn is_mostly_full(self) -> bool {
+        self.partial * PARTIAL_SHARE <= self.results
+    }
+}
+
+/// The length of the jumps that one pattern makes.
+#[derive(Debug)]
+pub struct JumpLength {
+    /// The results in a time slice.
+    slice: u64,
+    /// The results of all jumps so far.
+    spent: u64,
+    /// The base-2 logarithm of the longest jump, unless that is the whole count.
+    bits: Option<u64>,
+    /// The generations since a whole count was last begun.
+    done: BigUint,
+    cheap_jumps: u32,
+}
+
+impl JumpLength {
+    /// For an engine that computes `slice` results in a time slice.
+    pub fn new(slice: u64) -> Self {
+        Self { slice, spent: 0, bits: None, done: BigUint::ZERO, cheap_jumps: 0 }
+    }
+
+    /// The next jump, when `most` generations are left.
+    pub fn next(&self, most: &BigUint) -> BigUint {
+        let Some(bits) = self.bits else { return most.clone() };
+        // A jump starts at a multiple of its length, as it would within one long jump, so that it
+        // meets the results of a jump that was cut.
+        let aligned = self.done.trailing_zeros().map_or(bits, |zeros| zeros.min(bits));
+        let length = BigUint::one() << aligned.max(LEAST_BITS);
+        length.min(most.clone())
+    }
+
+    /// Whether a jump of `length` should be given up for shorter ones, after `effort`.
+    pub fn should_cut(&self, length: &BigUint, effort: Effort) -> bool {
+        let can_be_shorter = length.bits() > LEAST_BITS + 1;
+        // The partial results of another count are its own work, and no price of a short jump.
+        let is_too_short = length.count_ones() == 1 && !effort.is_mostly_full();
+        effort.results > PATIENCE * self.aim() && can_be_shorter && !is_too_short
+    }
+
+    /// Takes note of a jump of `length` that was cut when its work was worth `progress` generations.
+    pub fn cut(&mut self, length: &BigUint, progress: &BigUint, effort: Effort) {
+        if self.bits.is_none() {
+            self.done = BigUint::ZERO;
+        }
+        let affordable = (progress / PATIENCE).bits();
+        let half = length.bits().saturating_sub(2);
+        self.bits = Some(affordable.min(half).max(LEAST_BITS));
+        self.cheap_jumps = 0;
+        self.spent += effort.results;
+    }
+
+    /// Takes note of a jump that moved the cells by `length`, which `is_last` of its count or not.
+    pub fn passed(&mut self, length: &BigUint, is_last: bool, effort: Effort) {
+        if let Some(bits) = self.bits.filter(|&bits| length.bits() > bits) {
+            self.adjust(bits, effort);
+        }
+        self.spent += effort.results;
+        self.done = if is_last { BigUint::ZERO } else { &self.done + length };
+    }
+
+    /// Sets the length from the `effort` of a jump of 2^`bits` generations.
+    fn adjust(&mut self, bits: u64, effort: Effort) {
+        let aim = self.aim();
+        let is_cheap = effort.results < aim / CHEAP_SHARE;
+        self.cheap_jumps = if is_cheap { self.cheap_jumps + 1 } else { 0 };
+        // Half the length would have up to twice the share of partial results, or more.
+        let may_be_shorter = Effort { partial: 4 * effort.partial, ..effort }.is_mostly_full();
+        self.bits = if self.cheap_jumps >= CHEAP_JUMPS {
+            None
+        } else if effort.results < aim / 2 || !effort.is_mostly_full() {
+            Some(bits + 1)
+        } else if effort.results > 2 * aim && may_be_shorter {
+            Some((bits - 1).max(LEAST_BITS))
+        } else {
+            Some(bits)
+        };
+    }
+
+    /// The results that a jump should take.
+    fn aim(&self) -> u64 {
+        (self.spent / AIM_SHARE).clamp(LEAST_AIM * self.slice, MOST_AIM * self.slice)
+    }
+}
