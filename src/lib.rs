@@ -31,6 +31,7 @@
 mod count;
 mod error;
 mod geometry;
+mod transform;
 
 mod sys;
 
@@ -78,6 +79,7 @@ pub use geometry::{Point, Rect};
 
 pub use rule::{Rule, RuleSearch};
 
+pub use transform::Orientation;
 pub use tree::{Combine, Digest, Transform};
 
 pub use pattern::{Comparison, EditOptions, Pattern};

@@ -10,6 +10,7 @@ mod ash;
 mod bodies;
 pub(crate) mod cells;
 pub(crate) mod census;
+mod code;
 mod diff;
 mod emissions;
 mod ending;

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::rule::Rule;
 use crate::sys::memory::default_memory;
+use crate::transform::Orientation;
 use crate::tree::build::Scatter;
 use crate::tree::{Combine, Transform};
 
@@ -105,6 +106,16 @@ impl Pattern {
     /// [`Memory`](crate::Error::Memory) if the new tree would be too large.
     pub fn transformed(&self, transform: Transform) -> Result<Self> {
         EditOptions::default().transformed(self, transform)
+    }
+
+    /// Like [`transformed`](Self::transformed), but also by a turn or a mirror of hexagons.
+    /// [`Rule::symmetries`](crate::Rule::symmetries) lists those that keep its behaviour.
+    ///
+    /// # Errors
+    /// [`Memory`](crate::Error::Memory) if the new tree would be too large, and
+    /// [`Limit`](crate::Error::Limit) for over 2^26 cells in an orientation that the square lacks.
+    pub fn oriented(&self, orientation: Orientation) -> Result<Self> {
+        EditOptions::default().oriented(self, orientation)
     }
 
     /// The cells that are in either pattern.

@@ -6,6 +6,7 @@ use crate::geometry::Rect;
 use crate::sys::cancel::CancelHandle;
 use crate::sys::limits::Limits;
 use crate::sys::memory::Budget;
+use crate::transform::Orientation;
 use crate::tree::{Allowance, Combine, Transform};
 
 /// The limits under which patterns are cut, turned, combined, compared and composed.
@@ -62,6 +63,11 @@ impl EditOptions {
     /// As [`Pattern::transformed`].
     pub fn transformed(&self, pattern: &Pattern, transform: Transform) -> Result<Pattern> {
         Ok(pattern.with_tree(pattern.tree.transformed_within(transform, self.allowance())?))
+    }
+
+    /// As [`Pattern::oriented`].
+    pub fn oriented(&self, pattern: &Pattern, orientation: Orientation) -> Result<Pattern> {
+        Ok(pattern.with_tree(pattern.tree.oriented_within(orientation, self.allowance())?))
     }
 
     pub(crate) fn allowance(&self) -> Allowance<'_> {

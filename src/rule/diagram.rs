@@ -13,8 +13,6 @@ use super::truth::{CENTRE, Truth, cells};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Table {
     pub diagram: Arc<DecisionTree>,
-    /// Whether it is declared to be the same under every rotation and reflection of the square.
-    pub symmetric: bool,
 }
 
 impl Table {
@@ -34,7 +32,7 @@ impl Table {
             Some(0) => states as u8,
             Some(state) => state as u8,
         };
-        Self { diagram: tabulate(states + 1, order, Some(root), absorb, decide).into(), ..*self }
+        Self { diagram: tabulate(states + 1, order, Some(root), absorb, decide).into() }
     }
 }
 

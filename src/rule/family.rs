@@ -9,7 +9,9 @@ use super::larger::Larger;
 use super::marks::Marked;
 use super::notation::{Counting, Neighbourhood};
 use super::program::Program;
+use super::symmetry;
 use super::truth::FULL;
+use crate::transform::Orientation;
 
 /// The red, green and blue of each state, as far as any is given.
 pub type Colors = Vec<Option<[u8; 3]>>;
@@ -25,6 +27,7 @@ pub struct Family {
     /// Whether that text came with a pattern, and so has to travel on with it.
     pub embedded: bool,
     program: OnceLock<Program>,
+    symmetries: OnceLock<Vec<Orientation>>,
 }
 
 /// How a neighbourhood decides the next state.
@@ -46,7 +49,12 @@ impl Family {
             text: None,
             embedded: false,
             program: OnceLock::new(),
+            symmetries: OnceLock::new(),
         }
+    }
+
+    pub fn symmetries(&self) -> &[Orientation] {
+        self.symmetries.get_or_init(|| symmetry::group(&self.definition))
     }
 
     pub fn program(&self) -> &Program {
@@ -73,16 +81,6 @@ impl Definition {
             Self::Marked(marked, _) => marked.marks.states(),
             Self::Table(table) => table.diagram.states,
             Self::Larger(larger) => larger.states,
-        }
-    }
-
-    pub fn is_isotropic(&self) -> bool {
-        match self {
-            Self::Counting(counting) => counting.lives.is_isotropic(),
-            // A boundary acts through the whole neighbourhood, whatever the base makes of it.
-            Self::Marked(marked, _) => marked.base.lives.is_isotropic() && !self.is_hexagonal(),
-            Self::Table(table) => table.symmetric || compile::is_isotropic(&table.diagram),
-            Self::Larger(larger) => larger.is_isotropic(),
         }
     }
 

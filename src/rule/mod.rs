@@ -18,6 +18,7 @@ mod notation;
 mod parse;
 pub(crate) mod program;
 mod search;
+mod symmetry;
 mod truth;
 
 #[cfg(test)]
@@ -30,6 +31,7 @@ use std::sync::{Arc, LazyLock};
 use num_bigint::BigUint;
 
 use crate::error::{Error, Result};
+use crate::transform::Orientation;
 use family::{Definition, Family};
 pub(crate) use grid::{Grid, Topology, Twist};
 pub(crate) use marks::Marks;
@@ -95,6 +97,21 @@ impl Rule {
     pub fn background_is_alive(&self, generation: &BigUint) -> bool {
         let [born, stays] = self.family.definition.background();
         born && (stays || generation.bit(0))
+    }
+
+    /// The rotations and reflections that leave the rule as it is on the infinite plane, starting
+    /// with the identity. They are all of the square lattice, or all of the hexagonal one.
+    ///
+    /// ```
+    /// use lifejump::{Rule, Orientation};
+    ///
+    /// assert_eq!(Rule::life().symmetries(), Orientation::SQUARE);
+    /// assert_eq!("B2/S34H".parse::<Rule>()?.symmetries(), Orientation::HEXAGONAL);
+    /// assert_eq!("W90".parse::<Rule>()?.symmetries(), [Orientation::IDENTITY, "flip-x".parse()?]);
+    /// # Ok::<(), lifejump::Error>(())
+    /// ```
+    pub fn symmetries(&self) -> &[Orientation] {
+        self.family.symmetries()
     }
 
     /// The number of bits in a state.
@@ -192,10 +209,9 @@ impl Rule {
         }
     }
 
-    /// Whether, on the infinite plane, no rotation or reflection changes the rule. A table that
-    /// tells its neighbours' dead states apart must declare that symmetry to count.
+    /// Whether it has all eight symmetries of the square.
     pub(crate) fn is_isotropic(&self) -> bool {
-        self.family.definition.is_isotropic()
+        self.symmetries() == Orientation::SQUARE
     }
 
     /// Whether the background flips every generation: B0 without S8.

@@ -69,7 +69,7 @@ pub fn table(name: &str) -> Option<Family> {
         "hutton32" | "modjvn32" => Variant::Hutton,
         _ => return None,
     };
-    let table = Table { diagram: variant.diagram().into(), symmetric: false };
+    let table = Table { diagram: variant.diagram().into() };
     let mut family = Family::new(variant.name().into(), Definition::Table(table));
     family.colors = variant.colors();
     Some(family)
@@ -91,7 +91,7 @@ fn wireworld() -> Family {
         _ => 0,
     };
     let diagram = tabulate(4, &Neighbourhood::Moore.block(), (0, 0), absorb, decide).into();
-    let table = Table { diagram, symmetric: true };
+    let table = Table { diagram };
     let mut family = Family::new("WireWorld".into(), Definition::Table(table));
     family.colors = vec![None, Some([60, 140, 255]), Some([225, 70, 60]), Some([220, 160, 40])];
     family

@@ -38,14 +38,6 @@ impl Truth {
     pub fn matches(&self, other: &Self, care: &Self) -> bool {
         (0..8).all(|i| (self.0[i] ^ other.0[i]) & care.0[i] == 0)
     }
-
-    /// Whether no rotation or reflection of the block changes the result.
-    pub fn is_isotropic(&self) -> bool {
-        // A quarter turn and a mirror generate all eight.
-        [[2, 5, 8, 1, 4, 7, 0, 3, 6], [2, 1, 0, 5, 4, 3, 8, 7, 6]]
-            .iter()
-            .all(|moved| *self == Self::from_fn(|block| self.get(gather(block, moved))))
-    }
 }
 
 /// The states of a block whose live cells are given.

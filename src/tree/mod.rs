@@ -29,13 +29,13 @@ use std::sync::Arc;
 
 use num_bigint::BigInt;
 
+pub use crate::transform::Transform;
 pub use allowance::Allowance;
 pub use combine::Combine;
 pub use digest::Digest;
 pub use forest::Forest;
 pub use matching::Template;
 pub use nodes::{LEAF_SIDE, Level, NodeId, Nodes, Plane, Quad};
-pub use transform::Transform;
 
 use crate::geometry::Point;
 

@@ -41,13 +41,6 @@ pub fn table(diagram: &Arc<DecisionTree>) -> Program {
     }
 }
 
-/// Whether a table sees only live neighbours, and treats their rotations and reflections alike.
-pub fn is_isotropic(diagram: &DecisionTree) -> bool {
-    diagram.sees_only_live_neighbours()
-        && (0..diagram.states)
-            .all(|state| states::next_bits(diagram, state as u8).iter().all(Truth::is_isotropic))
-}
-
 fn life() -> Truth {
     Truth::from_fn(|block| block.count_ones() == 3 || (block & !(1 << CENTRE)).count_ones() == 3)
 }

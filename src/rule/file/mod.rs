@@ -68,11 +68,11 @@ impl<'a> RuleFile<'a> {
     /// The rule that it defines, unless it has only colours or icons.
     pub fn table(self) -> Result<Option<Table>> {
         let Some((heading, lines)) = self.section(&["@TABLE", "@TREE"]) else { return Ok(None) };
-        let (diagram, symmetric) = match heading.heading() {
+        let diagram = match heading.heading() {
             Some("@TABLE") => table::parse(heading, lines)?,
-            _ => (tree::parse(heading, lines)?, false),
+            _ => tree::parse(heading, lines)?,
         };
-        Ok(Some(Table { diagram: diagram.into(), symmetric }))
+        Ok(Some(Table { diagram: diagram.into() }))
     }
 
     pub fn has_colors(self) -> bool {

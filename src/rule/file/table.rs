@@ -108,11 +108,11 @@ impl<'a> Settings<'a> {
 
 const INCOMPLETE: &str = "a table starts with n_states, neighborhood and symmetries";
 
-/// The diagram of a table, and whether it declares every symmetry of the square.
+/// The diagram of a table.
 pub(super) fn parse<'a>(
     heading: Line<'a>,
     lines: impl Iterator<Item = Line<'a>>,
-) -> Result<(DecisionTree, bool)> {
+) -> Result<DecisionTree> {
     let (mut lines, mut settings) = (lines.peekable(), Settings::default());
     while let Some(&line) = lines.peek()
         && settings.read(line, false)?
@@ -129,18 +129,16 @@ pub(super) fn parse<'a>(
         matcher: Matcher::new(states, ring),
         transitions: 0,
     };
-    let mut symmetric = ring.len() % 4 == 0;
     for line in lines {
         if line.words(VARIABLE_MARKS).next().is_some_and(|word| word.eq_ignore_ascii_case("var")) {
             reader.variable(line)?;
         } else if !settings.read(line, true)? {
             let symmetry = settings.symmetry(line)?;
-            symmetric &= matches!(symmetry, Symmetry::Permute | Symmetry::Turns(4 | 8, true));
             reader.transition(line, symmetry)?;
         }
     }
     settings.symmetry(heading)?;
-    Ok((reader.matcher.diagram()?, symmetric))
+    reader.matcher.diagram()
 }
 
 /// The orders in which a symmetry reads the neighbours. Permutations are left to the matcher.

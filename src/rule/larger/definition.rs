@@ -45,7 +45,7 @@ impl Counts {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Larger {
     /// The R of its spelling. See [`Larger::reach`] for how far a cell sees.
-    pub(super) range: i32,
+    pub(in crate::rule) range: i32,
     /// Beyond two, a cell that does not survive passes through every later state on its way to 0.
     pub states: u16,
     pub shape: Shape,
@@ -93,19 +93,6 @@ impl Larger {
     pub fn background(&self) -> [bool; 2] {
         let born = self.lives[0].contains(0);
         [born, born && self.lives[1].contains(self.full_count())]
-    }
-
-    /// Whether no rotation or reflection of the square changes it.
-    pub(in crate::rule) fn is_isotropic(&self) -> bool {
-        let weight = |dx, dy| self.shape.weight(self.range, dx, dy);
-        match self.shape {
-            _ if self.checkered => false,
-            Shape::Hexagonal | Shape::Asterisk | Shape::Tripod => false,
-            Shape::Listed(_) => {
-                self.weights().all(|(dx, dy, own)| [weight(dy, dx), weight(-dx, dy)] == [own; 2])
-            }
-            _ => true,
-        }
     }
 
     /// The same rule as a function of the live cells of a 3x3 block, if it is one. Then it gets a

@@ -49,7 +49,7 @@ impl Shape {
     /// The weight at an offset that is within the reach of range `r`. Only the weighted shapes
     /// count the cell itself.
     #[inline]
-    pub(super) fn weight(&self, r: i32, dx: i32, dy: i32) -> i32 {
+    pub(in crate::rule) fn weight(&self, r: i32, dx: i32, dy: i32) -> i32 {
         let (across, down) = (dx.abs(), dy.abs());
         let holds = match self {
             Self::Gaussian => return (r + 1 - across) * (r + 1 - down),
