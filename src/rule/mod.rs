@@ -12,6 +12,8 @@ mod grid;
 pub(crate) mod hensel;
 mod jvn;
 pub(crate) mod larger;
+#[allow(dead_code)]
+pub(crate) mod lifelib;
 mod marks;
 mod names;
 mod notation;
