@@ -54,7 +54,7 @@ pub struct CountingAllocator {
 
 impl CountingAllocator {
     /// When the system refuses memory, `on_refusal` is called with the size that was asked for,
-    /// where the process would otherwise abort. It must not panic or unwind.
+    /// where the process would otherwise abort. If it panics, the process aborts.
     pub const fn new(on_refusal: fn(usize) -> !) -> Self {
         Self { on_refusal }
     }
@@ -68,10 +68,25 @@ impl CountingAllocator {
     #[inline]
     fn granted(&self, block: *mut u8, old: usize, new: usize) -> *mut u8 {
         if block.is_null() {
-            (self.on_refusal)(new);
+            self.refuse(new);
         }
         account(footprint(old), footprint(new));
         block
+    }
+
+    #[cold]
+    fn refuse(&self, size: usize) -> ! {
+        let _guard = AbortOnUnwind;
+        (self.on_refusal)(size)
+    }
+}
+
+/// Unwinding out of an allocator is undefined behaviour, so this ends the process when it is dropped.
+struct AbortOnUnwind;
+
+impl Drop for AbortOnUnwind {
+    fn drop(&mut self) {
+        std::process::abort();
     }
 }
 
@@ -81,6 +96,7 @@ fn footprint(size: usize) -> usize {
 }
 
 // SAFETY: every call goes to the system's allocator unchanged, and its answer comes back unchanged.
+// Only the handler could unwind, and `refuse` stops that.
 unsafe impl GlobalAlloc for CountingAllocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
@@ -105,5 +121,35 @@ unsafe impl GlobalAlloc for CountingAllocator {
         account(footprint(layout.size()), 0);
         // SAFETY: the caller keeps the same contract, and `block` came from `System`.
         unsafe { System.dealloc(block, layout) }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::Command;
+
+    use super::*;
+
+    const SIGABRT: i32 = 6;
+
+    /// The test starts itself again, as the process that must abort.
+    #[test]
+    fn a_handler_that_panics_aborts() {
+        const IS_CHILD: &str = "LIFEJUMP_TEST_REFUSAL";
+        if std::env::var_os(IS_CHILD).is_some() {
+            let allocator = CountingAllocator::new(|size| panic!("{size} bytes were refused"));
+            allocator.granted(std::ptr::null_mut(), 0, 77);
+            return;
+        }
+        let folder = tempfile::tempdir().unwrap();
+        let child = Command::new(std::env::current_exe().unwrap())
+            .args(["a_handler_that_panics_aborts", "--nocapture"])
+            .env(IS_CHILD, "1")
+            .current_dir(&folder)
+            .output()
+            .unwrap();
+        assert!(String::from_utf8_lossy(&child.stderr).contains("77 bytes were refused"));
+        assert_eq!(child.status.signal(), Some(SIGABRT));
     }
 }

@@ -38,15 +38,33 @@ const PERMUTE: Opcode = Opcode(2, 0x36);
 const ALIGN: Opcode = Opcode(3, 0x03);
 const GATE: Opcode = Opcode(3, 0x25);
 
+/// For each array, the number of vectors up to the last that one round's instructions address.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Reach {
+    pub rows: usize,
+    pub spills: usize,
+    pub constants: usize,
+}
+
+impl Reach {
+    fn include(&mut self, base: Base, index: usize) {
+        let reach = match base {
+            Base::Rows => &mut self.rows,
+            Base::Spills => &mut self.spills,
+            Base::Constants => &mut self.constants,
+        };
+        *reach = (*reach).max(index + 1);
+    }
+}
+
 /// Appends a System V function `(rows, spills, constants, rounds)`, which does the stores among
-/// `operations` in each round and then moves on by `stride` rows. Returns the number of spills that
-/// it needs.
+/// `operations` in each round and then moves on by `stride` rows. Returns what a round touches.
 pub fn function(
     target: Target,
     operations: &[Operation],
     stride: usize,
     bytes: &mut Vec<u8>,
-) -> usize {
+) -> Reach {
     let (mut uses, mut needed) = (vec![Vec::new(); operations.len()], Vec::new());
     for (at, &operation) in operations.iter().enumerate().rev() {
         if matches!(operation, Operation::Store(..)) || !uses[at].is_empty() {
@@ -56,18 +74,25 @@ pub fn function(
     }
     let (start, homes) = (bytes.len(), vec![None; operations.len()]);
     let registers = vec![None; 16 * target.octets()];
-    let mut assembler = Assembler { target, bytes, registers, homes, uses, spills: 0 };
+    let mut assembler =
+        Assembler { target, bytes, registers, homes, uses, reach: Reach::default() };
     for &value in needed.iter().rev() {
         assembler.operation(value, operations[value]);
     }
-    let spills = assembler.spills;
+    let reach = assembler.reach;
     // add rdi, stride; dec rcx; jnz start; ret
     bytes.extend([0x48, 0x81, 0xc7]);
-    bytes.extend(((stride * target.bytes()) as u32).to_le_bytes());
+    bytes.extend(displacement(target, stride));
     bytes.extend([0x48, 0xff, 0xc9, 0x0f, 0x85]);
     bytes.extend((start as i32 - (bytes.len() as i32 + 4)).to_le_bytes());
     bytes.push(0xc3);
-    spills
+    reach
+}
+
+/// The length of so many `vectors`, as an instruction holds it.
+fn displacement(target: Target, vectors: usize) -> [u8; 4] {
+    let bytes = vectors.checked_mul(target.bytes()).and_then(|bytes| i32::try_from(bytes).ok());
+    bytes.expect("a circuit's rows and spills take far less than 2 GiB").to_le_bytes()
 }
 
 /// Where each value is, part of the way through the operations.
@@ -79,7 +104,8 @@ struct Assembler<'a> {
     homes: Vec<Option<Operand>>,
     /// The operations that have yet to read each value, the next one last.
     uses: Vec<Vec<usize>>,
-    spills: usize,
+    /// What the instructions so far address.
+    reach: Reach,
 }
 
 impl Assembler<'_> {
@@ -182,8 +208,7 @@ impl Assembler<'_> {
         if let Some(evicted) = self.registers[register].replace(value)
             && self.homes[evicted].is_none()
         {
-            let home = Operand::Memory(Base::Spills, self.spills);
-            self.spills += 1;
+            let home = Operand::Memory(Base::Spills, self.reach.spills);
             self.homes[evicted] = Some(home);
             self.emit(STORE, register as u8, 0, home);
         }
@@ -192,7 +217,9 @@ impl Assembler<'_> {
 
     /// An instruction with a VEX or an EVEX prefix, given its fields reg, vvvv and r/m.
     fn emit(&mut self, Opcode(map, opcode): Opcode, reg: u8, vvvv: u8, operand: Operand) {
-        let vector_bytes = self.target.bytes();
+        if let Operand::Memory(base, index) = operand {
+            self.reach.include(base, index);
+        }
         let (mode, rm, offset) = match (operand, self.target) {
             (Operand::Register(register), _) => (0b11, register, Vec::new()),
             // EVEX counts a short offset in vectors.
@@ -200,7 +227,7 @@ impl Assembler<'_> {
                 (0b01, base as u8, vec![index as u8])
             }
             (Operand::Memory(base, index), _) => {
-                (0b10, base as u8, ((index * vector_bytes) as u32).to_le_bytes().into())
+                (0b10, base as u8, displacement(self.target, index).into())
             }
         };
         // A prefix holds the high bits of the registers, inverted.
@@ -214,5 +241,27 @@ impl Assembler<'_> {
         }
         self.bytes.extend([opcode, mode << 6 | (reg & 7) << 3 | rm & 7]);
         self.bytes.extend(offset);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_reach_is_that_of_the_instructions() {
+        let reach = |target, read, written| {
+            let unused = Operation::Row(999);
+            let operations = [
+                Operation::Row(read),
+                Operation::Constant(1),
+                unused,
+                Operation::Xor(0, 1),
+                Operation::Store(3, written),
+            ];
+            function(target, &operations, 4, &mut Vec::new())
+        };
+        assert_eq!(reach(Target::Avx2, 200, 3), Reach { rows: 201, spills: 0, constants: 3 });
+        assert_eq!(reach(Target::Avx512, 2, 40), Reach { rows: 41, spills: 0, constants: 2 });
     }
 }

@@ -36,8 +36,19 @@ struct Function {
     start: usize,
     /// The vectors from one round's rows to the next's.
     stride: usize,
-    /// The vectors from the first that a round touches to the last.
+    /// The vectors from the start of a round's rows to the last that its instructions address.
     reach: usize,
+}
+
+impl Function {
+    /// Whether so many `rounds` stay within `rows` vectors. The loop counts down after a round, so
+    /// with 0 it would not stop.
+    #[inline(always)]
+    fn fits(&self, rounds: usize, rows: usize) -> bool {
+        let Some(steps) = rounds.checked_sub(1) else { return false };
+        let Some(room) = rows.checked_sub(self.reach) else { return false };
+        steps.checked_mul(self.stride).is_some_and(|last_start| last_start <= room)
+    }
 }
 
 impl Native {
@@ -47,19 +58,23 @@ impl Native {
         if !cpu.has_avx2() {
             return None;
         }
-        let (mut bytes, mut spills, planes) = (Vec::new(), 0, circuit.outputs.len());
         let target = if cpu.has_avx512() { Target::Avx512 } else { Target::Avx2 };
-        let mut compile = |layout, stride, reach| {
-            let (start, mut operations) = (bytes.len(), trace::rows(target, circuit, layout));
+        let mut bytes = Vec::new();
+        let mut spills = 0;
+        let mut compile = |layout, stride| {
+            let mut operations = trace::rows(target, circuit, layout);
             if target == Target::Avx512 {
                 fuse::fuse(&mut operations);
             }
-            spills = spills.max(assemble::function(target, &operations, stride, &mut bytes));
-            Function { start, stride, reach }
+            let start = bytes.len();
+            let reach = assemble::function(target, &operations, stride, &mut bytes);
+            assert!(reach.constants * target.bytes() <= size_of_val(&CONSTANTS));
+            spills = spills.max(reach.spills);
+            Function { start, stride, reach: reach.rows }
         };
-        let column = compile(Layout::Column { pitch }, 4, (planes - 1) * pitch + 6);
-        let block = 4 * planes / target.octets();
-        let folded = [false, true].map(|down| compile(Layout::Folded { down }, block, block));
+        let column = compile(Layout::Column { pitch }, 4);
+        let block = 4 * circuit.outputs.len() / target.octets();
+        let folded = [false, true].map(|down| compile(Layout::Folded { down }, block));
         let mut code = MmapMut::map_anon(bytes.len()).ok()?;
         code.copy_from_slice(&bytes);
         Some(Self { code: code.make_exec().ok()?, target, column, folded, spills })
@@ -68,7 +83,7 @@ impl Native {
     /// Advances the first `count` rows of each plane as [`life::step`](super::life::step) does.
     #[inline(always)]
     pub fn step_column<V: Vector>(&self, rows: &mut [V], count: usize, spills: &mut [V]) {
-        self.call(&self.column, rows, (count - 2).div_ceil(4), spills);
+        self.call(&self.column, rows, count.saturating_sub(2).div_ceil(4), spills);
     }
 
     /// Advances `count` folded blocks by one generation and one slide.
@@ -91,18 +106,34 @@ impl Native {
         rounds: usize,
         spills: &mut [V],
     ) {
-        assert!(rounds > 0 && (rounds - 1) * function.stride + function.reach <= rows.len());
+        assert!(function.fits(rounds, rows.len()));
         assert!(
             self.spills <= spills.len()
                 && [size_of::<V>(), align_of::<V>()] == [self.target.bytes(); 2]
         );
         type Entry<V> = unsafe extern "sysv64" fn(*mut V, *mut V, *const Line, usize);
         // SAFETY: `assemble::function` put a function of this type here, and the processor has its
-        // instructions. It touches only the constants and the vectors that were just checked.
+        // instructions. The assembler noted every address that it emitted, and those were checked:
+        // the constants in `new`, and the rows and spills just now.
         unsafe {
             let entry =
                 std::mem::transmute::<*const u8, Entry<V>>(self.code[function.start..].as_ptr());
             entry(rows.as_mut_ptr(), spills.as_mut_ptr(), CONSTANTS.as_ptr(), rounds);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bounds_check_does_not_wrap() {
+        let function = Function { start: 0, stride: 4, reach: 6 };
+        assert!(function.fits(1, 6) && function.fits(3, 14));
+        assert!(!function.fits(1, 5) && !function.fits(3, 13));
+        for rounds in [0, usize::MAX.div_ceil(4), usize::MAX.div_ceil(4) + 1, usize::MAX] {
+            assert!(!function.fits(rounds, 100), "{rounds}");
         }
     }
 }
