@@ -5,7 +5,7 @@ use num_bigint::{BigInt, BigUint};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::pattern::{EditOptions, Pattern};
-use crate::tree::{Combine, Transform};
+use crate::tree::{Combine, Transform, Tree};
 use crate::universe::{Control, Universe};
 
 /// One change to a [`Part`].
@@ -60,16 +60,48 @@ impl EditOptions {
         parts.iter().try_for_each(|part| parts[0].pattern.check_same_rule(&part.pattern))?;
         let mut parts = parts.into_iter();
         let Some(first) = parts.next() else { return Ok(Pattern::default()) };
-        if matches!(first.mode, Combine::Intersection | Combine::Difference) {
+        if !first.mode.adds_cells() {
             let cause = "the first part has nothing before it to intersect or be subtracted from";
             return Err(Error::Invalid(cause.into()));
         }
-        parts.try_fold(self.edited(first)?, |whole, part| {
+        let mut generation = first.pattern.generation.clone();
+        let first = self.edited(first)?;
+        if parts.as_slice().is_empty() {
+            return Ok(first);
+        }
+        // Under B0 the generation says what the background is, which an advance may have changed.
+        if first.rule.background_is_alive(&generation) != first.background_is_alive() {
+            generation += 1u8;
+        }
+        let mut whole = Pattern { generation, ..first.bare(first.tree.clone()) };
+        drop(first);
+
+        // Joining rebuilds the whole, so parts wait until they are together as large as it is.
+        let mut waiting = Vec::new();
+        let mut whole_bytes = whole.memory();
+        let mut waiting_bytes = 0;
+        for part in parts {
             let mode = part.mode;
             let part = self.edited(part)?;
             whole.check_can_join(&part)?;
-            Ok(whole.bare(self.combine(&whole, &part, mode)?.tree))
-        })
+            waiting_bytes += part.memory();
+            waiting.push((part.tree, mode));
+            if waiting_bytes >= whole_bytes {
+                whole.tree = self.joined(whole.tree, std::mem::take(&mut waiting))?;
+                whole_bytes = whole.memory();
+                waiting_bytes = 0;
+            }
+        }
+        whole.tree = self.joined(whole.tree, waiting)?;
+        Ok(whole)
+    }
+
+    fn joined(&self, whole: Tree, parts: Vec<(Tree, Combine)>) -> Result<Tree> {
+        match &parts[..] {
+            [] => Ok(whole),
+            [(part, mode)] => whole.combine_within(part, *mode, self.allowance()),
+            _ => whole.combine_many(&parts, self.allowance()),
+        }
     }
 
     fn edited(&self, part: Part) -> Result<Pattern> {
@@ -93,7 +125,8 @@ impl EditOptions {
 
 impl Pattern {
     /// The parts, each edited and then joined to those before it. A single part keeps its
-    /// generation, name and comments; several make a new pattern.
+    /// generation, name and comments; several make a new pattern, at the generation that the first
+    /// had before its edits. The time is about linear in the parts.
     ///
     /// ```
     /// use lifejump::{Edit, Part, Pattern, Point, Transform};
@@ -133,6 +166,39 @@ mod tests {
         ]);
         let expected = picture([".o..o", ".....", ".....", "....o", "o....", "o....", "o...."]);
         assert_eq!(whole.unwrap(), expected);
+    }
+
+    #[test]
+    fn many_parts_give_what_joining_them_one_by_one_does() {
+        let field = Pattern::soup(400, 400, 1).unwrap();
+        let mut expected = field.clone();
+        let mut parts = vec![Part::new(field)];
+        for i in 0..300u32 {
+            let (mode, part) = match i {
+                70 | 220 => (Combine::Intersection, Pattern::soup(350, 350, i.into())),
+                _ if i % 3 == 0 => (Combine::Union, Pattern::soup(9, 9, i.into())),
+                _ if i % 3 == 1 => (Combine::Xor, Pattern::soup(20, 9, i.into())),
+                _ => (Combine::Difference, Pattern::soup(30, 30, i.into())),
+            };
+            let part = part.unwrap().shifted(i * 37 % 101, i * i % 89);
+            expected = EditOptions::default().combine(&expected, &part, mode).unwrap();
+            parts.push(Part::new(part).mode(mode));
+        }
+        assert_eq!(Pattern::compose(parts).unwrap(), expected);
+    }
+
+    #[test]
+    fn the_whole_has_the_generation_that_the_first_part_came_with() {
+        let at = |rule: &str, generation: u8| {
+            let row = picture(["ooo"]).with_rule(rule.parse().unwrap()).unwrap();
+            Part::new(row.with_generation(generation).unwrap())
+        };
+        let later = |part: Part| part.edit(Edit::Advance(5u8.into()));
+        let generation = |parts: Vec<Part>| Pattern::compose(parts).unwrap().generation().clone();
+        assert_eq!(generation(vec![at("Life", 77), at("Life", 3)]), 77u8.into());
+        assert_eq!(generation(vec![later(at("Life", 77)), at("Life", 3)]), 77u8.into());
+        assert_eq!(generation(vec![later(at("Life", 77))]), 82u8.into());
+        assert_eq!(generation(vec![later(at("B0/S2", 77)), at("B0/S2", 0)]), 78u8.into());
     }
 
     #[test]

@@ -22,6 +22,27 @@ pub enum Combine {
     Xor,
 }
 
+impl Combine {
+    /// Whether the result can have a cell that the first lacks.
+    pub(crate) fn adds_cells(self) -> bool {
+        matches!(self, Self::Union | Self::Xor)
+    }
+
+    /// Leaves in `first` the cells that are kept of two leaves.
+    pub(super) fn apply(self, first: &mut [Plane], second: &[Plane]) {
+        let in_first = leaf::occupied(first);
+        let in_second = leaf::occupied(second);
+        for (first, second) in first.iter_mut().zip(second) {
+            *first = std::array::from_fn(|y| match self {
+                Self::Union => first[y] | second[y] & !in_first[y],
+                Self::Intersection => first[y] & in_second[y],
+                Self::Difference => first[y] & !in_second[y],
+                Self::Xor => first[y] & !in_second[y] | second[y] & !in_first[y],
+            });
+        }
+    }
+}
+
 /// The memory that lining up two trees may take, just to compare them.
 const COMPARISON_LIMIT: u64 = 4 << 30;
 
@@ -39,20 +60,10 @@ impl Tree {
         how: Combine,
         within: impl Into<Allowance<'a>>,
     ) -> Result<Self> {
-        let needs = [
-            matches!(how, Combine::Intersection | Combine::Difference),
-            how == Combine::Intersection,
-        ];
+        let needs = [!how.adds_cells(), how == Combine::Intersection];
         self.zip(other, needs, self.nodes.planes(), within.into(), |first, second, leaf| {
-            let (in_first, in_second) = (leaf::occupied(first), leaf::occupied(second));
-            for ((plane, first), second) in leaf.iter_mut().zip(first).zip(second) {
-                *plane = std::array::from_fn(|y| match how {
-                    Combine::Union => first[y] | second[y] & !in_first[y],
-                    Combine::Intersection => first[y] & in_second[y],
-                    Combine::Difference => first[y] & !in_second[y],
-                    Combine::Xor => first[y] & !in_second[y] | second[y] & !in_first[y],
-                });
-            }
+            leaf.copy_from_slice(&first[..leaf.len()]);
+            how.apply(leaf, second);
         })
     }
 

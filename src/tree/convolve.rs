@@ -5,7 +5,7 @@
 //! of nodes, and which square of their block is meant. Equal lists of terms are worked out once.
 
 use super::leaf::{self, MAX_PLANES};
-use super::rebuild::{Key, Square};
+use super::rebuild::{Key, Square, heap_bytes};
 use super::{Allowance, LEAF_SIDE, Level, NodeId, Plane, Tree};
 use crate::error::Result;
 use crate::geometry::Point;
@@ -22,14 +22,14 @@ struct Term {
 /// Sorted, without repeats.
 impl Key for Vec<Term> {
     fn heap_bytes(&self) -> usize {
-        self.capacity() * size_of::<Term>() + 16
+        heap_bytes(self)
     }
 }
 
 impl Tree {
     /// For each pair of a one-plane tree of places and a shape of `planes` planes, the shape moved
     /// by each place. Where copies overlap, the highest state wins.
-    pub fn convolve(pairs: &[[Self; 2]], planes: usize, allowance: Allowance) -> Result<Self> {
+    pub fn convolve(pairs: &[[Self; 2]], planes: usize, mut allowance: Allowance) -> Result<Self> {
         let pairs = || pairs.iter().filter(|pair| !pair.iter().any(Self::is_empty));
         let corners = pairs().map(|[places, shape]| places.shifted(&shape.origin).origin);
         let least = |a: Point, b: Point| Point { x: a.x.min(b.x), y: a.y.min(b.y) };
@@ -38,7 +38,9 @@ impl Tree {
         let mut aligned = Vec::new();
         for [places, shape] in pairs() {
             let start = Point::new(&origin.x - &places.origin.x, &origin.y - &places.origin.y);
-            aligned.push([places.clone(), shape.starting_at(start, allowance)?]);
+            let shape = shape.starting_at(start, allowance)?;
+            allowance = shape.room_in(allowance);
+            aligned.push([places.clone(), shape]);
         }
         let level =
             aligned.as_flattened().iter().map(|tree| tree.level).fold(Level::LEAF, Ord::max);

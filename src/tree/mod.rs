@@ -9,6 +9,7 @@ mod allowance;
 mod array;
 pub(crate) mod build;
 mod combine;
+mod combine_many;
 mod convolve;
 mod digest;
 mod edit;

@@ -31,6 +31,15 @@ pub(super) trait Key: Default + Eq + Hash {
     }
 }
 
+/// The memory that a list in a key takes from the allocator.
+pub(super) fn heap_bytes<T>(list: &Vec<T>) -> usize {
+    const BLOCK_OVERHEAD: usize = 16;
+    match list.capacity() {
+        0 => 0,
+        items => items * size_of::<T>() + BLOCK_OVERHEAD,
+    }
+}
+
 impl Key for NodeId {
     fn node(&self) -> Option<NodeId> {
         Some(*self)
@@ -104,7 +113,8 @@ impl Square {
         draw: impl Fn(&K, &mut [Plane]),
     ) -> Result<Tree> {
         let (outline, keys) = self.outline(allowance, root, split)?;
-        let held = outline.bytes + size_of_val(&keys[..]) as u64;
+        let key_bytes = size_of_val(&keys[..]) + keys.iter().map(K::heap_bytes).sum::<usize>();
+        let held = outline.bytes + (key_bytes + keys.len() * size_of::<NodeId>()) as u64;
         let mut forest = Forest::new(outline.square.planes, u64::MAX);
         let mut ids = Vec::with_capacity(keys.len() + 1);
         ids.push(NodeId::EMPTY);
@@ -166,11 +176,12 @@ impl Outline {
             level = level.up();
             let below = std::mem::replace(&mut ids, Vec::with_capacity(quads.len() + 1));
             ids.push(NodeId::EMPTY);
+            let held = self.bytes + ((below.len() + quads.len()) * size_of::<NodeId>()) as u64;
             for some in quads.chunks(256) {
                 for quad in some {
                     ids.push(forest.join(level, quad.map(|number| below[number as usize]))?);
                 }
-                allowance.afford(self.bytes + forest.bytes())?;
+                allowance.afford(held + forest.bytes())?;
             }
         }
         Ok(forest.into_tree(level, ids[1], self.square.origin.clone()))

@@ -91,6 +91,22 @@ proptest! {
     }
 
     #[test]
+    fn joining_many_trees_at_once_is_joining_each_in_turn(
+        (_, base) in sample(), parts in prop::collection::vec((sample(), 0..8usize), 0..7),
+    ) {
+        use Combine::{Difference, Intersection, Union, Xor};
+        // Most intersections leave nothing, so they are rare.
+        let modes = [Union, Union, Union, Xor, Xor, Difference, Difference, Intersection];
+        let parts = Vec::from_iter(parts.into_iter().map(|((_, tree), mode)| (tree, modes[mode])));
+        let mut expected = base.clone();
+        for (part, how) in &parts {
+            expected = expected.combine_within(part, *how, u64::MAX).unwrap();
+        }
+        let joined = base.combine_many(&parts, Allowance::UNLIMITED).unwrap();
+        prop_assert_eq!(cells_of(&joined), cells_of(&expected));
+    }
+
+    #[test]
     fn arrays_hold_the_cells_of_a_window(
         (mut cells, tree) in sample(), x in -70..20i64, y in -70..20i64, w in 1..90i64, h in 0..90i64,
     ) {
