@@ -65,4 +65,13 @@ impl Rect {
     pub(crate) fn bottom(&self) -> BigInt {
         &self.y + BigInt::from(self.height.clone())
     }
+
+    /// The smallest rectangle around both.
+    pub(crate) fn enclosing(&self, other: &Self) -> Self {
+        let x = (&self.x).min(&other.x);
+        let y = (&self.y).min(&other.y);
+        let width = self.right().max(other.right()) - x;
+        let height = self.bottom().max(other.bottom()) - y;
+        Self::new(x.clone(), y.clone(), width, height)
+    }
 }

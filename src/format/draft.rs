@@ -47,6 +47,8 @@ pub struct Draft<'a> {
     generation: BigInt,
     /// Where the file puts the top-left corner of its cells.
     pub position: Option<Point>,
+    /// The box of an RLE's header, where the file puts it.
+    pub header_box: Option<Rect>,
     pub count: Option<BigUint>,
     name: Option<String>,
     comments: Vec<String>,
@@ -73,6 +75,7 @@ impl<'a> Draft<'a> {
             states: 2,
             generation: BigInt::ZERO,
             position: None,
+            header_box: None,
             count: None,
             name: None,
             comments: Vec::new(),
@@ -252,7 +255,11 @@ impl<'a> Draft<'a> {
         }
         let generation = self.generation(&rule);
         let Self { name, comments, count, notes, .. } = self;
-        let pattern = Pattern { tree, rule, generation, name, comments: comments.into() };
+        let comments = comments.into();
+        let mut pattern = Pattern { generation, name, comments, ..Pattern::from_tree(tree, rule) };
+        if let Some(rect) = self.header_box {
+            pattern = pattern.with_header_box(rect);
+        }
         Ok(Loaded { pattern, format, count, notes })
     }
 
@@ -310,6 +317,7 @@ impl<'a> Draft<'a> {
             let centred = |size: &BigUint| -BigInt::from(size >> 1u8);
             let (x, y) = (centred(&bounds.width), centred(&bounds.height));
             tree = tree.shifted(&Point { x: &x - bounds.x, y: &y - bounds.y });
+            self.header_box = None;
             (bounds.x, bounds.y) = (x, y);
         }
         if !lies_on(&bounds, grid) {

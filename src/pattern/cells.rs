@@ -80,7 +80,9 @@ impl Pattern {
     /// The pattern moved `dx` cells to the right and `dy` down. It shares this one's tree.
     #[must_use]
     pub fn shifted(&self, dx: impl Into<BigInt>, dy: impl Into<BigInt>) -> Self {
-        self.with_tree(self.tree.shifted(&Point::new(dx, dy)))
+        let offset = Point::new(dx, dy);
+        let header_box = self.shifted_box(&offset);
+        Self { header_box, ..self.with_tree(self.tree.shifted(&offset)) }
     }
 
     /// The pattern with the top-left corner of its bounds at (`x`, `y`). It shares this one's tree.

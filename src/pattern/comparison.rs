@@ -96,11 +96,7 @@ impl EditOptions {
 
 /// The smallest rectangle around both.
 fn around(rects: [Option<Rect>; 2]) -> Option<Rect> {
-    rects.into_iter().flatten().reduce(|a, b| {
-        let (right, bottom) = (a.right().max(b.right()), a.bottom().max(b.bottom()));
-        let (x, y) = (a.x.min(b.x), a.y.min(b.y));
-        Rect::new(x.clone(), y.clone(), right - x, bottom - y)
-    })
+    rects.into_iter().flatten().reduce(|a, b| a.enclosing(&b))
 }
 
 /// `rect`, cut across its longer side.

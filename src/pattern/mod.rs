@@ -3,6 +3,7 @@
 mod array;
 mod cells;
 mod comparison;
+mod header_box;
 mod metafy;
 mod options;
 
@@ -26,7 +27,7 @@ pub use options::EditOptions;
 /// than memory, and a clone costs next to nothing.
 ///
 /// Two patterns are equal if they have the same rule, the same background and the same cells in the
-/// same places. The generation, the name and the comments do not count.
+/// same places. The generation, the name, the comments and the header's box do not count.
 ///
 /// ```
 /// use lifejump::{Pattern, Rect};
@@ -46,6 +47,8 @@ pub struct Pattern {
     pub(crate) generation: BigUint,
     pub(crate) name: Option<String>,
     pub(crate) comments: Arc<[String]>,
+    /// See [`Pattern::header_box`]. It may have stopped holding the cells.
+    pub(crate) header_box: Option<Arc<Rect>>,
 }
 
 impl Pattern {
@@ -56,12 +59,19 @@ impl Pattern {
 
     /// The pattern of `tree` at generation 0, without a name or comments.
     pub(crate) fn from_tree(tree: Tree, rule: Rule) -> Self {
-        Self { tree, rule, generation: BigUint::ZERO, name: None, comments: [].into() }
+        Self {
+            tree,
+            rule,
+            generation: BigUint::ZERO,
+            name: None,
+            comments: [].into(),
+            header_box: None,
+        }
     }
 
     /// This pattern with other cells.
     pub(crate) fn with_tree(&self, tree: Tree) -> Self {
-        Self { tree, ..self.clone() }
+        Self { tree, header_box: None, ..self.clone() }
     }
 
     /// A new pattern of these cells, with this one's rule and background and nothing else of it.

@@ -49,10 +49,11 @@ impl EditOptions {
     /// # Errors
     /// [`Invalid`](crate::Error::Invalid) if a state could come from `second` that the rule lacks.
     pub fn combine(&self, first: &Pattern, second: &Pattern, how: Combine) -> Result<Pattern> {
-        if matches!(how, Combine::Union | Combine::Xor) {
+        if how.adds_cells() {
             second.check_states_fit(&first.rule)?;
         }
-        Ok(first.with_tree(first.tree.combine_within(&second.tree, how, self.allowance())?))
+        let tree = first.tree.combine_within(&second.tree, how, self.allowance())?;
+        Ok(Pattern { tree, ..first.clone() })
     }
 
     /// As [`Pattern::crop`].
@@ -62,7 +63,8 @@ impl EditOptions {
 
     /// As [`Pattern::transformed`].
     pub fn transformed(&self, pattern: &Pattern, transform: Transform) -> Result<Pattern> {
-        Ok(pattern.with_tree(pattern.tree.transformed_within(transform, self.allowance())?))
+        let tree = pattern.tree.transformed_within(transform, self.allowance())?;
+        Ok(Pattern { header_box: pattern.transformed_box(transform), ..pattern.with_tree(tree) })
     }
 
     /// As [`Pattern::oriented`].

@@ -48,8 +48,18 @@ pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
     defines_rule?;
     match draft.own_rule()?.and_then(Rule::grid) {
         Some(grid) => place_on_grid(body.tree, &size, &grid, draft),
-        None => Ok(body.tree.shifted(&draft.position.clone().unwrap_or_default())),
+        None => Ok(place(&body.tree, &size, draft.position.clone().unwrap_or_default(), draft)),
     }
+}
+
+/// Moves the top-left corner of the header's box, and the cells with it, to `corner`.
+fn place(tree: &Tree, size: &Size, corner: Point, draft: &mut Draft) -> Tree {
+    let tree = tree.shifted(&corner);
+    if !size.width.is_zero() && !size.height.is_zero() {
+        let rect = Rect::new(corner.x, corner.y, size.width.clone(), size.height.clone());
+        draft.header_box = Some(rect);
+    }
+    tree
 }
 
 /// Reads to the end of the input, where gzip has its checksum. Tells whether a rule file stands there.
@@ -114,5 +124,5 @@ fn place_on_grid(mut tree: Tree, size: &Size, grid: &Grid, draft: &mut Draft) ->
         }
         None => Point::new(grid.left(), grid.top()),
     };
-    Ok(tree.shifted(&corner))
+    Ok(place(&tree, size, corner, draft))
 }
