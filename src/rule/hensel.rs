@@ -75,9 +75,18 @@ impl Conditions {
         (1 << self.letters(count).len().max(1)) - 1
     }
 
+    /// The bit of the letter of `ring`.
+    fn letter(&self, ring: u8) -> u16 {
+        1 << if self.hexagonal { hexagonal_place(ring) } else { PLACES[usize::from(ring)] }
+    }
+
     pub fn contains(&self, ring: u8) -> bool {
-        let place = if self.hexagonal { hexagonal_place(ring) } else { PLACES[usize::from(ring)] };
-        self.shapes[ring.count_ones() as usize] >> place & 1 == 1
+        self.shapes[ring.count_ones() as usize] & self.letter(ring) != 0
+    }
+
+    /// Adds `ring`, with all that share its letter.
+    pub fn insert(&mut self, ring: u8) {
+        self.shapes[ring.count_ones() as usize] |= self.letter(ring);
     }
 
     /// Digits ascending, letters alphabetical, and the `-` form only where it is shorter or, on

@@ -3,6 +3,7 @@
 //! Parsing yields a rule's definition and its canonical spelling. The [`Program`] that runs it is
 //! compiled on first use, and shared by the rule's clones.
 
+pub(crate) mod catagolue;
 mod compile;
 mod cursor;
 mod diagram;
@@ -114,6 +115,18 @@ impl Rule {
     /// ```
     pub fn symmetries(&self) -> &[Orientation] {
         self.family.symmetries()
+    }
+
+    /// Its name on Catagolue, which also parses. A rule that has none there gives its own spelling.
+    ///
+    /// ```
+    /// use lifejump::Rule;
+    ///
+    /// assert_eq!("34/2/4H".parse::<Rule>()?.catagolue_name(), "g4b2s34h");
+    /// # Ok::<(), lifejump::Error>(())
+    /// ```
+    pub fn catagolue_name(&self) -> String {
+        catagolue::name(&self.to_string())
     }
 
     /// The number of bits in a state.

@@ -15,7 +15,7 @@ use super::marks::{Marked, Marks};
 use super::program::DecisionTree;
 use super::search::RuleSearch;
 use super::truth::{FULL, Truth};
-use super::{names, notation};
+use super::{catagolue, names, notation};
 use crate::error::Result;
 
 pub fn parse(text: &str, search: &RuleSearch) -> Result<(Family, Option<Grid>)> {
@@ -45,6 +45,12 @@ pub fn parse(text: &str, search: &RuleSearch) -> Result<(Family, Option<Grid>)> 
     Ok((family, grid))
 }
 
+/// The rule that `name` spells out, if it is notation.
+pub fn spelt(name: &str) -> Option<Family> {
+    let is_marked_life = split_marks(name).is_some_and(|(base, _)| base == "Life");
+    with_marks(name, name, is_marked_life).ok()
+}
+
 /// The rule that `name`, the start of `text`, stands for.
 fn family(text: &str, name: &str, search: &RuleSearch) -> Result<Family> {
     let spelt = with_marks(text, name, false);
@@ -67,6 +73,10 @@ fn family(text: &str, name: &str, search: &RuleSearch) -> Result<Family> {
             return spelt;
         }
         (None, None) => {
+            let table = catagolue::table_name(name);
+            if let Some(table) = table.and_then(|it| self::family(&it, &it, search).ok()) {
+                return Ok(table);
+            }
             let cause = search.why_unknown(name, &folders, found.any);
             return Err(Cursor::new(text, 0..name.len()).error(cause));
         }

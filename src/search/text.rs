@@ -9,6 +9,7 @@ use super::codes::md5;
 use super::range::SoupRange;
 use super::result::{self, Entry, SAMPLES, Sample, SearchResult};
 use crate::error::{Error, Result, printable};
+use crate::rule::catagolue;
 
 impl SearchResult {
     /// One line of JSON, in which every integer is a decimal string.
@@ -123,7 +124,7 @@ impl SearchResult {
              @NUM_OBJECTS {}\n\n@CENSUS TABLE\n",
             env!("CARGO_PKG_VERSION"),
             md5(root),
-            catagolue_rule(&self.rule),
+            catagolue::name(&self.rule),
             self.symmetry,
             self.soups(),
             self.objects(),
@@ -139,19 +140,6 @@ impl SearchResult {
             haul += "\n";
         }
         Ok(haul)
-    }
-}
-
-/// `B36/S23` as `b36s23`, and the Generations rule `345/2/4` as `g4b2s345`. Others keep their names.
-fn catagolue_rule(rule: &str) -> String {
-    match rule.split('/').collect::<Vec<_>>()[..] {
-        [birth, survival] if birth.starts_with('B') && !rule.contains(':') => {
-            format!("{birth}{survival}").to_ascii_lowercase()
-        }
-        [survival, birth, states] if states.parse::<u16>().is_ok() => {
-            format!("g{states}b{birth}s{survival}")
-        }
-        _ => rule.into(),
     }
 }
 

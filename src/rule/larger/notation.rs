@@ -1,10 +1,13 @@
-//! The three spellings of a Larger than Life rule.
+//! The spellings of a Larger than Life rule.
 //!
 //! | Spelling | Bosco's rule |
 //! |---|---|
 //! | MCell's | `R5,C0,M1,S34..58,B34..45,NM` |
 //! | Kellie Evans's, which prints as MCell's | `5,34,45,34,58` |
 //! | HROT, with lists of counts | `R5,C0,S33-57,B34-45` |
+//! | Catagolue's, which prints as MCell's | `r5b34t45s34t58` |
+//!
+//! Catagolue also has lists of counts, as bits in hex digits. Those print as HROT.
 
 use std::ops::RangeInclusive;
 
@@ -22,8 +25,18 @@ const EXAMPLES: &str =
 /// Whether `name` starts like one of the spellings.
 pub fn is_attempt(name: &str) -> bool {
     let mut cursor = Cursor::new(name, 0..name.len());
+    if is_catagolues(cursor.clone()) {
+        return true;
+    }
     cursor.take(b"r");
     cursor.number().is_some() && cursor.take(b",").is_some()
+}
+
+/// Whether the text starts like `r5b` or `g3r5b`.
+fn is_catagolues(mut cursor: Cursor) -> bool {
+    let mut field = |letter| cursor.take(letter).and_then(|_| cursor.number());
+    field(b"g");
+    field(b"r").is_some() && cursor.take(b"b").is_some()
 }
 
 /// A number, and where it was written.
@@ -57,8 +70,15 @@ pub fn parse(mut cursor: Cursor) -> Result<(Larger, String)> {
     if cursor.rest().len() >= MAX_LENGTH {
         return Err(cursor.error("a Larger than Life rule has fewer than 2,000 characters"));
     }
-    let lettered = cursor.take(b"r").is_some();
-    let fields = if lettered { lettered_fields(&mut cursor) } else { evans(&mut cursor) }?;
+    let is_catagolues = is_catagolues(cursor.clone());
+    let lettered = !is_catagolues && cursor.take(b"r").is_some();
+    let fields = if is_catagolues {
+        catagolues(&mut cursor)?
+    } else if lettered {
+        lettered_fields(&mut cursor)?
+    } else {
+        evans(&mut cursor)?
+    };
     // Only MCell's spelling has to name its neighbourhood.
     let named = lettered && (fields.middle.is_some() || cursor.peek().is_some());
     let neighbourhood = if named {
@@ -129,6 +149,37 @@ fn evans(cursor: &mut Cursor) -> Result<Fields> {
     let mut next = || expect(cursor, ",").and_then(|()| count(cursor));
     let lives = [vec![[next()?, next()?]], vec![[next()?, next()?]]];
     Ok(Fields { range, states: 2, middle: Some(true), lives })
+}
+
+fn catagolues(cursor: &mut Cursor) -> Result<Fields> {
+    let states = match cursor.take(b"g") {
+        Some(_) => number(cursor, 2..=256, "the number of states")?.value as u16,
+        None => 2,
+    };
+    expect(cursor, "r")?;
+    let range = number(cursor, 1..=MAX_RANGE, "the range")?;
+    if cursor.rest().iter().any(|byte| byte.eq_ignore_ascii_case(&b't')) {
+        let mut after = |label| expect(cursor, label).and_then(|()| count(cursor));
+        let lives = [vec![[after("b")?, after("t")?]], vec![[after("s")?, after("t")?]]];
+        return Ok(Fields { range, states, middle: Some(true), lives });
+    }
+    let birth = counts_as_bits(cursor, "b", range.value)?;
+    let mut survival = counts_as_bits(cursor, "s", range.value)?;
+    let offset = cursor.offset();
+    if cursor.take(b"z").is_some() {
+        survival.push([Number { value: 0, offset }; 2]);
+    }
+    Ok(Fields { range, states, middle: None, lives: [birth, survival] })
+}
+
+/// Reads `label` and a number in hex, whose lowest bit stands for a count of 1.
+fn counts_as_bits(cursor: &mut Cursor, label: &str, range: i32) -> Result<Vec<[Number; 2]>> {
+    expect(cursor, label)?;
+    let offset = cursor.offset();
+    let digits = hex_digits(cursor, &[(range * (range + 1)) as usize], "at this range the counts")?;
+    let bits = digits.iter().rev().flat_map(|&digit| (0..4).map(move |bit| digit >> bit & 1));
+    let counts = (1..).zip(bits).filter(|&(_, bit)| bit == 1);
+    Ok(counts.map(|(value, _)| [Number { value, offset }; 2]).collect())
 }
 
 fn lettered_fields(cursor: &mut Cursor) -> Result<Fields> {
