@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(value_name = "WxH", value_parser = size, required_unless_present = "symmetry")]
     size: Option<(u32, u32)>,
 
-    /// Write Catagolue's soup of this symmetry instead: C1, C2_4, D8_1, 1x256 and so on
+    /// Write Catagolue's soup of this symmetry instead: C1, C2_4, D8_1, C6, 1x256 and so on
     #[arg(long, value_name = "S", conflicts_with_all = ["size", "density"], requires = "seed")]
     symmetry: Option<Symmetry>,
 

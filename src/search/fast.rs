@@ -13,7 +13,7 @@ use super::ash::{Ash, Proof};
 use super::fold::Fold;
 use super::gliders::{self, Gliders};
 use super::job::Job;
-use super::symmetry::Strip;
+use super::symmetry::{self, Strip};
 use super::tally::{Ending, Tally};
 use crate::direct::{STEP, Tiles};
 use crate::error::Result;
@@ -86,6 +86,7 @@ impl Soup {
 pub struct FastPath<'a> {
     job: &'a Job,
     kernel: Kernel,
+    mirrors_soups: bool,
     fold: Option<Fold>,
     gliders: Option<Gliders>,
     ash: Ash,
@@ -99,9 +100,10 @@ impl<'a> FastPath<'a> {
     /// `None` if the rule has a bounded grid, or the direct stepper does not run it.
     pub fn new(job: &'a Job) -> Option<Self> {
         let kernel = Kernel::new(&job.rule.program()).filter(|_| job.rule.grid().is_none())?;
-        let rotation = job.symmetry.rotation().filter(|_| job.rule.is_isotropic());
+        let rotation = job.symmetry.rotation();
         Some(Self {
             job,
+            mirrors_soups: symmetry::is_mirrored(&job.rule),
             fold: rotation.map(|rotation| Fold::new(rotation, MARGIN)),
             gliders: Gliders::new(&job.rule),
             ash: Ash::new(job.rule.clone(), kernel.clone()),
@@ -166,7 +168,7 @@ impl<'a> FastPath<'a> {
         self.ash.islands.keep_within(MAX_CACHE.min(self.job.memory / 8) as usize);
         self.seed.truncate(self.job.root.len());
         _ = write!(self.seed, "{number}");
-        self.job.symmetry.lay_out(self.seed.as_bytes(), &mut self.strips);
+        self.job.symmetry.lay_out(self.seed.as_bytes(), self.mirrors_soups, &mut self.strips);
         (soup.number, soup.is_folded) = (number, self.fold.is_some());
         (soup.generation, soup.work, soup.looks, soup.failures, soup.escaped) = Default::default();
         soup.populations.clear();

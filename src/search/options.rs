@@ -101,9 +101,9 @@ impl SearchOptions {
     ///
     /// # Errors
     /// [`Invalid`](Error::Invalid) if the root holds a control character, a soup's number would
-    /// reach 2^64-1, or the rule's grid is too small for a soup.
+    /// reach 2^64-1, the rule lacks the symmetry, or its grid is too small for a soup.
     pub fn start(&self) -> Result<SearchResult> {
-        self.symmetry.offset_on_grid(&self.rule)?;
+        self.symmetry.check(&self.rule)?;
         let root = self.root.clone().unwrap_or_else(random_root);
         let range = SoupRange::new(&root, self.first, self.soups.unwrap_or_default())?;
         Ok(SearchResult {

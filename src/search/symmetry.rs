@@ -9,13 +9,15 @@ use crate::error::{Error, Result, printable};
 use crate::geometry::Point;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
+use crate::transform::{Orientation, Transform};
 
 /// The most leading `i`s. With more, a soup has millions of cells.
 const MAX_INFLATION: usize = 5;
 
 /// The shape and symmetry of a soup, under Catagolue's name for it: `C1`, `D8_4`, `1x256`.
 ///
-/// Each leading `i` makes every cell a 2x2 block. `G` and `H` are read as `C` and `D`.
+/// Each leading `i` makes every cell a 2x2 block. `G` and `H` are read as `C` and `D`. A rule has only
+/// the symmetries that it keeps: see [`Symmetry::of`].
 ///
 /// ```
 /// use lifejump::{Rule, Symmetry};
@@ -38,6 +40,23 @@ enum Layout {
     Rows(usize),
     /// As a 16x16 square and its images.
     Images(Group, Centre),
+    /// As the square and its mirror image above an empty row, moved aside by this many cells.
+    Gutter(i32),
+    /// As a part, turned about a hexagon by each multiple of 360 degrees over this number.
+    Turns(Part, usize),
+}
+
+/// What is turned about a hexagon. These lie as lifelib lays them, with no mirroring to follow.
+#[derive(Clone, Copy)]
+enum Part {
+    /// The square, with a corner on the centre.
+    Square,
+    /// The square, 8 cells right of that and 8 down.
+    ShiftedSquare,
+    /// The square with a mirror on its rising diagonal, shifted likewise.
+    ShiftedRising,
+    /// The square with a mirror on its falling diagonal, which passes through the centre.
+    Falling,
 }
 
 #[derive(Clone, Copy)]
@@ -62,7 +81,10 @@ const CELL: Centre = Centre { between_columns: false, between_rows: false };
 const EDGE: Centre = Centre { between_columns: true, between_rows: false };
 const CORNER: Centre = Centre { between_columns: true, between_rows: true };
 
-const LAYOUTS: [(&str, Layout); 20] = [
+/// How many of the first layouts suit every rule with all the symmetries of the square.
+const SQUARE_LAYOUTS: u8 = 20;
+
+const LAYOUTS: [(&str, Layout); 29] = [
     ("C1", Layout::Rows(16)),
     ("C2_1", Layout::Images(Group::HalfTurn, CELL)),
     ("C2_2", Layout::Images(Group::HalfTurn, EDGE)),
@@ -83,6 +105,15 @@ const LAYOUTS: [(&str, Layout); 20] = [
     ("4x64", Layout::Rows(64)),
     ("2x128", Layout::Rows(128)),
     ("1x256", Layout::Rows(256)),
+    ("D2_+1_gO1s0", Layout::Gutter(0)),
+    ("D2_+1_gO1s1", Layout::Gutter(1)),
+    ("D2_+1_gO1s2", Layout::Gutter(2)),
+    ("D2_xo", Layout::Turns(Part::Falling, 1)),
+    ("C3_1", Layout::Turns(Part::ShiftedSquare, 3)),
+    ("C6", Layout::Turns(Part::Square, 6)),
+    ("D6_1", Layout::Turns(Part::ShiftedRising, 3)),
+    ("D6_1o", Layout::Turns(Part::Falling, 3)),
+    ("D12", Layout::Turns(Part::ShiftedRising, 6)),
 ];
 
 /// Up to 32 cells of a row: bit i is the cell at (`x` + i, `y`).
@@ -105,20 +136,81 @@ pub(super) struct Rotation {
 type Square = [u16; 16];
 
 impl Symmetry {
-    /// Every symmetry without a leading `i`.
+    /// Every symmetry without a leading `i` that suits all isotropic rules of the square lattice.
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..LAYOUTS.len() as u8).map(|layout| Self { layout, inflation: 0 })
+        (0..SQUARE_LAYOUTS).map(|layout| Self { layout, inflation: 0 })
+    }
+
+    /// Every symmetry without a leading `i` that a soup keeps under `rule`.
+    ///
+    /// ```
+    /// use lifejump::Symmetry;
+    ///
+    /// let hexagonal = Vec::from_iter(Symmetry::of(&"B2/S34H".parse()?));
+    /// assert!(hexagonal.contains(&"C6".parse()?) && !hexagonal.contains(&"C4_1".parse()?));
+    /// # Ok::<(), lifejump::Error>(())
+    /// ```
+    pub fn of(rule: &Rule) -> impl Iterator<Item = Self> {
+        let known = (0..LAYOUTS.len() as u8).map(|layout| Self { layout, inflation: 0 });
+        known.filter(|symmetry| symmetry.suits(rule))
+    }
+
+    fn layout(self) -> Layout {
+        LAYOUTS[usize::from(self.layout)].1
+    }
+
+    fn suits(self, rule: &Rule) -> bool {
+        let has = |orientation: Orientation| rule.symmetries().contains(&orientation);
+        let has_all = |transforms: &[Transform]| transforms.iter().all(|&it| has(it.into()));
+        match self.layout() {
+            Layout::Rows(_) => true,
+            // On hexagons an edge's middle is the same centre as C2_4's, and Catagolue omits it.
+            Layout::Images(Group::HalfTurn, EDGE) if has(Orientation::Rotate120) => false,
+            Layout::Images(group, _) => has_all(match group {
+                Group::HalfTurn => &[Transform::Rotate180],
+                Group::QuarterTurn => &[Transform::Rotate90],
+                Group::Mirror => &[Transform::FlipY],
+                // Unless the rule has both diagonals, the soup is mirrored.
+                Group::Diagonal => &[Transform::AntiTranspose],
+                Group::Mirrors => &[Transform::FlipX, Transform::FlipY],
+                Group::Diagonals => &[Transform::Transpose, Transform::AntiTranspose],
+                Group::All => &Transform::ALL,
+            }),
+            Layout::Gutter(skew) => has_all(&[Transform::FlipY]) && keeps_gutter(rule, skew),
+            // With both diagonals of the square, this is D2_x over again.
+            Layout::Turns(_, 1) if rule.is_isotropic() => false,
+            Layout::Turns(part, turns) => {
+                let has_mirror = match part {
+                    Part::Square | Part::ShiftedSquare => true,
+                    Part::ShiftedRising => has_all(&[Transform::AntiTranspose]),
+                    Part::Falling => has_all(&[Transform::Transpose]),
+                };
+                has_mirror && hexagonal_turns(turns).all(has)
+            }
+        }
+    }
+
+    /// Fails unless `rule` has this symmetry, and room for a soup on its grid.
+    pub(super) fn check(self, rule: &Rule) -> Result<()> {
+        if !self.suits(rule) {
+            let own = Vec::from_iter(Self::of(rule).map(|it| it.to_string())).join(" ");
+            return Err(Error::Invalid(format!(
+                "{rule} does not have the symmetry {self}; it has {own}"
+            )));
+        }
+        self.offset_on_grid(rule).map(drop)
     }
 
     /// The soup of `seed`, which in a search is the root followed by the soup's number. On a
     /// bounded grid it lies in the middle.
     ///
     /// # Errors
-    /// [`Invalid`](Error::Invalid) if the rule's grid is too small for it.
+    /// [`Invalid`](Error::Invalid) if the rule lacks this symmetry, or its grid is too small.
     pub fn soup(self, seed: &str, rule: Rule) -> Result<Pattern> {
+        self.check(&rule)?;
         let (dx, dy) = self.offset_on_grid(&rule)?;
         let mut strips = Vec::new();
-        self.lay_out(seed.as_bytes(), &mut strips);
+        self.lay_out(seed.as_bytes(), is_mirrored(&rule), &mut strips);
         let cells = strips.iter().flat_map(|&Strip { x, y, bits }| {
             let alive = (0..32).filter(move |i| bits >> i & 1 == 1);
             alive.map(move |i| (Point::new(x + i + dx, y + dy), 1))
@@ -126,19 +218,28 @@ impl Symmetry {
         Pattern::from_cells(rule, cells)
     }
 
-    /// The move that puts a soup in the middle of the rule's grid, if there is one.
-    pub(super) fn offset_on_grid(self, rule: &Rule) -> Result<(i32, i32)> {
-        let Some(grid) = rule.grid() else { return Ok((0, 0)) };
+    /// The left column, width, top row and height of the box that holds a soup before inflation.
+    fn bounds(self) -> [i32; 4] {
         let centred = |between: bool| (-15 - i32::from(between), 31 + i32::from(between));
-        let ((left, width), (top, height)) = match LAYOUTS[usize::from(self.layout)].1 {
+        let ((left, width), (top, height)) = match self.layout() {
             Layout::Rows(width) => ((0, width as i32), (0, 256 / width as i32)),
             Layout::Images(Group::Diagonal, _) => ((0, 16), (0, 16)),
             Layout::Images(Group::Mirror, centre) => ((0, 16), centred(centre.between_rows)),
             Layout::Images(_, centre) => {
                 (centred(centre.between_columns), centred(centre.between_rows))
             }
+            Layout::Gutter(skew) => ((-skew, 16 + skew), (-17, 33)),
+            Layout::Turns(_, 1) => ((-15, 16), (-15, 16)),
+            Layout::Turns(Part::Falling, _) => (centred(false), centred(false)),
+            Layout::Turns(..) => ((-30, 61), (-30, 61)),
         };
-        let [left, width, top, height] = [left, width, top, height].map(|n| n << self.inflation);
+        [left, width, top, height]
+    }
+
+    /// The move that puts a soup in the middle of the rule's grid, if there is one.
+    fn offset_on_grid(self, rule: &Rule) -> Result<(i32, i32)> {
+        let Some(grid) = rule.grid() else { return Ok((0, 0)) };
+        let [left, width, top, height] = self.bounds().map(|n| n << self.inflation);
         let fits = |side: i32, room: u64| room == 0 || side as u64 <= room;
         if !fits(width, grid.width) || !fits(height, grid.height) {
             return Err(Error::Invalid(format!(
@@ -148,11 +249,12 @@ impl Symmetry {
         Ok((-width / 2 - left, -height / 2 - top))
     }
 
-    /// The turns of a soup that has them and no mirror.
+    /// The turns of the square that a soup has, unless it also has one of its mirrors.
     pub(super) fn rotation(self) -> Option<Rotation> {
-        let (quarter_turns, centre) = match LAYOUTS[usize::from(self.layout)].1 {
+        let (quarter_turns, centre) = match self.layout() {
             Layout::Images(Group::HalfTurn, centre) => (false, centre),
             Layout::Images(Group::QuarterTurn, centre) => (true, centre),
+            Layout::Turns(_, 6) => (false, CELL),
             _ => return None,
         };
         let twice = |between: bool| (i64::from(!between) << self.inflation) - 1;
@@ -161,13 +263,13 @@ impl Symmetry {
     }
 
     /// Replaces `strips` with the cells of the soup of `seed`. No two strips overlap.
-    pub(super) fn lay_out(self, seed: &[u8], strips: &mut Vec<Strip>) {
+    pub(super) fn lay_out(self, seed: &[u8], mirrored: bool, strips: &mut Vec<Strip>) {
         let digest = Sha256::digest(seed);
         let square: Square = std::array::from_fn(|y| {
             u16::from_be_bytes([digest[2 * y], digest[2 * y + 1]]).reverse_bits()
         });
         strips.clear();
-        match LAYOUTS[usize::from(self.layout)].1 {
+        match self.layout() {
             Layout::Rows(width) => {
                 strips.extend(square.iter().enumerate().map(|(index, &bits)| {
                     let (x, y) = (16 * index % width, 16 * index / width);
@@ -178,6 +280,21 @@ impl Symmetry {
                 let rows = (-16..).zip(images(square, group, centre, seed));
                 strips.extend(rows.map(|(y, bits)| Strip { x: -16, y, bits }));
             }
+            Layout::Gutter(skew) => {
+                let row = |x, y, bits: u16| Strip { x, y, bits: bits.into() };
+                strips
+                    .extend((-17..).zip(square.iter().rev()).map(|(y, &bits)| row(-skew, y, bits)));
+                strips.extend((0..).zip(square).map(|(y, bits)| row(0, y, bits)));
+            }
+            Layout::Turns(part, turns) => lay_out_turns(square, part, turns, strips),
+        }
+        if mirrored && !matches!(self.layout(), Layout::Turns(..)) {
+            let [left, width, ..] = self.bounds();
+            let twice_middle = 2 * left + width - 1;
+            for strip in strips.iter_mut() {
+                strip.x = twice_middle - (strip.x + 31);
+                strip.bits = strip.bits.reverse_bits();
+            }
         }
         for _ in 0..self.inflation {
             *strips = strips.iter().flat_map(|&strip| inflated(strip)).collect();
@@ -185,14 +302,67 @@ impl Symmetry {
     }
 }
 
+/// Whether soups are mirrored left to right, as lifelib holds them. Under a rule that has that mirror
+/// it makes no difference, and they lie as Catagolue shows them.
+pub(super) fn is_mirrored(rule: &Rule) -> bool {
+    !rule.symmetries().contains(&Transform::FlipX.into())
+}
+
+/// Whether nothing is ever born in an empty row whose two sides are alike but for a shift by `skew`.
+fn keeps_gutter(rule: &Rule, skew: i32) -> bool {
+    // Only there do the two sides not see each other, and only live cells count.
+    if rule.range() > 1 || rule.is_checkered() || (rule.is_table() && rule.states() > 2) {
+        return false;
+    }
+    (0..32u8).all(|row| {
+        let cell = |x: i32| row >> x & 1;
+        let [a, b, c] = [0, 1, 2].map(cell);
+        let [d, e, f] = [skew, skew + 1, skew + 2].map(cell);
+        rule.next_state(&[a, b, c, 0, 0, 0, d, e, f]) == 0
+    })
+}
+
+/// The turns of hexagons by each multiple of 360 degrees over `turns`, which divides 6.
+fn hexagonal_turns(turns: usize) -> impl Iterator<Item = Orientation> {
+    Orientation::HEXAGONAL.into_iter().take(6).step_by(6 / turns)
+}
+
+fn lay_out_turns(square: Square, part: Part, turns: usize, strips: &mut Vec<Strip>) {
+    let square = match part {
+        Part::Square | Part::ShiftedSquare => square,
+        Part::ShiftedRising | Part::Falling => folded(square, transposed(square)),
+    };
+    // The 64x64 cells around the origin.
+    let mut rows = [0u64; 64];
+    for (y, row) in (0..).zip(square) {
+        for x in (0..16).filter(|x| row >> x & 1 == 1) {
+            let (x, y): (i32, i32) = match part {
+                Part::Square => (-x, y),
+                Part::ShiftedSquare | Part::ShiftedRising => (8 - x, 8 + y),
+                Part::Falling => (-x, -y),
+            };
+            for turn in hexagonal_turns(turns) {
+                let (x, y) = turn.apply(x, y);
+                rows[(y + 32) as usize] |= 1 << (x + 32);
+            }
+        }
+    }
+    for x in [-32, 0] {
+        let half = |(y, row): (i32, u64)| Strip { x, y, bits: (row >> (x + 32)) as u32 };
+        strips.extend((-32..).zip(rows).map(half));
+    }
+}
+
+/// The triangle of `own` on and above the diagonal, with that of `other` below it.
+fn folded(own: Square, other: Square) -> Square {
+    std::array::from_fn(|y| own[y] & u16::MAX << y | other[y] & !(u16::MAX << y))
+}
+
 /// The rows of the 32x32 square around the origin that holds `square` and its images.
 fn images(square: Square, group: Group, centre: Centre, seed: &[u8]) -> [u32; 32] {
     let turned = transposed(square);
     // Each is one triangle of the square, diagonal included, and its transpose.
-    let fold = |own: Square, other: Square| -> Square {
-        std::array::from_fn(|y| own[y] & u16::MAX << y | other[y] & !(u16::MAX << y))
-    };
-    let (upper, lower) = (fold(square, turned), fold(turned, square));
+    let (upper, lower) = (folded(square, turned), folded(turned, square));
     let none = [0; 16];
     // What lies unmirrored, mirrored in x, mirrored in y, and mirrored in both.
     let quadrants = match group {
@@ -246,7 +416,11 @@ impl FromStr for Symmetry {
     fn from_str(text: &str) -> Result<Self> {
         let name = text.trim_start_matches('i');
         let inflation = text.len() - name.len();
-        let name = name.to_ascii_uppercase().replacen('G', "C", 1).replacen('H', "D", 1);
+        let name = match name.split_at_checked(1) {
+            Some(("G" | "g", rest)) => format!("C{rest}"),
+            Some(("H" | "h", rest)) => format!("D{rest}"),
+            _ => name.into(),
+        };
         let text = printable(text);
         let Some(layout) = LAYOUTS.iter().position(|(known, _)| known.eq_ignore_ascii_case(&name))
         else {
@@ -259,6 +433,11 @@ impl FromStr for Symmetry {
         if inflation > MAX_INFLATION {
             return Err(Error::Invalid(format!(
                 "the symmetry `{text}` has more than {MAX_INFLATION} leading `i`s"
+            )));
+        }
+        if inflation > 0 && matches!(LAYOUTS[layout].1, Layout::Turns(_, 3..)) {
+            return Err(Error::Invalid(format!(
+                "the symmetry `{text}` cannot have a leading `i`, since 2x2 blocks would break it"
             )));
         }
         Ok(Self { layout: layout as u8, inflation: inflation as u8 })
@@ -279,8 +458,9 @@ impl fmt::Debug for Symmetry {
 
 #[cfg(test)]
 mod tests {
+    use num_bigint::BigInt;
+
     use super::*;
-    use crate::tree::Transform;
 
     fn soup(symmetry: &str, seed: &str) -> Pattern {
         symmetry.parse::<Symmetry>().unwrap().soup(seed, Rule::life()).unwrap()
@@ -303,6 +483,58 @@ mod tests {
         ] {
             assert_eq!(soup(symmetry, "lifejump_a0").population(), population.into(), "{symmetry}");
         }
+    }
+
+    /// The figures are those of lifelib's soups.
+    #[test]
+    fn without_a_left_right_mirror_soups_lie_as_in_lifelib() {
+        for (rule, symmetry, population, checksum) in [
+            ("B2/S34H", "C1", 132, 16343066),
+            ("B2/S34H", "8x32", 132, 35008145),
+            ("B2/S34H", "iC1", 528, 1718254132),
+            ("B2/S34H", "C2_1", 264, 332068432),
+            ("B2/S34H", "C2_4", 264, 368517903),
+            ("B2/S34H", "D2_x", 129, 19828680),
+            ("B2/S34H", "D2_xo", 129, 10061388),
+            ("B2/S34H", "D4_x1", 516, 1372805016),
+            ("B2/S34H", "D4_x4", 528, 1670866241),
+            ("B2/S34H", "C3_1", 396, 13155776355),
+            ("B2/S34H", "C6", 774, 42517002288),
+            ("B2/S34H", "D6_1", 387, 12616133916),
+            ("B2/S34H", "D6_1o", 369, 1435469439),
+            ("B2/S34H", "D12", 768, 46210860634),
+            ("R1,C0,S,B3,N@31", "D2_+2", 264, 119430052),
+            ("R1,C0,S,B3,N@31", "D2_+1_gO1s0", 264, 127466740),
+        ] {
+            let layout: Symmetry = symmetry.parse().unwrap();
+            let soup = layout.soup("lifejump_a0", rule.parse().unwrap()).unwrap();
+            let corner = soup.bounds().unwrap();
+            let weight = |Point { x, y }| {
+                let (x, y): (BigInt, BigInt) = (x - &corner.x + 1, y - &corner.y + 2);
+                x.pow(3) * y.pow(2)
+            };
+            let sum: BigInt = soup.cells().map(|(at, _)| weight(at)).sum();
+            assert_eq!(soup.population(), u32::into(population), "{symmetry}");
+            assert_eq!(sum, u64::into(checksum), "{symmetry}");
+        }
+    }
+
+    #[test]
+    fn a_rule_has_only_the_symmetries_that_it_keeps() {
+        let names = |rule: &str| {
+            let rule = rule.parse().unwrap();
+            Vec::from_iter(Symmetry::of(&rule).map(|it| it.to_string())).join(" ")
+        };
+        assert_eq!(names("W110"), "C1 8x32 4x64 2x128 1x256");
+        assert_eq!(
+            names("B2/S34H"),
+            "C1 C2_1 C2_4 D2_x D4_x1 D4_x4 8x32 4x64 2x128 1x256 D2_xo C3_1 C6 D6_1 D6_1o D12"
+        );
+        assert!(names("Life").ends_with("D8_4 8x32 4x64 2x128 1x256 D2_+1_gO1s0"));
+        assert!(names("HighLife").ends_with("1x256"));
+        assert!(names("B7/S23").ends_with("D2_+1_gO1s0 D2_+1_gO1s1 D2_+1_gO1s2"));
+        assert!("C6".parse::<Symmetry>().unwrap().soup("a", Rule::life()).is_err());
+        assert!("iC6".parse::<Symmetry>().is_err());
     }
 
     #[test]
