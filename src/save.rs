@@ -45,7 +45,7 @@ fn apgcode(pattern: &Pattern, limits: Limits) -> Result<String> {
     let identity = IdentifyOptions::default().limits(limits).identify(pattern)?;
     identity.apgcode.ok_or_else(|| {
         Error::Invalid(format!(
-            "an apgcode is for a two-state still life, oscillator or spaceship of moderate size, \
+            "an apgcode is for a still life, oscillator or spaceship of moderate size, \
              and this pattern's kind is `{}`; identify it to learn more, or write rle",
             identity.kind
         ))
@@ -78,7 +78,7 @@ impl Pattern {
     /// ```
     ///
     /// # Errors
-    /// [`Error::Invalid`] for any other pattern, or one of more than two states.
+    /// [`Error::Invalid`] for any other pattern.
     pub fn apgcode(&self) -> Result<String> {
         apgcode(self, Limits::default())
     }

@@ -43,7 +43,6 @@ pub struct IdentifyOptions {
     max_work: Option<u64>,
     time_limit: Option<Duration>,
     period: Option<BigUint>,
-    names_all_states: bool,
     fails_without_memory: bool,
     limits: Limits,
 }
@@ -55,7 +54,6 @@ impl Default for IdentifyOptions {
             max_work: None,
             time_limit: None,
             period: None,
-            names_all_states: false,
             fails_without_memory: false,
             limits: Limits::default(),
         }
@@ -107,12 +105,6 @@ impl IdentifyOptions {
     #[must_use]
     pub fn fail_without_memory(self, fails: bool) -> Self {
         Self { fails_without_memory: fails, ..self }
-    }
-
-    /// Gives codes and a census under rules of more than two states too.
-    #[must_use]
-    pub(crate) fn name_all_states(self) -> Self {
-        Self { names_all_states: true, ..self }
     }
 
     /// Uses these threads, and keeps within this memory budget.
@@ -212,8 +204,7 @@ impl IdentifyOptions {
         let mut runner = Runner::new(pattern, self.limits, watch);
         let size = runner.work.size;
         runner.fails_without_memory = self.fails_without_memory;
-        let has_codes = self.names_all_states || pattern.rule.states() == 2;
-        runner.names = has_codes && !pattern.rule.fills_empty_space();
+        runner.names = !pattern.rule.fills_empty_space();
         runner.reporter.deadline =
             self.time_limit.and_then(|time| Instant::now().checked_add(time));
         runner.work.limit = match (self.max_work, self.time_limit) {

@@ -8,9 +8,11 @@ use super::cells;
 use super::identity::{Cycle, Identity, Statistics};
 use super::runner::Runner;
 use crate::error::Result;
+use crate::geometry::Point;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::rule::hensel::Conditions;
+use crate::transform::Orientation;
 use crate::tree::{Combine, Transform};
 
 /// The most nodes times generations for which a period is followed step by step.
@@ -72,39 +74,57 @@ pub fn add(
     Ok(())
 }
 
-/// The least time after which `pattern` recurs in any orientation. A turn or a flip undoes itself in
-/// two or four goes, so that is the period, or a half or a quarter of it.
+/// The least time after which `pattern` recurs in any orientation that keeps the rule. A turn or a
+/// flip undoes itself in 2, 3, 4 or 6 goes, so the period is that many times as long.
 fn modulus(runner: &mut Runner, pattern: &Pattern, cycle: &Cycle) -> Result<Option<BigUint>> {
     let rule = pattern.rule();
-    if !rule.is_isotropic() || rule.grid().is_some() {
+    let mut orientations = rule.symmetries()[1..].to_vec();
+    // What turns a spaceship into a later phase of itself keeps its heading.
+    let heading = (cycle.dx.clone(), cycle.dy.clone());
+    orientations.retain(|it| it.apply(cycle.dx.clone(), cycle.dy.clone()) == heading);
+    let shears = orientations.iter().any(|it| it.square().is_none());
+    if rule.grid().is_some() || (shears && pattern.population() > cells::MAX_CELLS.into()) {
         return Ok(None);
     }
-    let (dx, dy) = (cycle.dx.magnitude(), cycle.dy.magnitude());
-    let halvings = match (dx.is_zero(), dy.is_zero()) {
-        (true, true) => 2,
-        (false, false) if dx != dy => 0,
-        _ => 1,
-    };
     let mut least = cycle.period.clone();
-    for _ in 0..halvings {
-        let half: BigUint = &least >> 1;
-        if least.is_odd() || rule.is_strobing() && half.is_odd() {
-            break;
-        }
-        let later = runner.after_uncounted(pattern, &half)?;
-        let mut recurs = false;
-        for transform in
-            Transform::ALL.into_iter().filter(|_| later.population() == pattern.population())
+    for (factor, is_possible) in [
+        (2u8, !orientations.is_empty()),
+        (2, orientations.contains(&Transform::Rotate90.into())),
+        (3, orientations.contains(&Orientation::Rotate120)),
+    ] {
+        let (time, remainder) = least.div_rem(&factor.into());
+        let has_same_background = time.is_even() || !rule.is_strobing();
+        if is_possible
+            && remainder.is_zero()
+            && has_same_background
+            && recurs_turned(runner, pattern, &time, &orientations)?
         {
-            recurs = recurs
-                || runner.edits().transformed(pattern, transform)?.offset_to(&later).is_some();
+            least = time;
         }
-        if !recurs {
-            break;
-        }
-        least = half;
     }
     Ok(Some(least))
+}
+
+/// Whether after `time` generations `pattern` is itself in one of `orientations`.
+fn recurs_turned(
+    runner: &mut Runner,
+    pattern: &Pattern,
+    time: &BigUint,
+    orientations: &[Orientation],
+) -> Result<bool> {
+    let later = runner.after_uncounted(pattern, time)?;
+    if later.population() != pattern.population() {
+        return Ok(false);
+    }
+    let keeps_rule =
+        |offset: Point| !pattern.rule.is_checkered() || (offset.x + offset.y).is_even();
+    for &orientation in orientations {
+        let turned = runner.edits().oriented(pattern, orientation)?;
+        if turned.offset_to(&later).is_some_and(keeps_rule) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Which rings of neighbours occur in a pattern: round dead cells, and round live ones.

@@ -343,10 +343,11 @@ fn on_a_grid_period_and_lifespan_are_those_of_a_plain_run() {
 }
 
 #[test]
-fn a_multi_state_spaceship_has_a_period_and_no_apgcode() {
+fn a_multi_state_spaceship_has_a_period_a_code_and_a_census() {
     let identity = life("x = 2, y = 2, rule = /2/3\n2A$2B!").identify().unwrap();
     assert_eq!(motion(&identity), (Kind::Spaceship, 1, 0, -1));
-    assert_eq!((identity.apgcode, identity.census), (None, None));
+    assert_eq!(identity.apgcode.unwrap(), "xq1_03_3");
+    assert_eq!(identity.census.unwrap()[0].apgcode, "xq1_03_3");
 }
 
 #[test]

@@ -176,6 +176,11 @@ impl<'a> Draft<'a> {
         self.names_rule() || self.rule_is_overridden()
     }
 
+    /// The rule that the options name.
+    pub fn chosen_rule(&self) -> Option<&Rule> {
+        self.options.rule.as_ref()
+    }
+
     pub fn rule_is_overridden(&self) -> bool {
         self.options.rule.is_some()
     }

@@ -121,7 +121,8 @@ impl Pattern {
     /// # Ok::<(), lifejump::Error>(())
     /// ```
     pub fn from_apgcode(code: &str) -> Result<Self> {
-        Ok(Self::from_tree(apgcode::decode(code.trim().as_bytes(), DEFAULT_MEMORY)?, Rule::life()))
+        let rule = Rule::life();
+        Ok(Self::from_tree(apgcode::decode(code.trim().as_bytes(), &rule, DEFAULT_MEMORY)?, rule))
     }
 }
 

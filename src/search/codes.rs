@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use md5::{Digest, Md5};
 
-use crate::pattern::Pattern;
+use crate::format::apgcode;
 
 pub const EXPLOSIVE: &str = "zz_EXPLOSIVE";
 
@@ -25,8 +25,7 @@ pub fn within_limits(code: &str) -> Cow<'_, str> {
     let Some((prefix, text)) = parts.filter(|(_, text)| text.len() >= SURELY_SMALL) else {
         return code.into();
     };
-    let bounds = || Pattern::from_apgcode(code).ok()?.bounds();
-    let wide = || bounds().is_some_and(|it| (it.width + 2u8) * (it.height + 2u8) > MAX_AREA.into());
+    let wide = || apgcode::size(code).is_some_and(|(w, h)| (w + 2) * (h + 2) > MAX_AREA.into());
     if text.len() > MAX_TEXT || wide() { format!("ov_{prefix}").into() } else { code.into() }
 }
 

@@ -60,7 +60,7 @@ impl Job {
 
     /// Options that identify within this much `work`.
     pub fn identify(&self, work: u64) -> IdentifyOptions {
-        IdentifyOptions::default().limits(self.limits()).max_work(work).name_all_states()
+        IdentifyOptions::default().limits(self.limits()).max_work(work)
     }
 
     /// The population of `universe`, which then advances by `stride` generations.

@@ -23,7 +23,7 @@ fn census(rule: &str, symmetry: &str, soup: u64) -> Census {
 fn compare(rule: &str, symmetry: &str, soups: Range<u64>) -> usize {
     let job = Job::new(rule.parse().unwrap(), symmetry.parse().unwrap(), "lifejump_a", 1 << 30);
     let (mut fast, mut tally) = (FastPath::new(&job).unwrap(), Tally::default());
-    let identify = IdentifyOptions::default().limits(job.limits()).name_all_states();
+    let identify = IdentifyOptions::default().limits(job.limits());
     let mut agreed = 0;
     let check = |soup: u64, outcome: Outcome, tally: &mut Tally| {
         let counts = tally.take().counts.into_iter();
@@ -51,6 +51,14 @@ fn the_fast_path_agrees_with_identify_in_every_symmetry() {
     for symmetry in super::Symmetry::all().map(|it| it.to_string()).chain(["iC4_1".into()]) {
         assert_eq!(compare("B3/S23", &symmetry, 0..2), 2, "{symmetry}");
     }
+}
+
+#[test]
+fn the_fast_path_agrees_with_identify_on_hexagons_and_with_a_gutter() {
+    for symmetry in super::Symmetry::of(&"B2/S34H".parse().unwrap()) {
+        assert_eq!(compare("B2/S34H", &symmetry.to_string(), 0..3), 3, "{symmetry}");
+    }
+    assert_eq!(compare("B3/S23", "D2_+1_gO1s0", 0..2), 2);
 }
 
 #[test]

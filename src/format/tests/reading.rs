@@ -228,13 +228,16 @@ fn a_challenge_needs_its_count() {
 
 #[test]
 fn an_apgcode_decodes_to_the_cells_that_it_encodes() {
+    let encode = |cells: &[(i64, i64)]| {
+        apgcode::encode(cells.iter().map(|&(x, y)| (x, y, 1)), &crate::Rule::life())
+    };
     for gap in 0..90 {
         let cells = [(0, 0), (gap + 1, 4), (1, 17)];
-        let pattern = Pattern::from_apgcode(&format!("xp1_{}", apgcode::encode(cells))).unwrap();
+        let pattern = Pattern::from_apgcode(&format!("xp1_{}", encode(&cells))).unwrap();
         let found = crate::testing::cells_of(&pattern.tree);
         assert_eq!(found, cells.into_iter().map(|cell| (cell, 1)).collect());
     }
-    assert_eq!(apgcode::encode([(5, 5), (6, 5), (5, 6), (6, 6), (49, 5)]), "33yzx1");
+    assert_eq!(encode(&[(5, 5), (6, 5), (5, 6), (6, 6), (49, 5)]), "33yzx1");
 }
 
 #[test]

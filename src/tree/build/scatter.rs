@@ -60,8 +60,9 @@ impl Scatter {
         self.paint(start, within(x), within(y), state)
     }
 
+    /// [`Scatter::put`] where the coordinates fit an `i64`.
     #[inline]
-    fn put_near(&mut self, x: i64, y: i64, state: u8) -> Result<()> {
+    pub fn put_near(&mut self, x: i64, y: i64, state: u8) -> Result<()> {
         let start = *self.near.entry((y >> LEAF_BITS, x >> LEAF_BITS)).or_insert(self.leaves.len());
         self.paint(start, (x & 15) as usize, (y & 15) as usize, state)
     }
