@@ -23,6 +23,7 @@ mod growth;
 mod islands;
 mod job;
 mod notable;
+mod old_codes;
 mod options;
 mod progress;
 mod range;
