@@ -95,8 +95,8 @@ pub use universe::{
 };
 
 pub use analysis::{
-    CensusEntry, Cycle, Diff, Emission, IdentifyOptions, Identity, Kind, Object, Outlook, Sample,
-    Series, SoupOptions, Spacing, Statistics, StopReason,
+    CensusEntry, Cycle, Diff, Emission, IdentifyOptions, Identity, Kind, Object, ObjectTotals,
+    Outlook, Sample, Series, SoupOptions, Spacing, Statistics, StopReason,
 };
 
 pub use compose::{Edit, Part};

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypedDict, get_args
 
 if TYPE_CHECKING:
-    from lifejump._native import Rule
+    from lifejump._native import Pattern, Rule
 
 Orientation = Literal[
     "identity", "rot90", "rot180", "rot270", "flip-x", "flip-y", "transpose", "anti-transpose"
@@ -14,6 +14,11 @@ Orientation = Literal[
 
 ORIENTATIONS: tuple[Orientation, ...] = get_args(Orientation)
 """The eight ways to rotate or reflect a pattern."""
+
+HexagonalOrientation = Literal[
+    "rot60", "rot120", "rot240", "rot300", "flip0", "flip30", "flip90", "flip120"
+]
+"""The turns and mirrors of hexagons that squares lack."""
 
 
 class Rect(NamedTuple):
@@ -66,7 +71,7 @@ class Match(NamedTuple):
 
     x: int
     y: int
-    orientation: Orientation
+    orientation: Orientation | HexagonalOrientation
     phase: int
 
 
@@ -81,6 +86,15 @@ class Object:
     period: int | None
     dx: int | None
     dy: int | None
+    pattern: Pattern | None = field(default=None, compare=False, repr=False)
+    """Its cells in their place. `None` in a record that was made or pickled without them."""
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> None:
+            # A pickle of version 0.1 leaves this slot unset.
+            if name != "pattern":
+                raise AttributeError(f"'Object' object has no attribute {name!r}")
 
 
 @dataclass(frozen=True, slots=True)

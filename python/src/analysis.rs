@@ -109,5 +109,6 @@ fn outlook(py: Python<'_>, seen: Outlook) -> PyResult<Value<'_>> {
 fn object(py: Python<'_>, object: Object) -> PyResult<Value<'_>> {
     let (period, dx, dy, _) = motion(object.cycle.as_ref());
     let bounds = rect(py, Some(object.bounds))?;
-    record(py, "Object", (object.apgcode, object.name, bounds, object.population, period, dx, dy))
+    let Object { apgcode, name, population, pattern, .. } = object;
+    record(py, "Object", (apgcode, name, bounds, population, period, dx, dy, Pattern(pattern)))
 }

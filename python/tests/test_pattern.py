@@ -109,6 +109,7 @@ def test_identify_and_objects_fill_their_records(gun, glider):
     outlook = Pattern("b2o$2o$bo!").identify(max_generations=100).outlook
     assert (outlook.reason, outlook.generations) == ("generations", 100)
     assert glider.objects() == [lifejump.Object("xq4_153", "glider", (0, 0, 3, 3), 5, 4, 1, 1)]
+    assert glider.objects()[0].pattern == glider
     assert pickle.loads(pickle.dumps(ship)) == ship
 
 

@@ -5,19 +5,17 @@
 //! islands; a piece that is not periodic, or that will meet another, takes in its neighbours from
 //! ever further away, until all pieces pass or there is nothing left to take in.
 
-use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
 
 use super::cells::{self, Cell, MAX_CELLS, Sets};
+use super::encounters::Envelopes;
 use super::envelope::{self, Extent, MAX_PERIOD};
 use super::period::{self, Motion};
 use super::runner::Runner;
 use crate::error::Result;
 use crate::pattern::Pattern;
-use crate::rule::Rule;
 
 /// After this many shapes have failed at one reach, the rest are not worth running.
 const MAX_FAILURES: usize = 100;
@@ -33,7 +31,7 @@ pub struct Shape {
     /// The cells, the first at the origin, or beside it if the rule tells odd places from even.
     pub cells: Vec<Cell>,
     pub motion: Motion,
-    envelope: Vec<Extent>,
+    pub envelope: Vec<Extent>,
 }
 
 /// A periodic shape in its place.
@@ -55,21 +53,30 @@ pub enum Collisions {
     Ignore,
 }
 
-enum Piece {
+/// Some cells, which are periodic alone or not known to be.
+pub enum Piece {
     Body(Body),
     Loose(Vec<Cell>),
 }
 
 impl Piece {
-    fn cells(&self) -> Vec<Cell> {
+    pub fn cells(&self) -> Vec<Cell> {
         match self {
             Self::Body(body) => body.cells().collect(),
             Self::Loose(cells) => cells.clone(),
         }
     }
 
-    fn is_loose(&self) -> bool {
+    pub fn is_loose(&self) -> bool {
         matches!(self, Self::Loose(_))
+    }
+
+    pub fn body(&self) -> Option<&Body> {
+        if let Self::Body(body) = self { Some(body) } else { None }
+    }
+
+    pub fn into_body(self) -> Option<Body> {
+        if let Self::Body(body) = self { Some(body) } else { None }
     }
 }
 
@@ -89,6 +96,16 @@ impl Splitter {
         Self { like: like.clone(), max_period, known: HashMap::new(), failures: 0 }
     }
 
+    /// `cells` as a [`Shape`] has them, and the move that puts them back.
+    pub fn at_origin(&self, cells: Vec<Cell>) -> (Vec<Cell>, (i64, i64)) {
+        let (mut cells, mut at) = cells::normalized(cells);
+        if !period::keeps_rule(self.like.rule(), at.0, at.1) {
+            cells.iter_mut().for_each(|cell| cell.x += 1);
+            at.0 -= 1;
+        }
+        (cells, at)
+    }
+
     /// `cells` as a body, if they are one with a period of at most `limit`.
     pub fn body(
         &mut self,
@@ -98,11 +115,7 @@ impl Splitter {
     ) -> Result<Option<Body>> {
         let limit = limit.min(self.max_period);
         runner.spend(cells.len())?;
-        let (mut cells, mut at) = cells::normalized(cells.to_vec());
-        if !period::keeps_rule(self.like.rule(), at.0, at.1) {
-            cells.iter_mut().for_each(|cell| cell.x += 1);
-            at.0 -= 1;
-        }
+        let (cells, at) = self.at_origin(cells.to_vec());
         match self.known.get(&cells) {
             Some(Ok(shape)) => return Ok(Some(Body { shape: shape.clone(), at })),
             Some(&Err(tried)) if tried >= limit => return Ok(None),
@@ -141,39 +154,40 @@ impl Splitter {
                 }
             }
             if !pieces.iter().any(Piece::is_loose) {
-                let body = |piece| if let Piece::Body(body) = piece { Some(body) } else { None };
-                let bodies: Vec<Body> = pieces.into_iter().filter_map(body).collect();
+                let bodies: Vec<Body> = pieces.into_iter().filter_map(Piece::into_body).collect();
                 let envelopes = Envelopes::new(&bodies, self.like.rule());
-                let mut sets = Sets::new(bodies.len());
-                if envelopes.join_neighbours(runner, &mut sets)? {
+                if let Some(sets) = envelopes.neighbours(runner)? {
                     pieces = merged(sets, bodies.into_iter().map(Piece::Body));
                     continue;
                 }
-                let mut colliding = HashSet::new();
-                if collisions == Collisions::RuleOut {
-                    envelopes
-                        .encounters(runner, 0..=i128::MAX, |a, b, _| colliding.extend([a, b]))?;
-                }
-                if colliding.is_empty() {
+                if collisions == Collisions::Ignore {
                     return Ok(Some(bodies));
                 }
+                let colliding = envelopes.colliding(runner, 0..=i128::MAX)?;
+                if !colliding.contains(&true) {
+                    return Ok(Some(bodies));
+                }
+                // Bodies that leave each other alone for a whole period are no parts of a larger one.
+                if !envelopes.colliding(runner, 0..=self.max_period.into())?.contains(&true) {
+                    return Ok(None);
+                }
                 // They may be parts of one oscillator, such as a glider and its reflectors.
-                let loosen = |(index, body): (usize, Body)| match colliding.contains(&index) {
+                let loosen = |(body, collides): (Body, bool)| match collides {
                     true => Piece::Loose(body.cells().collect()),
                     false => Piece::Body(body),
                 };
-                pieces = bodies.into_iter().enumerate().map(loosen).collect();
+                pieces = bodies.into_iter().zip(colliding).map(loosen).collect();
             }
             if pieces.len() == 1 || reach > i64::MAX / 8 {
                 return Ok(None);
             }
             runner.spend(cells.len())?;
             reach *= 4;
-            pieces = merged(gather(&pieces, reach), pieces);
+            pieces = merged(gather(&pieces, reach, |it| pieces[it].is_loose()), pieces);
         }
     }
 
-    /// The bodies among `cells`, whatever will become of them, and the islands that are left.
+    /// The bodies that a quick look finds among `cells`, and the islands that are left.
     pub fn split_partly(
         &mut self,
         runner: &mut Runner,
@@ -194,7 +208,7 @@ impl Splitter {
                 pieces.extend(body.map_or(group, |body| vec![Piece::Body(body)]));
             }
             reach *= 4;
-            groups = gather(&pieces, reach).group(pieces);
+            groups = gather(&pieces, reach, |it| pieces[it].is_loose()).group(pieces);
         }
         let (mut bodies, mut islands) = (Vec::new(), Vec::new());
         for piece in groups.into_iter().flatten() {
@@ -208,7 +222,7 @@ impl Splitter {
 }
 
 /// Pieces that were gathered from a greater `reach` are run longer.
-fn longest_period(reach: i64) -> u64 {
+pub fn longest_period(reach: i64) -> u64 {
     16 * (reach as u64).min(1 << 16).pow(2)
 }
 
@@ -228,14 +242,14 @@ pub fn list(runner: &Runner, pattern: &Pattern) -> Result<Option<Vec<Cell>>> {
     }
 }
 
-/// Joins each loose piece to every piece within about `reach` of it.
-fn gather(pieces: &[Piece], reach: i64) -> Sets {
+/// Joins each piece that `takes_in` its neighbours to every piece within about `reach` of it.
+pub fn gather(pieces: &[Piece], reach: i64, takes_in: impl Fn(usize) -> bool) -> Sets {
     let tiles_of = |piece: &Piece| -> HashSet<(i64, i64)> {
         piece.cells().iter().map(|c| (c.x.div_euclid(reach), c.y.div_euclid(reach))).collect()
     };
     let mut sets = Sets::new(pieces.len());
     let mut claims = HashMap::new();
-    for (index, piece) in pieces.iter().enumerate().filter(|(_, piece)| piece.is_loose()) {
+    for (index, piece) in pieces.iter().enumerate().filter(|&(index, _)| takes_in(index)) {
         for tile in tiles_of(piece) {
             sets.join(index, *claims.entry(tile).or_insert(index));
         }
@@ -257,71 +271,4 @@ fn merged(sets: Sets, pieces: impl IntoIterator<Item = Piece>) -> Vec<Piece> {
         Err(group) => Piece::Loose(group.iter().flat_map(Piece::cells).collect()),
     };
     sets.group(pieces).into_iter().map(merge).collect()
-}
-
-/// The boxes of some bodies, each with its body's index, by velocity and then from left to right.
-pub struct Envelopes {
-    groups: BTreeMap<Motion, Vec<(Extent, usize)>>,
-    reach: i64,
-}
-
-impl Envelopes {
-    pub fn new(bodies: &[Body], rule: &Rule) -> Self {
-        let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for (index, Body { shape, at }) in bodies.iter().enumerate() {
-            let boxes = shape.envelope.iter().map(|extent| (extent.moved(at.0, at.1), index));
-            groups.entry(shape.motion.velocity()).or_default().extend(boxes);
-        }
-        groups.values_mut().for_each(|group| group.sort_by_key(|(extent, _)| extent.low));
-        Self { groups, reach: cells::reach(rule) }
-    }
-
-    /// Joins the bodies of one velocity whose boxes touch, and tells whether there were any.
-    fn join_neighbours(&self, runner: &mut Runner, sets: &mut Sets) -> Result<bool> {
-        let mut joined = false;
-        for group in self.groups.values() {
-            for (place, &(extent, index)) in group.iter().enumerate() {
-                runner.spend(1)?;
-                let near =
-                    |(other, _): &&(Extent, usize)| other.low[0] <= extent.high[0] + self.reach;
-                for &(other, other_index) in group[place + 1..].iter().take_while(near) {
-                    joined |= extent.touches(other, self.reach) && sets.join(index, other_index);
-                }
-            }
-        }
-        Ok(joined)
-    }
-
-    /// Reports each pair of bodies of different velocities that is close at some time `during`,
-    /// and when.
-    pub fn encounters(
-        &self,
-        runner: &mut Runner,
-        during: RangeInclusive<i128>,
-        mut report: impl FnMut(usize, usize, RangeInclusive<i128>),
-    ) -> Result<()> {
-        let meeting = |a, b| {
-            let (first, last) = envelope::encounter(a, b, self.reach).into_inner();
-            Some(first.max(*during.start())..=last.min(*during.end())).filter(|at| !at.is_empty())
-        };
-        for (&velocity, group) in &self.groups {
-            let Some(hull) = group.iter().map(|member| member.0).reduce(Extent::union) else {
-                continue;
-            };
-            for (&other_velocity, others) in self.groups.range(velocity..).skip(1) {
-                for &(other, other_index) in others {
-                    if meeting((hull, velocity), (other, other_velocity)).is_none() {
-                        continue;
-                    }
-                    runner.spend(group.len() / 4)?;
-                    for &(extent, index) in group {
-                        if let Some(at) = meeting((extent, velocity), (other, other_velocity)) {
-                            report(index, other_index, at);
-                        }
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
 }

@@ -94,23 +94,27 @@ pub fn for_each_block(cells: &[Cell], mut visit: impl FnMut(&Block)) {
 }
 
 /// Calls `join` with the places of each cell of `from`, and of the first and the last cell of `to`
-/// within `distance` of it in each row. Any cell between those two is within `distance` of one of
+/// within the range of `rule` in each row. Any cell between those two is within range of one of
 /// them. Both lists are in reading order.
 pub fn link(
     from: impl Iterator<Item = Cell>,
     to: &[Cell],
-    distance: i64,
+    rule: &Rule,
     mut join: impl FnMut(usize, usize) -> bool,
 ) {
+    let distance = i64::from(rule.range());
+    let is_hexagon = rule.sees_a_hexagon();
     // A range of `to` for each row within reach. None of them ever has to go back.
     let mut rows = vec![0..0; 2 * distance as usize + 1];
     for (index, cell) in from.enumerate() {
         for (y, row) in (cell.y - distance..).zip(&mut rows) {
             let is_before = |place, x| to.get(place).is_some_and(|it: &Cell| (it.y, it.x) < (y, x));
-            while is_before(row.start, cell.x - distance) {
+            // A hexagon lacks the corners at north-east and south-west.
+            let slant = if is_hexagon { y - cell.y } else { 0 };
+            while is_before(row.start, cell.x - distance + slant.max(0)) {
                 row.start += 1;
             }
-            while is_before(row.end, cell.x + distance + 1) {
+            while is_before(row.end, cell.x + distance + slant.min(0) + 1) {
                 row.end += 1;
             }
             if row.start < row.end {

@@ -154,6 +154,8 @@ impl IdentifyOptions {
         mut watch: impl FnMut(&Progress) -> Control,
     ) -> Result<Vec<Object>> {
         let mut runner = self.runner(pattern, &mut watch);
+        // A part that explodes is not periodic, however much time there is.
+        runner.max_leaves = explosion_leaves(runner.work.size.leaves);
         objects::list(&mut runner, pattern).map_err(|error| {
             match (&error, runner.reporter.stopped) {
                 (Error::Cancelled, Some(_)) => Error::Limit(
@@ -182,7 +184,15 @@ impl IdentifyOptions {
     /// The least period of `pattern` and its movement, if it is periodic from the start and the
     /// period is found within the limits. This skips all the other work of identifying it.
     pub fn cycle(&self, pattern: &Pattern) -> Result<Option<Cycle>> {
-        let mut watch = |_: &Progress| Control::Continue;
+        self.cycle_with(pattern, |_| Control::Continue)
+    }
+
+    /// Like [`cycle`](Self::cycle), with a callback as in [`identify_with`](Self::identify_with).
+    pub(crate) fn cycle_with(
+        &self,
+        pattern: &Pattern,
+        mut watch: impl FnMut(&Progress) -> Control,
+    ) -> Result<Option<Cycle>> {
         let mut runner = self.runner(pattern, &mut watch);
         let limit = self.generations(pattern).min(MAX_STRIDE * MAX_STRIDE);
         match period::from_start(&mut runner, pattern, limit) {
@@ -214,10 +224,14 @@ impl IdentifyOptions {
         };
         let finite = pattern.rule.grid().is_some_and(|grid| grid.width > 0 && grid.height > 0);
         if self.time_limit.is_none() && !finite {
-            runner.max_leaves = EXPLOSION_LEAVES.max(EXPLOSION_FACTOR * size.leaves);
+            runner.max_leaves = explosion_leaves(size.leaves);
         }
         runner
     }
+}
+
+fn explosion_leaves(at_start: u64) -> u64 {
+    EXPLOSION_LEAVES.max(EXPLOSION_FACTOR * at_start)
 }
 
 impl Pattern {

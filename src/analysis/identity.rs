@@ -7,6 +7,7 @@ use num_integer::Integer;
 use num_traits::{One, ToPrimitive, Zero};
 
 use crate::geometry::Rect;
+use crate::pattern::Pattern;
 use crate::rule::Rule;
 
 /// What a pattern is and what becomes of it. Generations count from the pattern's own.
@@ -185,6 +186,8 @@ pub struct Object {
     pub bounds: Rect,
     /// The number of its cells.
     pub population: u64,
+    /// Its cells within `bounds`, at the generation of the whole, under its rule on the plane.
+    pub pattern: Pattern,
 }
 
 /// How many there are of one object.

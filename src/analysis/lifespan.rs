@@ -5,8 +5,9 @@
 
 use std::collections::BTreeMap;
 
-use super::bodies::{Body, Envelopes};
+use super::bodies::Body;
 use super::cells::{self, Cell};
+use super::encounters::{Envelopes, Times};
 use super::period::Motion;
 use super::runner::Runner;
 use crate::error::Result;
@@ -84,15 +85,11 @@ pub fn of_bodies(runner: &mut Runner, history: &[Moment], bodies: &[Body]) -> Re
 
     // A match lasts while no two bodies are close. When two are, they may disturb each other and
     // then recover, as a glider does that passes a Heisenburp device, so those times are checked.
-    let mut close = Vec::new();
     let now = i128::from(end.time);
-    Envelopes::new(bodies, end.state.rule()).encounters(
-        runner,
-        i128::from(settled.time) - now..=-1,
-        |_, _, at| {
-            close.push(((at.start() + now) as u64, (at.end() + now) as u64));
-        },
-    )?;
+    let envelopes = Envelopes::new(bodies, end.state.rule());
+    let encounters = envelopes.encounters(runner, i128::from(settled.time) - now..=-1)?;
+    let from_start = |at: Times| ((at.start() + now) as u64, (at.end() + now) as u64);
+    let mut close = Vec::from_iter(encounters.into_iter().map(from_start));
     close.sort_unstable();
     let mut checked = settled.clone();
     for (first, last) in close {

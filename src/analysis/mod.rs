@@ -13,14 +13,17 @@ pub(crate) mod census;
 mod code;
 mod diff;
 mod emissions;
+mod encounters;
 mod ending;
 pub(crate) mod envelope;
 mod given_period;
 mod identify;
 mod identity;
 mod lifespan;
+mod lineage;
 pub(crate) mod names;
 mod objects;
+mod parts;
 pub(crate) mod period;
 mod population;
 mod rounds;
@@ -33,6 +36,7 @@ mod statistics;
 mod streams;
 #[cfg(test)]
 mod tests;
+mod totals;
 mod work;
 
 pub use diff::Diff;
@@ -42,3 +46,4 @@ pub use identity::{
 };
 pub use series::{Sample, Series, Spacing};
 pub use soup::SoupOptions;
+pub use totals::ObjectTotals;

@@ -10,33 +10,31 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::ToPrimitive;
 
-use super::bodies::{self, Body, Collisions, Shape, Splitter};
+use super::bodies::{self, Body, Piece, Shape};
 use super::cells::{self, Cell, MAX_CELLS, Torus};
 use super::census::Phases;
 use super::envelope::Extent;
 use super::identity::Object;
-use super::names;
 use super::period::Motion;
 use super::runner::Runner;
+use super::{names, parts};
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::pattern::Pattern;
 use crate::tree::LEAF_SIDE;
 
-/// The longest period that is looked for.
-const MAX_PERIOD: u64 = 1 << 12;
-
-/// Wider gaps are closed to about this, which nothing crosses in that period.
+/// Wider gaps are closed to about this, which nothing crosses in [`parts::MAX_PERIOD`].
 const MAX_GAP: i64 = 1 << 24;
 
-/// The memory that an [`Object`] takes, with its numbers and its code.
-const OBJECT_BYTES: u64 = 512;
+/// The memory that an [`Object`] takes, with its numbers and its code. Like objects share a tree.
+const OBJECT_BYTES: u64 = 768;
 
 /// One object of a shape.
 struct Part {
     cells: Vec<Cell>,
     motion: Motion,
     code: String,
+    pattern: Pattern,
 }
 
 /// The objects of `pattern` in reading order.
@@ -53,12 +51,14 @@ pub fn list(runner: &mut Runner, pattern: &Pattern) -> Result<Vec<Object>> {
         cells = torus.mend(&cells);
     }
     let like = Pattern { rule: pattern.rule.unbounded(), ..pattern.clone() };
-    let mut splitter = Splitter::new(&like, MAX_PERIOD);
-    let (bodies, mut others) = match splitter.split(runner, &cells, Collisions::RuleOut)? {
-        Some(bodies) => (bodies, Vec::new()),
-        None => splitter.split_partly(runner, &cells)?,
-    };
-    drop((cells, splitter));
+    let (mut bodies, mut others) = (Vec::new(), Vec::new());
+    for piece in parts::split(runner, &cells, &like)? {
+        match piece {
+            Piece::Body(body) => bodies.push(body),
+            Piece::Loose(island) => others.push(island),
+        }
+    }
+    drop(cells);
     let mut parts = HashMap::new();
     for Body { shape, .. } in &bodies {
         if !parts.contains_key(&Rc::as_ptr(shape)) {
@@ -66,17 +66,21 @@ pub fn list(runner: &mut Runner, pattern: &Pattern) -> Result<Vec<Object>> {
         }
     }
     let named = runner.names;
-    let object = |cells: &[Cell], part: Option<&Part>| {
+    // `alone` is the pattern of `cells`, moved anywhere.
+    let object = |cells: &[Cell], alone: &Pattern, part: Option<&Part>| {
         let Extent { low, high } = Extent::around(cells)?;
         let corner = Cell { x: low[0], y: low[1], state: 1 };
         let Cell { x, y, .. } = torus.map_or(corner, |torus| torus.wrap(corner));
         let [width, height] = [0, 1].map(|i| axes[i].place(high[i]) - axes[i].place(low[i]) + 1);
+        let bounds = Rect::new(axes[0].place(x), axes[1].place(y), width, height);
+        let from = alone.bounds()?;
         let apgcode = part.filter(|_| named).map(|part| part.code.clone());
         Some(Object {
             name: apgcode.as_ref().and_then(|code| names::under(&like.rule, code)),
             apgcode,
             cycle: part.map(|part| part.motion.into()),
-            bounds: Rect::new(axes[0].place(x), axes[1].place(y), width, height),
+            pattern: alone.shifted(&bounds.x - from.x, &bounds.y - from.y),
+            bounds,
             population: cells.len() as u64,
         })
     };
@@ -88,28 +92,37 @@ pub fn list(runner: &mut Runner, pattern: &Pattern) -> Result<Vec<Object>> {
         for part in &parts[&Rc::as_ptr(shape)] {
             let cells = Vec::from_iter(part.cells.iter().map(|cell| cell.moved(at.0, at.1)));
             if survives_edges(runner, &cells, part.motion, pattern)? {
-                objects.extend(object(&cells, Some(part)));
+                objects.extend(object(&cells, &part.pattern, Some(part)));
             } else {
                 others.push(cells);
             }
         }
     }
-    objects.extend(others.iter().filter_map(|cells| object(cells, None)));
+    let mut held = count as u64 * OBJECT_BYTES;
+    for cells in others {
+        let alone = cells::pattern(&cells::normalized(cells.clone()).0, &like)?;
+        held += alone.tree.nodes.bytes();
+        runner.check_room(held)?;
+        runner.spend(cells.len())?;
+        objects.extend(object(&cells, &alone, None));
+    }
     objects.sort_by(|a, b| (&a.bounds.y, &a.bounds.x).cmp(&(&b.bounds.y, &b.bounds.x)));
     Ok(objects)
 }
 
 fn parts_of(runner: &mut Runner, shape: &Shape, like: &Pattern) -> Result<Vec<Part>> {
     let Shape { cells, motion, .. } = shape;
-    let Some(phases) = Phases::of(runner, &cells::pattern(cells, like)?, *motion)? else {
+    let pattern = cells::pattern(cells, like)?;
+    let Some(phases) = Phases::of(runner, &pattern, *motion)? else {
         let code = Phases::oversized(*motion, cells.len());
-        return Ok(vec![Part { cells: cells.clone(), motion: *motion, code }]);
+        return Ok(vec![Part { cells: cells.clone(), motion: *motion, code, pattern }]);
     };
     let part = |mut object: Phases| {
         let code = object.code(&like.rule);
-        Part { cells: object.phases.swap_remove(0), motion: object.motion, code }
+        let cells = object.phases.swap_remove(0);
+        Ok(Part { pattern: cells::pattern(&cells, like)?, cells, motion: object.motion, code })
     };
-    Ok(phases.objects(&like.rule).into_iter().map(part).collect())
+    phases.objects(&like.rule).into_iter().map(part).collect()
 }
 
 /// Whether `cells`, which repeat by `motion` on the plane, do so once on the grid of `like` too.

@@ -263,6 +263,121 @@ fn objects_are_listed_beside_parts_that_are_not_periodic() {
     assert_eq!(names, [(None, false), (Some("glider"), true), (Some("pulsar"), true)]);
 }
 
+fn names_of(pattern: &Pattern) -> Vec<&'static str> {
+    pattern.objects().unwrap().iter().map(|it| it.name.unwrap_or("?")).collect()
+}
+
+#[test]
+fn gliders_that_pass_close_by_are_two() {
+    let mut passing = 0;
+    for turn in [Transform::Rotate90, Transform::Rotate180] {
+        for (dx, dy) in cells::square(7) {
+            let other =
+                glider().advanced(dx & 3).unwrap().transformed(turn).unwrap().shifted(dx, dy);
+            let pair = together([glider(), other.clone()]);
+            let apart = |time| together([&glider(), &other].map(|it| it.advanced(time).unwrap()));
+            let (own, others) = (cells_of(&glider().tree), cells_of(&other.tree));
+            let touches = |&(x, y): &(i64, i64)| {
+                cells::square(1).any(|(i, j)| others.contains_key(&(x + i, y + j)))
+            };
+            if !own.keys().any(touches) && pair.advanced(40).unwrap() == apart(40) {
+                assert_eq!(names_of(&pair), ["glider"; 2], "{turn} {dx} {dy}");
+                passing += 1;
+            }
+        }
+    }
+    assert!(passing > 100, "only {passing} pairs passed");
+}
+
+#[test]
+fn an_object_in_pieces_is_whole_beside_other_cells() {
+    // Paul Schick's engine, and John Conway's pentadecathlons with a glider between them.
+    let schick = life("bo2bo$o$o3bo$4o9b2o$6b3o5b2o$6b2ob2o6b3o$6b3o5b2o$4o9b2o$o3bo$o$bo2bo!");
+    let pentadecathlon = life("2bo4bo$2ob4ob2o$2bo4bo!");
+    let far = pentadecathlon.shifted(55, 34);
+    let relay = together([pentadecathlon, life("b2o$2o$2bo!").shifted(16, 1), far]);
+    let label = life("obobo2$4bo2$obobo!");
+    for (whole, generations) in [(schick, 0..12), (relay, 100..102)] {
+        let code = whole.identify().unwrap().apgcode;
+        assert!(code.is_some());
+        for generation in generations {
+            let phase = whole.advanced(generation).unwrap();
+            let bounds = phase.bounds().unwrap();
+            let labelled = together([phase.clone(), label.shifted(bounds.x + 9, bounds.y - 14)]);
+            let mut objects = labelled.objects().unwrap();
+            objects.retain(|it| it.cycle.is_some());
+            assert_eq!(Vec::from_iter(objects.iter().map(|it| &it.apgcode)), [&code]);
+            assert_eq!(objects[0].pattern, phase);
+        }
+    }
+}
+
+#[test]
+fn the_objects_hold_every_cell_once() {
+    for (seed, rule) in (0..).zip(["B3/S23", "B36/S23", "345/2/4", "B2/S34H", "B013/S2"]) {
+        let soup = SoupOptions::default().seed(seed).rule(rule.parse().unwrap()).generate(24, 24);
+        let pattern = soup.unwrap().advanced(41).unwrap().shifted(1i128 << 80, -7);
+        let objects = pattern.objects().unwrap();
+        let population: u64 = objects.iter().map(|it| it.population).sum();
+        assert_eq!(pattern.population(), population.into());
+        let rest = objects.iter().fold(pattern, |rest, it| rest.difference(&it.pattern).unwrap());
+        assert!(rest.is_empty(), "{rule}");
+    }
+}
+
+#[test]
+fn the_work_on_ships_that_fly_four_ways_is_near_linear() {
+    let ships = (0..4000i64).flat_map(|ship| {
+        let (x, y) = (ship * ship * 7919 % 1_000_000_007, ship.pow(3) * 104_729 % 998_244_353);
+        let (across, down) = (1 - (ship & 2), 1 - 2 * (ship & 1));
+        let cells = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
+        cells.map(|(i, j)| (crate::Point::new(x + across * i, y + down * j), 1))
+    });
+    let pattern = Pattern::from_cells(crate::Rule::life(), ships).unwrap();
+    let objects = IdentifyOptions::default().max_work(100 * 4000).objects(&pattern).unwrap();
+    assert_eq!(objects.iter().filter(|it| it.name == Some("glider")).count(), 4000);
+}
+
+#[test]
+fn under_a_longer_range_objects_are_apart_unless_they_touch_or_need_each_other() {
+    let square = under("R5,C0,M1,S34..58,B34..45,NM", life("6o$6o$6o$6o$6o$6o!"));
+    for gap in [6, 9, 10] {
+        let pair = together([square.clone(), square.shifted(6 + gap, 6)]);
+        assert_eq!(census(&pair.identify().unwrap()), [("xs36_vvvvvvz111111", 2)]);
+        assert_eq!(pair.objects().unwrap().len(), 2);
+    }
+}
+
+#[test]
+fn the_parts_of_one_step_make_it_alone() {
+    let rules = ["R2,C0,S2-5,B2,NM", "R3,C3,S1-4,B2-3,NN", "R1,C0,S1-3,B2,NL", "R2,C0,S1-3,B1,NH"];
+    let mut several = 0;
+    for (seed, rule) in (0..).zip([rules, ["B2/S34H"; 4]].concat().repeat(8)) {
+        let options = SoupOptions::default().seed(seed).rule(rule.parse().unwrap());
+        let soup = options.density(0.03).generate(30, 30).unwrap();
+        let phases = [0, 1].map(|time| cells::list(&soup.advanced(time).unwrap(), 9999).unwrap());
+        let mut sets = separation::partition(&phases, None, false, soup.rule());
+        let mut parts = std::collections::BTreeMap::<usize, [naive::Cells; 2]>::new();
+        let timed = (0..2).flat_map(|time| phases[time].iter().map(move |cell| (time, cell)));
+        for (number, (time, cell)) in timed.enumerate() {
+            parts.entry(sets.find(number)).or_default()[time].insert((cell.x, cell.y), cell.state);
+        }
+        for [now, next] in parts.values() {
+            assert_eq!(&naive::step(now, soup.rule(), 0), next, "{rule} {seed}");
+        }
+        several += usize::from(parts.len() > 1);
+    }
+    assert!(several > 40, "only {several} soups had several parts");
+}
+
+#[test]
+fn hexagons_are_separated_alike_in_every_orientation() {
+    let pair = under("B/S1H", life("2b2o$2o!"));
+    for orientation in crate::Orientation::HEXAGONAL {
+        assert_eq!(pair.oriented(orientation).unwrap().objects().unwrap().len(), 2);
+    }
+}
+
 #[test]
 fn an_object_on_a_grid_must_live_there() {
     let names = |rule| {

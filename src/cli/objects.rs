@@ -1,13 +1,13 @@
 //! `lifejump objects`: the separate objects of a pattern, with their names and places.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use lifejump::{BigUint, IdentifyOptions, Object};
-use serde_json::json;
+use lifejump::{BigUint, CensusEntry, Format, IdentifyOptions, Object, ObjectTotals};
+use serde_json::{Map, json};
 
-use crate::failure::{About, Result, Status};
+use crate::failure::{About, Failure, Result, Status};
 use crate::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, RuleFlags};
 use crate::input::{self, Reader};
 use crate::json;
@@ -17,7 +17,8 @@ use crate::session::Session;
 const EXAMPLES: &str = "\
 Examples:
   lifejump objects acorn.rle -g 6000                      what it leaves, and where
-  lifejump objects gun.rle -g 300 --json | jq -r .name    one line of JSON for each object";
+  lifejump objects gun.rle -g 300 --json | jq -r .name    one line of JSON for each object
+  lifejump objects ash/*.rle --count                      the total of each object in all files";
 
 /// List the separate objects of a pattern, each with its apgcode, name and place
 ///
@@ -26,13 +27,17 @@ Examples:
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES)]
 pub struct Args {
-    #[arg(value_name = "FILE", help = FILE_HELP)]
-    file: PathBuf,
+    #[arg(value_name = "FILE", required = true, help = FILE_HELP)]
+    files: Vec<PathBuf>,
 
     #[command(flatten)]
-    count: CountFlags,
+    advance: CountFlags,
 
-    /// Print one line of JSON for each object
+    /// Print only the total of each apgcode, over any number of files
+    #[arg(long)]
+    count: bool,
+
+    /// Print one line of JSON for each object, or for the totals
     #[arg(long)]
     json: bool,
 
@@ -45,28 +50,63 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
+        if self.files.len() > 1 && !self.count {
+            let failure = Failure::usage("objects lists one FILE at a time");
+            return Err(failure.hint("--count adds up several"));
+        }
+        input::check_stdin_is_read_once(&self.files)?;
         let session = Session::start(&self.engine)?;
-        let (reader, label) =
-            (Reader::new(&self.rules, Some(&self.file))?, input::label(&self.file));
-        let checkpoint = CheckpointFlags::default();
-        let pattern = reader.load_advanced(&self.file, &self.count, &checkpoint, &session)?.pattern;
-        // The list has no "unknown" to fall back on, so only the process's own deadline ends it.
-        let options = IdentifyOptions::default().limits(session.limits()).time_limit(Duration::MAX);
-        let mut meter = session.meter(&BigUint::ZERO, &BigUint::ZERO);
-        let objects =
-            options.objects_with(&pattern, |progress| meter.poll(progress)).about(label)?;
-        drop(meter);
+        let reader = Reader::new(&self.rules, Some(&self.files[0]))?;
+        if self.count {
+            let mut totals = ObjectTotals::default();
+            for file in &self.files {
+                totals.add(&self.objects(file, &reader, &session)?);
+            }
+            let text = if self.json { json_totals(&totals) } else { text_totals(&totals) };
+            Output::stdout().write(|out| Ok(out.write_all(text.as_bytes())?))?;
+            return Ok(Status::Done);
+        }
+        let objects = self.objects(&self.files[0], &reader, &session)?;
         Output::stdout().write(|out| match self.json {
-            true => Ok(objects.iter().try_for_each(|it| write!(out, "{}", json_line(it)))?),
+            true => objects.iter().try_for_each(|it| Ok(write!(out, "{}", json_line(it)?)?)),
             false => Ok(table(&objects, out)?),
         })?;
         Ok(Status::Done)
     }
+
+    fn objects(&self, file: &Path, reader: &Reader, session: &Session) -> Result<Vec<Object>> {
+        let checkpoint = CheckpointFlags::default();
+        let pattern = reader.load_advanced(file, &self.advance, &checkpoint, session)?.pattern;
+        // The list has no "unknown" to fall back on, so only the process's own deadline ends it.
+        let options = IdentifyOptions::default().limits(session.limits()).time_limit(Duration::MAX);
+        let mut meter = session.meter(&BigUint::ZERO, &BigUint::ZERO);
+        options.objects_with(&pattern, |progress| meter.poll(progress)).about(input::label(file))
+    }
 }
 
-fn json_line(Object { apgcode, name, cycle, bounds, population, .. }: &Object) -> String {
+fn json_totals(totals: &ObjectTotals) -> String {
+    let count = |entry: CensusEntry| (entry.apgcode, json::integer(entry.count));
+    let census = Map::from_iter(totals.census().into_iter().map(count));
+    json::line(&json!({"census": census, "without_code": json::integer(totals.without_code())}))
+}
+
+fn text_totals(totals: &ObjectTotals) -> String {
+    let row = |CensusEntry { apgcode, name, count, .. }| match name {
+        Some(name) => (count, format!("{apgcode} ({name})")),
+        None => (count, apgcode),
+    };
+    let mut rows = Vec::from_iter(totals.census().into_iter().map(row));
+    if totals.without_code() > 0 {
+        rows.push((totals.without_code(), "without a code".into()));
+    }
+    let digits = rows.iter().map(|(count, _)| count.to_string().len()).max().unwrap_or(0);
+    rows.iter().map(|(count, what)| format!("{count:>digits$} {what}\n")).collect()
+}
+
+fn json_line(object: &Object) -> lifejump::Result<String> {
+    let Object { apgcode, name, cycle, bounds, population, pattern, .. } = object;
     let cycle = cycle.as_ref();
-    json::line(&json!({
+    Ok(json::line(&json!({
         "apgcode": apgcode,
         "name": name,
         "bounds": json::rect(Some(bounds)),
@@ -74,7 +114,8 @@ fn json_line(Object { apgcode, name, cycle, bounds, population, .. }: &Object) -
         "period": cycle.map(|cycle| json::integer(&cycle.period)),
         "dx": cycle.map(|cycle| json::integer(&cycle.dx)),
         "dy": cycle.map(|cycle| json::integer(&cycle.dy)),
-    }))
+        "rle": pattern.to_text(Format::Rle)?,
+    })))
 }
 
 /// A line for each object, with the corner and the size of its bounds in columns.

@@ -162,6 +162,14 @@ impl Rule {
         self.family.definition.is_hexagonal()
     }
 
+    /// Whether a cell surely sees only the hexagon of its range, without the corners at north-east
+    /// and south-west.
+    pub(crate) fn sees_a_hexagon(&self) -> bool {
+        // Larger than Life may be drawn as hexagons whatever its weights are.
+        let is_declared = self.larger().is_none() && self.family.definition.is_hexagonal();
+        is_declared || self.symmetries().iter().any(|symmetry| symmetry.square().is_none())
+    }
+
     /// Whether it is a table under which state 0 changes with nothing around it. Such a rule has a
     /// finite grid, on which nothing runs alone, and its states are stored as they are.
     pub(crate) fn fills_empty_space(&self) -> bool {

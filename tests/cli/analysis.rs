@@ -41,6 +41,16 @@ fn objects_prints_a_line_for_each_and_refuses_too_many() {
 }
 
 #[test]
+fn objects_gives_each_as_rle_and_adds_up_files() {
+    let objects = piped("objects - --json", "x = 0, y = 0\n2o5b3o$2o!").json_lines();
+    let rle = objects[1]["rle"].as_str().unwrap();
+    assert_eq!(piped("objects - --json", rle).json(), objects[1]);
+    let totals = lifejump("objects 2o5b3o$2o! xs4_33 o! --count --json").json();
+    assert_eq!(totals, json!({"census": {"xs4_33": "2", "xp2_7": "1"}, "without_code": "1"}));
+    lifejump("objects xs4_33 xp2_7").fails(2, "--count");
+}
+
+#[test]
 fn identify_names_the_ash() {
     let outcome = piped("identify -", R_PENTOMINO);
     for words in ["lifespan    1103", "final cells 116", "8 xs4_33 (block)", "6 xq4_153 (glider)"] {
