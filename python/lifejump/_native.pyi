@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Self, Unpack
 
 from lifejump._records import (
+    HexagonalOrientation,
     Identity,
     Look,
     Match,
@@ -103,7 +104,7 @@ class Pattern:
         self,
         needle: Pattern,
         *,
-        orientation: Orientation | None = None,
+        orientation: Orientation | HexagonalOrientation | None = None,
         phase: int | None = None,
         isolated: bool = True,
     ) -> Matches: ...

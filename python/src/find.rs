@@ -1,6 +1,6 @@
 //! `Pattern.find` and `lifejump.Matches`.
 
-use lifejump::{CancelHandle, FindOptions};
+use lifejump::{CancelHandle, FindOptions, Orientation};
 use pyo3::prelude::*;
 use pyo3::types::{PyIterator, PyList};
 
@@ -11,7 +11,7 @@ use crate::pattern::Pattern;
 
 #[pymethods]
 impl Pattern {
-    /// The copies of `needle`, in every orientation and phase unless one is named.
+    /// The copies of `needle`, in every phase and every orientation of the rule, unless one is named.
     ///
     /// If `isolated`, all other cells that touch a copy must be dead.
     #[pyo3(signature = (needle, *, orientation = None, phase = None, isolated = true))]
@@ -27,7 +27,7 @@ impl Pattern {
         let options = FindOptions::default().isolated(isolated).cancel_handle(handle.clone());
         let options = with(
             options,
-            orientation.map(str::parse).transpose().or_raise()?,
+            orientation.map(str::parse::<Orientation>).transpose().or_raise()?,
             FindOptions::orientation,
         );
         let options = with(options, phase.map(|phase| phase.0), FindOptions::phase);

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use lifejump::{FindOptions, Format, Loaded, Match, Matches, Transform, parse_count};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use lifejump::{FindOptions, Format, Loaded, Match, Matches, Orientation, parse_count};
 use serde_json::json;
 
 use crate::failure::{About, Failure, Result, Status};
@@ -48,8 +49,8 @@ pub struct Args {
     replace: Option<PathBuf>,
 
     /// Look for NEEDLE only as T turns it
-    #[arg(long, value_name = "T", value_parser = parts::transforms(), visible_alias = "turn")]
-    orientation: Option<Transform>,
+    #[arg(long, value_name = "T", value_parser = orientations(), visible_alias = "turn")]
+    orientation: Option<Orientation>,
 
     /// Look for NEEDLE only as it is after N generations
     #[arg(long, value_name = "N", value_parser = phase, allow_negative_numbers = true)]
@@ -162,6 +163,11 @@ fn replace(
     output.write(&matches.replaced(&new.pattern).about("--replace")?, session)?;
     session.note(format_args!("matches replaced: {}", matches.count()));
     Ok(())
+}
+
+fn orientations() -> impl TypedValueParser<Value = Orientation> {
+    PossibleValuesParser::new(Orientation::all().map(Orientation::name))
+        .try_map(|name| name.parse::<Orientation>())
 }
 
 fn phase(text: &str) -> Result<u64, &'static str> {

@@ -3,22 +3,23 @@
 //! The object has a *form* for each distinct shape among its phases and orientations. The matches of
 //! one form are kept as a tree, so counting and replacing them never lists them.
 
-use hashbrown::HashMap;
+mod forms;
+mod seams;
+
 use num_bigint::BigUint;
 
-use crate::analysis::IdentifyOptions;
 use crate::error::{Error, Result};
-use crate::geometry::{Point, Rect};
+use crate::geometry::Point;
 use crate::pattern::{EditOptions, Pattern};
 use crate::sys::cancel::CancelHandle;
 use crate::sys::limits::Limits;
-use crate::tree::{Combine, Digest, Template, Transform, Tree};
-use crate::universe::Universe;
+use crate::transform::Orientation;
+use crate::tree::{Allowance, Combine, Rim, Template, Tree};
+use forms::{Form, Parity};
+use seams::Seams;
 
-/// An object that takes longer than this to repeat is looked for only as it is given.
-const MAX_PERIOD: u64 = 4096;
-
-/// What counts as a match. By default: an isolated copy, in any orientation and phase.
+/// What counts as a match. By default: an isolated copy, in any phase, turned by any
+/// of the rule's [symmetries](crate::Rule::symmetries).
 ///
 /// ```
 /// use lifejump::{FindOptions, Pattern};
@@ -30,17 +31,17 @@ const MAX_PERIOD: u64 = 4096;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct FindOptions {
-    orientation: Option<Transform>,
+    orientation: Option<Orientation>,
     phase: Option<u64>,
     touching: bool,
     edit: EditOptions,
 }
 
 impl FindOptions {
-    /// Looks for the object only as this turns it.
+    /// Looks for the object only as this turns it, even if that is no symmetry of the rule.
     #[must_use]
-    pub fn orientation(self, orientation: Transform) -> Self {
-        Self { orientation: Some(orientation), ..self }
+    pub fn orientation(self, orientation: impl Into<Orientation>) -> Self {
+        Self { orientation: Some(orientation.into()), ..self }
     }
 
     /// Looks for the object only as it is after so many generations, whether it is periodic or not.
@@ -72,52 +73,67 @@ impl FindOptions {
     /// if it repeats within 4,096 generations.
     ///
     /// # Errors
-    /// [`Error::Invalid`] if the needle has no cells, or a state that the rule lacks.
+    /// [`Error::Invalid`] if the needle has no cells, or a state that the rule lacks, and
+    /// [`Error::Limit`] if it has over 2^28.
     pub fn find(&self, needle: &Pattern, pattern: &Pattern) -> Result<Matches> {
         let needle = on_the_plane_of(pattern, needle)?;
-        let phases = match self.phase {
+        let mut phases = match self.phase {
             Some(phase) => vec![(phase, self.edit.advanced(needle, phase.into())?)],
-            None => Vec::from_iter((0..).zip(phases(needle, &self.edit)?)),
+            None => Vec::from_iter((0..).zip(forms::phases(needle, &self.edit)?)),
         };
         if phases[0].1.is_empty() {
             return Err(Error::Invalid("the object to find has no cells".into()));
         }
-        let mut forms = self.forms(phases, pattern.background_is_alive())?;
-        let allowance = self.edit.allowance();
-        let (mut templates, mut bytes) = (Vec::new(), 0);
-        for form in &forms {
-            let template = Template::new(&form.shape.tree, !self.touching, allowance)?;
-            bytes += template.bytes() + form.shape.tree.nodes.bytes();
-            allowance.afford(bytes)?;
-            templates.push(template);
+        // Where the background flips, the cells of every other phase stand for their opposites.
+        let is_in_step =
+            |cells: &Pattern| cells.background_is_alive() == pattern.background_is_alive();
+        if phases.iter().any(|(_, cells)| is_in_step(cells)) {
+            phases.retain(|(_, cells)| is_in_step(cells));
         }
-        for (form, moves) in forms.iter_mut().zip(pattern.tree.places_of(&templates, allowance)?) {
-            form.moves = moves;
+        let symmetries = forms::symmetries(&pattern.rule, self.orientation);
+        let mut forms = forms::forms(phases, &symmetries, &self.edit)?;
+        match Seams::of(&pattern.rule, self.edit.allowance()) {
+            None => self.locate(&mut forms, &pattern.tree)?,
+            Some(seams) => {
+                forms.retain(|form| seams.has_room_for(1, &form.bounds));
+                let unfolded = seams.unfold(&pattern.tree, &forms)?;
+                self.locate(&mut forms, &unfolded)?;
+                seams.keep_each_once(&mut forms, self.edit.allowance())?;
+            }
         }
         forms.retain(|form| !form.moves.is_empty());
         Ok(Matches { pattern: pattern.clone(), forms, edit: self.edit.clone() })
     }
 
-    /// One form for each distinct shape, named by the earliest phase and orientation that gives it.
-    fn forms(&self, mut phases: Vec<(u64, Pattern)>, background: bool) -> Result<Vec<Form>> {
-        // Where the background flips, the cells of every other phase stand for their opposites.
-        if phases.iter().any(|(_, cells)| cells.background_is_alive() == background) {
-            phases.retain(|(_, cells)| cells.background_is_alive() == background);
+    /// Gives each form the moves that take it onto a match in `tree`.
+    fn locate(&self, forms: &mut [Form], tree: &Tree) -> Result<()> {
+        let mut templates = Vec::new();
+        let mut held = 0;
+        // What the process has left already takes account of what is held, but a limit does not.
+        let room = |held: u64| {
+            let allowance = self.edit.allowance();
+            let unheld = self.edit.limits.max_memory().saturating_sub(held);
+            Allowance { memory: allowance.memory.min(unheld), ..allowance }
+        };
+        for Form { shape, .. } in &*forms {
+            let rim = match (self.touching, shape.rule.sees_a_hexagon()) {
+                (true, _) => Rim::None,
+                (false, true) => Rim::Hexagonal,
+                (false, false) => Rim::Square,
+            };
+            held += shape.tree.nodes.bytes();
+            let template = Template::new(&shape.tree, rim, room(held))?;
+            held += template.bytes();
+            templates.push(template);
         }
-        let wanted = |turn: &Transform| self.orientation.is_none_or(|only| only == *turn);
-        let mut forms = Vec::<Form>::new();
-        let mut known = HashMap::<Digest, Vec<usize>>::new();
-        for (phase, cells) in phases {
-            for orientation in Transform::ALL.into_iter().filter(wanted) {
-                let shape = self.edit.transformed(&cells, orientation)?;
-                let alike = known.entry(shape.digest()).or_default();
-                if alike.iter().all(|&other| forms[other].shape.offset_to(&shape).is_none()) {
-                    alike.push(forms.len());
-                    forms.push(Form { shape, orientation, phase, moves: Tree::empty(1) });
-                }
-            }
+        let places = tree.places_of(&templates, room(held))?;
+        for (form, moves) in forms.iter_mut().zip(places) {
+            form.moves = match form.symmetry.parity {
+                Parity::Any => moves,
+                parity => moves.with_parity(parity == Parity::Odd, room(held))?,
+            };
         }
-        Ok(forms)
+        Ok(())
     }
 }
 
@@ -126,46 +142,14 @@ fn on_the_plane_of(pattern: &Pattern, object: &Pattern) -> Result<Pattern> {
     object.clone().with_rule(pattern.rule.unbounded())
 }
 
-/// After how many generations `object` repeats, if it does within [`MAX_PERIOD`].
-fn period(object: &Pattern, edit: &EditOptions) -> Result<Option<usize>> {
-    let options = IdentifyOptions::default().max_generations(MAX_PERIOD).limits(edit.limits);
-    Ok(options.cycle(object)?.and_then(|cycle| cycle.period.try_into().ok()))
-}
-
-/// One whole period of `object` from its own generation, or just itself if it does not repeat.
-fn phases(object: Pattern, edit: &EditOptions) -> Result<Vec<Pattern>> {
-    let period = period(&object, edit)?;
-    let mut universe = Universe::with_limits(object.clone(), edit.limits);
-    let (mut phases, mut bytes) = (vec![object], 0);
-    while phases.len() < period.unwrap_or(1) {
-        universe.advance(1)?;
-        let phase = universe.pattern()?;
-        bytes += phase.tree.nodes.bytes();
-        edit.allowance().afford(bytes)?;
-        phases.push(phase);
-    }
-    Ok(phases)
-}
-
-/// One shape of the object, and where it occurs.
-#[derive(Clone, Debug)]
-struct Form {
-    /// The object, advanced by `phase` and then turned by `orientation`.
-    shape: Pattern,
-    orientation: Transform,
-    phase: u64,
-    /// Has a cell at each offset that moves `shape` onto a match.
-    moves: Tree,
-}
-
 /// One copy of an object.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Match {
-    /// The top-left corner of its bounds.
+    /// The top-left corner of its bounds. Those of a match across a seam reach beyond the grid.
     pub position: Point,
     /// How the object is turned, after it is advanced.
-    pub orientation: Transform,
+    pub orientation: Orientation,
     /// By how many generations the object is advanced: the least that fits.
     pub phase: u64,
 }
@@ -209,49 +193,82 @@ impl Matches {
             return Err(Error::Limit(format!("there are {count} matches, too many to list")));
         };
         let mut list = Vec::with_capacity(count);
-        for Form { shape, orientation, phase, moves } in &self.forms {
-            let Some(Rect { x, y, .. }) = shape.bounds() else { continue };
-            let corners = moves.shifted(&Point { x, y });
+        for Form { bounds, symmetry, phase, moves, .. } in &self.forms {
+            let corners = moves.shifted(&Point::new(bounds.x.clone(), bounds.y.clone()));
             for (position, _) in corners.cells_in(&corners.extent()) {
-                list.push(Match { position, orientation: *orientation, phase: *phase });
+                list.push(Match { position, orientation: symmetry.orientation, phase: *phase });
                 allowance.afford(list.len() as u64 * each)?;
             }
         }
-        list.sort_unstable_by(|a, b| a.order().cmp(&b.order()));
+        list.sort_unstable_by(|a, b| {
+            a.order().cmp(&b.order()).then_with(|| a.rank().cmp(&b.rank()))
+        });
         Ok(list)
     }
 
     /// The pattern with `new` in place of each match. `new` is turned and moved just as the needle
     /// is, so it keeps its position relative to the needle. If it is periodic, it is first advanced
-    /// by the match's phase. Where it overlaps other cells, its own states count.
+    /// by the match's phase. Where it overlaps other cells, its own states count. It goes on across
+    /// the seams of a grid.
     ///
     /// # Errors
-    /// [`Error::Invalid`] if `new` has a state that the pattern's rule lacks.
+    /// [`Error::Invalid`] if `new` has a state that the pattern's rule lacks, or is longer than the
+    /// way between two seams.
     pub fn replaced(&self, new: &Pattern) -> Result<Pattern> {
         let given = on_the_plane_of(&self.pattern, new)?;
         let phased = self.forms.iter().any(|form| form.phase > 0);
-        let advances = phased && period(&given, &self.edit)?.is_some();
+        let advances = phased && forms::period(&given, &self.edit)?.is_some();
         let (mut old, mut new) = (Vec::new(), Vec::new());
-        for Form { shape, orientation, phase, moves } in &self.forms {
-            let cells = self.edit.advanced(given.clone(), (phase * u64::from(advances)).into())?;
+        let (mut cells, mut age) = (given, 0);
+        let (allowance, mut held) = (self.edit.allowance(), 0);
+        for Form { shape, symmetry, phase, moves, .. } in &self.forms {
+            if advances && *phase > age {
+                cells = self.edit.advanced(cells, (phase - age).into())?;
+                age = *phase;
+            }
+            let turned = self.edit.oriented(&cells, symmetry.orientation)?.tree;
+            held += turned.nodes.bytes();
+            allowance.afford(held)?;
             old.push([moves.clone(), shape.tree.clone()]);
-            new.push([moves.clone(), self.edit.transformed(&cells, *orientation)?.tree]);
+            new.push([moves.clone(), turned]);
         }
-        let allowance = self.edit.allowance();
-        let copies = |pairs| Tree::convolve(pairs, self.pattern.rule.planes(), allowance);
+        let old = self.copies(&old)?;
         let rest =
-            self.pattern.tree.combine_within(&copies(&old)?, Combine::Difference, allowance)?;
-        Ok(self.pattern.with_tree(copies(&new)?.combine_within(
-            &rest,
-            Combine::Union,
-            allowance,
-        )?))
+            self.pattern.tree.combine_within(&old, Combine::Difference, self.edit.allowance())?;
+        drop(old);
+        let all =
+            self.copies(&new)?.combine_within(&rest, Combine::Union, self.edit.allowance())?;
+        Ok(self.pattern.with_tree(all))
+    }
+
+    /// For each pair of moves and a shape, the shape after each move, folded onto the pattern's grid.
+    fn copies(&self, pairs: &[[Tree; 2]]) -> Result<Tree> {
+        let planes = self.pattern.rule.planes();
+        let Some(seams) = Seams::of(&self.pattern.rule, self.edit.allowance()) else {
+            return Tree::convolve(pairs, planes, self.edit.allowance());
+        };
+        let mut all = Tree::empty(planes);
+        // One pair at a time, since a shape far from the needle's place is far off in each orientation.
+        for pair @ [_, shape] in pairs {
+            if shape.bounds().is_some_and(|bounds| !seams.has_room_for(1, &bounds)) {
+                return Err(Error::Invalid("the replacement is larger than the grid".into()));
+            }
+            let copies = Tree::convolve(std::slice::from_ref(pair), planes, self.edit.allowance())?;
+            all =
+                all.combine_within(&seams.fold(&copies)?, Combine::Union, self.edit.allowance())?;
+        }
+        Ok(all)
     }
 }
 
 impl Match {
     fn order(&self) -> impl Ord {
-        (&self.position.y, &self.position.x, self.phase, self.orientation as u8)
+        (&self.position.y, &self.position.x, self.phase)
+    }
+
+    /// The place of its orientation among all.
+    fn rank(&self) -> Option<usize> {
+        Orientation::all().position(|orientation| orientation == self.orientation)
     }
 }
 

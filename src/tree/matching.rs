@@ -3,21 +3,50 @@
 //! A template is cut into pieces the size of a leaf. A piece that starts within a leaf ends within
 //! the 2x2 block of leaves from there on, so each distinct block is tried once, at its 256 places
 //! together. The answer is itself a tree, with a cell at each place. The first piece is tried
-//! everywhere, and each later one only where those before it matched.
+//! everywhere, and each later one only where those before it matched. Those are cut only when their
+//! turn comes, since a piece takes over twenty times the memory of its leaf.
 
-use std::cmp::Reverse;
+use num_integer::Integer;
 
 use super::leaf::{self, MAX_PLANES, Rows};
 use super::realign::View;
 use super::rebuild::{Key, Square};
 use super::{Allowance, Combine, Forest, LEAF_SIDE, NodeId, Plane, Quad, Tree};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::Point;
+
+/// The most live cells in a template. Each of its leaves is tried by itself, however many are alike.
+const MAX_CELLS: u32 = 1 << 28;
+
+/// The cells round a shape that must have state 0.
+#[derive(Clone, Copy)]
+pub enum Rim {
+    None,
+    /// All that touch it, also diagonally.
+    Square,
+    /// The same, but for those at north-east and south-west.
+    Hexagonal,
+}
+
+impl Rim {
+    /// Adding a copy that is moved by each of these in turn gives a shape its rim.
+    fn moves(self) -> &'static [(i8, i8)] {
+        match self {
+            Self::None => &[],
+            Self::Square => &[(1, 0), (-1, 0), (0, 1), (0, -1)],
+            Self::Hexagonal => &[(1, 0), (0, 1), (-1, -1)],
+        }
+    }
+}
 
 /// The states that some cells must have, counted from the place of a match.
 pub struct Template {
-    /// The one with the most live cells comes first.
-    pieces: Vec<Piece>,
+    /// The cells whose states are asked for.
+    asked: Tree,
+    /// Their states, in leaves that line up with those of `asked`.
+    shape: Tree,
+    /// The piece with the most live cells.
+    first: Piece,
 }
 
 /// The part of a template within one 16x16 square.
@@ -25,51 +54,61 @@ struct Piece {
     corner: Point,
     /// Column, row and state. Live cells come first, since they rule out the most places.
     cells: Vec<[u8; 3]>,
-    live: usize,
 }
 
 impl Template {
-    /// Asks for the cells of `shape`, which must have some, and if `isolated`, for state 0 in all
-    /// the others that touch them.
-    pub fn new(shape: &Tree, isolated: bool, allowance: Allowance) -> Result<Self> {
-        let mut asked = shape.occupied()?;
-        for (dx, dy) in [(1, 0), (-1, 0), (0, 1), (0, -1)].into_iter().filter(|_| isolated) {
-            let moved = asked.shifted(&Point::new(dx, dy));
-            asked = asked.combine_within(&moved, Combine::Union, allowance)?;
+    /// Asks for the cells of `shape`, which must have some, and for its `rim`.
+    pub fn new(shape: &Tree, rim: Rim, allowance: Allowance) -> Result<Self> {
+        let population = shape.population();
+        if population > MAX_CELLS.into() {
+            let cause =
+                format!("{population} cells are too many to look for; the limit is {MAX_CELLS}");
+            return Err(Error::Limit(cause));
         }
-        allowance.afford(u64::try_from(asked.population() * 3u8).unwrap_or(u64::MAX))?;
+        let mut asked = shape.occupied()?;
+        for &(dx, dy) in rim.moves() {
+            let moved = asked.shifted(&Point::new(dx, dy));
+            asked = asked.combine_within(&moved, Combine::Union, asked.room_in(allowance))?;
+        }
         let corner =
             asked.bounds().map(|bounds| Point::new(bounds.x, bounds.y)).unwrap_or_default();
-        let asked = asked.starting_at(corner.clone(), allowance)?;
-        let shape = shape.starting_at(corner, allowance)?;
+        asked = asked.starting_at(corner.clone(), asked.room_in(allowance))?;
+        let shape = shape.starting_at(corner, asked.room_in(allowance))?;
 
-        let (mut pieces, mut bytes) = (Vec::new(), 0);
-        for (corner, [asked, ..]) in asked.leaves_in(&asked.extent()) {
-            let leaf = shape.leaf_at(&corner);
-            let live = leaf::occupied(leaf);
-            let dead = std::array::from_fn(|y| asked[y] & !live[y]);
-            let places = leaf::places(live).chain(leaf::places(dead));
-            let cells =
-                Vec::from_iter(places.map(|(x, y)| [x as u8, y as u8, leaf::get(leaf, x, y)]));
-            let piece = Piece { corner, cells, live: leaf::places(live).count() };
-            bytes += piece.bytes();
-            allowance.afford(bytes)?;
-            pieces.push(piece);
+        let (mut fullest, mut most) = (Point::default(), 0);
+        for (corner, leaf) in shape.leaves_in(&shape.extent()) {
+            allowance.afford(0)?;
+            let live: u32 = leaf::occupied(&leaf).iter().map(|row| row.count_ones()).sum();
+            if live > most {
+                (fullest, most) = (corner, live);
+            }
         }
-        pieces.sort_by_key(|piece| Reverse(piece.live));
-        Ok(Self { pieces })
+        let first = Piece::new(&asked.leaf_at(&fullest)[0], &shape, fullest);
+        Ok(Self { asked, shape, first })
     }
 
     /// The memory that it holds.
     pub fn bytes(&self) -> u64 {
-        self.pieces.iter().map(Piece::bytes).sum()
+        let first = size_of::<Self>() + size_of_val(&self.first.cells[..]);
+        self.asked.nodes.bytes() + self.shape.nodes.bytes() + first as u64
+    }
+
+    fn later_pieces(&self) -> impl Iterator<Item = Piece> {
+        let leaves = self.asked.leaves_in(&self.asked.extent());
+        let later = leaves.filter(|(corner, _)| *corner != self.first.corner);
+        later.map(|(corner, [asked, ..])| Piece::new(&asked, &self.shape, corner))
     }
 }
 
 impl Piece {
-    fn bytes(&self) -> u64 {
-        let corner = (self.corner.x.bits() + self.corner.y.bits()) / 8 + 64;
-        corner + (size_of::<Self>() + 3 * self.cells.capacity()) as u64
+    /// The `asked` cells of the leaf of `shape` at `corner`.
+    fn new(asked: &Plane, shape: &Tree, corner: Point) -> Self {
+        let leaf = shape.leaf_at(&corner);
+        let live = leaf::occupied(leaf);
+        let dead = std::array::from_fn(|y| asked[y] & !live[y]);
+        let places = leaf::places(live).chain(leaf::places(dead));
+        let cells = places.map(|(x, y)| [x as u8, y as u8, leaf::get(leaf, x, y)]).collect();
+        Self { corner, cells }
     }
 
     /// Those of `places`, in the first leaf of a block with these planes, where the piece matches.
@@ -109,10 +148,11 @@ impl Tree {
         for (number, block) in (1u32..).zip(blocks) {
             view.read(block, rows);
             for (template, hits) in templates.iter().zip(&mut hits) {
-                let places = template.pieces[0].matches(rows, &[u16::MAX; LEAF_SIDE]);
+                let places = template.first.matches(rows, &[u16::MAX; LEAF_SIDE]);
                 if places != Plane::default() {
                     hits.push((number, places));
-                    held += size_of::<(u32, Plane)>() as u64;
+                    // With room for the list to double.
+                    held += 2 * size_of::<(u32, Plane)>() as u64;
                 }
             }
             allowance.afford(held)?;
@@ -120,27 +160,40 @@ impl Tree {
 
         let mut found = Vec::new();
         for (template, hits) in templates.iter().zip(hits) {
+            let room = Allowance { memory: allowance.memory.saturating_sub(held), ..allowance };
             let mut starts = Self::empty(1);
             if !hits.is_empty() {
                 let (mut forest, mut ids) = (Forest::new(1, u64::MAX), vec![NodeId::EMPTY; leaves]);
                 for (number, places) in hits {
                     ids[number as usize] = forest.leaf(&[places])?;
+                    room.afford(forest.bytes())?;
                 }
-                starts = outline.assemble(allowance, forest, ids)?.trimmed();
+                starts = outline.assemble(room, forest, ids)?.trimmed();
             }
-            let Point { x, y } = &template.pieces[0].corner;
+            let Point { x, y } = &template.first.corner;
             let mut places = starts.shifted(&Point::new(-x, -y));
-            for piece in &template.pieces[1..] {
+            for piece in template.later_pieces() {
                 if places.is_empty() {
                     break;
                 }
-                places = self.narrow(&places, piece, allowance)?;
+                places = self.narrow(&places, &piece, places.room_in(room))?;
             }
             held += places.nodes.bytes();
             allowance.afford(held)?;
             found.push(places);
         }
         Ok(found)
+    }
+
+    /// The cells of a one-plane tree at which x + y is `odd`, or else even.
+    pub fn with_parity(&self, odd: bool, allowance: Allowance) -> Result<Self> {
+        let keeps_corner = (&self.origin.x + &self.origin.y).is_odd() == odd;
+        let split = |level, &id: &NodeId| self.nodes.children(level, id);
+        let draw = |&id: &NodeId, leaf: &mut [Plane]| {
+            let kept = |y: usize| if y.is_multiple_of(2) == keeps_corner { 0x5555 } else { 0xaaaa };
+            leaf[0] = std::array::from_fn(|y| self.nodes.leaf(id)[0][y] & kept(y));
+        };
+        Square::of(self).build(allowance, self.root, split, draw).map(Self::trimmed)
     }
 
     /// Those of `places` where `piece` matches too.

@@ -35,7 +35,7 @@ pub use allowance::Allowance;
 pub use combine::Combine;
 pub use digest::Digest;
 pub use forest::Forest;
-pub use matching::Template;
+pub use matching::{Rim, Template};
 pub use nodes::{LEAF_SIDE, Level, NodeId, Nodes, Plane, Quad};
 
 use crate::geometry::Point;

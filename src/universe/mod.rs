@@ -19,6 +19,7 @@ mod watch;
 pub use crate::sys::cancel::CancelHandle;
 pub use crate::sys::limits::Limits;
 pub use checkpoint::{Checkpoint, CheckpointEvent};
+pub(crate) use grid::Surface;
 pub use state::Universe;
 pub use watch::{Control, Progress};
 

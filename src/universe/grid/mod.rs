@@ -30,7 +30,7 @@ use crate::tree::Tree;
 use larger::LargerSteps;
 use leaps::Leaps;
 use steps::GridSteps;
-use surface::Surface;
+pub use surface::Surface;
 
 /// The engine for a rule on a bounded grid.
 pub struct Bounded {
