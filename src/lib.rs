@@ -28,6 +28,7 @@
 //! The default `cli` feature is only for the binary: depend on the crate with
 //! `default-features = false`.
 
+mod checksum;
 mod count;
 mod error;
 mod geometry;

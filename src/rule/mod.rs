@@ -7,6 +7,7 @@ pub(crate) mod catagolue;
 mod compile;
 mod cursor;
 mod diagram;
+mod digest;
 mod family;
 mod file;
 mod grid;
@@ -35,6 +36,7 @@ use num_bigint::BigUint;
 
 use crate::error::{Error, Result};
 use crate::transform::Orientation;
+pub(crate) use digest::TableDigest;
 use family::{Definition, Family};
 pub(crate) use grid::{Grid, Topology, Twist};
 pub(crate) use marks::Marks;

@@ -1,8 +1,15 @@
 //! The file in which a long advance keeps its work.
 //!
-//! It is an ordinary macrocell whose first comment identifies the job: the starting cells, their
-//! position and generation, and the rule. The target is no part of that, so a finished run can be
-//! taken further. A file without this job's comment is never overwritten.
+//! It is an ordinary macrocell with the comment `lifejump checkpoint 2 of job J, checksum C`.
+//!
+//! J identifies the job: the starting cells, their position and generation, and the rule. The target
+//! is no part of that, so a finished run can be taken further. C covers J and the saved cells, with
+//! their position and generation. It is taken from the pattern and not from the bytes, so it checks
+//! just what a run goes on from, and a file may be compressed or have its line ends changed. A file
+//! without this job's comment is never overwritten.
+//!
+//! Version 1 has the comment `lifejump checkpoint of job J`, with a J that is made in another way.
+//! So no part of a newer comment passes for it.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -11,7 +18,8 @@ use num_bigint::{BigInt, BigUint};
 
 use super::state::Universe;
 use super::watch::{Control, Progress};
-use crate::error::{Error, ErrorKind, Result, printable};
+use crate::checksum::Checksum;
+use crate::error::{Error, Result, printable};
 use crate::format::{Format, ReadOptions, WriteOptions};
 use crate::geometry::checked_count;
 use crate::pattern::Pattern;
@@ -19,7 +27,9 @@ use crate::rule::RuleSearch;
 use crate::sys::file::OutputFile;
 use crate::sys::limits::Limits;
 
-const MARK: &str = "lifejump checkpoint of job ";
+const MARK: &str = "lifejump checkpoint 2 of job ";
+const VERSION_1_MARK: &str = "lifejump checkpoint of job ";
+const BEFORE_CHECKSUM: &str = ", checksum ";
 
 /// Advances a pattern by way of a file, so that the same call resumes after a stop or a crash.
 ///
@@ -93,15 +103,15 @@ impl Checkpoint {
     /// is made from it, such as a part or a run under another rule, must not pass for that job's work.
     pub fn unmarked(pattern: Pattern) -> Pattern {
         let mut comments = pattern.comments().to_vec();
-        comments.retain(|comment| !comment.starts_with(MARK));
+        comments.retain(|comment| !is_mark(comment));
         pattern.with_comments(comments)
     }
 
     /// `start` after `generations`.
     ///
     /// # Errors
-    /// [`Error::Invalid`] if the file holds anything but this job at or before its target, and any
-    /// error of [`Universe::advance`].
+    /// [`Error::Invalid`] if the file is damaged, or holds anything but this job at or before its
+    /// target, and any error of [`Universe::advance`].
     pub fn advance(&mut self, start: Pattern, generations: impl Into<BigInt>) -> Result<Pattern> {
         self.advance_with(start, generations, |_| Control::Continue, drop)
     }
@@ -116,7 +126,7 @@ impl Checkpoint {
         mut on_event: impl FnMut(CheckpointEvent),
     ) -> Result<Pattern> {
         let target = start.generation() + checked_count(generations.into())?;
-        let job = job_comment(&start);
+        let job = Job::new(&start);
         let pattern = self.resume(start, &job, &target)?;
         self.saved.iter().for_each(|saved| on_event(CheckpointEvent::Resumed(saved.clone())));
         if *pattern.generation() == target {
@@ -155,7 +165,7 @@ impl Checkpoint {
     }
 
     /// The pattern to go on from: the saved one if there is one, else `start`.
-    fn resume(&mut self, start: Pattern, job: &str, target: &BigUint) -> Result<Pattern> {
+    fn resume(&mut self, start: Pattern, job: &Job, target: &BigUint) -> Result<Pattern> {
         self.saved = None;
         // An empty file, as `mktemp` leaves, holds nothing to lose.
         if self.file.path().metadata().map_or(true, |file| file.len() == 0) {
@@ -170,34 +180,33 @@ impl Checkpoint {
 
         let mut saved = match options.open(self.file.path()) {
             Ok(loaded) => loaded.pattern,
-            Err(error) if error.kind() == ErrorKind::Limit => return Err(error),
+            Err(error @ (Error::Memory { .. } | Error::Cancelled)) => return Err(error),
             Err(error) => {
-                return Err(self.refusal(&format!("is not a checkpoint of this job: {error}")));
+                let cause = format!("is damaged, or is not a checkpoint of this job: {error}");
+                return Err(self.refusal(&cause));
             }
         };
+        job.check(&saved).map_err(|cause| self.refusal(cause))?;
         let generation = saved.generation().clone();
-        match saved.comments().iter().find(|comment| comment.starts_with(MARK)) {
-            None => Err(self.refusal("exists and is not a checkpoint")),
-            Some(other) if other != job => {
-                Err(self.refusal("is the checkpoint of another job: the pattern or rule differs"))
-            }
-            Some(_) if generation > *target => Err(self.refusal(&format!(
+        if generation > *target {
+            return Err(self.refusal(&format!(
                 "is the checkpoint of a longer job: it is at generation {generation}, past {target}"
-            ))),
-            Some(_) => {
-                (self.saved, saved.name, saved.comments) = (Some(generation), name, comments);
-                Ok(saved)
-            }
+            )));
         }
+        self.saved = Some(generation);
+        saved.name = name;
+        saved.comments = comments;
+        Ok(saved)
     }
 
-    fn save(&mut self, pattern: &Pattern, job: &str) -> Result<()> {
+    fn save(&mut self, pattern: &Pattern, job: &Job) -> Result<()> {
         if self.saved.as_ref() != Some(pattern.generation()) {
             let options = WriteOptions::new(Format::Macrocell)
                 .gzip_for(self.file.path())
                 .max_bytes(u64::MAX)
                 .memory(self.limits.max_memory());
-            self.file.write(|out| options.write(&pattern.clone().with_comments([job]), out))?;
+            let marked = pattern.clone().with_comments([job.comment(pattern)]);
+            self.file.write(|out| options.write(&marked, out))?;
             self.saved = Some(pattern.generation().clone());
         }
         Ok(())
@@ -208,13 +217,115 @@ impl Checkpoint {
     }
 }
 
-/// The position and generation can have thousands of digits, more than Golly takes in a comment, so
-/// they are hashed. FNV-1a, unlike the standard hasher, is the same in every release.
-fn job_comment(start: &Pattern) -> String {
-    let corner = start.bounds().map(|bounds| format!("{},{}", bounds.x, bounds.y));
-    let rest = format!("{} {} {}", corner.unwrap_or_default(), start.generation(), start.rule());
-    let hash = rest.bytes().fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    });
-    format!("{MARK}{}-{hash:016x}", start.digest())
+fn is_mark(comment: &str) -> bool {
+    comment.starts_with(MARK) || comment.starts_with(VERSION_1_MARK)
+}
+
+/// What tells the checkpoints of one job from all other files.
+struct Job {
+    id: String,
+    version_1_id: String,
+}
+
+impl Job {
+    fn new(start: &Pattern) -> Self {
+        let cells = start.digest();
+        let place = place(start);
+        let rule = start.rule();
+
+        let mut id = Checksum::default();
+        id.add(cells);
+        id.add(&place);
+        match rule.table_digest() {
+            Some(table) => id.add(format_args!("table {table}")),
+            None => id.add(rule.name()),
+        }
+        id.add(rule.grid().map(|grid| grid.to_string()).unwrap_or_default());
+
+        let version_1_id = format!("{cells}-{:016x}", fnv_1a(&format!("{place} {rule}")));
+        Self { id: id.finish(), version_1_id }
+    }
+
+    /// The comment of the file that holds `saved`.
+    fn comment(&self, saved: &Pattern) -> String {
+        format!("{MARK}{}{BEFORE_CHECKSUM}{}", self.id, self.checksum(saved))
+    }
+
+    fn checksum(&self, saved: &Pattern) -> String {
+        let mut checksum = Checksum::default();
+        checksum.add(&self.id);
+        checksum.add(saved.digest());
+        checksum.add(place(saved));
+        checksum.finish()
+    }
+
+    /// Tells what is wrong with the file that `saved` was read from, unless it is this job's work.
+    fn check(&self, saved: &Pattern) -> Result<(), &'static str> {
+        const ANOTHER_JOB: &str = "is the checkpoint of another job: the pattern or rule differs";
+        let Some(comment) = saved.comments().iter().find(|comment| is_mark(comment)) else {
+            return Err("exists and is not a checkpoint");
+        };
+        if let Some(id) = comment.strip_prefix(VERSION_1_MARK) {
+            return if id == self.version_1_id { Ok(()) } else { Err(ANOTHER_JOB) };
+        }
+        let Some((id, checksum)) = comment[MARK.len()..].split_once(BEFORE_CHECKSUM) else {
+            return Err("is damaged: its checksum is missing");
+        };
+        // The checksum covers the id, so in the file of another job neither is right.
+        match (id == self.id, checksum == self.checksum(saved)) {
+            (true, true) => Ok(()),
+            (false, false) => Err(ANOTHER_JOB),
+            _ => Err("is damaged: what it holds does not match its checksum"),
+        }
+    }
+}
+
+/// The position and generation of `pattern`. They can have thousands of digits, more than Golly takes
+/// in a comment, so only their hashes are written.
+fn place(pattern: &Pattern) -> String {
+    let corner = pattern.bounds().map(|bounds| format!("{},{}", bounds.x, bounds.y));
+    format!("{} {}", corner.unwrap_or_default(), pattern.generation())
+}
+
+fn fnv_1a(text: &str) -> u64 {
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, step)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_cut_or_changed_byte_gives_other_cells() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("work.mc");
+        let start: Pattern = "b2o$2o$bo!".parse().unwrap();
+        let advance = || Checkpoint::new(&path).unwrap().advance(start.clone(), 100);
+        let expected = advance().unwrap();
+        let good = std::fs::read(&path).unwrap();
+
+        let mut files = Vec::from_iter((1..good.len()).map(|end| good[..end].to_vec()));
+        for place in 0..good.len() {
+            // These turn a digit into another, and a dead cell into a live one.
+            for bit in [1, 4] {
+                let mut changed = good.clone();
+                changed[place] ^= bit;
+                files.push(changed);
+            }
+        }
+        let mut harmless = 0;
+        for file in &files {
+            std::fs::write(&path, file).unwrap();
+            match advance() {
+                Ok(resumed) => {
+                    assert_eq!(resumed, expected);
+                    harmless += 1;
+                }
+                Err(error) => assert!(matches!(error, Error::Invalid(_)), "{error}"),
+            }
+            assert_eq!(std::fs::read(&path).unwrap(), *file);
+        }
+        assert!(harmless < files.len() / 10, "{harmless} of {}", files.len());
+    }
 }

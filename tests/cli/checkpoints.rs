@@ -47,6 +47,47 @@ fn the_checkpoint_of_another_job_is_refused_by_name_and_left_alone() {
 }
 
 #[test]
+fn a_damaged_checkpoint_is_refused_and_left_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.piped("run - -g 500 --checkpoint c.mc", R_PENTOMINO).ok();
+    let good = sandbox.read("c.mc");
+    let without_root = &good[..=good.trim_end().rfind('\n').unwrap()];
+    let checksum = &good[good.find(", checksum").unwrap()..];
+    let checksum = checksum.lines().next().unwrap();
+    for (damaged, cause) in [
+        (without_root.into(), "c.mc is damaged"),
+        (good.replacen("**", ".*", 1), "c.mc is damaged"),
+        (good.replace("#G 500", "#G 400"), "c.mc is damaged"),
+        (good.replace(checksum, ""), "its checksum is missing"),
+        (good.replace(checksum, "").replace("checkpoint 2", "checkpoint"), "another job"),
+    ] {
+        sandbox.write("c.mc", &damaged);
+        sandbox.piped("run - -g 900 --checkpoint c.mc", R_PENTOMINO).fails(2, cause);
+        assert_eq!(sandbox.read("c.mc"), damaged);
+    }
+    sandbox.write("c.mc", good.replace('\n', "\r\n"));
+    let resumed = sandbox.piped("info - -g 1103 --json --checkpoint c.mc", R_PENTOMINO);
+    assert_eq!(resumed.json()["population"], "116");
+    assert!(resumed.stderr.contains("resuming from generation 500"));
+}
+
+#[test]
+fn a_table_counts_by_what_it_does() {
+    let sandbox = Sandbox::new();
+    let run = |name: &str, transitions: &str, count: u32| {
+        let head = "@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none";
+        sandbox.write(&format!("{name}.rule"), format!("@RULE {name}\n{head}\n{transitions}\n"));
+        sandbox.run(&format!("run o! --rule {name} -g {count} --to rle --checkpoint c.mc"))
+    };
+    run("Fade", "1,0,0,0,0,2", 1).ok();
+    run("Fade", "1,0,0,0,0,0", 2).fails(2, "another job");
+    assert!(run("Fade", "# Shorter\n100002", 2).stderr.contains("resuming from generation 1"));
+    let renamed = run("Dim", "1,0,0,0,0,2", 3);
+    assert!(renamed.stderr.contains("resuming from generation 2"));
+    assert!(renamed.ok().ends_with("rule = Dim\nB!\n"));
+}
+
+#[test]
 fn a_file_that_is_no_checkpoint_is_never_overwritten() {
     let sandbox = Sandbox::new();
     for content in [GLIDER, "My thesis, chapter one\n"] {
