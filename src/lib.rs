@@ -20,7 +20,7 @@
 //! | Stop a long run and resume it, or run many at once | [`Checkpoint`], [`Batch`] |
 //! | Replace a file atomically | [`Pattern::save`], [`OutputFile`] |
 //! | Find a period, a lifespan or a census | [`Pattern::identify`], [`IdentifyOptions`] |
-//! | Count what random soups leave | [`SearchOptions`] |
+//! | Count what random soups leave | [`SearchOptions`], [`SearchCheckpoint`] |
 //! | Put patterns together, or find one in another | [`Pattern::compose`], [`Pattern::find`], [`EditOptions`] |
 //! | Follow the population over time | [`Series`] |
 //! | Draw PNG, SVG or GIF | The `render` module, with the feature of that name |
@@ -103,7 +103,9 @@ pub use analysis::{
 pub use compose::{Edit, Part};
 pub use find::{FindOptions, Match, Matches};
 
-pub use search::{Discovery, SearchOptions, SearchProgress, SearchResult, SoupRange, Symmetry};
+pub use search::{
+    Discovery, SearchCheckpoint, SearchOptions, SearchProgress, SearchResult, SoupRange, Symmetry,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -1,24 +1,30 @@
 //! `lifejump.search` and its result.
 
-use lifejump::SearchOptions;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use lifejump::{Limits, SearchCheckpoint, SearchOptions, SearchProgress};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyType};
 
 use crate::calls::{Callback, reporting};
 use crate::convert::{Memory, Natural, Threads, Value, limits, record, with};
-use crate::errors::{InputError, OrRaise};
-use crate::rule::RuleLike;
+use crate::errors::{InputError, OrRaise, warn};
+use crate::rule::{RuleLike, rule_search};
 
 /// Runs the soups numbered `first` to `first + soups - 1`, and counts the objects that they leave.
 ///
 /// Each soup's seed is `root` and its number, as on Catagolue; the default root is random. The result
 /// depends on neither `threads` nor `memory`. `progress` is called with a `SearchProgress`. If an
 /// exception ends the search, Ctrl-C included, its attribute `partial` holds the finished soups.
+///
+/// The file `checkpoint` gets the result every `checkpoint_every` seconds (600 by default) and however
+/// the search ends. The same call resumes from it.
 #[pyfunction]
-#[pyo3(signature = (*, soups, rule = None, symmetry = "C1", root = None, first = Natural(0), progress = None, threads = None, memory = None))]
+#[pyo3(signature = (*, soups, rule = None, symmetry = "C1", root = None, first = Natural(0), progress = None, threads = None, memory = None, checkpoint = None, checkpoint_every = None))]
 #[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
 #[pyo3(
-    text_signature = "(*, soups, rule=None, symmetry='C1', root=None, first=0, progress=None, threads=None, memory=None)"
+    text_signature = "(*, soups, rule=None, symmetry='C1', root=None, first=0, progress=None, threads=None, memory=None, checkpoint=None, checkpoint_every=None)"
 )]
 pub fn search(
     py: Python,
@@ -30,6 +36,8 @@ pub fn search(
     progress: Callback,
     threads: Threads,
     memory: Memory,
+    checkpoint: Option<PathBuf>,
+    checkpoint_every: Option<f64>,
 ) -> PyResult<SearchResult> {
     let options = with(SearchOptions::default(), root, SearchOptions::root)
         .rule(rule.unwrap_or_default().0)
@@ -37,14 +45,38 @@ pub fn search(
         .first(first.0)
         .soups(soups.0)
         .limits(limits(threads, memory));
-    let mut result = options.start().or_raise()?;
+    let mut checkpoint = checkpoint.map(|path| prepare(path, checkpoint_every)).transpose()?;
+    let start = py.detach(|| match &mut checkpoint {
+        Some(checkpoint) => checkpoint.load(&options),
+        None => options.start(),
+    });
+    let mut result = start.or_raise()?;
+    let mut warned = Ok(());
     let outcome = reporting(py, &progress, |reporter| {
-        options.resume(&mut result, |now| {
+        let watch = |now: &SearchProgress| {
             reporter
                 .send(|py| record(py, "SearchProgress", (now.result.soups(), now.result.objects())))
-        })
+        };
+        // A filter can turn the warning into an exception, which is raised when the search ends.
+        let on_unsaved = |error| {
+            let note = format!("the checkpoint was not saved: {error}");
+            if let Some(Err(raised)) = Python::try_attach(|py| warn(py, &[note])) {
+                warned = Err(raised);
+            }
+        };
+        match &mut checkpoint {
+            Some(checkpoint) => checkpoint.resume(&options, &mut result, watch, on_unsaved),
+            None => options.resume(&mut result, watch),
+        }
     });
-    with_partial(py, result, outcome)
+    with_partial(py, result, outcome.and(warned))
+}
+
+fn prepare(path: PathBuf, seconds: Option<f64>) -> PyResult<SearchCheckpoint> {
+    let interval = seconds.map(Duration::try_from_secs_f64).transpose();
+    let interval =
+        interval.map_err(|_| InputError::new_err("checkpoint_every is not a number of seconds"))?;
+    Ok(with(SearchCheckpoint::new(path).or_raise()?, interval, SearchCheckpoint::every))
 }
 
 /// `result`, or else the exception of `outcome` with `result` as its attribute `partial`.
@@ -103,7 +135,7 @@ impl SearchResult {
     /// The count of each apgcode, commonest first.
     #[getter]
     fn census<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        self.0.census().into_iter().map(|entry| (entry.apgcode, entry.count)).into_py_dict(py)
+        self.0.iter().map(|entry| (entry.apgcode, entry.count)).into_py_dict(py)
     }
 
     /// The seeds of the first ten soups that leave `apgcode`, for `Pattern.from_seed`.
@@ -116,10 +148,15 @@ impl SearchResult {
         self.0.to_json()
     }
 
-    /// Reads what `to_json` wrote.
+    /// Reads what `to_json` wrote, or a checkpoint.
+    ///
+    /// A result of release 0.1.0 gets today's codes, for which its rule file must be found.
     #[classmethod]
-    fn from_json(_class: &Bound<PyType>, text: &str) -> PyResult<Self> {
-        lifejump::SearchResult::from_json(text).map(Self).or_raise()
+    #[pyo3(signature = (text, *, rules_dir = None))]
+    fn from_json(class: &Bound<PyType>, text: &str, rules_dir: Option<PathBuf>) -> PyResult<Self> {
+        let rules = rule_search(rules_dir);
+        let read = || lifejump::SearchResult::read(text.as_bytes(), &rules, Limits::default());
+        class.py().detach(read).map(Self).or_raise()
     }
 
     /// The result as a haul in Catagolue's format.

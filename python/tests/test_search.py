@@ -3,6 +3,8 @@
 import os
 import pickle
 import signal
+from functools import partial
+from pathlib import Path
 
 import lifejump
 import lifejump.cluster
@@ -37,6 +39,40 @@ def test_a_stopped_search_keeps_its_soups():
     done = raised.value.partial
     rest = lifejump.search(root="a", first=done.soups, soups=5)
     assert done + rest == lifejump.search(root="a", soups=done.soups + 5)
+
+
+def test_a_checkpoint_keeps_a_stopped_search(tmp_path):
+    def stop(progress):
+        if progress.soups > 0:
+            raise KeyboardInterrupt
+
+    file = tmp_path / "work.json"
+    with pytest.raises(KeyboardInterrupt) as raised:
+        lifejump.search(soups=10**12, progress=stop, checkpoint=file)
+    done = lifejump.SearchResult.from_json(file.read_text())
+    assert done == raised.value.partial
+    resumed = lifejump.search(soups=done.soups + 5, checkpoint=file, checkpoint_every=0)
+    assert resumed == lifejump.search(root=done.root, soups=done.soups + 5)
+    with pytest.raises(lifejump.InputError, match="another root"):
+        lifejump.search(root="other", soups=10**12, checkpoint=file)
+
+
+def test_the_results_of_an_edited_table_are_not_added(table_rule, tmp_path):
+    (tmp_path / "Fade.rule").write_text(
+        "@RULE Fade\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,0\n"
+    )
+    edited = lifejump.search(rule=lifejump.Rule("Fade", rules_dir=tmp_path), root="b", soups=1)
+    with pytest.raises(lifejump.InputError, match="two definitions"):
+        lifejump.search(rule=table_rule, root="a", soups=1) + pickle.loads(pickle.dumps(edited))
+
+
+def test_a_pickle_of_the_first_release_gets_todays_codes():
+    # That release pickled a result as a call of `from_json` with its JSON.
+    text = (Path(__file__).parents[2] / "tests/cli/released/search-generations.json").read_bytes()
+    from_json = b"cbuiltins\ngetattr\n(clifejump\nSearchResult\nVfrom_json\ntR"
+    old = pickle.loads(from_json + b"(V" + text.strip() + b"\ntR.")
+    search = partial(lifejump.search, rule="23/3/3", root="a")
+    assert old + search(first=20, soups=10) == search(soups=30)
 
 
 def test_a_cluster_that_loses_a_worker_counts_as_one_process_does(client):

@@ -64,6 +64,11 @@ impl Reader {
         Self { search: self.search.clone(), rule: Some(rule) }
     }
 
+    /// Where rule files are looked for.
+    pub fn rules(&self) -> &RuleSearch {
+        &self.search
+    }
+
     /// The rule that `--rule` names.
     pub fn rule(&self) -> Option<&Rule> {
         self.rule.as_ref()

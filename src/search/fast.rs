@@ -165,7 +165,7 @@ impl<'a> FastPath<'a> {
 
     /// Starts the soup with this `number` in the memory of `soup`.
     fn load(&mut self, soup: &mut Soup, number: u64) {
-        self.ash.islands.keep_within(MAX_CACHE.min(self.job.memory / 8) as usize);
+        self.ash.islands.keep_within(MAX_CACHE.min(self.job.memory() / 8) as usize);
         self.seed.truncate(self.job.root.len());
         _ = write!(self.seed, "{number}");
         self.job.symmetry.lay_out(self.seed.as_bytes(), self.mirrors_soups, &mut self.strips);
@@ -198,7 +198,7 @@ impl<'a> FastPath<'a> {
         }
         self.unfold(soup);
         let like = Pattern::new(self.job.rule.clone()).with_generation(soup.generation)?;
-        let state = Pattern { tree: soup.tiles.to_tree(self.job.memory)?, ..like };
+        let state = Pattern { tree: soup.tiles.to_tree(self.job.memory())?, ..like };
         Ok(Some(Outcome::Unsettled { state, escaped_cells: gliders::CELLS * soup.escaped }))
     }
 

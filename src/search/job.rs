@@ -1,7 +1,7 @@
 //! What all the threads of a search are told.
 
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use num_traits::ToPrimitive;
 
@@ -19,7 +19,7 @@ pub struct Job {
     pub symmetry: Symmetry,
     pub root: String,
     /// The bytes that one thread may fill.
-    pub memory: u64,
+    memory: AtomicU64,
     /// Set when the threads should give up what they are doing.
     pub stopped: AtomicBool,
 }
@@ -27,7 +27,24 @@ pub struct Job {
 impl Job {
     pub fn new(rule: Rule, symmetry: Symmetry, root: &str, memory: u64) -> Self {
         let is_life = rule == Rule::life();
-        Self { rule, is_life, symmetry, root: root.into(), memory, stopped: false.into() }
+        Self {
+            rule,
+            is_life,
+            symmetry,
+            root: root.into(),
+            memory: memory.into(),
+            stopped: false.into(),
+        }
+    }
+
+    /// The bytes that one thread may fill now. They shrink as the result grows.
+    #[inline]
+    pub fn memory(&self) -> u64 {
+        self.memory.load(Relaxed)
+    }
+
+    pub fn set_memory(&self, bytes: u64) {
+        self.memory.store(bytes, Relaxed);
     }
 
     pub fn soup(&self, number: u64) -> Result<Pattern> {
@@ -35,16 +52,13 @@ impl Job {
     }
 
     pub fn limits(&self) -> Limits {
-        Limits::default().threads(1).memory(self.memory)
+        Limits::default().threads(1).memory(self.memory())
     }
 
     #[inline]
     pub fn check_room(&self, needed: u64) -> Result<()> {
-        if needed > self.memory {
-            Err(Error::Memory { needed, limit: self.memory })
-        } else {
-            Ok(())
-        }
+        let limit = self.memory();
+        if needed > limit { Err(Error::Memory { needed, limit }) } else { Ok(()) }
     }
 
     /// Fails once the search is stopped. Any long loop calls this.

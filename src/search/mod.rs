@@ -12,29 +12,39 @@
 //!     if that takes too long, give it to `identify`       slow
 //!     if that finds no end, name what grows               growth, codes
 //! ```
+//!
+//! The counts add up to a `result`. It is stored as JSON (`json`, `read`, `upgrade`), which is also
+//! what a `checkpoint` holds.
 
 mod ash;
 mod bitmap;
+mod budget;
+mod checkpoint;
 mod codes;
+mod entries;
 mod fast;
 mod fold;
 mod gliders;
 mod growth;
 mod islands;
 mod job;
+mod json;
 mod notable;
 mod old_codes;
 mod options;
 mod progress;
 mod range;
+mod read;
 mod result;
 mod slow;
 mod symmetry;
 mod tally;
 mod text;
 mod threads;
+mod upgrade;
 mod worker;
 
+pub use checkpoint::SearchCheckpoint;
 pub use options::SearchOptions;
 pub use progress::{Discovery, SearchProgress};
 pub use range::SoupRange;

@@ -1,8 +1,9 @@
 //! The public way in to a search.
 
-use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 
+use super::budget::Budget;
+use super::entries::Entries;
 use super::job::Job;
 use super::progress::SearchProgress;
 use super::range::SoupRange;
@@ -12,9 +13,6 @@ use super::threads;
 use crate::error::{Error, Result};
 use crate::rule::Rule;
 use crate::universe::{Control, Limits};
-
-/// The least memory for which another thread is started.
-const THREAD_MEMORY: u64 = 32 << 20;
 
 /// Which soups to search. The defaults are Life, `C1`, a random root, and every soup from 0 on.
 ///
@@ -26,19 +24,20 @@ const THREAD_MEMORY: u64 = 32 << 20;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct SearchOptions {
-    rule: Rule,
+    pub(super) rule: Rule,
     symmetry: Symmetry,
     root: Option<String>,
     first: u64,
     soups: Option<u64>,
-    limits: Limits,
+    pub(super) limits: Limits,
 }
 
 impl SearchOptions {
-    /// Runs the soups under this rule.
+    /// Runs the soups under this rule. A History, Super or Investigator rule stands for its base,
+    /// since marks are no part of an object.
     #[must_use]
     pub fn rule(self, rule: Rule) -> Self {
-        Self { rule, ..self }
+        Self { rule: rule.base(), ..self }
     }
 
     /// Gives the soups this symmetry.
@@ -77,12 +76,17 @@ impl SearchOptions {
     /// [`Invalid`](Error::Invalid) if the number of soups is not set, or as for
     /// [`resume`](Self::resume).
     pub fn search(&self) -> Result<SearchResult> {
+        self.check_has_end()?;
+        self.search_with(|_| Control::Continue)
+    }
+
+    pub(super) fn check_has_end(&self) -> Result<()> {
         if self.soups.is_none() {
             return Err(Error::Invalid(
                 "a search that cannot be stopped needs a number of soups".into(),
             ));
         }
-        self.search_with(|_| Control::Continue)
+        Ok(())
     }
 
     /// Like [`search`](Self::search), but calls `watch` on this thread about every 20 ms, and at
@@ -108,18 +112,19 @@ impl SearchOptions {
         let range = SoupRange::new(&root, self.first, self.soups.unwrap_or_default())?;
         Ok(SearchResult {
             rule: self.rule.to_string(),
+            table: self.rule.table_digest(),
             symmetry: self.symmetry,
             ranges: vec![SoupRange { soups: 0, ..range }],
             unsettled: 0,
-            entries: BTreeMap::new(),
+            entries: Entries::default(),
+            outdated: None,
         })
     }
 
     /// Fails unless `result` is the beginning of this search, so that [`resume`](Self::resume)
     /// would take it. If no root is set, any will do.
     pub fn check(&self, result: &SearchResult) -> Result<()> {
-        self.start()?;
-        result.check_kind(&self.rule.to_string(), self.symmetry)?;
+        result.check_kind(&self.start()?)?;
         let cause = match &result.ranges[..] {
             [range] if self.root.as_ref().is_some_and(|root| *root != range.root) => {
                 format!("it has another root, {}", range.root)
@@ -139,7 +144,8 @@ impl SearchOptions {
     ///
     /// # Errors
     /// As for [`check`](Self::check), [`Cancelled`](Error::Cancelled) if `watch` says to stop, and
-    /// [`Memory`](Error::Memory) if a soup does not fit in a thread's share of the budget.
+    /// [`Memory`](Error::Memory) if the result outgrows the budget, or a soup does not fit in a
+    /// thread's share of what the result leaves.
     pub fn resume(
         &self,
         result: &mut SearchResult,
@@ -147,11 +153,13 @@ impl SearchOptions {
     ) -> Result<()> {
         self.check(result)?;
         let end = self.soups.map_or(u64::MAX, |soups| self.first + soups);
-        let (memory, threads) = (self.limits.max_memory(), self.limits.max_threads() as u64);
-        let threads = threads.min(memory / THREAD_MEMORY).min(end - result.ranges[0].end()).max(1);
-        let job =
-            Job::new(self.rule.clone(), self.symmetry, &result.ranges[0].root, memory / threads);
-        threads::run(&job, threads as usize, end, result, &mut watch)
+        let range = &result.ranges[0];
+        let budget = Budget::new(self.limits, end - range.end());
+        let memory = budget.share(result.memory());
+        let job = Job::new(self.rule.clone(), self.symmetry, &range.root, memory);
+        // A table may have been renamed.
+        result.rule = self.rule.to_string();
+        threads::run(&job, budget, end, result, &mut watch)
     }
 }
 

@@ -1,6 +1,9 @@
 //! What a running search tells its caller, and which finds are worth telling.
 
-use super::result::{Sample, SearchResult};
+use std::sync::Arc;
+
+use super::entries::Sample;
+use super::result::SearchResult;
 use super::tally::Subtotal;
 
 /// An object that turns up within this many soups is not rare.
@@ -49,11 +52,14 @@ pub(super) struct Collector<'a> {
     pub result: &'a mut SearchResult,
     pub discoveries: Vec<Discovery>,
     longest: u64,
+    /// The copy that all samples share.
+    root: Arc<str>,
 }
 
 impl<'a> Collector<'a> {
     pub fn new(result: &'a mut SearchResult) -> Self {
-        Self { result, discoveries: Vec::new(), longest: LONG_LIFE - 1 }
+        let root = result.ranges[0].root.as_str().into();
+        Self { result, discoveries: Vec::new(), longest: LONG_LIFE - 1, root }
     }
 
     /// The number of the next soup.
@@ -63,17 +69,16 @@ impl<'a> Collector<'a> {
 
     /// Adds the next `soups` soups.
     pub fn add(&mut self, soups: u64, subtotal: Subtotal) {
-        let range = self.result.ranges[0].clone();
-        let sample = |number| Sample { number, root: range.root.clone() };
+        let start = self.result.ranges[0].first;
+        let sample = |number| Sample { number, root: self.root.clone() };
         for count in subtotal.counts {
             let first = count.soups[0];
-            if !self.result.entries.contains_key(&count.code)
-                && is_rare(&count.code, first - range.first)
+            if self.result.entries.get(&count.code).is_none() && is_rare(&count.code, first - start)
             {
                 let seed = sample(first).seed();
                 self.discoveries.push(Discovery::Rare { code: count.code.clone(), seed });
             }
-            self.result.add(&count.code, count.copies, count.soups.into_iter().map(sample));
+            self.result.entries.add(&count.code, count.copies, count.soups.into_iter().map(sample));
         }
         let (generations, soup) = subtotal.longest;
         if generations > self.longest {

@@ -2,16 +2,15 @@
 //!
 //! A result depends only on which soups it covers, and not on how they were divided or ordered.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
 
+use super::entries::{Entries, Entry, Sample};
 use super::range::SoupRange;
 use super::symmetry::Symmetry;
+use super::upgrade::Outdated;
 use crate::analysis::{CensusEntry, names};
 use crate::error::{Error, Result};
-use crate::rule::Rule;
-
-/// How many soups are remembered for each code.
-pub const SAMPLES: usize = 10;
+use crate::rule::{Rule, TableDigest};
 
 /// The objects that some soups leave, with the soups in which each was first seen.
 ///
@@ -28,32 +27,14 @@ pub const SAMPLES: usize = 10;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SearchResult {
     pub(super) rule: String,
+    /// What the rule does, if it is a table. Then its name is only a label.
+    pub(super) table: Option<TableDigest>,
     pub(super) symmetry: Symmetry,
     /// In order, with no two adjacent and no soup twice. An empty range only stands alone.
     pub(super) ranges: Vec<SoupRange>,
     pub(super) unsettled: u64,
-    pub(super) entries: BTreeMap<String, Entry>,
-}
-
-/// What is known of one code.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Entry {
-    pub count: u64,
-    /// The lowest [`SAMPLES`] soups that have it, in order.
-    pub samples: Vec<Sample>,
-}
-
-/// A soup. Soups sort by number first.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Sample {
-    pub number: u64,
-    pub root: String,
-}
-
-impl Sample {
-    pub fn seed(&self) -> String {
-        format!("{}{}", self.root, self.number)
-    }
+    pub(super) entries: Entries,
+    pub(super) outdated: Option<Outdated>,
 }
 
 impl SearchResult {
@@ -90,18 +71,27 @@ impl SearchResult {
 
     /// The sum of all counts.
     pub fn objects(&self) -> u64 {
-        self.entries.values().map(|entry| entry.count).sum()
+        self.entries.iter().map(|(_, entry)| entry.count).sum()
     }
 
     /// Every code with its count, in descending order of count and then of code.
     pub fn census(&self) -> Vec<CensusEntry> {
-        let life = self.rule == Rule::life().to_string();
-        let entry = |(code, entry): (&String, &Entry)| CensusEntry {
-            apgcode: code.clone(),
-            name: names::of(code).filter(|_| life),
+        self.iter().collect()
+    }
+
+    /// The entries of the [`census`](Self::census), each made only when it is asked for.
+    pub fn iter(&self) -> impl Iterator<Item = CensusEntry> {
+        let is_life = self.table.is_none() && self.rule == Rule::life().to_string();
+        self.in_order().into_iter().map(move |(code, entry)| CensusEntry {
+            apgcode: code.to_string(),
+            name: if is_life { names::of(code) } else { None },
             count: entry.count,
-        };
-        self.in_order().into_iter().map(entry).collect()
+        })
+    }
+
+    /// The bytes that it takes, which grow with the number of codes.
+    pub fn memory(&self) -> u64 {
+        self.entries.bytes()
     }
 
     /// The seeds of the ten soups with the lowest numbers that leave `code`, or of all if fewer do.
@@ -112,43 +102,77 @@ impl SearchResult {
     /// Adds the soups of `other`.
     ///
     /// # Errors
-    /// [`Invalid`](Error::Invalid), with nothing changed, if the rules or symmetries differ or a
-    /// soup is in both.
+    /// [`Invalid`](Error::Invalid), with nothing changed, if the rules or symmetries differ, a soup
+    /// is in both, or only one has the codes of release 0.1.0. Rule tables are the same if they do the
+    /// same, whatever their names.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
-        self.check_kind(&other.rule, other.symmetry)?;
+        self.merge_all_but_entries(other)?;
+        for (code, entry) in other.entries.iter() {
+            self.entries.add(code, entry.count, entry.samples.iter().cloned());
+        }
+        Ok(())
+    }
+
+    /// Like [`merge`](Self::merge), but takes no more [`memory`](Self::memory) than the two hold.
+    pub fn absorb(&mut self, mut other: Self) -> Result<()> {
+        self.merge_all_but_entries(&other)?;
+        for (code, entry) in other.entries.drain() {
+            self.entries.add(&code, entry.count, entry.samples);
+        }
+        Ok(())
+    }
+
+    fn merge_all_but_entries(&mut self, other: &Self) -> Result<()> {
+        self.check_kind(other)?;
         for (ours, theirs) in [(self.soups(), other.soups()), (self.objects(), other.objects())] {
             ours.checked_add(theirs).ok_or(Error::Limit("a total would pass 2^64".into()))?;
         }
         self.ranges = joined(self.ranges.clone(), &other.ranges)?;
         self.unsettled += other.unsettled;
-        for (code, entry) in &other.entries {
-            self.add(code, entry.count, entry.samples.iter().cloned());
+        // Of two names for one table, the same is kept in whichever order they come.
+        if other.rule < self.rule {
+            self.rule.clone_from(&other.rule);
         }
         Ok(())
     }
 
-    pub(super) fn check_kind(&self, rule: &str, symmetry: Symmetry) -> Result<()> {
-        let differ = |what, ours: &str, theirs: &str| match ours == theirs {
-            true => Ok(()),
-            false => Err(Error::Invalid(format!("the {what} differ: {ours} and {theirs}"))),
+    /// Fails unless a seed and a code mean the same in both.
+    pub(super) fn check_kind(&self, other: &Self) -> Result<()> {
+        let (ours, theirs) = (&self.rule, &other.rule);
+        let is_same_table = self.table.is_some() && self.table == other.table;
+        let is_renamed = is_same_table && grid_of(ours) == grid_of(theirs);
+        let cause = match (self.outdated, other.outdated) {
+            // A newer result never names a rule with marks, but its user may well have.
+            (Some(Outdated::Marks), None) => self.kept_apart(Outdated::Marks),
+            (None, Some(Outdated::Marks)) => other.kept_apart(Outdated::Marks),
+            _ if ours != theirs && !is_renamed => format!("the rules differ: {ours} and {theirs}"),
+            (Some(why), None) | (None, Some(why)) => self.kept_apart(why),
+            _ if self.table != other.table => {
+                format!("the rules differ: they are two definitions of {ours}")
+            }
+            _ if self.symmetry != other.symmetry => {
+                format!("the symmetries differ: {} and {}", self.symmetry, other.symmetry)
+            }
+            _ => return Ok(()),
         };
-        differ("rules", &self.rule, rule)?;
-        differ("symmetries", &self.symmetry.to_string(), &symmetry.to_string())
+        Err(Error::Invalid(cause))
     }
 
-    pub(super) fn add(&mut self, code: &str, count: u64, samples: impl Iterator<Item = Sample>) {
-        let entry = self.entries.entry(code.into()).or_default();
-        entry.count += count;
-        entry.samples.extend(samples);
-        entry.samples.sort_unstable();
-        entry.samples.truncate(SAMPLES);
+    fn kept_apart(&self, why: Outdated) -> String {
+        format!("no newer soups can be added to release 0.1.0's result for {}: {why}", self.rule)
     }
 
-    pub(super) fn in_order(&self) -> Vec<(&String, &Entry)> {
-        let mut entries: Vec<_> = self.entries.iter().rev().collect();
-        entries.sort_by_key(|(_, entry)| std::cmp::Reverse(entry.count));
+    /// In descending order of count and then of code.
+    pub(super) fn in_order(&self) -> Vec<(&str, &Entry)> {
+        let mut entries = Vec::from_iter(self.entries.iter());
+        entries.sort_unstable_by_key(|&(code, entry)| Reverse((entry.count, code)));
         entries
     }
+}
+
+/// What follows the colon in the spelling of a rule.
+fn grid_of(rule: &str) -> Option<&str> {
+    rule.split_once(':').map(|(_, grid)| grid)
 }
 
 /// `ranges` with `more`, in the form that a result keeps.

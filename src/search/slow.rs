@@ -68,7 +68,8 @@ fn identify(job: &Job, state: &Pattern, work: u64) -> Result<Identity> {
     let identity = job.identify(work).identify_with(state, |_| job.control())?;
     match &identity.outlook {
         Some(outlook) if outlook.reason == StopReason::Memory => {
-            Err(Error::Memory { needed: job.memory + 1, limit: job.memory })
+            let limit = job.memory();
+            Err(Error::Memory { needed: limit + 1, limit })
         }
         _ => Ok(identity),
     }

@@ -3,7 +3,10 @@
 use hashbrown::HashMap;
 
 use super::codes;
-use super::result::SAMPLES;
+use super::entries::SAMPLES;
+
+/// What a code takes in a [`Tally`] or a [`Subtotal`] beside its text, roughly.
+const CODE_BYTES: usize = 192;
 
 /// A code's number in a [`Tally`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +38,12 @@ pub struct Subtotal {
     pub longest: (u64, u64),
 }
 
+impl Subtotal {
+    pub fn bytes(&self) -> u64 {
+        self.counts.iter().map(|count| (CODE_BYTES + count.code.len()) as u64).sum()
+    }
+}
+
 /// The counts since the last [`Tally::take`].
 #[derive(Default)]
 pub struct Tally {
@@ -52,9 +61,9 @@ impl Tally {
         })
     }
 
-    /// The number of codes that have an id.
-    pub fn len(&self) -> usize {
-        self.ids.len()
+    /// The memory of the codes that have an id, each of which is held twice.
+    pub fn bytes(&self) -> u64 {
+        2 * self.subtotal.bytes()
     }
 
     /// Counts `copies` of an object in the soup numbered `soup`. Soups may come in any order.

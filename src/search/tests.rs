@@ -5,7 +5,7 @@ use super::fast::{FastPath, Outcome};
 use super::job::Job;
 use super::tally::Tally;
 use super::{Discovery, SearchOptions, SearchResult};
-use crate::{Control, Error, IdentifyOptions, Limits};
+use crate::{Control, Error, IdentifyOptions, Limits, Rule, RuleSearch};
 
 type Census = BTreeMap<String, u64>;
 
@@ -162,6 +162,73 @@ fn a_damaged_result_is_refused() {
     ] {
         assert!(text.contains(good), "{good}");
         assert!(SearchResult::from_json(&text.replace(good, bad)).is_err(), "{bad}");
+    }
+}
+
+#[test]
+fn no_changed_byte_or_missing_key_gives_another_result() {
+    let mut result = options(0..2).search().unwrap();
+    result.merge(&options(0..1).root("other").search().unwrap()).unwrap();
+    let text = result.to_json();
+    for place in 0..text.len() {
+        let mut bytes = text.clone().into_bytes();
+        bytes[place] ^= 1;
+        let read = SearchResult::from_json(str::from_utf8(&bytes).unwrap());
+        assert!(read.is_err() || read.is_ok_and(|read| read == result), "byte {place}");
+    }
+    for key in ["version", "checksum"] {
+        let mut object: serde_json::Value = text.parse().unwrap();
+        object.as_object_mut().unwrap().remove(key);
+        assert!(SearchResult::from_json(&object.to_string()).is_err(), "{key}");
+    }
+}
+
+#[test]
+fn the_stored_form_stays_and_may_be_laid_out_anew() {
+    let stored = concat!(
+        r#"{"version":"2","rule":"B3/S23","symmetry":"C1","root":"a","first":"7","soups":"2","#,
+        r#""unsettled":"0","objects":"3","census":{"xs4_33":"3"},"samples":{"xs4_33":["7","8"]},"#,
+        r#""checksum":"24fc864f6daac8c66d623ab1035a3c30"}"#
+    );
+    let result = SearchResult::from_json(stored).unwrap();
+    assert_eq!(result.to_json(), stored);
+    let mut object: serde_json::Value = stored.parse().unwrap();
+    object.sort_all_objects();
+    assert_eq!(SearchResult::from_json(&format!("\u{feff}{object:#}")).unwrap(), result);
+}
+
+#[test]
+fn a_long_value_is_not_read_past_the_budget() {
+    for start in [r#"{"root":""#, r#"{"census":{""#, r#"{"samples":{"xs4_33":[""#] {
+        let endless = std::io::Read::chain(start.as_bytes(), std::io::repeat(b'1'));
+        let limits = Limits::default().memory(1 << 20);
+        let read = SearchResult::read(endless, &RuleSearch::default(), limits);
+        assert!(matches!(read, Err(Error::Memory { .. })), "{start}");
+    }
+}
+
+#[test]
+fn a_table_counts_by_what_it_does() {
+    let search = |rule: &str, transition: &str, soups| {
+        let name = rule.split(':').next().unwrap();
+        let head = "@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none";
+        let rules = RuleSearch::default().inline(format!("@RULE {name}\n{head}\n{transition}"), 1);
+        let result = options(soups).rule(Rule::parse_with(rule, &rules).unwrap()).search().unwrap();
+        SearchResult::from_json(&result.to_json()).unwrap()
+    };
+    let mut sum = search("Fade", "1,0,0,0,0,2", 0..1);
+    let edited = sum.merge(&search("Fade", "1,0,0,0,0,0", 1..2)).unwrap_err();
+    assert!(edited.to_string().contains("two definitions of Fade"), "{edited}");
+    assert!(sum.merge(&search("Fade:T40,40", "1,0,0,0,0,2", 1..2)).is_err());
+    sum.merge(&search("Dim", "# Shorter\n100002", 1..2)).unwrap();
+    assert_eq!(sum, search("Dim", "1,0,0,0,0,2", 0..2));
+}
+
+#[test]
+fn marks_are_not_counted() {
+    for rule in ["LifeHistory", "LifeSuper", "LifeInvestigator"] {
+        let marked = options(0..3).rule(rule.parse().unwrap());
+        assert_eq!(marked.search().unwrap(), options(0..3).search().unwrap());
     }
 }
 

@@ -8,8 +8,8 @@ use super::tally::{Ending, Subtotal, Tally};
 use super::{notable, slow};
 use crate::error::Result;
 
-/// The most codes that a thread keeps numbers for.
-const MAX_CODES: usize = 1 << 13;
+/// The most memory for the codes that a thread keeps numbers for.
+const MAX_TALLY: u64 = 4 << 20;
 
 /// A thread's counts, and what it remembers from one run of soups to the next.
 pub struct Worker<'a> {
@@ -25,7 +25,7 @@ impl<'a> Worker<'a> {
 
     /// What the soups with these numbers leave.
     pub fn count(&mut self, soups: Range<u64>) -> Result<Subtotal> {
-        if self.tally.len() > MAX_CODES {
+        if self.tally.bytes() > MAX_TALLY.min(self.job.memory() / 8) {
             *self = Self::new(self.job);
         }
         let Self { job, tally, fast } = self;

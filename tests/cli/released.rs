@@ -1,7 +1,7 @@
 //! What release 0.1.0 wrote must still be read, and its flags and JSON keys must still be there.
 //!
-//! The files in `released/` were written by that release from `patterns/`, and `info.jsonl` is what
-//! it said of them. Never write them again with a later build.
+//! The files in `released/` were written by that release from `patterns/` and `Fade.rule`, and
+//! `info.jsonl` is what it said of them. Never write them again with a later build.
 
 use std::fs;
 
@@ -46,6 +46,58 @@ fn its_checkpoints_are_resumed() {
         let resumed = sandbox.piped(&format!("info - --json {flags} --checkpoint {name}"), acorn);
         assert_eq!(resumed.json()["population"], population);
         assert!(resumed.stderr.contains(&format!("resuming from generation {saved}")));
+    }
+}
+
+#[test]
+fn its_checkpoint_of_a_table_is_resumed_and_gets_a_checksum() {
+    let sandbox = Sandbox::new();
+    sandbox.write("Fade.rule", stored("Fade.rule"));
+    sandbox.write("c.mc", stored("table-checkpoint.mc"));
+    let resumed = sandbox.run("run o2b2o! --rule Fade -g 2 --to rle --checkpoint c.mc");
+    assert!(resumed.ok().ends_with("\nB!\n"));
+    assert!(resumed.stderr.contains("resuming from generation 1"));
+    assert!(sandbox.read("c.mc").contains("checksum"));
+}
+
+#[test]
+fn its_searches_are_resumed_and_merged_under_todays_codes() {
+    for (name, rule) in [("life", "B3/S23"), ("generations", "23/3/3"), ("table", "Fade")] {
+        let sandbox = Sandbox::new();
+        sandbox.write("Fade.rule", stored("Fade.rule"));
+        sandbox.write("old.json", stored(&format!("search-{name}.json")));
+        let search = |flags| sandbox.run(&format!("search --rule {rule} --root a --json {flags}"));
+        let whole = search("--soups 30");
+        search("--first 20 --soups 10 -o new.json").ok();
+        assert_eq!(sandbox.run("search --merge old.json new.json --json").ok(), whole.ok());
+
+        let resumed = search("--soups 30 --checkpoint old.json");
+        assert!(resumed.stderr.contains("resuming after 20 soups"), "{name}");
+        assert_eq!(resumed.ok(), whole.ok());
+    }
+}
+
+#[test]
+fn its_searches_that_cannot_be_converted_open_whole_and_are_kept_apart() {
+    for (name, rule, cause) in [
+        ("hexagonal", "B2/S34H", "other soups"),
+        ("marks", "LifeHistory", "counted the marks"),
+        ("table", "Fade --rules-dir rules", "where its rule is found"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("rules/Fade.rule", stored("Fade.rule"));
+        let old = String::from_utf8(stored(&format!("search-{name}.json"))).unwrap();
+        sandbox.write("old.json", &old);
+        assert_eq!(sandbox.run("search --merge old.json --json").ok(), old);
+
+        sandbox.run(&format!("search --rule {rule} --root b --soups 1 -o new.json")).ok();
+        sandbox.run("search --merge old.json new.json").fails(2, cause);
+        sandbox.run("search --merge new.json old.json").fails(2, cause);
+        if name != "table" {
+            let resume = format!("search --rule {rule} --soups 30 --checkpoint old.json");
+            sandbox.run(&resume).fails(2, cause);
+            assert_eq!(sandbox.read("old.json"), old);
+        }
     }
 }
 

@@ -60,6 +60,38 @@ fn the_checkpoint_of_another_search_is_left_alone() {
 }
 
 #[test]
+fn a_damaged_checkpoint_is_left_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.run("search --root a --soups 5 --checkpoint work.json").ok();
+    let damaged = sandbox.read("work.json").replace("xs4_33", "xs4_32");
+    sandbox.write("work.json", &damaged);
+    sandbox.run("search --soups 9 --checkpoint work.json").fails(2, "damaged: its checksum");
+    assert_eq!(sandbox.read("work.json"), damaged);
+}
+
+#[test]
+fn a_census_that_outgrows_the_budget_is_kept_and_resumed() {
+    // Nothing changes under this rule, so nearly every soup has a code of its own.
+    let sandbox = Sandbox::new();
+    let search = |flags: &str| {
+        sandbox.run(&format!("search --rule B/S012345678 --root a --json -q {flags}"))
+    };
+    let stopped = search("--memory 2M --checkpoint work.json");
+    assert_eq!((stopped.status, &stopped.stdout), (3, &sandbox.read("work.json")));
+    assert!(stopped.stderr.contains("the search needs more memory"), "{}", stopped.stderr);
+    let soups: u64 = stopped.json_lines()[0]["soups"].as_str().unwrap().parse().unwrap();
+    assert!((1000..10_000).contains(&soups), "{soups}");
+
+    let resumed = search(&format!("--soups {} --checkpoint work.json", soups + 10));
+    search(&format!("--first {soups} --soups 10 -o rest.json")).ok();
+    sandbox.write("first.json", &stopped.stdout);
+    assert_eq!(sandbox.run("search --merge first.json rest.json --json").ok(), resumed.ok());
+
+    search(&format!("--first {soups} --soups {soups} -o more.json")).ok();
+    sandbox.run("search --merge first.json more.json --memory 1M").fails(3, "more memory");
+}
+
+#[test]
 fn ranges_merge_exactly_or_not_at_all() {
     let sandbox = Sandbox::new();
     sandbox.run("search --root a --soups 20 -o one.json").ok();

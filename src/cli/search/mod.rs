@@ -1,23 +1,25 @@
 //! `lifejump search`: runs random soups and counts what they leave.
 
-mod checkpoint;
 mod monitor;
 mod table;
 
-use std::fs;
+use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use lifejump::{Control, SearchOptions, SearchResult, Symmetry};
+use lifejump::{
+    Checkpoint, Control, Error, RuleSearch, SearchCheckpoint, SearchOptions, SearchProgress,
+    SearchResult, Symmetry, printable,
+};
 
-use self::checkpoint::Checkpoint;
 use self::monitor::Monitor;
 use crate::failure::{About, Failure, Result, Status};
 use crate::flags::{CheckpointFlags, EngineFlags, RuleFlags};
 use crate::input::{self, Reader};
 use crate::output::{self, Output};
 use crate::session::Session;
-use crate::stop;
+use crate::{progress, stop};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -80,13 +82,7 @@ impl Args {
         let output = Output::prepare(self.output.as_deref())?;
         match &self.merge[..] {
             [] => self.search(&session, &output)?,
-            [first, others @ ..] => {
-                let mut sum = read(first)?;
-                for file in others {
-                    sum.merge(&read(file)?).about(input::label(file))?;
-                }
-                self.print(&sum, &output)?;
-            }
+            [first, others @ ..] => self.print(&self.sum(first, others, &session)?, &output)?,
         }
         Ok(Status::Done)
     }
@@ -103,64 +99,111 @@ impl Args {
         Ok(self.soups.into_iter().fold(options, SearchOptions::soups))
     }
 
+    /// The checkpoint that the flags ask for, which must not be the file of the `output`.
+    fn checkpoint(&self, output: &Output) -> Result<Option<SearchCheckpoint>> {
+        let Some(path) = &self.checkpoint.checkpoint else { return Ok(None) };
+        if !Output::prepare(Some(path))?.is_file() {
+            return Err(Failure::usage("a checkpoint must be a regular file").about(path.display()));
+        }
+        output.check_apart_from(Some(path))?;
+        let interval = self.checkpoint.checkpoint_every.unwrap_or(Checkpoint::DEFAULT_INTERVAL);
+        Ok(Some(SearchCheckpoint::new(path)?.every(interval)))
+    }
+
     fn search(&self, session: &Session, output: &Output) -> Result<()> {
         let options = self.options(session)?;
         let mut result = options.start()?;
-        let mut checkpoint = Checkpoint::new(&self.checkpoint, output)?;
-        if let Some(checkpoint) = &checkpoint
-            && let Some(saved) = checkpoint.load(&options)?
-        {
-            session.note(format_args!("resuming after {} soups in {checkpoint}", saved.soups()));
-            result = saved;
+        let mut checkpoint = self.checkpoint(output)?;
+        if let Some(checkpoint) = &mut checkpoint {
+            result = checkpoint.load(&options).map_err(|error| {
+                failure(error, session).hint("give --checkpoint another file, or remove that one")
+            })?;
+        }
+        let path = self.checkpoint.checkpoint.clone().unwrap_or_default();
+        let name = printable(&path.to_string_lossy());
+        if let Some(soups) = checkpoint.as_ref().and_then(SearchCheckpoint::saved) {
+            session.note(format_args!("resuming after {soups} soups in {name}"));
         } else if self.root.is_none() {
             session.note(format_args!("the root is {}", result.ranges()[0].root));
         }
 
         let _hold = stop::hold();
         let mut monitor = Monitor::new(session, &self.rules, &result, self.soups);
-        let outcome = options.resume(&mut result, |progress| {
+        let watch = |progress: &SearchProgress| {
             monitor.show(progress);
-            checkpoint.iter_mut().for_each(|checkpoint| checkpoint.save_if_due(progress.result));
             if stop::check().is_ok() { Control::Continue } else { Control::Stop }
-        });
+        };
+        let on_unsaved = |error| progress::warn_unsaved(Failure::from(error));
+        let outcome = match &mut checkpoint {
+            Some(checkpoint) => checkpoint.resume(&options, &mut result, watch, on_unsaved),
+            None => options.resume(&mut result, watch),
+        };
         monitor.finish(&result);
-        let saved = checkpoint.as_mut().and_then(|file| file.save(&result).then_some(file));
         self.print(&result, output)?;
-        outcome.map_err(|error| {
-            let failure =
-                Failure::from(error).and(format_args!("{} soups are counted", result.soups()));
-            match saved {
-                Some(checkpoint) => {
-                    failure.and(format_args!("{checkpoint} holds them, to resume from"))
-                }
-                None => failure,
-            }
-        })
+
+        let Err(error) = outcome else { return Ok(()) };
+        let soups = result.soups();
+        let failure = failure(error, session).and(format_args!("{soups} soups are counted"));
+        if checkpoint.is_some_and(|checkpoint| checkpoint.saved() == Some(soups)) {
+            return Err(failure.and(format_args!("{name} holds them, to resume from")));
+        }
+        Err(failure)
+    }
+
+    /// The sum of the results in these files, of which one at a time is held beside it.
+    fn sum(&self, first: &Path, others: &[PathBuf], session: &Session) -> Result<SearchResult> {
+        // As for `--rule`, a rule file may lie in the current folder.
+        let rules = Reader::new(&self.rules, None)?.rules().clone().folder(".");
+        let mut sum = read(first, &rules, session, 0)?;
+        for file in others {
+            let next = read(file, &rules, session, sum.memory())?;
+            sum.absorb(next).about(input::label(file))?;
+        }
+        Ok(sum)
     }
 
     fn print(&self, result: &SearchResult, output: &Output) -> Result<()> {
         let named_json =
             self.output.as_ref().is_some_and(|path| output::has_extension(path, "json"));
-        let text = if self.haul {
-            result.to_haul().map_err(|error| Failure::from(error).hint("use --json"))?
-        } else if self.json || named_json {
-            result.to_json() + "\n"
-        } else {
-            table::of(result)
-        };
-        output.write_even_if_stopping(|out| Ok(out.write_all(text.as_bytes())?))
+        output.write_even_if_stopping(|out| {
+            if self.haul {
+                result.write_haul(out).map_err(|error| match error {
+                    Error::Invalid(_) => Failure::from(error).hint("use --json"),
+                    _ => error.into(),
+                })
+            } else if self.json || named_json {
+                Ok(result.write_json(out)?)
+            } else {
+                Ok(table::write(result, out)?)
+            }
+        })
     }
 }
 
-/// The result of an earlier search, from a file or standard input.
-fn read(file: &Path) -> Result<SearchResult> {
-    let text = match input::is_stdin(file) {
-        true => std::io::read_to_string(std::io::stdin()),
-        false => fs::read_to_string(file),
+/// The result of an earlier search, from a file or standard input. Of the budget, `taken` is in use.
+fn read(file: &Path, rules: &RuleSearch, session: &Session, taken: u64) -> Result<SearchResult> {
+    let left = session.memory().checked_sub(taken).ok_or_else(|| out_of_memory(session))?;
+    let limits = session.limits().memory(left);
+    let result = if input::is_stdin(file) {
+        SearchResult::read(io::stdin().lock(), rules, limits)
+    } else {
+        SearchResult::read(File::open(file).about(input::label(file))?, rules, limits)
     };
-    SearchResult::from_json(&text.about(input::label(file))?).map_err(|error| {
-        Failure::from(error)
-            .about(input::label(file))
-            .hint("--merge reads what `search --json` writes")
-    })
+    let result = result
+        .map_err(|error| failure(error, session).hint("--merge reads what `search --json` writes"));
+    result.about(input::label(file))
+}
+
+/// The library's words for a lack of memory speak of one pattern, and of one part of the budget.
+fn failure(error: Error, session: &Session) -> Failure {
+    match error {
+        Error::Memory { .. } => out_of_memory(session),
+        _ => error.into(),
+    }
+}
+
+fn out_of_memory(session: &Session) -> Failure {
+    let limit = session.memory() >> 20;
+    Failure::limit(format!("the search needs more memory than the limit of {limit} MiB"))
+        .hint("raise --memory")
 }

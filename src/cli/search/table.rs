@@ -1,38 +1,50 @@
 //! A search's result as a table for people.
 
-use std::fmt::Write;
+use std::io::{self, Write};
 
-use lifejump::SearchResult;
+use lifejump::{CensusEntry, SearchResult};
 
-pub fn of(result: &SearchResult) -> String {
-    let (soups, objects) = (result.soups(), result.objects());
-    let mut text = format!("{} in {}", result.rule(), result.symmetry());
-    result.ranges().iter().for_each(|range| _ = write!(text, "; {range}"));
-    _ = write!(text, "\n{soups} soups left {objects} objects");
+pub fn write(result: &SearchResult, out: &mut dyn Write) -> io::Result<()> {
+    let objects = result.objects();
+    write!(out, "{} in {}", result.rule(), result.symmetry())?;
+    for range in result.ranges() {
+        write!(out, "; {range}")?;
+    }
+    write!(out, "\n{} soups left {objects} objects", result.soups())?;
     if result.unsettled() > 0 {
-        _ = write!(text, "; {} never settled", result.unsettled());
+        write!(out, "; {} never settled", result.unsettled())?;
     }
-    text += "\n";
-    let census = result.census();
-    if census.is_empty() {
-        return text;
+    writeln!(out)?;
+    if objects == 0 {
+        return Ok(());
     }
 
-    let mut rows = vec![["count", "frequency", "first seed", "object"].map(String::from)];
-    rows.extend(census.into_iter().map(|entry| {
-        let frequency = match objects as f64 / entry.count as f64 {
-            one_in @ ..1000.0 => format!("{:.2}%", 100.0 / one_in),
-            one_in => format!("1 in {one_in:.0}"),
-        };
-        let seed = result.samples(&entry.apgcode).into_iter().next().unwrap_or_default();
-        let name = entry.name.map(|name| format!(" ({name})")).unwrap_or_default();
-        [entry.count.to_string(), frequency, seed, entry.apgcode + &name]
-    }));
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
-    let [a, b, c] = [0, 1, 2].map(|column| width(column).unwrap_or_default());
-    text += "\n";
-    for [count, frequency, seed, object] in &rows {
-        _ = writeln!(text, "{count:>a$}  {frequency:>b$}  {seed:<c$}  {object}");
+    // The rows are made twice, since all of them together could take more memory than the result.
+    let rows = || {
+        let heading = ["count", "frequency", "first seed", "object"].map(String::from);
+        std::iter::once(heading).chain(result.iter().map(|entry| row(entry, result, objects)))
+    };
+    let mut widths = [0; 3];
+    for row in rows() {
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.chars().count().max(*width);
+        }
     }
-    text
+    let [count_width, frequency_width, seed_width] = widths;
+    writeln!(out)?;
+    for [count, frequency, seed, object] in rows() {
+        write!(out, "{count:>count_width$}  {frequency:>frequency_width$}  ")?;
+        writeln!(out, "{seed:<seed_width$}  {object}")?;
+    }
+    Ok(())
+}
+
+fn row(entry: CensusEntry, result: &SearchResult, objects: u64) -> [String; 4] {
+    let frequency = match objects as f64 / entry.count as f64 {
+        one_in @ ..1000.0 => format!("{:.2}%", 100.0 / one_in),
+        one_in => format!("1 in {one_in:.0}"),
+    };
+    let seed = result.samples(&entry.apgcode).into_iter().next().unwrap_or_default();
+    let name = entry.name.map(|name| format!(" ({name})")).unwrap_or_default();
+    [entry.count.to_string(), frequency, seed, entry.apgcode + &name]
 }

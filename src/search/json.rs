@@ -1,0 +1,108 @@
+//! Writes a result as JSON, which is also how it is stored. The manual lists the keys.
+//!
+//! Version 2 has `version`, `checksum` and, under a rule table, `table`. Version 1 has none of them.
+//! The checksum is taken from the values and not from the text, so the JSON may be laid out anew.
+
+use std::io::{BufWriter, Write};
+
+use serde_json::{Value, json};
+
+use super::entries::Sample;
+use super::range::SoupRange;
+use super::result::SearchResult;
+use crate::checksum::Checksum;
+use crate::error::Result;
+
+/// The version that is written.
+pub const VERSION: &str = "2";
+
+impl SearchResult {
+    /// One line of JSON, in which every integer is a decimal string.
+    ///
+    /// If the soups are not one range, `ranges` lists them. If they have several roots, `root` is
+    /// null and the samples are whole seeds.
+    pub fn to_json(&self) -> String {
+        let mut bytes = Vec::new();
+        self.write_json(&mut bytes).expect("a vector takes any bytes");
+        bytes.pop();
+        String::from_utf8(bytes).expect("JSON is UTF-8")
+    }
+
+    /// Writes [`to_json`](Self::to_json) and a line end to `stream`, without holding all the text.
+    pub fn write_json(&self, stream: impl Write) -> Result<()> {
+        let mut out = BufWriter::new(stream);
+        let head = self.head().to_string();
+        let unclosed = &head[..head.len() - 1];
+        write!(out, "{unclosed}")?;
+
+        // A code has only letters, digits and `_`, so it needs no escapes.
+        let entries = self.in_order();
+        let comma = |index: usize| if index == 0 { "" } else { "," };
+        write!(out, r#","census":{{"#)?;
+        for (index, (code, entry)) in entries.iter().enumerate() {
+            write!(out, r#"{}"{code}":"{}""#, comma(index), entry.count)?;
+        }
+        write!(out, r#"}},"samples":{{"#)?;
+        let has_one_root = self.root().is_some();
+        let text =
+            |sample: &Sample| if has_one_root { sample.number.to_string() } else { sample.seed() };
+        for (index, (code, entry)) in entries.iter().enumerate() {
+            let samples = Value::from_iter(entry.samples.iter().map(text));
+            write!(out, r#"{}"{code}":{samples}"#, comma(index))?;
+        }
+        write!(out, "}}")?;
+
+        if self.outdated.is_none() {
+            write!(out, r#","checksum":"{}""#, self.checksum())?;
+        }
+        writeln!(out, "}}")?;
+        Ok(out.flush()?)
+    }
+
+    /// The keys that come before the census.
+    fn head(&self) -> Value {
+        let mut head = json!({});
+        // What could not be brought up to date is still of version 1.
+        if self.outdated.is_none() {
+            head["version"] = VERSION.into();
+        }
+        head["rule"] = self.rule().into();
+        if let Some(table) = self.table {
+            head["table"] = table.to_string().into();
+        }
+        head["symmetry"] = self.symmetry.to_string().into();
+        head["root"] = self.root().into();
+        head["first"] = self.root().map(|_| self.ranges[0].first.to_string()).into();
+        head["soups"] = self.soups().to_string().into();
+        head["unsettled"] = self.unsettled.to_string().into();
+        head["objects"] = self.objects().to_string().into();
+        if self.ranges.len() > 1 {
+            head["ranges"] = self.ranges.iter().map(range_object).collect();
+        }
+        head
+    }
+
+    /// It covers all that a result holds. It is stored, so it may change only with [`VERSION`].
+    pub(super) fn checksum(&self) -> String {
+        let mut checksum = Checksum::default();
+        checksum.add(&self.rule);
+        checksum.add(self.table.map(|table| table.to_string()).unwrap_or_default());
+        checksum.add(self.symmetry);
+        checksum.add(self.unsettled);
+        checksum.add(self.ranges.len());
+        for SoupRange { root, first, soups } in &self.ranges {
+            checksum.add(format_args!("{first} {soups} {root}"));
+        }
+        for (code, entry) in self.entries.iter() {
+            checksum.add(format_args!("{code} {} {}", entry.count, entry.samples.len()));
+            for Sample { number, root } in &entry.samples {
+                checksum.add(format_args!("{number} {root}"));
+            }
+        }
+        checksum.finish()
+    }
+}
+
+fn range_object(SoupRange { root, first, soups }: &SoupRange) -> Value {
+    json!({"root": root, "first": first.to_string(), "soups": soups.to_string()})
+}
