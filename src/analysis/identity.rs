@@ -19,7 +19,7 @@ pub struct Identity {
     /// The period and movement: of the pattern, of what it settles to if that repeats as a
     /// whole, or of the engine of a gun or puffer.
     pub cycle: Option<Cycle>,
-    /// The canonical apgcode of a two-state pattern that is periodic from the start, unless its
+    /// The canonical apgcode of a pattern that is periodic from the start, unless its
     /// phases hold more than about a million cells together.
     pub apgcode: Option<String>,
     /// The first generation from which everything is periodic.
@@ -34,8 +34,8 @@ pub struct Identity {
     /// The figures of one period of a pattern that is periodic from the start, unless that period
     /// is too much work to follow step by step.
     pub statistics: Option<Statistics>,
-    /// Its *mod*: the least time after which it recurs in any orientation. Only under an isotropic
-    /// rule on the plane.
+    /// Its *mod*: the least time after which it recurs in any orientation that keeps the rule.
+    /// Only on the infinite plane.
     pub modulus: Option<BigUint>,
     /// The isotropic two-state rules with the fewest and with the most transitions in which it
     /// evolves as it does here.
@@ -162,7 +162,7 @@ impl Statistics {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Emission {
-    /// The ship's code as in a census, if the rule has two states.
+    /// The ship's code as in a census.
     pub apgcode: Option<String>,
     /// Its name, if it is a common ship of Life.
     pub name: Option<&'static str>,
@@ -176,7 +176,7 @@ pub struct Emission {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Object {
-    /// Its code as in a census, if it is periodic and the rule has two states.
+    /// Its code as in a census, if it is periodic.
     pub apgcode: Option<String>,
     /// Its name, if it is a common object of Life.
     pub name: Option<&'static str>,
