@@ -230,7 +230,7 @@ fn is_bare_rle(head: &[u8], lettered: bool) -> bool {
 fn refusal(head: &[u8], line: &[u8], drawn: impl Fn(&u8) -> bool) -> String {
     let mut lines = head.split(|&byte| byte == b'\n').map(trim);
     if head.contains(&0) {
-        "this is binary data, not a pattern".into()
+        "this is binary data, not a pattern; if it is text, save it as UTF-8".into()
     } else if line.starts_with(b"\x1b[") {
         "this is a terminal's colour code; save the pattern without colours".into()
     } else if line.starts_with(b"<") {

@@ -80,7 +80,7 @@ impl<'a> Input<'a> {
             return Err(Error::Invalid("this is a zip archive; unpack it first".into()));
         }
         Ok(Self {
-            source: Some(Box::new(decoded(source.bytes)?)),
+            source: Some(Box::new(decoded(source.bytes))),
             cancel,
             buffer: Vec::new(),
             start: 0,

@@ -238,7 +238,7 @@ fn is_file_name(stem: &str) -> bool {
 /// The text of a rule file, which may have `room` bytes.
 pub(crate) fn read_rule_text(source: impl Read, room: usize) -> Result<String> {
     let mut text = Vec::new();
-    decoded(source)?.take(room as u64 + 1).read_to_end(&mut text).map_err(read_error)?;
+    decoded(source).take(room as u64 + 1).read_to_end(&mut text).map_err(read_error)?;
     let whole = String::from_utf8(text).ok().filter(|text| text.len() <= room);
     whole.ok_or_else(|| Error::Limit("a rule file's size is limited to 64 MiB".into()))
 }

@@ -70,7 +70,7 @@ impl SearchResult {
 
     /// Like [`read`](Self::read), but leaves old codes as they are.
     pub(super) fn read_as_stored(source: impl Read, memory: u64) -> Result<Self> {
-        let mut text = BufReader::new(decoded(source)?);
+        let mut text = BufReader::new(decoded(source));
         if text.fill_buf().map_err(read_error)?.starts_with(b"@") {
             return Err(damaged("a haul does not say which soups it covers; use the JSON"));
         }

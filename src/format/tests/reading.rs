@@ -36,7 +36,7 @@ fn every_format_reads_the_same_however_it_was_saved_or_pasted() {
         let utf16 =
             |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
         let marked = format!("\u{feff}{text}");
-        let variants: [Vec<u8>; 16] = [
+        let variants: [Vec<u8>; 15] = [
             text.into(),
             text.trim_end().into(),
             text.replace('\n', "\r\n").into(),
@@ -49,7 +49,6 @@ fn every_format_reads_the_same_however_it_was_saved_or_pasted() {
             format!("```life\n{text}```\nas posted").into(),
             utf16(&marked, u16::to_le_bytes),
             utf16(&marked, u16::to_be_bytes),
-            utf16(text, u16::to_le_bytes),
             marked.clone().into(),
             gzip(marked.as_bytes()),
             [gzip(&text.as_bytes()[..3]), gzip(&text.as_bytes()[3..])].concat(),
@@ -201,10 +200,12 @@ fn cells_lie_where_golly_puts_them() {
 }
 
 #[test]
-fn the_name_and_comments_are_kept_even_from_an_old_encoding() {
+fn the_name_and_comments_are_kept_even_with_bytes_that_are_not_utf8() {
     let pattern = load(b"#N  Glider \n#O Ren\xe9e\n#C  set in\n#Note\nx = 1, y = 1\no!").pattern;
     assert_eq!(pattern.name(), Some("Glider"));
-    assert_eq!(pattern.comments(), ["Author: Renée", " set in", "Note"]);
+    assert_eq!(pattern.comments(), ["Author: Ren\u{fffd}e", " set in", "Note"]);
+    assert!(refusal(b"x = 2, y = 1\no\xe9o!").contains("line 2, column 2"));
+    assert!(refusal(b"3\0o\0!\0").contains("save it as UTF-8"));
 }
 
 #[test]
