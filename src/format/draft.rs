@@ -213,6 +213,12 @@ impl<'a> Draft<'a> {
         Ok(self.rule.as_ref().map(|(rule, _)| rule))
     }
 
+    /// The rule that the cells were written under: the file's own, or else the one in the options.
+    pub fn rule_of_cells(&mut self) -> Result<Option<Rule>> {
+        let own = self.own_rule()?.cloned();
+        Ok(own.or_else(|| self.options.rule.clone()))
+    }
+
     /// The number of states that the cells may use while they are read.
     pub fn states(&mut self) -> Result<u16> {
         let chosen = self.options.rule.as_ref().map_or(2, Rule::states);

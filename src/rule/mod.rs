@@ -14,7 +14,6 @@ mod grid;
 pub(crate) mod hensel;
 mod jvn;
 pub(crate) mod larger;
-#[allow(dead_code)]
 pub(crate) mod lifelib;
 mod marks;
 mod names;

@@ -9,3 +9,6 @@ mod write;
 
 pub use read::read;
 pub use write::{header, write};
+
+/// Starts the line on which lifelib says whose numbers the states have: `golly` or `lifelib`.
+const STATE_NUMBERING: &str = "#CLL state-numbering";

@@ -1,13 +1,15 @@
 //! Reads a macrocell straight into nodes. The file has shared its subtrees, so nothing is hashed.
 
-use memchr::memrchr;
+use memchr::{memmem, memrchr};
 use num_bigint::BigInt;
 
+use super::STATE_NUMBERING;
 use crate::error::{Error, Result};
 use crate::format::draft::{AUTHOR, Draft, planes};
 use crate::format::input::Input;
 use crate::format::text::{describe, first_word, no_such_state, split_while, trim, trim_start};
 use crate::geometry::Point;
+use crate::rule::lifelib::LifelibStates;
 use crate::tree::{Level, NodeId, Nodes, Plane, Tree};
 
 const PICTURE_LEVEL: u32 = 3;
@@ -27,6 +29,8 @@ impl Line {
 }
 
 struct Reader {
+    /// What the numbers in a node of level 1 stand for.
+    numbering: LifelibStates,
     states: u16,
     nodes: Nodes,
     /// By their numbers in the file; number 0 is empty space.
@@ -48,19 +52,27 @@ fn fault<T>(at: usize, cause: impl Into<String>) -> Result<T, Box<Fault>> {
 }
 
 pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
+    let length = input.line()?.unwrap_or(0);
+    // lifelib's files have its own state numbers even where they do not say so.
+    let mut by_lifelib = memmem::find(&input.rest()[..length], b"(lifelib").is_some();
     input.skip_line()?;
     let (mut reader, mut timeline) = (None, false);
     while let Some(length) = input.line()? {
         let line = trim_start(&input.rest()[..length]);
         if line.starts_with(b"#") || trim(line).is_empty() {
             timeline |= line.starts_with(b"#FRAME");
-            comment(input, line, draft)?;
+            match line.strip_prefix(STATE_NUMBERING.as_bytes()).map(trim) {
+                None => comment(input, line, draft)?,
+                Some(b"lifelib") => by_lifelib = true,
+                Some(b"golly") => by_lifelib = false,
+                Some(other) => return Err(input.site_of(other).error("expected golly or lifelib")),
+            }
             input.skip_line()?;
             continue;
         }
         let reader = match &mut reader {
             Some(reader) => reader,
-            None => reader.insert(Reader::new(draft.states()?)),
+            None => reader.insert(Reader::new(draft, by_lifelib)?),
         };
         input.consume(length - line.len());
         let rest = input.rest();
@@ -96,10 +108,15 @@ fn comment(input: &Input, line: &[u8], draft: &mut Draft) -> Result<()> {
 }
 
 impl Reader {
-    fn new(states: u16) -> Self {
+    fn new(draft: &mut Draft, by_lifelib: bool) -> Result<Self> {
+        let states = draft.states()?;
+        let numbering = match draft.rule_of_cells()? {
+            Some(rule) if by_lifelib && rule.states() > 2 => LifelibStates::of(&rule),
+            _ => LifelibStates::Same { states },
+        };
         let planes = planes(states);
         let (lines, boards) = (vec![Line::default()], vec![0; planes]);
-        Self { states, nodes: Nodes::new(planes), lines, boards, checked: 0 }
+        Ok(Self { numbering, states, nodes: Nodes::new(planes), lines, boards, checked: 0 })
     }
 
     /// Reads the first line of `text` and the nodes right after it. Returns the bytes that it took.
@@ -192,10 +209,12 @@ impl Reader {
     #[inline]
     fn child(&mut self, level: u32, number: u64, at: usize) -> Result<NodeId, Box<Fault>> {
         if level == 1 {
-            if number >= self.states.into() {
-                return fault(at, no_such_state(number, self.states));
-            }
-            return Ok(NodeId(number as u32));
+            let state = u16::try_from(number).ok().and_then(|number| self.numbering.state(number));
+            return match (state, self.numbering) {
+                (Some(state), _) => Ok(NodeId(state.into())),
+                (None, LifelibStates::Same { .. }) => fault(at, no_such_state(number, self.states)),
+                (None, _) => fault(at, format!("lifelib has no state {number} under this rule")),
+            };
         }
         let own = self.lines.len();
         let Some(line) = usize::try_from(number).ok().and_then(|n| self.lines.get_mut(n)) else {

@@ -6,11 +6,13 @@ use std::fmt::Write;
 use hashbrown::HashMap;
 use num_traits::Zero;
 
+use super::STATE_NUMBERING;
 use crate::error::Result;
 use crate::format::comments::{comment_lines, name_line};
 use crate::format::output::Output;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
+use crate::rule::lifelib::LifelibStates;
 use crate::tree::{Level, NodeId, Plane, Tree};
 
 /// What an entry costs in a table that is doubling.
@@ -21,6 +23,10 @@ pub fn header(pattern: &Pattern) -> String {
         format!("[M2] (lifejump {})\n#R {}\n", env!("CARGO_PKG_VERSION"), pattern.rule);
     if !pattern.generation.is_zero() {
         _ = writeln!(header, "#G {}", pattern.generation);
+    }
+    // Without this line, lifelib would take the states for its own numbers.
+    if !matches!(LifelibStates::of(&pattern.rule), LifelibStates::Same { .. }) {
+        _ = writeln!(header, "{STATE_NUMBERING} golly");
     }
     header += &name_line(pattern, "#N ");
     header + &comment_lines(pattern, |comment| format!("#C {comment}"))

@@ -84,6 +84,31 @@ fn a_rule_file_below_the_cells_is_written_back_under_any_name() {
 }
 
 #[test]
+fn the_states_of_lifelibs_macrocells_are_renumbered() {
+    let keep = ReadOptions::default().rules(RuleSearch::default().keep_history(true));
+    let read = |top: &str, rule: &str, numbers: &str| {
+        try_load(&keep, format!("[M2] {top}\n#R {rule}\n1 {numbers}\n")).map(|file| file.pattern)
+    };
+    let marked = "(other)\n#CLL state-numbering lifelib";
+    for (top, rule, numbers, cells) in [
+        (marked, "B2/S345/4", "1 2 6 0", "AC\nB\n"),
+        (marked, "23/3/256", "1014 2 1 0", "ByO\nA\n"),
+        (marked, "LifeHistory", "3 11 10 15", "AC\nDE\n"),
+        (marked, "WireWorld", "1 2 3 0", "AB\nC\n"),
+        ("(lifelib ll2.0.0)", "B2/S345/4", "1 2 0 0", "AC\n"),
+        ("(lifelib ll2.5.6)\n#CLL state-numbering golly", "B2/S345/4", "1 2 0 0", "AB\n"),
+    ] {
+        let pattern = read(top, rule, numbers).unwrap();
+        assert_eq!((&*drawn(&pattern), pattern.comments()), (cells, &[][..]), "{rule}");
+        let written = pattern.to_text(Format::Macrocell).unwrap();
+        assert_eq!(written.contains("\n#CLL state-numbering golly\n"), rule != "WireWorld");
+        assert_eq!(try_load(&keep, written).unwrap().pattern, pattern);
+    }
+    let error = read(marked, "B2/S345/4", "1 10 0 0").unwrap_err();
+    assert!(error.to_string().contains("line 4, column 5: lifelib has no state 10"));
+}
+
+#[test]
 fn on_a_grid_cells_are_centred_and_clipped() {
     for (text, expected, cells) in [
         ("x = 3, y = 1, rule = B3/S23:T10,7\n3o!", (-1, 0), "ooo\n"),
