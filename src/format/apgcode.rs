@@ -32,10 +32,10 @@ pub fn has_prefix(line: &[u8]) -> bool {
     }
 }
 
-pub(super) fn read(input: &mut Input, draft: &Draft) -> Result<Tree> {
+pub(super) fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
     let length = input.line()?.unwrap_or(0);
     let code = trim(&input.rest()[..length]);
-    let rule = draft.chosen_rule().cloned().unwrap_or_default();
+    let rule = draft.rule_of_cells()?.unwrap_or_default();
     let tree = decode(code, &rule, draft.memory())
         .map_err(|error| input.site_of(code).locate(error, ""))?;
     input.skip_line()?;

@@ -73,6 +73,11 @@ pub fn detect(input: &mut Input, draft: &mut Draft) -> Result<Content> {
         };
         let line = trim_start(&input.rest()[..length]);
         let indent = length - line.len();
+        if let Some(ship) = rle::ShipLine::parse(line) {
+            draft.name_rule(input, ship.rule)?;
+            input.consume(indent + ship.cells);
+            return Ok(Content::Pattern(Format::Rle));
+        }
         let format = match line.first() {
             _ if after(line, "#Life 1.06").is_some() => Format::Life106,
             _ if after(line, "#Life 1.05").is_some() => Format::Life105,
@@ -102,7 +107,19 @@ pub fn detect(input: &mut Input, draft: &mut Draft) -> Result<Content> {
                 continue;
             }
             _ if after(line, "[M2]").is_some() => Format::Macrocell,
-            _ if rle::is_header(line) => Format::Rle,
+            _ if rle::is_header(line) => {
+                if draft.position.is_some() || !rle::heads_other_format(input.head()?) {
+                    return Ok(Content::Pattern(Format::Rle));
+                }
+                rle::read_rule_only(input, &input.rest()[indent..length], draft)?;
+                input.skip_line()?;
+                continue;
+            }
+            _ if after(line, "rule:").is_some() => {
+                draft.name_rule(input, &line["rule:".len()..])?;
+                input.skip_line()?;
+                continue;
+            }
             _ if apgcode::has_prefix(line) => Format::Apgcode,
             _ => {
                 if cells.is_none() && starts_with_size(input.head()?) {

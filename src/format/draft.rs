@@ -106,6 +106,10 @@ impl<'a> Draft<'a> {
         }
     }
 
+    pub fn has_name(&self) -> bool {
+        self.name.is_some()
+    }
+
     pub fn has_comments(&self) -> bool {
         self.name.is_some() || !self.comments.is_empty()
     }
@@ -176,9 +180,12 @@ impl<'a> Draft<'a> {
         self.names_rule() || self.rule_is_overridden()
     }
 
-    /// The rule that the options name.
-    pub fn chosen_rule(&self) -> Option<&Rule> {
-        self.options.rule.as_ref()
+    /// Fails if a header had what looks like the rule in the wrong place, and nothing names one.
+    pub fn check_stray_rule(&mut self) -> Result<()> {
+        match self.stray_rule.take() {
+            Some(fault) if !self.has_rule() => Err(fault),
+            _ => Ok(()),
+        }
     }
 
     pub fn rule_is_overridden(&self) -> bool {
@@ -215,6 +222,8 @@ impl<'a> Draft<'a> {
 
     /// The rule that the cells were written under: the file's own, or else the one in the options.
     pub fn rule_of_cells(&mut self) -> Result<Option<Rule>> {
+        // Cells in its states are checked against the rule that they get in the end.
+        self.states()?;
         let own = self.own_rule()?.cloned();
         Ok(own.or_else(|| self.options.rule.clone()))
     }

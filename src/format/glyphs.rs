@@ -19,7 +19,7 @@ impl Glyphs {
     pub const HASHES: Self = Self::marks(b"#");
     const CROSSES: Self = Self::marks(b"Xx");
     const ONES: Self = Self::marks(b"1");
-    const BITS: Self = Self { live: b"1", dead: b"0", separators: b" \t,;" };
+    pub const BITS: Self = Self { live: b"1", dead: b"0", separators: b" \t,;" };
 
     const fn marks(live: &'static [u8]) -> Self {
         Self { live, dead: b".-_", separators: b"" }

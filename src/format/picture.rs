@@ -6,9 +6,11 @@ use super::draft::{Draft, NAME, planes};
 use super::glyphs::Glyphs;
 use super::input::{HEAD, Input};
 use super::kind::Format;
+use super::life::JOINED;
 use super::output::Output;
 use super::text::{
-    decode, describe, lettered_state, no_such_state, split_while, state_letters, trim, trim_start,
+    after, decode, describe, lettered_state, no_such_state, split_while, state_letters, trim,
+    trim_start,
 };
 use crate::count::parse_count;
 use crate::error::{Error, Result};
@@ -29,6 +31,33 @@ struct Style {
     dotted: bool,
     /// It is a `.cells` file, where a line that starts with `!` is a comment.
     cells: bool,
+    /// It has no header, and draws dead cells with a mark, so a blank line may end it.
+    may_be_several: bool,
+}
+
+/// Finds where a second grid starts: after a blank line, in a picture that would have drawn an
+/// empty row in full, as it has every row so far.
+#[derive(Default)]
+struct GridEnds {
+    rows: u64,
+    width: u64,
+    is_ragged: bool,
+    after_blank: bool,
+}
+
+impl GridEnds {
+    fn add_row(&mut self, width: u64) {
+        self.is_ragged |= self.rows > 0 && width != self.width;
+        self.width = width;
+        self.after_blank = false;
+        self.rows += 1;
+    }
+
+    /// Whether a row that comes next starts another grid.
+    fn has_ended(&self, glyphs: Glyphs) -> bool {
+        let is_rectangle = self.rows > 1 && !self.is_ragged;
+        self.after_blank && (is_rectangle || glyphs == Glyphs::BITS)
+    }
 }
 
 pub fn read_challenge(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
@@ -53,6 +82,7 @@ pub fn read_challenge(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
         margin: 0,
         dotted: false,
         cells: false,
+        may_be_several: false,
     };
     read_rows(input, draft, &style, 0)
 }
@@ -62,8 +92,11 @@ pub fn read_bare(input: &mut Input, draft: &mut Draft, format: Format) -> Result
     let cells = format == Format::Cells;
     let margin = split_while(input.rest(), |byte| byte == b'\t').0.len();
     let states = if cells { 2 } else { draft.states()? };
-    let glyphs = Glyphs::unusual(input.head()?, states > 2).unwrap_or(Glyphs::USUAL);
-    read_rows(input, draft, &Style { glyphs, states, margin, dotted: false, cells }, 0)
+    let head = input.head()?;
+    let glyphs = Glyphs::unusual(head, states > 2).unwrap_or(Glyphs::USUAL);
+    let may_be_several = head.iter().any(|byte| glyphs.dead.contains(byte));
+    let style = Style { glyphs, states, margin, dotted: false, cells, may_be_several };
+    read_rows(input, draft, &style, 0)
 }
 
 pub fn read_cells(input: &mut Input, draft: &mut Draft, margin: usize, top: u64) -> Result<Tree> {
@@ -71,7 +104,8 @@ pub fn read_cells(input: &mut Input, draft: &mut Draft, margin: usize, top: u64)
     let glyphs = Glyphs::unusual(head, false).unwrap_or(Glyphs::USUAL);
     let mut rows = head.split(|&byte| byte == b'\n').map(trim);
     let dotted = rows.any(|row| !row.starts_with(b"!") && row.contains(&b'.'));
-    read_rows(input, draft, &Style { glyphs, states: 2, margin, dotted, cells: true }, top)
+    let style = Style { glyphs, states: 2, margin, dotted, cells: true, may_be_several: false };
+    read_rows(input, draft, &style, top)
 }
 
 /// Reads a line that starts with `!`.
@@ -85,8 +119,13 @@ pub fn comment(input: &mut Input, draft: &mut Draft) -> Result<()> {
 fn read_rows(input: &mut Input, draft: &mut Draft, style: &Style, top: u64) -> Result<Tree> {
     let mut builder = Builder::new(planes(style.states), draft.memory());
     builder.down(&Span::Near(top))?;
+    let mut grid_ends = style.may_be_several.then(GridEnds::default);
     while !input.peek(1)?.is_empty() {
         if style.cells && trim_start(input.peek(256)?).starts_with(b"!") {
+            let is_name = after(trim_start(input.peek(256)?), "!Name:").is_some();
+            if is_name && draft.has_name() {
+                draft.note(JOINED);
+            }
             comment(input, draft)?;
             continue;
         }
@@ -106,7 +145,20 @@ fn read_rows(input: &mut Input, draft: &mut Draft, style: &Style, top: u64) -> R
             let indent = indent.count();
             input.consume(indent);
         }
-        read_row(input, draft, style, &mut builder)?;
+        let is_blank = matches!(trim_start(input.peek(256)?), [] | [b'\n', ..]);
+        if !is_blank && grid_ends.take_if(|ends| ends.has_ended(style.glyphs)).is_some() {
+            let line = input.line_number();
+            draft.note(format!(
+                "a second grid seems to start on line {line}; both are read as one pattern, with \
+                 each blank line as an empty row"
+            ));
+        }
+        let width = read_row(input, draft, style, &mut builder)?;
+        match &mut grid_ends {
+            Some(ends) if is_blank => ends.after_blank = true,
+            Some(ends) => ends.add_row(width),
+            None => {}
+        }
         builder.down(&Span::ONE)?;
     }
     builder.finish()
@@ -129,13 +181,13 @@ fn starts_with_moves(text: &[u8]) -> bool {
     rest.is_some_and(|rest| matches!(trim_start(rest), [] | [b'\n', ..]))
 }
 
-/// Reads up to the end of the line and past it.
+/// Reads up to the end of the line and past it. Returns the number of cells in the row.
 fn read_row(
     input: &mut Input,
     draft: &mut Draft,
     style: &Style,
     builder: &mut Builder,
-) -> Result<()> {
+) -> Result<u64> {
     /// No row with such counts is long enough to overflow.
     const MAX_COUNT: u64 = 1 << 27;
     let (mut x, mut count, lettered, glyphs) = (0, 0, style.states > 2, style.glyphs);
@@ -146,7 +198,7 @@ fn read_row(
                 if count > 0 {
                     draft.note("a count at the end of a row is ignored, as in Golly");
                 }
-                return input.skip_line();
+                return input.skip_line().map(|()| x);
             }
             [b'O', ..] if style.states > 15 => (lettered_state(0, b'O'), 1),
             [byte, ..] if glyphs.live.contains(&byte) => (1, 1),
@@ -169,7 +221,7 @@ fn read_row(
             [prefix @ b'p'..=b'y', capital @ b'A'..=b'X', ..] if lettered => {
                 (lettered_state(prefix - b'o', capital), 2)
             }
-            _ => return end_of_cells(input, style),
+            _ => return end_of_cells(input, style).map(|()| x),
         };
         let written =
             if letters == 1 { split_while(rest, |byte| byte == rest[0]).0.len() } else { 1 };

@@ -98,7 +98,7 @@ fn read_any(mut input: Input, mut draft: Draft) -> Result<Loaded> {
                 Format::Macrocell => macrocell::read(input, &mut draft),
                 Format::Life105 | Format::Life106 => life::read(input, &mut draft),
                 Format::MCell => mcell::read(input, &mut draft),
-                Format::Apgcode => apgcode::read(input, &draft),
+                Format::Apgcode => apgcode::read(input, &mut draft),
             };
             (tree?, format)
         }

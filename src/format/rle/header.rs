@@ -4,8 +4,9 @@ use num_bigint::BigUint;
 
 use crate::error::Result;
 use crate::format::draft::Draft;
-use crate::format::input::Input;
-use crate::format::text::{integer, quoted, split_while, trim_start};
+use crate::format::glyphs::Glyphs;
+use crate::format::input::{HEAD, Input};
+use crate::format::text::{after, integer, quoted, split_while, trim, trim_start};
 
 /// A value with blanks in it is no longer than this.
 const MAX_VALUE: usize = 2100;
@@ -36,6 +37,39 @@ pub fn word(text: &[u8]) -> (&[u8], &[u8]) {
 
 pub fn is_header(line: &[u8]) -> bool {
     key(line).is_some_and(|(key, _)| matches!(&key.to_ascii_lowercase()[..], b"x" | b"y" | b"rule"))
+}
+
+/// Whether the header on the first line of `head` stands above something other than RLE, as when a
+/// picture is given its rule by a line such as `Rule = B36/S23`.
+pub fn heads_other_format(head: &[u8]) -> bool {
+    let (header, below) = split_while(head, |byte| byte != b'\n');
+    let is_row = |line: &&[u8]| !matches!(line, [] | [b'#', b'A'..=b'Z' | b'a'..=b'z', ..]);
+    let rows = || below.split(|&byte| byte == b'\n').map(trim).filter(is_row);
+    let has_rle_tags = |line: &[u8]| line.iter().any(|byte| b"$!".contains(byte));
+    if has_rle_tags(header) || rows().any(has_rle_tags) {
+        return false;
+    }
+    let mut settings = header.split(|&byte| byte == b',').filter_map(|part| key(trim_start(part)));
+    let Some((_, height)) = settings.find(|(key, _)| key.eq_ignore_ascii_case(b"y")) else {
+        let starts_with_rule = after(trim_start(header), "rule").is_some();
+        return starts_with_rule && rows().next().is_some_and(|row| !is_header(row));
+    };
+    // RLE without a `$` is one row, however many lines it takes.
+    let has_several_rows = !matches!(word(height).0, b"0" | b"1") && rows().count() > 1;
+    let is_drawn =
+        rows().all(|row| Glyphs::USUAL.can_draw(row)) || Glyphs::unusual(below, false).is_some();
+    has_several_rows && is_drawn
+}
+
+/// Reads the header `line` for its rule, where no RLE follows it.
+pub fn read_rule_only(input: &Input, line: &[u8], draft: &mut Draft) -> Result<()> {
+    // Telling that no RLE follows reads through the window, which many such lines must not repeat.
+    draft.charge_line(HEAD)?;
+    let rest = read(input, line, &mut Size::default(), draft)?;
+    if !matches!(rest, [] | [b'#', ..]) {
+        return Err(input.site_of(rest).error("the cells must start on a line of their own"));
+    }
+    draft.check_stray_rule()
 }
 
 /// Reads a header. Returns the rest of its line, where cells may follow.

@@ -4,9 +4,11 @@ mod body;
 mod comment;
 mod header;
 mod read;
+mod ship_line;
 mod write;
 
 pub use comment::comment;
-pub use header::is_header;
+pub use header::{heads_other_format, is_header, read_rule_only};
 pub use read::read;
+pub use ship_line::ShipLine;
 pub use write::{Encoder, header, trailer};

@@ -6,6 +6,7 @@ use num_traits::Zero;
 use super::body;
 use super::comment::comment;
 use super::header::{self, Size, is_header};
+use super::ship_line::ShipLine;
 use crate::error::{Error, Result};
 use crate::format::draft::Draft;
 use crate::format::glyphs::Glyphs;
@@ -32,9 +33,7 @@ pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
             break;
         }
     }
-    if let Some(fault) = draft.stray_rule.take().filter(|_| !draft.has_rule()) {
-        return Err(fault);
-    }
+    draft.check_stray_rule()?;
     let states = draft.possible_states();
     let body = body::read(input, draft, states)?;
     if !body.closed && body.rows.to_big() < size.height {
@@ -96,6 +95,7 @@ fn could_start_a_pattern(line: &[u8]) -> bool {
     let has_any = |tags: &[u8]| word.iter().any(|byte| tags.contains(byte));
     let lettered = |byte: &u8| byte.is_ascii_alphanumeric() || b".$!".contains(byte);
     is_header(line)
+        || ShipLine::parse(line).is_some()
         || ["[M2]", "#Life", "#MCell"].iter().any(|start| after(line, start).is_some())
         || (only(b"bo$!") && has_any(b"o"))
         || (word.iter().all(lettered) && has_any(b"$") && word.iter().any(u8::is_ascii_alphabetic))

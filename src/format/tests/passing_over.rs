@@ -16,6 +16,15 @@ fn cells_that_are_passed_over_get_a_note() {
         ("3o!\n\n.O.\n.O.", "ooo\n", "another is on line 3"),
         ("```\n3o!\n```\nand\n```\n2o!\n```", "ooo\n", "first block"),
         ("#Life 1.06\n0 0\n#Life 1.06\n1 0", "oo\n", "second header"),
+        (
+            "0,1,0\n0,1,0\n\n0,0,0\n1,1,1",
+            " o\n o\n\n\nooo\n",
+            "second grid seems to start on line 4",
+        ),
+        (".X\n.X\n \n\nXX\n..", " o\n o\n\n\noo\n", "second grid seems to start on line 5"),
+        (".O\nO.\n\nO.\n.O", " o\no\n\no\n o\n", "second grid"),
+        ("!Name: a\nO\n!Name: b\nO", "o\no\n", "second header"),
+        ("3, B3/S23, 0, 0, 2, 3o!\n2, B2/S, 0, 0, 1, 2o!", "ooo\n", "another is on line 2"),
         ("!\nO\n9h@!\nO", "o\n\no\n", "cursor moves"),
     ] {
         let loaded = load(text);
@@ -23,7 +32,49 @@ fn cells_that_are_passed_over_get_a_note() {
         assert!(loaded.notes.concat().contains(note), "{text:?}: {:?}", loaded.notes);
     }
     assert!(refusal("#Life 1.06\n3 3\n.*.").contains("line 3, column 1: a row below coordinates"));
-    assert!(load("3o! Found in 1970, for $50.").notes.is_empty());
+    for text in ["3o! Found in 1970, for $50.", "OO\nOO\n\nOO", ".O\nO\n\nO", "01\n10\n\n"] {
+        assert_eq!(load(text).notes, [""; 0], "{text:?}");
+    }
+}
+
+#[test]
+fn a_line_of_a_list_of_ships_gives_its_rule_and_cells() {
+    for (text, rule) in [
+        ("5, B3/S23, 1, 1, 4, bo$2bo$3o!", "B3/S23"),
+        ("# Diagonal\n  5,B3-k/S2-i3,-1,1,4,bo$2bo$3o!\n", "B3-k/S2-i3"),
+        ("5, R2,C0,S5,7-9,B7,NN, 1, 1, 4, bo$2bo$3o!, 2019", "R2,C0,S5,7-9,B7,NN"),
+    ] {
+        let loaded = load(text);
+        assert_eq!(drawn(&loaded.pattern), " o\n  o\nooo\n");
+        assert_eq!((loaded.pattern.rule().to_string(), loaded.notes), (rule.into(), vec![]));
+    }
+    assert!(refusal("5, B9/S23, 1, 1, 4, bo$2bo$3o!").contains("line 1, column 5"));
+}
+
+#[test]
+fn a_line_above_a_picture_may_give_its_rule() {
+    let headers =
+        ["Rule = B36/S23", "rule=23/36", "Rule: HighLife", "x = 3, y = 3, rule = B36/S23"];
+    for header in headers {
+        for cells in [
+            ".O\n..O\nOOO",
+            ".o.\n..o\nooo",
+            " o\n  o\nooo",
+            "0 1 0\n0 0 1\n1 1 1",
+            ".#.\n..#\n###",
+        ]
+        .into_iter()
+        .chain(["bo$2bo$3o!", "#C A glider!\n.*\n..*\n***"])
+        {
+            let loaded = load(format!("{header}\n{cells}\n"));
+            assert_eq!(drawn(&loaded.pattern), " o\n  o\nooo\n", "{header} {cells:?}");
+            assert_eq!(loaded.pattern.rule().to_string(), "B36/S23");
+            assert_eq!(loaded.notes, [""; 0], "{header} {cells:?}");
+        }
+    }
+    assert_eq!(drawn(&load("Rule = /2/3\nA.B\n.BA").pattern), "A B\n BA\n");
+    assert_eq!(load("Rule = B2/S\n12\noo").count, Some(12u8.into()));
+    assert_eq!(drawn(&load("x = 4, y = 1\noo\noo").pattern), "oooo\n");
 }
 
 #[test]
