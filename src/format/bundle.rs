@@ -3,14 +3,17 @@
 
 use std::io::{self, Read};
 use std::path::Path;
+use std::rc::Rc;
 
+use memchr::memmem;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::kind::Format;
+use super::named_rule::NamedRule;
 use super::source::Unpacking;
 use crate::error::{Error, Result, printable};
-use crate::rule::{MAX_RULE_BYTES, RuleSearch, in_file, read_rule_text};
+use crate::rule::{RuleSearch, check_rule_size, in_file, read_rule_text};
 use crate::sys::encoding::read_error;
 
 /// How many names a message lists.
@@ -50,31 +53,42 @@ fn base_name(name: &str) -> &str {
     name.rsplit(['/', '\\']).next().unwrap_or(name)
 }
 
-/// An archive, and the name and class of each of its entries.
-pub struct Bundle {
-    archive: ZipArchive<io::Cursor<Vec<u8>>>,
-    entries: Vec<(String, Class)>,
-    /// The memory that it takes.
-    pub bytes: u64,
+/// All of `source`, and the memory that it takes once it is opened, unless that is over `limit`.
+pub fn read_archive(source: impl Read, limit: u64) -> Result<(Vec<u8>, u64)> {
+    /// A buffer doubles as it grows, and the names of entries are held several times.
+    const OVERHEAD: u64 = 4;
+    /// What an entry's record takes in memory, and how one starts in the archive's directory.
+    const ENTRY_BYTES: u64 = 512;
+    const ENTRY_START: &[u8] = b"PK\x01\x02";
+
+    let mut data = Vec::new();
+    source.take(limit / OVERHEAD + 1).read_to_end(&mut data).map_err(read_error)?;
+    let records = memmem::find_iter(&data, ENTRY_START).count() as u64 * ENTRY_BYTES;
+    let needed = OVERHEAD * data.len() as u64 + records;
+    if needed > limit {
+        return Err(Error::Memory { needed, limit });
+    }
+    data.shrink_to_fit();
+    let held = data.len() as u64 + records;
+    Ok((data, held))
 }
 
-impl Bundle {
-    /// Reads all of `source`, unless that takes more than `limit` bytes.
-    pub fn new(source: impl Read, limit: u64) -> Result<Self> {
-        // An entry's record is several times as large in memory, and a buffer doubles as it grows.
-        const OVERHEAD: u64 = 4;
-        let mut data = Vec::new();
-        source.take(limit / OVERHEAD + 1).read_to_end(&mut data).map_err(read_error)?;
-        let bytes = data.len() as u64;
-        if bytes > limit / OVERHEAD {
-            return Err(Error::Memory { needed: OVERHEAD * bytes, limit });
-        }
+/// An archive, and the name and class of each of its entries. Its clones share them, and can each
+/// have an entry open.
+#[derive(Clone)]
+pub struct Bundle<'a> {
+    archive: ZipArchive<io::Cursor<&'a [u8]>>,
+    entries: Rc<[(String, Class)]>,
+}
+
+impl<'a> Bundle<'a> {
+    pub fn new(data: &'a [u8]) -> Result<Self> {
         let archive = ZipArchive::new(io::Cursor::new(data)).map_err(unreadable)?;
         let names = archive.file_names().map(|name| {
             let name = name.map_err(unreadable)?;
             Ok((name.to_string(), Class::of(&name)))
         });
-        Ok(Self { entries: names.collect::<Result<_>>()?, archive, bytes })
+        Ok(Self { entries: names.collect::<Result<_>>()?, archive })
     }
 
     pub fn name(&self, index: usize) -> &str {
@@ -90,13 +104,24 @@ impl Bundle {
         (0..self.entries.len()).filter(|&index| self.entries[index].1 == class).collect()
     }
 
-    /// Adds its rule files, from any folder, to `search`.
-    pub fn lend_rules(&mut self, search: &mut RuleSearch) -> Result<()> {
-        let mut room = MAX_RULE_BYTES;
+    /// Adds to `search` the rule files, from any folder, that `rule` may name. The others are never
+    /// unpacked.
+    pub fn lend_rules(
+        &mut self,
+        rule: &NamedRule,
+        search: &mut RuleSearch,
+        memory: u64,
+    ) -> Result<()> {
+        let mut total = 0;
         for index in self.of_class(Class::Rule) {
-            let text = self.open(index).and_then(|file| read_rule_text(file, room));
+            let file_name = base_name(self.name(index));
+            if !file_name.rsplit_once('.').is_some_and(|(stem, _)| rule.may_name(stem)) {
+                continue;
+            }
+            let text = self.open(index).and_then(|file| read_rule_text(file, memory));
             let text = text.map_err(|error| in_file(Path::new(self.name(index)), error))?;
-            room -= text.len();
+            total += text.len();
+            check_rule_size(total, memory)?;
             search.bundle(base_name(self.name(index)), &text);
         }
         Ok(())

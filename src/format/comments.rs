@@ -8,24 +8,31 @@ use crate::pattern::Pattern;
 const MAX_LINE: usize = 9000;
 
 /// `text` without control characters, but for its tabs.
-pub fn harmless(text: &str) -> String {
+fn harmless(text: &str) -> String {
     Vec::from_iter(text.split('\t').map(printable)).join("\t")
 }
 
 /// `text` in one or more harmless pieces that each fit on a line.
-fn pieces(text: &str) -> Vec<String> {
-    let mut pieces = vec![String::new()];
-    for character in harmless(text).chars() {
-        match pieces.last_mut() {
-            Some(piece) if piece.len() < MAX_LINE => piece.push(character),
-            _ => pieces.push(character.into()),
+pub fn pieces(text: &str) -> impl Iterator<Item = String> {
+    let mut unwritten = Some(text);
+    std::iter::from_fn(move || {
+        let text = unwritten?;
+        let cut = |bytes: usize| (0..=bytes.min(text.len())).rfind(|&at| text.is_char_boundary(at));
+        let mut end = cut(MAX_LINE)?;
+        let mut piece = harmless(&text[..end]);
+        if piece.len() > MAX_LINE {
+            // A control character of one byte has become three.
+            end = cut(MAX_LINE / 3)?;
+            piece = harmless(&text[..end]);
         }
-    }
-    pieces
+        unwritten = (end < text.len()).then(|| &text[end..]);
+        Some(piece)
+    })
 }
 
 fn name_pieces(pattern: &Pattern) -> Vec<String> {
-    pattern.name.as_ref().map_or(Vec::new(), |name| pieces(&name.replace(['\n', '\r'], " ")))
+    let name = pattern.name.as_ref().map(|name| name.replace(['\n', '\r'], " "));
+    name.map_or(Vec::new(), |name| pieces(&name).collect())
 }
 
 /// The line with `tag` and the name, if there is a name.

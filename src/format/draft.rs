@@ -2,20 +2,25 @@
 
 use num_bigint::{BigInt, BigUint, TryFromBigIntError};
 
+use super::bundle::Bundle;
 use super::input::Input;
 use super::kind::Format;
 use super::named_rule::{NamedRule, mentioned_in};
 use super::options::{Loaded, ReadOptions};
+use super::script::Scripts;
 use super::text::{after, decode, integer, quoted, trim};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::pattern::Pattern;
 use crate::rule::{Grid, Rule, RuleSearch};
+use crate::sys::text::check_text_fits;
 use crate::tree::Tree;
 
 /// The most that comments and the blank lines among them may hold, at `LINE_BYTES` more a line.
 const MAX_COMMENT_BYTES: usize = 16 << 20;
 const LINE_BYTES: usize = 32;
+/// What a comment takes in memory beside its text, as a share of what its copies take.
+const COMMENT_OVERHEAD: usize = 24;
 /// More notes than this would hide the first.
 const MAX_NOTES: usize = 20;
 
@@ -31,6 +36,8 @@ pub const NAME: &str = "Name: ";
 pub struct Draft<'a> {
     options: &'a ReadOptions,
     search: RuleSearch,
+    /// The archive that the file is in.
+    bundle: Option<Bundle<'a>>,
     named: Option<NamedRule>,
     /// What `named` stands for, once that is known, and the words that follow it.
     rule: Option<(Rule, String)>,
@@ -52,7 +59,12 @@ pub struct Draft<'a> {
     pub count: Option<BigUint>,
     name: Option<String>,
     comments: Vec<String>,
+    /// What counts towards `MAX_COMMENT_BYTES`.
     comment_bytes: usize,
+    /// The memory that the name and the comments take.
+    text_bytes: usize,
+    /// The memory that the cells take, once they have been read.
+    pub cell_bytes: u64,
     notes: Vec<String>,
 }
 
@@ -66,6 +78,7 @@ impl<'a> Draft<'a> {
         Self {
             options,
             search,
+            bundle: None,
             named: None,
             rule: None,
             header_names_rule: false,
@@ -80,12 +93,31 @@ impl<'a> Draft<'a> {
             name: None,
             comments: Vec::new(),
             comment_bytes: 0,
+            text_bytes: 0,
+            cell_bytes: 0,
             notes: Vec::new(),
         }
     }
 
+    /// Also looks for the file's rule in the archive that it is in.
+    pub fn in_bundle(self, bundle: Bundle<'a>) -> Self {
+        Self { bundle: Some(bundle), ..self }
+    }
+
+    /// The memory that is left for what is read next.
     pub fn memory(&self) -> u64 {
-        self.options.memory
+        let definition = self.rule.as_ref().and_then(|(rule, _)| rule.definition());
+        let text = self.text_bytes + definition.map_or(0, str::len);
+        self.options.memory.saturating_sub(self.cell_bytes + text as u64)
+    }
+
+    /// Counts a line of `length` bytes that is about to be kept.
+    fn charge_text(&mut self, length: usize) -> Result<()> {
+        self.charge_line(length)?;
+        let text_bytes = self.text_bytes + length + COMMENT_OVERHEAD;
+        check_text_fits(text_bytes, self.options.memory.saturating_sub(self.cell_bytes))?;
+        self.text_bytes = text_bytes;
+        Ok(())
     }
 
     pub fn charge_line(&mut self, length: usize) -> Result<()> {
@@ -110,13 +142,22 @@ impl<'a> Draft<'a> {
         self.name.is_some()
     }
 
+    pub fn comment_count(&self) -> usize {
+        self.comments.len()
+    }
+
+    /// Forgets all but the first `count` comments.
+    pub fn truncate_comments(&mut self, count: usize) {
+        self.comments.truncate(count);
+    }
+
     pub fn has_comments(&self) -> bool {
         self.name.is_some() || !self.comments.is_empty()
     }
 
     /// Keeps what follows a comment's tag, less the one space that sets it off.
     pub fn comment(&mut self, prefix: &str, text: &[u8]) -> Result<()> {
-        self.charge_line(text.len())?;
+        self.charge_text(text.len())?;
         let text = decode(text);
         let text = text.strip_prefix([' ', '\t', '\u{a0}']).unwrap_or(&text);
         self.comments.push(prefix.to_owned() + text);
@@ -128,8 +169,9 @@ impl<'a> Draft<'a> {
         if self.name.is_some() {
             return self.comment("", text);
         }
+        self.charge_text(text.len())?;
         self.name = Some(decode(trim(text))).filter(|name| !name.is_empty());
-        self.charge_line(text.len())
+        Ok(())
     }
 
     /// Takes a comment that may be the name.
@@ -144,6 +186,7 @@ impl<'a> Draft<'a> {
     pub fn name_rule(&mut self, input: &Input, text: &[u8]) -> Result<()> {
         // Finding the place reads through the window, which many such lines must not repeat.
         self.charge_line(text.len() + 1024)?;
+        check_text_fits(text.len(), self.memory())?;
         let text = trim(text);
         if text.is_empty() {
             return Ok(());
@@ -175,6 +218,11 @@ impl<'a> Draft<'a> {
         self.named.is_some()
     }
 
+    /// Whether the rule that the file names may be the one called `name`.
+    pub fn may_name(&self, name: &str) -> bool {
+        self.named.as_ref().is_some_and(|named| named.may_name(name))
+    }
+
     /// Whether the file or the options name a rule.
     pub fn has_rule(&self) -> bool {
         self.names_rule() || self.rule_is_overridden()
@@ -203,7 +251,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Looks for the file's rule in the text of a rule file first.
-    pub fn inline_rule(&mut self, text: String, first_line: u64) {
+    pub fn inline_rule(&mut self, text: &str, first_line: u64) {
         self.search = std::mem::take(&mut self.search).inline(text, first_line);
         (self.rule, self.inline_rule_line) = (None, Some(first_line));
     }
@@ -211,7 +259,13 @@ impl<'a> Draft<'a> {
     /// The rule that the file names. One that is overridden need not be readable.
     pub fn own_rule(&mut self) -> Result<Option<&Rule>> {
         if let (None, Some(named)) = (&self.rule, &self.named) {
-            match named.parse(&self.search) {
+            let memory = self.memory();
+            let mut search = self.search.clone().memory(memory);
+            let lent = match &mut self.bundle {
+                Some(bundle) => bundle.lend_rules(named, &mut search, memory),
+                None => Ok(()),
+            };
+            match lent.and_then(|()| named.parse(&search)) {
                 Ok((rule, words)) => self.rule = Some((rule, words.into())),
                 Err(_) if self.options.rule.is_some() => {}
                 Err(error) => return Err(error),
@@ -252,6 +306,7 @@ impl<'a> Draft<'a> {
         let own = self.own_rule()?.cloned();
         let mut rule = self.options.rule.clone().or(own.clone()).unwrap_or_default();
         self.note_other_rules(&rule);
+        self.note_scripted_cells();
         let marked = match &own {
             Some(own) if own.marks().is_some() && rule.states() == 2 => own.clone(),
             _ => rule.clone(),
@@ -302,6 +357,18 @@ impl<'a> Draft<'a> {
         if let Some(other) = others.find_map(|text| text.parse().ok().filter(|r: &Rule| r != rule))
         {
             self.note(format!("a comment names the rule {other}, but the file is read as {name}"));
+        }
+    }
+
+    fn note_scripted_cells(&mut self) {
+        let mut scripts = Scripts::default();
+        for comment in &self.comments {
+            scripts.read(comment);
+        }
+        if let Some(command) = scripts.adding_cells {
+            self.note(format!(
+                "a viewer's script is not run, so the cells of its {command} are missing"
+            ));
         }
     }
 

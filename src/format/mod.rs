@@ -9,6 +9,7 @@ mod bundle;
 mod comments;
 mod detect;
 mod draft;
+mod embedded;
 mod glyphs;
 mod input;
 mod kind;
@@ -21,6 +22,7 @@ mod output;
 mod picture;
 mod read;
 mod rle;
+mod script;
 mod size;
 mod source;
 #[cfg(test)]

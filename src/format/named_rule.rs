@@ -2,10 +2,11 @@
 
 use super::input::Site;
 use crate::error::Result;
-use crate::rule::{Rule, RuleSearch};
+use crate::rule::{Rule, RuleSearch, file_stem};
 
 /// A rule's name has at most this many words.
 const MAX_WORDS: usize = 8;
+const MAX_NAME: usize = 256;
 
 /// The text that a file gives as its rule, and where.
 pub struct NamedRule {
@@ -14,6 +15,16 @@ pub struct NamedRule {
 }
 
 impl NamedRule {
+    /// Whether the text is `name`, or goes on after it with a grid or a remark.
+    pub fn may_name(&self, name: &str) -> bool {
+        // No rule file has a name this long, and the text may be much longer.
+        let start: String = self.text.chars().take(MAX_NAME).collect();
+        let ends_name = |next: char| next.is_whitespace() || ":,;".contains(next);
+        let start = file_stem(&start);
+        let rest = start.strip_prefix(&file_stem(name));
+        rest.is_some_and(|rest| rest.chars().next().is_none_or(ends_name))
+    }
+
     /// The rule, and the words after it.
     ///
     /// Golly ends a rule at the first blank. Here it goes on where that makes sense, as in

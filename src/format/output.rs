@@ -47,6 +47,15 @@ impl<'a> Output<'a> {
         self.buffer.extend_from_slice(bytes);
     }
 
+    /// Adds text of any length, without holding a copy of it all.
+    pub fn text(&mut self, text: &str) -> Result<()> {
+        for part in text.as_bytes().chunks(BUFFER) {
+            self.extend(part);
+            self.drain()?;
+        }
+        Ok(())
+    }
+
     /// Adds the first `length` of `bytes`, by a copy of fixed size.
     #[inline]
     pub fn push_first<const N: usize>(&mut self, bytes: [u8; N], length: usize) {

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 use std::str::FromStr;
 
-use super::bundle::Bundle;
+use super::bundle::{Bundle, read_archive};
 use super::detect::{Content, detect, skip_wrapping};
 use super::draft::Draft;
 use super::input::Input;
@@ -53,22 +53,24 @@ impl ReadOptions {
     fn read_source(
         &self,
         source: Source,
-        mut search: RuleSearch,
+        search: RuleSearch,
         entry: Option<&str>,
     ) -> Result<Loaded> {
         let options = self.clone().memory(Budget(Some(self.memory)).left());
         if !source.is_zip {
             return read_any(Input::new(source, &self.cancel)?, Draft::new(&options, search));
         }
-        let (mut bundle, mut notes) = (Bundle::new(source.bytes, options.memory)?, Vec::new());
-        let index = bundle.choose(entry, &mut notes)?;
-        bundle.lend_rules(&mut search)?;
-        let left = options.memory - bundle.bytes;
+        let (archive, held) = read_archive(source.bytes, options.memory)?;
+        let left = options.memory - held;
         let options = options.memory(left);
+        let mut bundle = Bundle::new(&archive)?;
+        let mut notes = Vec::new();
+        let index = bundle.choose(entry, &mut notes)?;
         let name = bundle.name(index).to_owned();
+        let draft = Draft::new(&options, search).in_bundle(bundle.clone());
         let input =
             Source::new(bundle.open(index)?).and_then(|file| Input::new(file, &self.cancel));
-        let loaded = input.and_then(|input| read_any(input, Draft::new(&options, search)));
+        let loaded = input.and_then(|input| read_any(input, draft));
         let mut loaded = loaded.map_err(|error| in_file(Path::new(&name), error))?;
         loaded.notes.append(&mut notes);
         Ok(loaded)

@@ -10,7 +10,7 @@ use num_traits::Zero;
 
 use super::kind::{DEFAULT_MEMORY, Format};
 use super::output::Output;
-use super::{life, macrocell, mcell, picture, rle, size};
+use super::{embedded, life, macrocell, mcell, picture, rle, size};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::pattern::Pattern;
@@ -162,7 +162,6 @@ struct Job<'a> {
     format: Format,
     rule: &'a Rule,
     header: String,
-    trailer: String,
     tree: Tree,
     /// Of no size if there are no cells, or if the format has no use for it.
     bounds: Rect,
@@ -203,12 +202,13 @@ impl<'a> Job<'a> {
             tree = tree.centred_on(centre, memory)?;
             memory = memory.saturating_sub(tree.nodes.bytes());
         }
-        let trailer = if format == Format::Rle { rle::trailer(pattern) } else { String::new() };
-        Ok(Self { format, rule: &pattern.rule, header, trailer, tree, bounds, memory })
+        Ok(Self { format, rule: &pattern.rule, header, tree, bounds, memory })
     }
 
     fn check_size(&self, limit: u64, cancel: &CancelHandle) -> Result<()> {
-        let text = self.header.len() + self.trailer.len();
+        let mut rule_file = Output::counting(u64::MAX, cancel);
+        embedded::write_below(self.rule, self.format, &mut rule_file)?;
+        let text = self.header.len() as u64 + rule_file.size().saturated();
         let Self { tree, bounds, format, .. } = self;
         let fits = |size: &BigUint| *size <= limit.into();
         if fits(&(size::at_most(tree, bounds, *format) + text)) {
@@ -230,7 +230,7 @@ impl<'a> Job<'a> {
     }
 
     fn write(&self, output: &mut Output) -> Result<()> {
-        output.extend(self.header.as_bytes());
+        output.text(&self.header)?;
         let states = self.rule.states();
         match self.format {
             Format::Macrocell => macrocell::write(&self.tree, self.rule, self.memory, output)?,
@@ -249,7 +249,7 @@ impl<'a> Job<'a> {
                 output.push(b'\n');
             }
         }
-        output.extend(self.trailer.as_bytes());
+        embedded::write_below(self.rule, self.format, output)?;
         output.flush()
     }
 

@@ -41,7 +41,7 @@ pub(crate) use grid::{Grid, Topology, Twist};
 pub(crate) use marks::Marks;
 use program::Program;
 pub use search::RuleSearch;
-pub(crate) use search::{MAX_RULE_BYTES, in_file, read_rule_text};
+pub(crate) use search::{check_rule_size, file_stem, in_file, read_rule_text};
 
 /// A cellular automaton's rule, and the grid that it runs on.
 ///

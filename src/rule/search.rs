@@ -1,5 +1,6 @@
 //! Finding rule files. A name is only ever one plain file name inside a folder that was given.
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,9 +10,11 @@ use super::diagram::Table;
 use super::file::RuleFile;
 use crate::error::{Error, Result, printable};
 use crate::sys::encoding::{decoded, read_error};
+use crate::sys::memory::Budget;
+use crate::sys::text::{check_text_fits, text_room};
 
-/// The most text that one rule file may hold, and all those of one pattern together.
-pub(crate) const MAX_RULE_BYTES: usize = 64 << 20;
+/// The most text that one rule file may hold.
+const MAX_RULE_BYTES: usize = 64 << 20;
 
 /// The endings of rule files, in the order in which they are tried, each with the heading that such
 /// a file leaves out.
@@ -48,6 +51,8 @@ pub struct RuleSearch {
     installed: bool,
     keep_history: bool,
     hint: Option<String>,
+    /// What reading and compiling a rule file may take, if that is less than the process has left.
+    memory: Option<u64>,
 }
 
 /// What the files for one name say.
@@ -62,13 +67,15 @@ pub(super) struct Found {
     pub text: Option<Arc<str>>,
     /// Whether that came with the pattern.
     pub embedded: bool,
+    /// What compiling one of the files may take.
+    memory: u64,
 }
 
 impl Found {
     /// Takes what is still missing from `file`, and tells whether the rule is now defined.
     fn take(&mut self, file: RuleFile) -> Result<bool> {
         self.any = true;
-        self.table = file.table()?;
+        self.table = file.table(self.memory)?;
         if self.colors.is_none() && file.has_colors() {
             self.colors = Some(file.text.into());
         }
@@ -77,7 +84,8 @@ impl Found {
 
     /// The same for the `text` of a file of the rule `name`, which leaves out `heading`.
     fn take_file(&mut self, name: &str, heading: &str, text: &str) -> Result<bool> {
-        let text = heading.to_owned() + text;
+        let text =
+            if heading.is_empty() { Cow::from(text) } else { [heading, text].concat().into() };
         let file = RuleFile { text: &text, first_line: heading.is_empty().into() };
         self.text = Some(file.under_name(name).into());
         self.take(file)
@@ -118,6 +126,11 @@ impl RuleSearch {
     #[must_use]
     pub fn missing_hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
+    }
+
+    /// Fails with [`Error::Memory`] before a rule file takes more than `bytes`.
+    pub(crate) fn memory(self, bytes: u64) -> Self {
+        Self { memory: Some(bytes), ..self }
     }
 
     /// Also looks, before any folder, at a file of an archive.
@@ -162,7 +175,8 @@ impl RuleSearch {
     /// Reads the files for the rule called `name` until one defines it: the inline text, those of
     /// an archive, and those in `folders`.
     pub(super) fn find(&self, name: &str, folders: &[PathBuf]) -> Result<Found> {
-        let mut found = Found::default();
+        let memory = Budget(Some(self.memory.unwrap_or(u64::MAX))).left();
+        let mut found = Found { memory, ..Found::default() };
         if let Some(file) = self.inline_file(name) {
             (found.text, found.embedded) =
                 (self.inline.as_ref().map(|(text, _)| text.clone()), true);
@@ -189,7 +203,8 @@ impl RuleSearch {
         });
         for (path, heading) in files.filter(|(path, _)| path.is_file()) {
             found.embedded = false;
-            let defines = read(&path).and_then(|text| found.take_file(name, heading, &text));
+            let defines =
+                read(&path, memory).and_then(|text| found.take_file(name, heading, &text));
             if defines.map_err(|error| in_file(&path, error))? {
                 break;
             }
@@ -197,7 +212,8 @@ impl RuleSearch {
         // Foo-1 and Foo-2 may share the colours of Foo-shared.
         if let Some((family, _)) = stem.rsplit_once('-').filter(|_| found.colors.is_none()) {
             let mut paths = folders.iter().map(|dir| dir.join(format!("{family}-shared.rule")));
-            found.colors = paths.find(|path| path.is_file()).and_then(|path| read(&path).ok());
+            found.colors =
+                paths.find(|path| path.is_file()).and_then(|path| read(&path, memory).ok());
         }
         Ok(found)
     }
@@ -225,7 +241,7 @@ impl RuleSearch {
 }
 
 /// As in Golly, the file of a rule has `_` for each slash in its name.
-fn file_stem(name: &str) -> String {
+pub(crate) fn file_stem(name: &str) -> String {
     name.replace(['/', '\\'], "_")
 }
 
@@ -235,16 +251,30 @@ fn is_file_name(stem: &str) -> bool {
     (1..=248).contains(&stem.len()) && !stem.starts_with('.') && stem.chars().all(allowed)
 }
 
-/// The text of a rule file, which may have `room` bytes.
-pub(crate) fn read_rule_text(source: impl Read, room: usize) -> Result<String> {
-    let mut text = Vec::new();
-    decoded(source).take(room as u64 + 1).read_to_end(&mut text).map_err(read_error)?;
-    let whole = String::from_utf8(text).ok().filter(|text| text.len() <= room);
-    whole.ok_or_else(|| Error::Limit("a rule file's size is limited to 64 MiB".into()))
+/// Fails if a rule file of `bytes` is past the limit, or too large to read within `memory`.
+pub(crate) fn check_rule_size(bytes: usize, memory: u64) -> Result<()> {
+    if bytes > MAX_RULE_BYTES {
+        let limit = MAX_RULE_BYTES >> 20;
+        return Err(Error::Limit(format!("the rule file is past the limit of {limit} MiB")));
+    }
+    check_text_fits(bytes, memory)
 }
 
-fn read(path: &Path) -> Result<String> {
-    read_rule_text(fs::File::open(path)?, MAX_RULE_BYTES)
+/// The text of a rule file, read within `memory`.
+pub(crate) fn read_rule_text(source: impl Read, memory: u64) -> Result<String> {
+    let room = text_room(memory).min(MAX_RULE_BYTES);
+    let mut source = decoded(source).take(room as u64 + 1);
+    let mut text = Vec::new();
+    source.read_to_end(&mut text).map_err(read_error)?;
+    // What does not fit is only counted, so that the error can say how much memory it needs.
+    source.set_limit((MAX_RULE_BYTES - room) as u64);
+    let more = io::copy(&mut source, &mut io::sink()).map_err(read_error)?;
+    check_rule_size(text.len() + more as usize, memory)?;
+    String::from_utf8(text).map_err(|error| Error::Invalid(error.to_string()))
+}
+
+fn read(path: &Path, memory: u64) -> Result<String> {
+    read_rule_text(fs::File::open(path)?, memory)
 }
 
 /// Names the file in an error. A syntax error becomes plain text, since its line and column are

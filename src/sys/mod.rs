@@ -10,5 +10,6 @@ pub mod limits;
 pub mod memory;
 pub mod pages;
 pub mod sharing;
+pub mod text;
 pub mod threads;
 pub mod tuning;

@@ -21,15 +21,23 @@ pub fn comment(input: &mut Input, draft: &mut Draft) -> Result<()> {
         }
         b"#CXRLE" => read_extension(input, text, draft)?,
         b"#N" => draft.name(text)?,
-        b"#O" => draft.comment(AUTHOR, text)?,
         b"#r" => draft.name_rule(input, text)?,
-        b"#C" | b"#c" | b"#D" => draft.comment("", text)?,
         // XLife's offsets, which Golly ignores too.
         b"#P" | b"#R" if is_cell(trim(text)) => draft.charge_line(length)?,
         b"#R" if draft.is_rule(trim(text)) => draft.name_rule(input, text)?,
-        _ => draft.comment("", line.get(1..).unwrap_or_default())?,
+        _ => remark(line, draft)?,
     }
     input.skip_line()
+}
+
+/// Keeps `line` as a comment, less its tag if it has one.
+pub fn remark(line: &[u8], draft: &mut Draft) -> Result<()> {
+    match first_word(line) {
+        (b"#O", text) => draft.comment(AUTHOR, text),
+        (b"#C" | b"#c" | b"#D" | b"#N", text) => draft.comment("", text),
+        ([b'#', b'C' | b'c', b'[', b'[', ..], _) => draft.comment("", &line[2..]),
+        _ => draft.comment("", line.strip_prefix(b"#").unwrap_or(line)),
+    }
 }
 
 /// Reads the `Pos=x,y Gen=n` of a `#CXRLE` line.

@@ -5,10 +5,11 @@ mod comment;
 mod header;
 mod read;
 mod ship_line;
+mod trailer;
 mod write;
 
 pub use comment::comment;
 pub use header::{heads_other_format, is_header, read_rule_only};
 pub use read::read;
 pub use ship_line::ShipLine;
-pub use write::{Encoder, header, trailer};
+pub use write::{Encoder, header};

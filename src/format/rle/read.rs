@@ -3,17 +3,15 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::Zero;
 
-use super::body;
 use super::comment::comment;
 use super::header::{self, Size, is_header};
-use super::ship_line::ShipLine;
-use crate::error::{Error, Result};
+use super::{body, trailer};
+use crate::error::Result;
 use crate::format::draft::Draft;
-use crate::format::glyphs::Glyphs;
 use crate::format::input::{HEAD, Input};
-use crate::format::text::{after, decode, first_word, trim, trim_start};
+use crate::format::text::trim_start;
 use crate::geometry::{Point, Rect};
-use crate::rule::{Grid, MAX_RULE_BYTES, Rule};
+use crate::rule::{Grid, Rule};
 use crate::tree::Tree;
 
 pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
@@ -40,7 +38,8 @@ pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
         let (rows, height) = (&body.rows, &size.height);
         draft.note(format!("the file may be cut off: no `!`, and {rows} of {height} rows"));
     }
-    let defines_rule = read_trailer(input, draft);
+    draft.cell_bytes = body.tree.nodes.bytes();
+    let defines_rule = trailer::read(input, draft);
     if let Some(fault) = body.state_fault.filter(|_| !matches!(defines_rule, Ok(true))) {
         return Err(fault);
     }
@@ -59,47 +58,6 @@ fn place(tree: &Tree, size: &Size, corner: Point, draft: &mut Draft) -> Tree {
         draft.header_box = Some(rect);
     }
     tree
-}
-
-/// Reads to the end of the input, where gzip has its checksum. Tells whether a rule file stands there.
-fn read_trailer(input: &mut Input, draft: &mut Draft) -> Result<bool> {
-    let mut another = false;
-    // Past the `!`.
-    input.consume(input.rest().len().min(1));
-    while let Some(length) = input.line_up_to(256)? {
-        let line = trim_start(&input.rest()[..length]);
-        if first_word(line).0.eq_ignore_ascii_case(b"@RULE") {
-            let (first_line, indent) = (input.line_number(), length - line.len());
-            input.consume(indent);
-            let text = input.peek(MAX_RULE_BYTES + 1)?;
-            if text.len() > MAX_RULE_BYTES {
-                let limit = MAX_RULE_BYTES >> 20;
-                return Err(Error::Limit(format!("the @RULE is past the limit of {limit} MiB")));
-            }
-            draft.inline_rule(decode(text), first_line);
-            return Ok(true);
-        }
-        if !another && could_start_a_pattern(trim(line)) {
-            another = true;
-            let line = input.line_number();
-            draft.note(format!("only the first pattern is read; another is on line {line}"));
-        }
-        input.skip_line()?;
-    }
-    Ok(false)
-}
-
-fn could_start_a_pattern(line: &[u8]) -> bool {
-    let (word, _) = first_word(line);
-    let only = |tags: &[u8]| word.iter().all(|byte| byte.is_ascii_digit() || tags.contains(byte));
-    let has_any = |tags: &[u8]| word.iter().any(|byte| tags.contains(byte));
-    let lettered = |byte: &u8| byte.is_ascii_alphanumeric() || b".$!".contains(byte);
-    is_header(line)
-        || ShipLine::parse(line).is_some()
-        || ["[M2]", "#Life", "#MCell"].iter().any(|start| after(line, start).is_some())
-        || (only(b"bo$!") && has_any(b"o"))
-        || (word.iter().all(lettered) && has_any(b"$") && word.iter().any(u8::is_ascii_alphabetic))
-        || (Glyphs::USUAL.can_draw(line) && has_any(b".") && has_any(Glyphs::USUAL.live))
 }
 
 /// Drops what is too wide or tall for the grid, and centres the header's box if that fits.

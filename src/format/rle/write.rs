@@ -5,7 +5,7 @@ use std::fmt::Write;
 use num_traits::Zero;
 
 use crate::error::Result;
-use crate::format::comments::{comment_lines, harmless, name_line};
+use crate::format::comments::{comment_lines, name_line};
 use crate::format::draft::AUTHOR;
 use crate::format::kind::Format;
 use crate::format::output::{Output, digit_count};
@@ -37,13 +37,6 @@ pub fn header(pattern: &Pattern, bounds: &Rect) -> String {
     });
     _ = writeln!(header, "x = {width}, y = {height}, rule = {rule}");
     header
-}
-
-/// What follows the cells: the rule's file, if it came with a pattern and may exist nowhere else.
-pub fn trailer(pattern: &Pattern) -> String {
-    let Some(source) = pattern.rule.source() else { return String::new() };
-    let lines = source.trim_end().lines().flat_map(|line| line.split('\r'));
-    lines.fold("\n".into(), |text, line| text + &harmless(line) + "\n")
 }
 
 /// Spells runs as counts and tags, on lines that break only between them.

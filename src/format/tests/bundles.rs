@@ -35,6 +35,18 @@ fn one_pattern_loads_with_the_rules_beside_it() {
 }
 
 #[test]
+fn only_the_rule_that_the_pattern_names_takes_memory() {
+    let large = format!("@TABLE\n{TABLE}{}", "#\n".repeat(1 << 20));
+    let read = |rule: &str| {
+        let pattern = format!("x = 1, y = 1, rule = {rule}\nA!");
+        let files = [("a.rle", &*pattern), ("Fade.rule", &*large), ("Fade2.table", TABLE)];
+        ReadOptions::default().memory(4 << 20).read(&archive(&files)[..])
+    };
+    assert_eq!(read("Fade2:T8,8").unwrap().pattern.rule().states(), 3);
+    assert!(matches!(read("Fade"), Err(Error::Memory { .. })));
+}
+
+#[test]
 fn of_several_patterns_a_path_names_one() {
     let bytes = archive(&[("a/one.rle", "o!"), ("b/two.rle", "2o!"), ("bad.rle", "x = 1\n?")]);
     let message = refusal(&bytes);

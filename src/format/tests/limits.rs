@@ -120,6 +120,32 @@ fn reading_and_writing_keep_to_their_memory() {
     assert!(matches!(read, Err(Error::Memory { .. })));
 }
 
+#[test]
+fn comments_and_rule_files_keep_to_the_memory_too() {
+    let read = |text: &str, bytes| ReadOptions::default().memory(bytes).read(text.as_bytes());
+    let padding = format!("#C {}\n", "x".repeat(96)).repeat(20_000);
+    let table = "@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n";
+    let transitions = (0..40_000u32).map(|n| {
+        let [a, b, c, d] = n.wrapping_mul(0x9e37_79b9).to_le_bytes();
+        format!("1,{},{},{},{},2\n", a % 16, b % 16, c % 16, d % 16)
+    });
+    let intricate = table.replace(":3", ":16") + &String::from_iter(transitions);
+    for text in [
+        format!("{padding}o!"),
+        format!("x = 1, y = 1, rule = Fade\nA!\n@RULE Fade\n{table}{padding}"),
+        format!("x = 1, y = 1, rule = Fade\nA!\n@RULE Fade\n{intricate}"),
+    ] {
+        assert!(matches!(read(&text, 2 << 20), Err(Error::Memory { .. })), "{}", &text[..60]);
+        assert!(read(&text, 64 << 20).unwrap().notes.is_empty());
+    }
+    for (text, note) in [
+        (format!("o!\n{padding}"), "too long to keep"),
+        (format!("o!\n@RULE Fade\n{table}{padding}"), "the @RULE on line 2 is dropped"),
+    ] {
+        assert!(read(&text, 2 << 20).unwrap().notes[0].contains(note), "{note}");
+    }
+}
+
 /// An endless stream that cancels the work on it.
 struct Cancelling(CancelHandle);
 

@@ -25,6 +25,8 @@ fn cells_that_are_passed_over_get_a_note() {
         (".O\nO.\n\nO.\n.O", " o\no\n\no\n o\n", "second grid"),
         ("!Name: a\nO\n!Name: b\nO", "o\no\n", "second header"),
         ("3, B3/S23, 0, 0, 2, 3o!\n2, B2/S, 0, 0, 1, 2o!", "ooo\n", "another is on line 2"),
+        ("2o!\n#C [[ PASTE bo$2bo$3o! 9 9 ]]", "oo\n", "the cells of its PASTE are missing"),
+        ("#C [[ RLE a 3o!\n#C paste a ]]\n2o!", "oo\n", "the cells of its PASTE are missing"),
         ("!\nO\n9h@!\nO", "o\n\no\n", "cursor moves"),
     ] {
         let loaded = load(text);
@@ -34,6 +36,27 @@ fn cells_that_are_passed_over_get_a_note() {
     assert!(refusal("#Life 1.06\n3 3\n.*.").contains("line 3, column 1: a row below coordinates"));
     for text in ["3o! Found in 1970, for $50.", "OO\nOO\n\nOO", ".O\nO\n\nO", "01\n10\n\n"] {
         assert_eq!(load(text).notes, [""; 0], "{text:?}");
+    }
+}
+
+#[test]
+fn text_after_the_cells_is_kept_unless_it_may_be_another_patterns() {
+    for (text, comments, notes) in [
+        (
+            "#C a\n3o!\n#C [[ ZOOM 8 ]]\n\n#C[[ GPS 2 ]]",
+            &["a", "[[ ZOOM 8 ]]", "[[ GPS 2 ]]"][..],
+            0,
+        ),
+        ("3o! Found in 1970.\n#r B2/S\n\x1a", &["Found in 1970.", "r B2/S"], 1),
+        ("3o!\n[[\nRLE a\nbo$3o!\n]]", &["[[", "RLE a", "bo$3o!", "]]"], 0),
+        ("3o!\n[[ \"do PASTE it\" ]] PASTE", &["[[ \"do PASTE it\" ]] PASTE"], 0),
+        ("3o!\n[[ GPS 2 ]]\n#N Block\nx = 2, y = 2\n2o$2o!\n[[ GPS 3 ]]", &["[[ GPS 2 ]]"], 1),
+    ] {
+        let loaded = load(text);
+        assert_eq!(loaded.pattern, load("3o!").pattern);
+        assert_eq!(loaded.pattern.comments(), comments);
+        assert_eq!(loaded.notes.len(), notes, "{text:?}");
+        assert_eq!(load(loaded.pattern.to_text(Format::Rle).unwrap()).pattern.comments(), comments);
     }
 }
 

@@ -16,6 +16,8 @@ use crate::rule::truth::CENTRE;
 /// The limits on building a diagram: steps of work, and 32-bit words held.
 const MAX_STEPS: usize = 1 << 29;
 const MAX_WORDS: usize = 1 << 26;
+/// The memory that a word takes, in tables that are growing.
+const WORD_BYTES: u64 = 6;
 
 /// A set of states. The first sets are the single states, in order.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -58,6 +60,8 @@ impl Candidate {
 struct Budget {
     steps: usize,
     words: usize,
+    /// The bytes that the words may take.
+    memory: u64,
 }
 
 impl Budget {
@@ -68,6 +72,10 @@ impl Budget {
             let limit = "the table is too intricate: compiling it passes the limit of 2^29 steps or \
                          256 MiB; write it as a @TREE instead";
             return Err(Error::Limit(limit.into()));
+        }
+        let needed = self.words as u64 * WORD_BYTES;
+        if needed > self.memory {
+            return Err(Error::Memory { needed, limit: self.memory });
         }
         Ok(())
     }
@@ -85,8 +93,9 @@ pub struct Matcher {
 }
 
 impl Matcher {
-    /// A matcher for transitions that name the centre and then the cells of `ring`.
-    pub fn new(states: usize, ring: &[u8]) -> Self {
+    /// A matcher for transitions that name the centre and then the cells of `ring`, which may take
+    /// `memory` bytes.
+    pub fn new(states: usize, ring: &[u8], memory: u64) -> Self {
         let members: Vec<_> = (0..states).map(|state| vec![state as u8]).collect();
         Self {
             states,
@@ -96,7 +105,7 @@ impl Matcher {
             demands: Vec::new(),
             demand_indices: HashMap::new(),
             transitions: Vec::new(),
-            budget: Budget::default(),
+            budget: Budget { memory, ..Budget::default() },
         }
     }
 
@@ -128,7 +137,7 @@ impl Matcher {
         }
         let demand = self.demand(sets, permute)?;
         self.transitions.push(Candidate::new(demand, result));
-        Ok(())
+        self.budget.spend(0, 1)
     }
 
     fn demand(&mut self, sets: &[Set], permute: bool) -> Result<u32> {

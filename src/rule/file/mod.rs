@@ -13,6 +13,9 @@ use super::diagram::Table;
 use crate::error::Result;
 use line::Line;
 
+/// Building a diagram may always take this much, which is enough for most published rules.
+const LEAST_MEMORY: u64 = 2 << 20;
+
 /// The text of a rule file.
 #[derive(Clone, Copy)]
 pub struct RuleFile<'a> {
@@ -65,12 +68,14 @@ impl<'a> RuleFile<'a> {
         others.fold(format!("@RULE {name}\n"), |text, line| text + line + "\n")
     }
 
-    /// The rule that it defines, unless it has only colours or icons.
-    pub fn table(self) -> Result<Option<Table>> {
+    /// The rule that it defines, unless it has only colours or icons. Building that may take
+    /// `memory` bytes.
+    pub fn table(self, memory: u64) -> Result<Option<Table>> {
+        let memory = memory.max(LEAST_MEMORY);
         let Some((heading, lines)) = self.section(&["@TABLE", "@TREE"]) else { return Ok(None) };
         let diagram = match heading.heading() {
-            Some("@TABLE") => table::parse(heading, lines)?,
-            _ => tree::parse(heading, lines)?,
+            Some("@TABLE") => table::parse(heading, lines, memory)?,
+            _ => tree::parse(heading, lines, memory)?,
         };
         Ok(Some(Table { diagram: diagram.into() }))
     }

@@ -112,6 +112,7 @@ const INCOMPLETE: &str = "a table starts with n_states, neighborhood and symmetr
 pub(super) fn parse<'a>(
     heading: Line<'a>,
     lines: impl Iterator<Item = Line<'a>>,
+    memory: u64,
 ) -> Result<DecisionTree> {
     let (mut lines, mut settings) = (lines.peekable(), Settings::default());
     while let Some(&line) = lines.peek()
@@ -126,7 +127,7 @@ pub(super) fn parse<'a>(
         states,
         neighbours: ring.len(),
         variables: BTreeMap::new(),
-        matcher: Matcher::new(states, ring),
+        matcher: Matcher::new(states, ring, memory),
         transitions: 0,
     };
     for line in lines {

@@ -1,13 +1,18 @@
 //! `@TREE`: a decision diagram, written one node a line with children first.
 
 use super::line::Line;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::rule::diagram::Nodes;
 use crate::rule::program::DecisionTree;
+
+/// What a node takes beside its branches, and what each of those takes, in tables that are growing.
+const NODE_BYTES: usize = 128;
+const BRANCH_BYTES: usize = 12;
 
 pub(super) fn parse<'a>(
     heading: Line<'a>,
     lines: impl Iterator<Item = Line<'a>>,
+    memory: u64,
 ) -> Result<DecisionTree> {
     let mut lines = lines.peekable();
     let (mut states, mut order, mut count) = (None, None, None);
@@ -51,6 +56,10 @@ pub(super) fn parse<'a>(
         };
         let branches = words[1..].iter().map(branch).collect::<Result<Vec<_>>>()?;
         read.push((depth, nodes.add(&branches)));
+        let needed = (read.len() * NODE_BYTES + nodes.size() * BRANCH_BYTES) as u64;
+        if needed > memory {
+            return Err(Error::Memory { needed, limit: memory });
+        }
         last = line;
     }
     match read.last() {
