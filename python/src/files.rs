@@ -16,6 +16,8 @@ pub fn read_options(
     rules_dir: Option<PathBuf>,
     keep_history: bool,
 ) -> ReadOptions {
+    // To name a rule such as LifeHistory is to ask for its marks.
+    let keep_history = keep_history || rule.is_some();
     let options = ReadOptions::default().rules(rule_search(rules_dir).keep_history(keep_history));
     with(options.memory(lifejump::default_memory()), rule.map(|rule| rule.0), ReadOptions::rule)
 }

@@ -12,7 +12,8 @@ use crate::rule::RuleLike;
 /// The pattern in the file at `path`, in any format, compressed or not.
 ///
 /// `rule` replaces the file's own. Rule files are looked for beside it, and as for a `Rule`.
-/// `keep_history` keeps every state of a History rule. Notes are given as a `PatternWarning`.
+/// `keep_history` keeps every state of a History rule, as naming it in `rule` does. Notes are given
+/// as a `PatternWarning`.
 #[pyfunction]
 #[pyo3(signature = (path, rule = None, *, rules_dir = None, keep_history = false))]
 pub fn load(

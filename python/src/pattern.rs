@@ -19,7 +19,8 @@ use crate::rule::{Rule, RuleLike};
 /// Cells on the plane at one generation of a rule. x grows to the right and y downwards.
 ///
 /// `text` is RLE, an apgcode, a picture, or the text of any pattern file. `rule` replaces the rule
-/// that it names; the default is Life. `keep_history` keeps every state of a History rule.
+/// that it names; the default is Life. `keep_history` keeps every state of a History rule,
+/// as naming it in `rule` does.
 /// A pattern never changes, and may be far larger than memory.
 ///
 /// `p[n]` is the pattern n generations later, `p[x, y]` a cell's state, and `p[x0:x1, y0:y1]` a

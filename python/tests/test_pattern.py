@@ -58,7 +58,7 @@ def test_a_pickle_loses_nothing(gun, table_rule):
         Pattern("A2BC!", "345/2/4"),
         Pattern("3o!", "B0/S2")[1],
         Pattern("3o!").shifted(100, 0).replace(rule="B3/S23:T8,8"),
-        Pattern("A2BC!", "LifeHistory", keep_history=True),
+        Pattern("A2BC!", "LifeHistory"),
         Pattern("A2.B!", table_rule),
     ]
     for pattern in patterns:

@@ -141,7 +141,7 @@ impl Args {
             _ => None,
         });
         let files = Vec::from_iter(files);
-        let patterns = parts::load(&files, &self.rules, &session)?;
+        let patterns = parts::load(&files, &self.rules.with_named_marks(), &session)?;
         parts::check_one_rule(&files, &patterns)?;
 
         let groups = words.chunk_by(|_, next| !matches!(next, Word::Part(_)));

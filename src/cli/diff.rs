@@ -59,7 +59,7 @@ impl Args {
             return Err(Failure::usage("the JSON and the pattern cannot share standard output")
                 .hint("give -o OUT for the pattern"));
         }
-        let reader = Reader::new(&self.rules, Some(&self.first))?;
+        let reader = Reader::new(&self.rules.with_named_marks(), Some(&self.first))?;
         let first = reader.load(&self.first, &session)?.pattern;
         let second = reader.load(&self.second, &session)?.pattern;
         if first.rule() != second.rule() {

@@ -47,7 +47,7 @@ impl CountFlags {
 }
 
 // Which rule a pattern follows, and where rule files are. `input::Reader` applies them.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Rule")]
 pub struct RuleFlags {
     /// Use this rule, whatever the file says: B36/S23, HighLife, B3/S23:T64,64
@@ -61,6 +61,14 @@ pub struct RuleFlags {
     /// Run a History, Super or Investigator pattern with all its states
     #[arg(long)]
     pub keep_history: bool,
+}
+
+impl RuleFlags {
+    /// The same flags for a command that shows a pattern as it runs, where `-r LifeHistory` asks for
+    /// the marks. To an analysis they would only hide the objects.
+    pub fn with_named_marks(&self) -> Self {
+        Self { keep_history: self.keep_history || self.rule.is_some(), ..self.clone() }
+    }
 }
 
 // What the whole process may use. `session::Session` applies them.

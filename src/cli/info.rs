@@ -55,7 +55,7 @@ impl Args {
         }
         let session = Session::start(&self.engine)?;
         Output::stdout().check_apart_from(self.checkpoint.checkpoint.as_deref())?;
-        let reader = Reader::new(&self.rules, Some(&self.files[0]))?;
+        let reader = Reader::new(&self.rules.with_named_marks(), Some(&self.files[0]))?;
         batch::run(&self.files, &session, self.json, |file, session| {
             let loaded = reader.load_advanced(file, &self.count, &self.checkpoint, session)?;
             let pattern =

@@ -120,6 +120,10 @@ impl PatternOutput {
         Ok(Self { output: Output::prepare(path)?, format, options, chosen: chosen.is_some() })
     }
 
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
     pub fn check_apart_from(&self, checkpoint: &Path) -> Result<()> {
         self.output.check_apart_from(Some(checkpoint))
     }

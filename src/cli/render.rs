@@ -128,8 +128,10 @@ impl Args {
         framing.of(&Pattern::default()).map_err(|error| self.picture.too_large(error))?;
         let output = Output::prepare(Some(&self.output))?;
         output.check_apart_from(self.checkpoint.checkpoint.as_deref())?;
-        let (reader, label) =
-            (Reader::new(&self.rules, Some(&self.file))?, input::label(&self.file));
+        let (reader, label) = (
+            Reader::new(&self.rules.with_named_marks(), Some(&self.file))?,
+            input::label(&self.file),
+        );
         let pattern =
             reader.load_advanced(&self.file, &self.count, &self.checkpoint, &session)?.pattern;
 

@@ -53,12 +53,27 @@ impl Args {
         if let Some(checkpoint) = &self.checkpoint.checkpoint {
             output.check_apart_from(checkpoint)?;
         }
-        let reader = Reader::new(&self.rules, Some(&self.file))?;
+        let reader = Reader::new(&self.rules_for(output.format()), Some(&self.file))?;
         let loaded = reader.load_advanced(&self.file, &self.count, &self.checkpoint, &session)?;
         let pattern =
             session.crop(loaded.pattern, self.window.as_ref(), &input::label(&self.file))?;
         output.write(&pattern, &session)?;
         session.discard(pattern);
         Ok(Status::Done)
+    }
+
+    /// The rule flags for a result in `format`. A conversion keeps the marks of a History, Super or
+    /// Investigator pattern if the format holds both them and the rule.
+    fn rules_for(&self, format: Format) -> RuleFlags {
+        let is_conversion = self.count.generations.is_none() && self.count.until.is_none();
+        match format {
+            Format::Rle | Format::Macrocell | Format::MCell if is_conversion => {
+                RuleFlags { keep_history: true, ..self.rules.clone() }
+            }
+            Format::Rle | Format::Macrocell | Format::MCell | Format::Text => {
+                self.rules.with_named_marks()
+            }
+            _ => self.rules.clone(),
+        }
     }
 }

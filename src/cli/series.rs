@@ -82,7 +82,8 @@ impl Args {
     pub fn run(self) -> Result<Status> {
         let session = Session::start(&self.engine)?;
         let chart_file = self.plot.as_deref().map(chart_file).transpose()?;
-        let loaded = Reader::new(&self.rules, Some(&self.file))?.load(&self.file, &session)?;
+        let loaded = Reader::new(&self.rules.with_named_marks(), Some(&self.file))?
+            .load(&self.file, &session)?;
         let label = input::label(&self.file);
         let count = self.count.count(&loaded).about(&label)?.ok_or_else(|| {
             Failure::usage("a series needs a length").hint("give -g N or --until G")

@@ -131,6 +131,22 @@ fn history_marks_are_dropped_with_a_note_unless_kept() {
 }
 
 #[test]
+fn a_conversion_keeps_marks_and_scripts_and_so_does_a_run_that_names_the_rule() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.rle", "x = 5, y = 1, rule = LifeSuper\nCBDEM!\n[[ ZOOM 8 ]]");
+    for line in ["a.rle -o a.rle", "a.rle -o a.mc", "a.mc -o a.mcl"] {
+        sandbox.run(&format!("run {line}")).ok();
+    }
+    let converted = sandbox.run("run a.mcl --to rle");
+    assert_eq!(converted.ok(), "#C [[ ZOOM 8 ]]\nx = 5, y = 1, rule = LifeSuper\nCBDEM!\n");
+    assert!(sandbox.run("run a.rle --to cells -q").ok().ends_with("\nO..OO\n"));
+
+    assert_eq!(piped("run - -g 1 -r LifeHistory", "3o!").ok(), " A\nBAB\n A\n");
+    assert_eq!(piped("info - -g 1 -r LifeHistory --json", "3o!").json()["population"], "5");
+    assert_eq!(piped("identify - -r LifeHistory --json", "bo$2bo$3o!").json()["period"], "4");
+}
+
+#[test]
 fn a_file_that_cannot_be_read_is_named() {
     lifejump("run missing.rle").fails(2, "missing.rle");
     lifejump("run patterns").fails(2, "patterns");

@@ -87,7 +87,8 @@ impl Args {
             return Err(no_terminal("the viewer needs a terminal, and its output is not one"));
         }
         let session = Session::start(&self.engine)?;
-        let loaded = Reader::new(&self.rules, Some(&self.file))?.load(&self.file, &session)?;
+        let loaded = Reader::new(&self.rules.with_named_marks(), Some(&self.file))?
+            .load(&self.file, &session)?;
         let count = self.count.count(&loaded).about(input::label(&self.file))?;
 
         let player = Player::new(loaded.pattern, session.limits())?;
