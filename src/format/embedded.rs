@@ -1,4 +1,7 @@
 //! The text of a rule file inside a pattern's file, where it may exist nowhere else.
+//!
+//! In RLE it follows the cells, as Golly 5 has it. The other formats that name a rule have it above
+//! the cells, on lines that start with `#@`, which other programs pass over as comments.
 
 use super::comments::pieces;
 use super::draft::Draft;
@@ -9,6 +12,10 @@ use super::text::{decode, first_word, trim_start};
 use crate::error::Result;
 use crate::rule::{Rule, check_rule_size};
 use crate::sys::text::text_room;
+
+/// Start a line of the rule file, and the rest of one that was too long for Golly.
+const LINE_TAG: &[u8] = b"#@";
+const REST_TAG: &[u8] = b"#@+";
 
 /// Whether `line` is the first of a rule file.
 pub fn is_heading(line: &[u8]) -> bool {
@@ -63,10 +70,50 @@ pub fn read_rest(input: &mut Input, draft: &mut Draft) -> Result<()> {
     gathered.finish(draft)
 }
 
+/// Whether `line` is the first of a rule file on tagged lines.
+pub fn is_tagged_heading(line: &[u8]) -> bool {
+    matches!(first_word(line), (LINE_TAG, text) if is_heading(text))
+}
+
+/// Reads a rule file on tagged lines, up to the first line without a tag.
+pub fn read_tagged(input: &mut Input, draft: &mut Draft) -> Result<()> {
+    let mut gathered = Gathered::new(input);
+    while let Some(length) = input.line()? {
+        let (tag, text) = first_word(trim_start(&input.rest()[..length]));
+        match tag {
+            LINE_TAG if gathered.bytes > 0 => gathered.add(b"\n", draft)?,
+            LINE_TAG | REST_TAG => {}
+            _ => break,
+        }
+        gathered.add(text.strip_prefix(b" ").unwrap_or(text), draft)?;
+        input.skip_line()?;
+    }
+    gathered.finish(draft)
+}
+
 /// The lines of the rule's file, if that came with a pattern.
 fn lines(rule: &Rule) -> impl Iterator<Item = &str> {
     let lines = rule.source().unwrap_or_default().trim_end().lines();
     lines.flat_map(|line| line.split('\r')).skip_while(|line| !is_heading(line.as_bytes()))
+}
+
+/// Writes what `format` has of the rule's file above the cells.
+pub fn write_above(rule: &Rule, format: Format, output: &mut Output) -> Result<()> {
+    if !matches!(format, Format::Macrocell | Format::Life105 | Format::MCell) {
+        return Ok(());
+    }
+    for line in lines(rule) {
+        for (index, piece) in pieces(line).enumerate() {
+            output.extend(if index == 0 { LINE_TAG } else { REST_TAG });
+            if !piece.is_empty() {
+                output.push(b' ');
+                output.extend(piece.as_bytes());
+            }
+            output.push(b'\n');
+            output.drain()?;
+        }
+    }
+    Ok(())
 }
 
 /// Writes what `format` has of the rule's file below the cells.

@@ -4,6 +4,7 @@ use num_bigint::BigInt;
 
 use super::comments::{comment_lines, name_line};
 use super::draft::{Draft, NAME};
+use super::embedded;
 use super::input::Input;
 use super::kind::Format;
 use super::output::Output;
@@ -73,6 +74,10 @@ pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
     let (mut row, mut placed, mut has_cells) = (Some(Point::default()), false, false);
     while let Some(length) = input.line()? {
         let line = trim(&input.rest()[..length]);
+        if embedded::is_tagged_heading(line) {
+            embedded::read_tagged(input, draft)?;
+            continue;
+        }
         has_cells |= !matches!(line, [] | [b'#', ..]);
         match line {
             [] => {}
@@ -140,7 +145,9 @@ fn read_row(input: &Input, line: &[u8], start: &Point, cells: &mut Scatter) -> R
 
 /// A Life-like rule as the older programs spell it, survivals first: `23/3`.
 pub fn old_spelling(rule: &Rule) -> Option<String> {
-    let text = (!rule.is_table()).then(|| rule.to_string())?;
+    // A rule file goes by its exact name.
+    let has_file = rule.is_table() || rule.source().is_some();
+    let text = (!has_file).then(|| rule.to_string())?;
     let (births, survivals) = text.strip_prefix('B')?.split_once("/S")?;
     let plain = births.bytes().chain(survivals.bytes()).all(|byte| byte.is_ascii_digit());
     plain.then(|| format!("{survivals}/{births}"))
@@ -154,7 +161,7 @@ pub fn description(pattern: &Pattern) -> String {
 
 pub fn header_105(pattern: &Pattern) -> String {
     let rule = match &pattern.rule {
-        rule if *rule == Rule::life() => "#N".into(),
+        rule if *rule == Rule::life() && rule.source().is_none() => "#N".into(),
         rule => format!("#R {}", old_spelling(rule).unwrap_or_else(|| rule.to_string())),
     };
     format!("#Life 1.05\n{}{rule}\n", description(pattern))

@@ -4,6 +4,7 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 
 use super::draft::{Draft, planes};
+use super::embedded;
 use super::input::{Input, Site};
 use super::life::{JOINED, description, old_spelling};
 use super::text::{decode, describe, first_word, lettered_state, too_many_digits, trim};
@@ -33,10 +34,18 @@ pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
     let mut other_game: Option<Site> = None;
     while let Some(length) = input.line()? {
         let line = trim(&input.rest()[..length]);
+        if embedded::is_tagged_heading(line) {
+            embedded::read_tagged(input, draft)?;
+            continue;
+        }
         let (tag, rest) = first_word(line);
         let text = trim(rest);
         match &tag.to_ascii_uppercase()[..] {
             b"#L" => {
+                // A table that fills empty space is no rule without its board.
+                if cells.is_none() && draft.states().is_err() {
+                    put_on_board(input, draft, board, wraps);
+                }
                 let cells = match &mut cells {
                     Some(cells) => cells,
                     None => cells.insert(Cells::new(draft, other_game.take())?),
@@ -80,11 +89,20 @@ pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
         draft.note("cells in states that the rule lacks are read as state 1");
     }
     let tree = cells.builder.finish()?;
-    let Some((width, height)) = board.filter(|&(width, height)| width > 0 && height > 0) else {
-        return Ok(tree);
-    };
-    draft.bound_rule(input, &format!(":{}{width},{height}", if wraps { 'T' } else { 'P' }));
+    let Some((width, height)) = put_on_board(input, draft, board, wraps) else { return Ok(tree) };
     Ok(tree.bounds().map_or(tree.clone(), |bounds| tree.shifted(&corner(&bounds, width, height))))
+}
+
+/// Gives the rule the grid of `board`, and returns the size of that if it has any.
+fn put_on_board(
+    input: &Input,
+    draft: &mut Draft,
+    board: Option<(u64, u64)>,
+    wraps: bool,
+) -> Option<(u64, u64)> {
+    let (width, height) = board.filter(|&(width, height)| width > 0 && height > 0)?;
+    draft.bound_rule(input, &format!(":{}{width},{height}", if wraps { 'T' } else { 'P' }));
+    Some((width, height))
 }
 
 fn board_size(text: &[u8]) -> Option<(u64, u64)> {

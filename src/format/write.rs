@@ -135,12 +135,10 @@ impl WriteOptions {
             })
         };
         let loses_rule = matches!(format, Text | Cells | Life106 | Apgcode);
-        let embedded = pattern.rule.source().is_some();
         let lost = [
             ("position", matches!(format, Text | Cells | MCell | Apgcode) && moves()),
             ("generation", !matches!(format, Rle | Macrocell) && !pattern.generation.is_zero()),
             ("rule", loses_rule && pattern.rule != Rule::life()),
-            ("rule file that came with the pattern", embedded && !loses_rule && format != Rle),
         ];
         let lost = Vec::from_iter(lost.into_iter().filter_map(|(what, lost)| lost.then_some(what)));
         let list = match &lost[..] {
@@ -148,9 +146,8 @@ impl WriteOptions {
             [only] => Some((*only).to_owned()),
             [others @ .., last] => Some(format!("{} and {last}", others.join(", "))),
         };
-        let whole = if embedded { "rle loses" } else { "rle and mc lose" };
-        let loss =
-            list.map(|list| format!("the {format} format loses the {list}; {whole} nothing"));
+        let loss = list
+            .map(|list| format!("the {format} format loses the {list}; rle and mc lose nothing"));
         let foreign = (format == Macrocell && pattern.rule.larger().is_some())
             .then(|| "Golly opens no macrocell under Larger than Life; it does open rle".into());
         loss.into_iter().chain(foreign).collect()
@@ -207,6 +204,7 @@ impl<'a> Job<'a> {
 
     fn check_size(&self, limit: u64, cancel: &CancelHandle) -> Result<()> {
         let mut rule_file = Output::counting(u64::MAX, cancel);
+        embedded::write_above(self.rule, self.format, &mut rule_file)?;
         embedded::write_below(self.rule, self.format, &mut rule_file)?;
         let text = self.header.len() as u64 + rule_file.size().saturated();
         let Self { tree, bounds, format, .. } = self;
@@ -231,6 +229,7 @@ impl<'a> Job<'a> {
 
     fn write(&self, output: &mut Output) -> Result<()> {
         output.text(&self.header)?;
+        embedded::write_above(self.rule, self.format, output)?;
         let states = self.rule.states();
         match self.format {
             Format::Macrocell => macrocell::write(&self.tree, self.rule, self.memory, output)?,

@@ -110,6 +110,15 @@ fn golly_loads_multi_state_patterns() {
         sandbox.write("Lonely.rule", format!("@RULE Lonely\n@TABLE\n{table}"));
         let rule = Rule::parse_with("Lonely", &RuleSearch::default().folder(sandbox.path(".")));
         check(&sandbox, &noise(rule.unwrap()), &MULTI_STATE, "RuleLoader");
+
+        let with_long_line = format!("@RULE Lonely\n{}\n@TABLE\n{table}", "3o! ".repeat(9000));
+        let embedded = Rule::parse_with("Lonely", &RuleSearch::default().inline(with_long_line, 1));
+        check(
+            &sandbox,
+            &noise(embedded.unwrap()),
+            &[Format::Macrocell, Format::MCell],
+            "RuleLoader",
+        );
     }
 }
 

@@ -122,6 +122,17 @@ fn rule_files_are_found_in_the_rules_folder_and_beside_the_pattern() {
 }
 
 #[test]
+fn a_result_and_a_checkpoint_bring_an_embedded_rule_along() {
+    let sandbox = Sandbox::new();
+    let table = "@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,2";
+    sandbox.write("a.rle", format!("x = 1, y = 1, rule = Fade\nA!\n@RULE Fade\n{table}"));
+    sandbox.run("run a.rle -g 1 -o a.mc --checkpoint c.mc").ok();
+    assert_eq!(sandbox.run("run a.mc").ok(), "B\n");
+    assert_eq!(sandbox.run("run c.mc").ok(), "B\n");
+    assert!(sandbox.run("run a.rle -g 2 --checkpoint c.mc").stderr.contains("resuming"));
+}
+
+#[test]
 fn history_marks_are_dropped_with_a_note_unless_kept() {
     let marked = "x = 3, y = 2, rule = LifeHistory\n3A$3B!";
     let dropped = piped("info - --json", marked);

@@ -6,6 +6,7 @@ use num_bigint::BigInt;
 use super::STATE_NUMBERING;
 use crate::error::{Error, Result};
 use crate::format::draft::{AUTHOR, Draft, planes};
+use crate::format::embedded;
 use crate::format::input::Input;
 use crate::format::text::{describe, first_word, no_such_state, split_while, trim, trim_start};
 use crate::geometry::Point;
@@ -59,6 +60,10 @@ pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
     let (mut reader, mut timeline) = (None, false);
     while let Some(length) = input.line()? {
         let line = trim_start(&input.rest()[..length]);
+        if embedded::is_tagged_heading(line) {
+            embedded::read_tagged(input, draft)?;
+            continue;
+        }
         if line.starts_with(b"#") || trim(line).is_empty() {
             timeline |= line.starts_with(b"#FRAME");
             match line.strip_prefix(STATE_NUMBERING.as_bytes()).map(trim) {

@@ -79,7 +79,37 @@ fn a_rule_file_below_the_cells_is_written_back_under_any_name() {
         let written = later.to_text(Format::Rle).unwrap();
         assert_eq!(load(&written).pattern, later);
         assert_eq!(load(&written).pattern.to_text(Format::Rle).unwrap(), written);
-        assert!(WriteOptions::new(Format::Macrocell).losses(&later)[0].contains("rule file"));
+    }
+}
+
+#[test]
+fn every_format_that_names_a_rule_carries_its_file() {
+    let table = "@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n";
+    let long_line = format!("var a={{{}1}}\n", "0, ".repeat(9000));
+    for (rule, name, text) in [
+        ("Fade", "Fade", format!("{table}\n{long_line}1,a,0,0,0,2 # é\n@COLORS\n2 9 9 9")),
+        ("B3/S23", "B3/S23", format!("{table}1,0,0,0,0,2")),
+        ("B3/S23", "B3/S23", "@COLORS\n1 9 9 9".into()),
+        ("Fill:T5,5", "Fill", format!("{table}0,0,0,0,0,2")),
+    ] {
+        let file = format!("#C a\nx = 1, y = 1, rule = {rule}\nA!\n@RULE {name}\n{text}");
+        let pattern = load(file).pattern;
+        for format in [Format::Macrocell, Format::Life105, Format::MCell] {
+            let written = pattern.to_text(format).unwrap();
+            assert!(written.lines().all(|line| line.len() < 10_000));
+            let again = load(&written);
+            assert_eq!(again.notes, [""; 0], "{rule} as {format}");
+            assert_eq!(again.pattern.rule(), pattern.rule());
+            assert_eq!(again.pattern.rule().definition(), pattern.rule().definition());
+            assert_eq!(
+                (&*drawn(&again.pattern), again.pattern.comments()),
+                (&*drawn(&pattern), pattern.comments())
+            );
+            let size = written.len() as u64;
+            let write =
+                |limit| WriteOptions::new(format).max_bytes(limit).write(&pattern, io::sink());
+            assert!(write(size).is_ok() && write(size - 1).is_err());
+        }
     }
 }
 
