@@ -90,7 +90,7 @@ pub use format::{Format, Loaded, ReadOptions, WriteOptions};
 pub use sys::allocator::CountingAllocator;
 pub use sys::batch::{Batch, BatchEvent};
 pub use sys::file::OutputFile;
-pub use sys::memory::default_memory;
+pub use sys::memory::{cap_default_memory, default_memory};
 pub use universe::{
     CancelHandle, Checkpoint, CheckpointEvent, Control, Limits, Progress, Universe,
 };

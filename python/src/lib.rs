@@ -44,6 +44,12 @@ mod _native {
     #[expect(non_upper_case_globals, reason = "Python's name for it")]
     const __version__: &str = env!("CARGO_PKG_VERSION");
 
+    /// Keeps the default `memory` of every call in this process within `size` bytes. `None` lifts that.
+    #[pyfunction]
+    fn cap_default_memory(size: Option<u64>) {
+        lifejump::cap_default_memory(size);
+    }
+
     /// Runs the command line with these arguments, the program's name first, and ends the process.
     #[pyfunction]
     fn run_command(arguments: Vec<OsString>) {

@@ -97,3 +97,45 @@ def test_a_function_over_patterns_keeps_their_order(client, table_rule):
     assert later == [pattern[1] for pattern in patterns]
     with pytest.raises(lifejump.InputError, match="negative"):
         lifejump.cluster.map(client, lambda p: p[-1], patterns)
+
+
+def test_quick_patterns_share_tasks_and_slow_ones_are_handed_back():
+    glider = Pattern("bo$2bo$3o!")
+    batches = lifejump.cluster._Batches([glider] * 1500, None)
+    first = batches.take(2)
+    assert first.numbers == [0]
+    batches.record(first, 1, 1e-5)
+    second = batches.take(2)
+    assert second.numbers == list(range(1, 1001))
+    batches.record(second, 2, 60.0)
+    assert [batches.take(2).numbers for _ in range(2)] == [[3], [4]]
+
+
+def test_tasks_that_end_early_lose_no_pattern(client, monkeypatch):
+    take = lifejump.cluster._Batches.take
+
+    def hurried(self, threads):
+        batch = take(self, threads)
+        return batch and batch._replace(time_limit=-1.0)
+
+    monkeypatch.setattr(lifejump.cluster._Batches, "take", hurried)
+    rows = [Pattern(f"{length}o!") for length in range(1, 31)]
+    assert lifejump.cluster.map(client, lambda p: p.population, rows) == list(range(1, 31))
+
+
+def test_a_task_keeps_within_its_workers_limit():
+    def refusal(pattern):
+        try:
+            return pattern.metafy(Pattern(), Pattern("o!"), 1_000_003).population
+        except MemoryError:
+            return "refused"
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 16}
+    with (
+        LocalCluster(n_workers=1, memory_limit="500MiB", **options) as cluster,
+        Client(cluster) as client,
+    ):
+        soups = [Pattern.soup(side, side) for side in (10, 400)]
+        assert lifejump.cluster.map(client, refusal, soups) == [soups[0].population, "refused"]
+        # The cap has ended with the tasks.
+        assert client.submit(refusal, soups[1]).result() == soups[1].population

@@ -1,6 +1,8 @@
 //! How much memory a piece of work may fill.
 
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
@@ -11,19 +13,28 @@ const SURELY_AVAILABLE: u64 = 16 << 20;
 /// What an operation may take beyond the room in the process, which an engine may have filled.
 const SPARE: u64 = 3 << 20;
 
+static CAP: AtomicU64 = AtomicU64::new(u64::MAX);
+
+/// Keeps [`default_memory`] within `bytes` from now on, in the whole process, but not below 16 MiB.
+/// It is for a limit that the system does not show, such as a cluster worker's. `None` lifts it.
+pub fn cap_default_memory(bytes: Option<u64>) {
+    CAP.store(bytes.unwrap_or(u64::MAX), Relaxed);
+}
+
 /// The memory limit that applies unless another is given: three quarters of what was available to
-/// this process, within its control group, when first asked.
+/// this process, within its control group, when first asked. See also [`cap_default_memory`].
 pub fn default_memory() -> u64 {
     static BYTES: OnceLock<u64> = OnceLock::new();
-    *BYTES.get_or_init(|| {
+    let bytes = *BYTES.get_or_init(|| {
         let ram = MemoryRefreshKind::nothing().with_ram();
         let system = System::new_with_specifics(RefreshKind::nothing().with_memory(ram));
         let available = match system.available_memory() {
             0 => 4 << 30,
             bytes => bytes,
         };
-        (available.min(control_group_room().unwrap_or(u64::MAX)) / 4 * 3).max(SURELY_AVAILABLE)
-    })
+        available.min(control_group_room().unwrap_or(u64::MAX)) / 4 * 3
+    });
+    bytes.min(CAP.load(Relaxed)).max(SURELY_AVAILABLE)
 }
 
 /// The least room under the limit of this process's control group or of any group above it.
