@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 
-use crate::convert::{Int, Value};
+use crate::convert::{Int, Value, Window, with};
 use crate::files;
 use crate::pattern::Pattern;
 use crate::rule::RuleLike;
@@ -27,8 +27,9 @@ pub fn load(
     files::open(py, &path, files::read_options(rule, rules_dir, keep_history)).map(Pattern)
 }
 
-/// Rebuilds a pickled pattern.
+/// Rebuilds a pickled pattern. A pickle from version 0.1 has no `header_box`.
 #[pyfunction]
+#[pyo3(signature = (cells, rule, generation, name, comments, header_box = None))]
 pub fn unpickle_pattern(
     py: Python,
     cells: &str,
@@ -36,11 +37,14 @@ pub fn unpickle_pattern(
     generation: Int,
     name: Option<String>,
     comments: Vec<String>,
+    header_box: Option<Window>,
 ) -> PyResult<Pattern> {
-    Pattern::new(py, cells, None, false)?.replace(
+    let pattern = Pattern::new(py, cells, None, false)?.replace(
         Some(rule),
         Some(generation),
         name,
         Some(comments),
-    )
+    )?;
+    let header_box = header_box.map(|window| window.0);
+    Ok(Pattern(with(pattern.0, header_box, lifejump::Pattern::with_header_box)))
 }

@@ -279,6 +279,7 @@ impl Pattern {
             self.generation(),
             self.name(),
             self.comments(),
+            rect(py, self.0.header_box().cloned())?,
         );
         Ok((
             py.import("lifejump._native")?.getattr("unpickle_pattern")?,
