@@ -58,6 +58,7 @@ mod universe;
 mod analysis;
 mod compose;
 mod find;
+mod metafy;
 
 mod save;
 mod search;
@@ -102,6 +103,7 @@ pub use analysis::{
 
 pub use compose::{Edit, Part};
 pub use find::{FindOptions, Match, Matches};
+pub use metafy::{Coverage, Metafied};
 
 pub use search::{
     Discovery, SearchCheckpoint, SearchOptions, SearchProgress, SearchResult, SoupRange, Symmetry,

@@ -4,15 +4,16 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
 use lifejump::{
-    CancelHandle, Combine, EditOptions, Rect, SoupOptions, Symmetry, Universe, WriteOptions,
+    BigUint, CancelHandle, Combine, Coverage, EditOptions, Rect, SoupOptions, Symmetry, Universe,
+    WriteOptions,
 };
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PySlice, PyTuple};
 
 use crate::calls::{Callback, cancellable, editing, reporting};
-use crate::convert::{self, Int, Memory, Natural, Threads, Value, limits, rect, with};
-use crate::errors::OrRaise;
+use crate::convert::{self, Int, Memory, Natural, Threads, Value, Window, limits, rect, with};
+use crate::errors::{InputError, OrRaise, warn};
 use crate::files;
 use crate::rule::{Rule, RuleLike};
 
@@ -180,13 +181,36 @@ impl Pattern {
         editing(py, &[&self.0], |options| options.transformed(&self.0, transform)).map(Self)
     }
 
-    /// Each cell within the bounds replaced by the tile `dead` or `alive`, `pitch` cells apart.
-    fn metafy(&self, py: Python, dead: &Self, alive: &Self, pitch: Natural<u64>) -> PyResult<Self> {
+    /// Each cell replaced by the tile `dead` or `alive`, `pitch` cells apart.
+    ///
+    /// The tiles cover the bounds, an RLE header's box, a bounded grid, and `margin` more cells on each
+    /// side; or exactly `window`. A `PatternWarning` says when the pattern will leave them.
+    #[pyo3(signature = (dead, alive, pitch, *, margin = None, window = None))]
+    fn metafy(
+        &self,
+        py: Python,
+        dead: &Self,
+        alive: &Self,
+        pitch: Natural<u64>,
+        margin: Option<Natural<BigUint>>,
+        window: Option<Window>,
+    ) -> PyResult<Self> {
+        let coverage = match (margin, window) {
+            (None, None) => Coverage::default(),
+            (Some(margin), None) => Coverage::Margin(margin.0),
+            (None, Some(window)) => Coverage::Window(window.0),
+            (Some(_), Some(_)) => {
+                return Err(InputError::new_err("give margin or window, not both"));
+            }
+        };
         let handle = CancelHandle::default();
         let options = EditOptions::default().cancel_handle(handle.clone());
-        cancellable(py, &handle, || options.metafy(&self.0, &dead.0, &alive.0, pitch.0))?
-            .map(Self)
-            .or_raise()
+        let metafy = || options.metafy_over(&self.0, &dead.0, &alive.0, pitch.0, &coverage);
+        let tiled = cancellable(py, &handle, metafy)?.or_raise()?;
+        if let Some(note) = tiled.note() {
+            warn(py, &[format!("{note}; margin or window gives it more")])?;
+        }
+        Ok(Self(tiled.pattern))
     }
 
     /// The pattern as "rle", "text", "mc", "cells", "life105", "life106", "mcell" or "apgcode".

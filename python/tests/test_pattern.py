@@ -133,3 +133,17 @@ def test_pictures(glider):
     svg = xml.etree.ElementTree.fromstring(glider.to_svg(window=(0, 0, 5, 4), scale=10))
     assert (svg.get("width"), svg.get("height")) == ("50", "40")
     assert glider.to_gif(theme="light").startswith(b"GIF89a")
+
+
+@pytest.mark.filterwarnings("error")
+def test_metafy_covers_the_box_a_margin_or_a_window():
+    tiles = Pattern("o!"), Pattern("2o$2o!"), 4
+    boxed = Pattern("x = 5, y = 5\n2$b3o!")
+    assert boxed.metafy(*tiles).population == 22 + 3 * 4
+    assert pickle.loads(pickle.dumps(boxed)).metafy(*tiles) == boxed.metafy(*tiles)
+    assert boxed.metafy(*tiles, margin=1).population == 46 + 3 * 4
+    assert boxed.metafy(*tiles, window=(1, 1, 3, 3)).population == 6 + 3 * 4
+    with pytest.warns(lifejump.PatternWarning, match="leave the 3 x 1 tiles after 1 generation;"):
+        Pattern("3o!").metafy(*tiles)
+    with pytest.raises(lifejump.InputError, match="not both"):
+        boxed.metafy(*tiles, margin=1, window=(0, 0, 1, 1))

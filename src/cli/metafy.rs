@@ -2,21 +2,24 @@
 
 use std::path::PathBuf;
 
-use lifejump::{EditOptions, Format, parse_count};
+use lifejump::{BigUint, Coverage, EditOptions, Format, Rect, parse_count};
 
 use crate::failure::{About, Failure, Result, Status};
 use crate::flags::{EngineFlags, FILE_HELP, OutputFlags, RuleFlags};
 use crate::input::{self, Reader};
 use crate::output::PatternOutput;
-use crate::parts;
 use crate::session::Session;
+use crate::{parts, units};
 
 const EXAMPLES: &str = "\
 Examples:
-  lifejump metafy glider.rle --dead off.rle --alive on.rle --pitch 2048 -o meta.mc
-  lifejump metafy glider.rle --dead 'b!' --alive xs4_33 --pitch 4 --to text";
+  lifejump metafy xq4_153 --dead 'o!' --alive '3o$obo$3o!' --pitch 4 --margin 1 --to text
+  lifejump metafy xq4_153 --dead 'b!' --alive xs4_33 --pitch 2 -r R2,C2,S2-3,B3,N@A82415 | lifejump run - -g 40
+  lifejump metafy glider.rle --dead off.rle --alive on.rle --pitch 2048 --margin 8 -o meta.mc
 
-/// Replace each cell within a pattern's bounds by one of two tiles (RLE by default)
+The tiles cover FILE's cells, its RLE header's box and its bounded grid. --rule is that of the tiles.";
+
+/// Replace each cell of a pattern by one of two tiles (RLE by default)
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES)]
 pub struct Args {
@@ -34,6 +37,15 @@ pub struct Args {
     /// How far apart the tiles are; the tile of cell (x, y) is moved by (N x, N y)
     #[arg(long, value_name = "N", value_parser = pitch, allow_negative_numbers = true)]
     pitch: u64,
+
+    /// Add dead tiles for N more cells on each side, as room to move
+    #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
+    margin: Option<BigUint>,
+
+    /// Make tiles for exactly these cells of FILE
+    #[arg(long, value_name = "X,Y,W,H", value_parser = units::window, allow_hyphen_values = true)]
+    #[arg(conflicts_with = "margin")]
+    window: Option<Rect>,
 
     #[command(flatten)]
     output: OutputFlags,
@@ -55,13 +67,22 @@ impl Args {
         let output = PatternOutput::prepare(&self.output, Format::Rle)?;
         let tiles = parts::load(&files, &self.rules, &session)?;
         parts::check_one_rule(&files, &tiles)?;
-        let pattern =
-            Reader::new(&self.rules, Some(&self.file))?.load(&self.file, &session)?.pattern;
-        let options = EditOptions::default().limits(session.limits());
-        let tiled = options
-            .metafy(&pattern, &tiles[0].pattern, &tiles[1].pattern, self.pitch)
-            .about(input::label(&self.file))?;
-        output.write(&tiled, &session)?;
+        // FILE follows the rule that the tiles imitate, which is seldom the one that they run under.
+        let own_rule = RuleFlags { rule: None, ..self.rules };
+        let pattern = Reader::new(&own_rule, Some(&self.file))?.load(&self.file, &session)?.pattern;
+        let coverage = match self.window {
+            Some(window) => Coverage::Window(window),
+            None => Coverage::Margin(self.margin.unwrap_or_default()),
+        };
+        let label = input::label(&self.file);
+        let tiled = EditOptions::default()
+            .limits(session.limits())
+            .metafy_over(&pattern, &tiles[0].pattern, &tiles[1].pattern, self.pitch, &coverage)
+            .about(&label)?;
+        if let Some(note) = tiled.note() {
+            session.note(format_args!("{label}: {note}; --margin or --window gives it more"));
+        }
+        output.write(&tiled.pattern, &session)?;
         session.discard(tiled);
         Ok(Status::Done)
     }

@@ -4,7 +4,6 @@ mod array;
 mod cells;
 mod comparison;
 mod header_box;
-mod metafy;
 mod options;
 
 use std::fmt;
@@ -294,15 +293,6 @@ mod tests {
         assert!(matches!(Pattern::from_array(Rule::life(), 1, &[2]), Err(Error::Invalid(_))));
         let huge = picture(["o"]).to_array(&Rect::new(0, 0, 1u64 << 30, 1u64 << 30));
         assert!(matches!(huge, Err(Error::Limit(_))));
-    }
-
-    #[test]
-    fn metafying_covers_the_bounds_with_tiles() {
-        let (cells, dead, alive) =
-            (picture(["o.", ".o"]).shifted(-1, 0), picture(["o"]), picture(["oo"]));
-        let expected = picture(["oo.o.", ".....", ".....", "o..oo"]).shifted(-3, 0);
-        assert_eq!(cells.metafy(&dead, &alive, 3).unwrap(), expected);
-        assert!(matches!(cells.metafy(&dead, &alive, 0), Err(Error::Invalid(_))));
     }
 
     #[test]
