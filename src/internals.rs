@@ -1,11 +1,11 @@
 //! What the benchmarks measure from inside. None of it is a stable API.
 
-use crate::direct::Tiles;
-use crate::hashlife::store::{Batch, Store};
+use crate::hashlife::store::{Lookups, Store};
 use crate::kernel::{Cpu, Kernel, Scratch};
 use crate::rule::Rule;
 use crate::sys::memory::Budget;
 use crate::sys::threads::Pool;
+use crate::tiles::Tiles;
 use crate::tree::Level;
 
 /// A rule on one instruction set.
@@ -45,7 +45,7 @@ impl Stepper {
 }
 
 /// One level of a store.
-pub struct Tables(Store, Box<Batch>);
+pub struct Tables(Store, Box<Lookups>);
 
 impl Tables {
     /// A level whose nodes' children have ids below `children`.

@@ -49,9 +49,10 @@ mod pattern;
 
 mod format;
 
-mod direct;
 mod hashlife;
-mod streams;
+mod larger;
+mod ships;
+mod tiles;
 
 mod universe;
 

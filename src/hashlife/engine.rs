@@ -5,7 +5,7 @@ use num_bigint::BigUint;
 use super::base_case::BaseCase;
 use super::count::Count;
 use super::parallel::Parallel;
-use super::result::Worker;
+use super::result::WaveScratch;
 use super::stack::Stack;
 use super::store::{Key, Store};
 use crate::error::Result;
@@ -69,7 +69,7 @@ pub struct HashLife {
     pub(super) stacks: Vec<Stack>,
     /// The memory that the store was last charged for the stacks.
     pub(super) stack_bytes: u64,
-    pub(super) pool: Pool<Worker>,
+    pub(super) pool: Pool<WaveScratch>,
     pub(super) parallel: Parallel,
     pub(super) sharing: Sharing,
     pub(super) work: Work,

@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::result::{Waves, Worker};
+use super::result::{WaveScratch, Waves};
 use super::stack::{Stack, Stage};
 use super::store::{Full, StepSize, Store};
 use crate::sys::threads::Backoff;
@@ -105,7 +105,7 @@ impl Parallel {
         own: usize,
         waves: Waves,
         stack: &mut Stack,
-        worker: &mut Worker,
+        worker: &mut WaveScratch,
         is_done: impl Fn() -> bool,
     ) {
         let _closing = Closing(&self.over);

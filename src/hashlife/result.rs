@@ -24,7 +24,7 @@ use std::ops::Range;
 use super::base_case::{self, BaseCase, Leaves};
 use super::count::Count;
 use super::stack::{Frame, Stack, Stage, lengthen};
-use super::store::{BATCH, Batch, Full, Key, Results, StepSize, Store, WorkerId};
+use super::store::{BATCH, Full, Key, Lookups, Results, StepSize, Store, WorkerId};
 use crate::tree::{Level, NodeId};
 
 /// The most misses in a batch. Five squares of each have to be looked up at once.
@@ -34,8 +34,8 @@ const LARGE_BASE_CASE: u64 = 3;
 
 /// Working memory for one thread.
 #[derive(Default)]
-pub struct Worker {
-    pub batch: Box<Batch>,
+pub struct WaveScratch {
+    pub batch: Box<Lookups>,
     base_case: base_case::Scratch,
 }
 
@@ -60,7 +60,7 @@ impl Waves<'_> {
         &self,
         level: Level,
         stack: &mut Stack,
-        worker: &mut Worker,
+        worker: &mut WaveScratch,
     ) -> Result<(), Full> {
         stack.frame(level).awaited = 0..0;
         if stack.frame(level).stage == Stage::Start {
@@ -95,7 +95,12 @@ impl Waves<'_> {
 
     /// `if node is made of leaves: return step it`
     #[inline(always)]
-    fn base_case(&self, level: Level, stack: &mut Stack, worker: &mut Worker) -> Result<(), Full> {
+    fn base_case(
+        &self,
+        level: Level,
+        stack: &mut Stack,
+        worker: &mut WaveScratch,
+    ) -> Result<(), Full> {
         let (frame, batch) = (stack.frame(level), &mut *worker.batch);
         let (squares, leaves) = (&self.store[level].nodes, &self.store[level.down()].nodes);
         let misses = frame.batch_misses();
@@ -125,7 +130,7 @@ impl Waves<'_> {
         &self,
         level: Level,
         stack: &mut Stack,
-        worker: &mut Worker,
+        worker: &mut WaveScratch,
     ) -> Result<(), Full> {
         let (frame, batch, lowest) = (stack.frame(level), &mut *worker.batch, level.down().down());
         let [squares, quarters, leaves] =
@@ -167,7 +172,7 @@ impl Waves<'_> {
     /// `nine = result of each of its nine overlapping squares`. The corners are its children, so
     /// only the other five need a look-up.
     #[inline(always)]
-    fn nine(&self, level: Level, stack: &mut Stack, batch: &mut Batch) -> Result<(), Full> {
+    fn nine(&self, level: Level, stack: &mut Stack, batch: &mut Lookups) -> Result<(), Full> {
         let frame = stack.frame(level);
         let (items, size) = (frame.batch(), frame.stages.nine);
         let (upper, lower) = (&self.store[level].nodes, &self.store[level.down()].nodes);
@@ -205,7 +210,7 @@ impl Waves<'_> {
         level: Level,
         size: StepSize,
         stack: &mut Stack,
-        batch: &mut Batch,
+        batch: &mut Lookups,
     ) -> Result<(), Full> {
         let (frame, lower) = (stack.frame(level), &self.store[level.down()]);
         let full = Full { level: level.down(), size: Some(size) };
@@ -225,7 +230,7 @@ impl Waves<'_> {
         &self,
         level: Level,
         frame: &mut Frame,
-        worker: &mut Worker,
+        worker: &mut WaveScratch,
     ) -> Result<(), Full> {
         let (batch, lowest) = (&mut *worker.batch, level.down().down());
         let (fours, nodes) = (self.group_nines(level, frame, batch), &self.store[lowest].nodes);
@@ -247,7 +252,7 @@ impl Waves<'_> {
 
     /// `return memo[node] = join(four)`
     #[inline(always)]
-    fn join(&self, level: Level, stack: &mut Stack, batch: &mut Batch) -> Result<(), Full> {
+    fn join(&self, level: Level, stack: &mut Stack, batch: &mut Lookups) -> Result<(), Full> {
         let frame = stack.frame(level);
         let results = frame.stages.four.map(|size| self.store.results(level.down(), size));
         let fours = &frame.asked[9 * frame.wave.len()..].as_chunks().0[frame.batch()];
@@ -283,7 +288,7 @@ impl Waves<'_> {
     /// Puts into `batch` the four groups in the results of each nine, and returns their places in
     /// the frame's `asked`.
     #[inline(always)]
-    fn group_nines(&self, level: Level, frame: &Frame, batch: &mut Batch) -> Range<usize> {
+    fn group_nines(&self, level: Level, frame: &Frame, batch: &mut Lookups) -> Range<usize> {
         let (results, items) = (self.store.results(level.down(), frame.stages.nine), frame.batch());
         let nines = &frame.asked.as_chunks::<9>().0[items.clone()];
         for (nine, keys) in nines.iter().zip(batch.keys.as_chunks_mut().0) {
@@ -297,7 +302,7 @@ impl Waves<'_> {
 
     /// `memo[node] =` the ids in `batch`, and `return` once the frame has no misses left.
     #[inline(always)]
-    fn remember(&self, level: Level, stack: &mut Stack, batch: &Batch) {
+    fn remember(&self, level: Level, stack: &mut Stack, batch: &Lookups) {
         let frame = &mut stack.frames[level.0 as usize];
         let (results, misses) = (self.store.results(level, frame.size), frame.batch_misses());
         misses.iter().zip(&batch.ids).for_each(|(&miss, &id)| results.set(miss, id));

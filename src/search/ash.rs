@@ -11,9 +11,9 @@ use super::islands::{Island, Islands, PeriodicId, SmallIsland};
 use super::tally::Tally;
 use crate::analysis::cells::{self, Cell};
 use crate::analysis::envelope;
-use crate::direct::Tiles;
 use crate::kernel::Kernel;
 use crate::rule::Rule;
+use crate::tiles::Tiles;
 
 /// The layers of the bitmap: the envelope, what is left of it to look at, and then the planes of the
 /// first generation.

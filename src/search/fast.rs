@@ -15,10 +15,10 @@ use super::gliders::{self, Gliders};
 use super::job::Job;
 use super::symmetry::{self, Strip};
 use super::tally::{Ending, Tally};
-use crate::direct::{STEP, Tiles};
 use crate::error::Result;
 use crate::kernel::Kernel;
 use crate::pattern::Pattern;
+use crate::tiles::{STEP, Tiles};
 
 /// Soups are moved this far right and down, which keeps their first cells off the edges of tiles.
 const MARGIN: i64 = 4;

@@ -9,8 +9,8 @@
 //! argument works.
 
 use super::fold::{self, Fold};
-use crate::direct::{Image, Patch, SIDE, Tiles};
 use crate::rule::Rule;
+use crate::tiles::{Image, Patch, SIDE, Tiles};
 
 /// The glider's code in every rule that has it.
 pub const CODE: &str = "xq4_153";

@@ -11,9 +11,9 @@ use crate::analysis::cells::Cell;
 use crate::analysis::census::Phases;
 use crate::analysis::envelope::Extent;
 use crate::analysis::period::Motion;
-use crate::direct::Tiles;
 use crate::kernel::Kernel;
 use crate::rule::Rule;
+use crate::tiles::Tiles;
 
 /// What an entry costs beside its cells and objects, roughly.
 const ENTRY_BYTES: usize = 160;

@@ -13,18 +13,18 @@ pub enum Method {
     /// Tiles that hold every cell.
     Direct,
     /// Tiles that hold all but the ships in flight.
-    Streams,
+    Ships,
 }
 
 impl Method {
-    pub const ALL: [Self; 3] = [Self::HashLife, Self::Direct, Self::Streams];
+    pub const ALL: [Self; 3] = [Self::HashLife, Self::Direct, Self::Ships];
 
     /// Its name in `LIFEJUMP_BACKEND` and in a trace.
     pub fn name(self) -> &'static str {
         match self {
             Self::HashLife => "hashlife",
             Self::Direct => "direct",
-            Self::Streams => "streams",
+            Self::Ships => "streams",
         }
     }
 }

@@ -3,10 +3,10 @@
 use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
 
+use super::schedule::Estimate;
 use super::watch::{Control, Status};
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
-use crate::streams::Survey;
 use crate::tree::Tree;
 
 /// Is told a backend's status, and how to find the generations that it has finished in this call,
@@ -39,7 +39,7 @@ pub trait Backend: Send + Sync {
     fn unload(&mut self) {}
 
     /// If it steps directly and could hold `tree`: what advancing that by `count` would cost.
-    fn survey(&self, _tree: &Tree, _count: f64) -> Option<Survey> {
+    fn estimate(&self, _tree: &Tree, _count: f64) -> Option<Estimate> {
         None
     }
 

@@ -1,6 +1,6 @@
 //! Advances patterns.
 //!
-//! A [`Universe`] drives one [`backend`]. For most rules that is two under the [`scheduler`]: one
+//! A [`Universe`] drives one [`backend`]. For most rules that is two under the [`schedule`]: one
 //! that jumps by HashLife and one that steps directly, either on the infinite [`plane`] or on a
 //! bounded [`grid`].
 
@@ -8,11 +8,8 @@ mod backend;
 mod checkpoint;
 mod filled;
 mod grid;
-mod jump_length;
-mod jumps;
 mod plane;
-mod scheduled;
-mod scheduler;
+mod schedule;
 mod state;
 mod watch;
 

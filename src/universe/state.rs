@@ -7,14 +7,14 @@ use num_traits::Zero;
 
 use super::backend::{self, Backend};
 use super::filled::Filled;
-use super::grid::Bounded;
+use super::grid::{OnGrid, larger_engine};
 use super::plane;
 use super::watch::{Control, Progress, Watch};
 use crate::error::{Error, Result};
 use crate::geometry::{Rect, checked_count};
 use crate::pattern::Pattern;
+use crate::rule::Rule;
 use crate::rule::program::Program;
-use crate::rule::{Grid, Rule};
 use crate::sys::cancel::CancelHandle;
 use crate::sys::limits::Limits;
 use crate::tree::Tree;
@@ -58,9 +58,8 @@ fn engine_for(rule: &Rule, limits: &Limits, cancel: &CancelHandle) -> Box<dyn Ba
         return Box::new(Filled::new(rule, grid, engine_for(&with_space, limits, cancel)));
     }
     match (rule.grid(), rule.program()) {
-        (Some(grid), _) => Box::new(Bounded::new(rule, grid, limits, cancel)),
-        // It has no memo, so it needs a grid's watch for cycles on the plane too.
-        (None, Program::Larger(_)) => Box::new(Bounded::new(rule, Grid::ENDLESS, limits, cancel)),
+        (Some(grid), _) => Box::new(OnGrid::new(rule, grid, limits, cancel)),
+        (None, Program::Larger(larger)) => larger_engine(rule, &larger, limits),
         (None, program) => plane::engine(&program, rule.planes(), limits, cancel),
     }
 }

@@ -27,7 +27,7 @@ const PLACES: usize = 256;
 /// Nodes to intern, and working memory for that.
 #[derive(bytemuck::Zeroable)]
 #[repr(align(64))]
-pub struct Batch {
+pub struct Lookups {
     /// The children of each node, if they are not leaves.
     pub keys: [Key; PLACES],
     /// The ids that were found.
@@ -44,7 +44,7 @@ pub struct Batch {
     unseen: [u8; PLACES],
 }
 
-impl Default for Batch {
+impl Default for Lookups {
     fn default() -> Self {
         bytemuck::Zeroable::zeroed()
     }
@@ -57,7 +57,7 @@ impl Arena {
     pub fn intern(
         &self,
         worker: Option<WorkerId>,
-        batch: &mut Batch,
+        batch: &mut Lookups,
         count: usize,
         next: Results,
     ) -> Option<()> {
@@ -71,7 +71,7 @@ impl Arena {
     pub fn intern_words(
         &self,
         worker: Option<WorkerId>,
-        batch: &mut Batch,
+        batch: &mut Lookups,
         words: &[u64],
     ) -> Option<()> {
         let pairs = words.as_chunks().0;
@@ -89,14 +89,14 @@ impl Arena {
     fn intern_keys<const SHARED: bool>(
         &self,
         worker: Option<WorkerId>,
-        batch: &mut Batch,
+        batch: &mut Lookups,
         count: usize,
         next: Results,
     ) -> Option<()> {
         self.cpu.widened(
             #[inline(always)]
             move || {
-                let Batch { keys, hashes, youngest, tags, .. } = batch;
+                let Lookups { keys, hashes, youngest, tags, .. } = batch;
                 let quads = bytemuck::cast_slice::<_, [[u32; 4]; LANES]>(keys);
                 let outputs = [hashes, youngest, tags].map(|array| array.as_chunks_mut().0);
                 for chunk in 0..count.min(BATCH).div_ceil(LANES) {
@@ -114,7 +114,7 @@ impl Arena {
     fn intern_leaves<const SHARED: bool>(
         &self,
         worker: Option<WorkerId>,
-        batch: &mut Batch,
+        batch: &mut Lookups,
         pairs: &[[u64; 2]],
     ) -> Option<()> {
         let leaves = pairs.chunks_exact(self.leaf_pairs);
@@ -138,7 +138,7 @@ impl Arena {
     fn look_up<const SHARED: bool, const PAIRS: usize>(
         &self,
         worker: Option<WorkerId>,
-        Batch { keys, ids, hashes, youngest, tags, queue, homes, unseen }: &mut Batch,
+        Lookups { keys, ids, hashes, youngest, tags, queue, homes, unseen }: &mut Lookups,
         leaves: &[[u64; 2]],
         count: usize,
         next: Results,

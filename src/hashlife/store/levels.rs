@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 use super::arena::{Arena, WorkerId};
 use super::bucket::Bucket;
 use super::index::{FIRST_LEN, Index};
-use super::intern::{BATCH, Batch, GROUP, LEAF_GROUPS};
+use super::intern::{BATCH, GROUP, LEAF_GROUPS, Lookups};
 use super::memo::{Epoch, Memo, Results, StepSize};
 use crate::error::{Error, Result};
 use crate::sys::memory::Budget;
@@ -191,7 +191,7 @@ impl Store {
     pub fn intern(
         &mut self,
         level: Level,
-        batch: &mut Batch,
+        batch: &mut Lookups,
         words: &[u64],
     ) -> Result<Vec<NodeId>> {
         self.add_levels(level)?;

@@ -20,7 +20,7 @@ mod memo;
 
 pub use arena::{Arena, WorkerId};
 pub use collect::{Keep, Roots, Visit};
-pub use intern::{BATCH, Batch};
+pub use intern::{BATCH, Lookups};
 pub use key::Key;
 pub use levels::{DEEP, Full, Store};
 pub use marks::{Marks, Ranks};

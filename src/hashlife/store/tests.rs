@@ -18,13 +18,13 @@ fn store(budget: u64) -> Store {
 
 /// Interns a node of two words for each of `contents`.
 fn intern(store: &mut Store, level: Level, contents: &[[u64; 2]]) -> Vec<NodeId> {
-    store.intern(level, &mut Batch::default(), contents.as_flattened()).unwrap()
+    store.intern(level, &mut Lookups::default(), contents.as_flattened()).unwrap()
 }
 
 /// The same, by all threads of `pool` at once.
 fn intern_together(
     store: &mut Store,
-    pool: &mut Pool<Batch>,
+    pool: &mut Pool<Lookups>,
     level: Level,
     contents: &[[u64; 2]],
 ) -> Vec<NodeId> {
@@ -110,8 +110,8 @@ fn a_collection_keeps_the_roots_and_the_results_used_last() {
 fn a_table_does_not_grow_past_the_budget() {
     let mut store = store(20_000);
     let words = Vec::from_iter((0..2000).flat_map(|at| [at, 1]));
-    assert!(store.intern(LEAVES, &mut Batch::default(), &words[..200]).is_ok());
-    let refused = store.intern(LEAVES, &mut Batch::default(), &words);
+    assert!(store.intern(LEAVES, &mut Lookups::default(), &words[..200]).is_ok());
+    let refused = store.intern(LEAVES, &mut Lookups::default(), &words);
     assert!(matches!(refused, Err(Error::Memory { needed, .. }) if needed > 20_000));
     assert!(store.bytes() <= 20_000);
 }

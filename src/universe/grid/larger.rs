@@ -5,27 +5,27 @@ use num_traits::{One, ToPrimitive};
 
 use super::cycle::CycleDetector;
 use super::surface::Surface;
-use crate::direct::Stepper;
 use crate::error::Result;
+use crate::larger::Stepper;
 use crate::tree::Tree;
 use crate::universe::backend::{Backend, Supervisor};
 use crate::universe::watch::Status;
 
 /// The stepper for Larger than Life as a backend.
-pub struct LargerSteps {
+pub struct LargerTiles {
     stepper: Stepper,
     surface: Surface,
     detector: CycleDetector,
     time_slice: u64,
 }
 
-impl LargerSteps {
+impl LargerTiles {
     pub fn new(stepper: Stepper, surface: Surface, time_slice: u64) -> Self {
         Self { stepper, surface, detector: CycleDetector::default(), time_slice }
     }
 }
 
-impl Backend for LargerSteps {
+impl Backend for LargerTiles {
     fn name(&self) -> &'static str {
         "larger"
     }
@@ -39,7 +39,8 @@ impl Backend for LargerSteps {
         self.stepper.tree()
     }
 
-    fn advance(&mut self, most: &BigUint, mut odd: bool, _: &mut Supervisor) -> Result<BigUint> {
+    fn advance(&mut self, most: &BigUint, odd_start: bool, _: &mut Supervisor) -> Result<BigUint> {
+        let mut odd = odd_start && self.stepper.alternates();
         if self.detector.can_skip(most) {
             let (tree, done) = self.detector.skip(&self.surface, self.stepper.tree()?, most)?;
             return self.stepper.load(&tree).map(|()| done);

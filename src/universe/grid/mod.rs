@@ -1,39 +1,42 @@
 //! Bounded grids: planes, tori, tubes, Klein bottles, cross-surfaces and spheres.
 //!
-//! There are two exact ways to advance one: [`steps`] of tiles, which suit a busy grid, and [`leaps`]
-//! by HashLife, which suit the rest. Both look out for a [`cycle`], and then skip whole periods.
+//! There are two exact ways to advance one: [`tiles`], which suit a busy grid, and leaps of the [`memo`]
+//! which suit the rest. Both look out for a [`cycle`], and then skip whole periods.
 //! [`larger`] neighbourhoods are only stepped.
 //!
 //! Inside this module the grid's top-left cell is (0, 0).
 
 mod cycle;
 mod larger;
-mod leaps;
-mod steps;
+mod memo;
 mod surface;
+mod tiles;
 mod walls;
+
+use std::sync::Arc;
 
 use num_bigint::BigUint;
 
 use super::backend::{Backend, Supervisor};
-use super::scheduled::Scheduled;
+use super::schedule::Scheduler;
 use super::watch::Status;
-use crate::direct::Stepper;
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::kernel::{Cpu, Kernel};
+use crate::larger::Stepper;
+use crate::rule::larger::Larger;
 use crate::rule::program::Program;
 use crate::rule::{Grid, Rule};
 use crate::sys::cancel::CancelHandle;
 use crate::sys::limits::Limits;
 use crate::tree::Tree;
-use larger::LargerSteps;
-use leaps::Leaps;
-use steps::GridSteps;
+use larger::LargerTiles;
+use memo::GridMemo;
 pub use surface::Surface;
+use tiles::GridTiles;
 
 /// The engine for a rule on a bounded grid.
-pub struct Bounded {
+pub struct OnGrid {
     surface: Surface,
     /// The grid's top-left cell on the plane.
     corner: Point,
@@ -42,26 +45,22 @@ pub struct Bounded {
     backend: Box<dyn Backend>,
 }
 
-impl Bounded {
-    /// An empty `grid`. A quarter of the memory is for its trees and tiles, and the rest for the memo.
+impl OnGrid {
+    /// An empty `grid`.
     pub fn new(rule: &Rule, grid: Grid, limits: &Limits, cancel: &CancelHandle) -> Self {
-        let memory = limits.max_memory();
-        let surface = Surface::new(grid, rule.is_isotropic(), memory / 4);
-        let leaps = || {
-            Box::new(Leaps::new(rule, surface.clone(), &limits.memory(memory - memory / 4), cancel))
+        let surface = surface_of(rule, grid, limits);
+        let memo = || {
+            let limits = limits.memory(limits.max_memory() - surface.memory);
+            Box::new(GridMemo::new(rule, surface.clone(), &limits, cancel))
         };
         let program = rule.program();
         let backend: Box<dyn Backend> = match (&program, Kernel::new(&program)) {
-            (Program::Larger(larger), _) => {
-                let stepper =
-                    Stepper::new(larger, rule.planes(), rule.grid(), limits, Cpu::chosen());
-                Box::new(LargerSteps::new(stepper, surface.clone(), limits.tuning.time_slice))
-            }
+            (Program::Larger(larger), _) => larger_engine(rule, larger, limits),
             (_, Some(kernel)) => {
-                let steps = Box::new(GridSteps::new(kernel, surface.clone(), limits));
-                Box::new(Scheduled::new(leaps(), steps, limits.tuning))
+                let tiles = Box::new(GridTiles::new(kernel, surface.clone(), limits));
+                Box::new(Scheduler::new(memo(), tiles, limits.tuning))
             }
-            (_, None) => leaps(),
+            (_, None) => memo(),
         };
         Self {
             surface,
@@ -72,7 +71,19 @@ impl Bounded {
     }
 }
 
-impl Backend for Bounded {
+/// What runs `rule`, which is `larger`, on its grid or on the plane.
+pub fn larger_engine(rule: &Rule, larger: &Arc<Larger>, limits: &Limits) -> Box<dyn Backend> {
+    let stepper = Stepper::new(larger, rule.planes(), rule.grid(), limits, Cpu::chosen());
+    let surface = surface_of(rule, rule.grid().unwrap_or(Grid::ENDLESS), limits);
+    Box::new(LargerTiles::new(stepper, surface, limits.tuning.time_slice))
+}
+
+/// A quarter of the memory is for a grid's trees and tiles, and the rest for the memo.
+fn surface_of(rule: &Rule, grid: Grid, limits: &Limits) -> Surface {
+    Surface::new(grid, rule.is_isotropic(), limits.max_memory() / 4)
+}
+
+impl Backend for OnGrid {
     fn name(&self) -> &'static str {
         self.backend.name()
     }

@@ -10,10 +10,10 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::Zero;
 
-use crate::direct::{Area, Edges, Image, STEP};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::rule::{Grid, Topology, Twist};
+use crate::tiles::{Area, Edges, Image, STEP};
 use crate::tree::{Combine, Transform, Tree};
 
 /// The shape of a grid.

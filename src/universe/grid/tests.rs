@@ -48,18 +48,18 @@ fn moved(cells: &Cells, dx: i64, dy: i64) -> Cells {
     cells.iter().map(|(&(x, y), &state)| ((x + dx, y + dy), state)).collect()
 }
 
-fn engine(rule: &Rule, cells: &Cells, method: Method) -> Bounded {
+fn engine(rule: &Rule, cells: &Cells, method: Method) -> OnGrid {
     engine_with(rule, cells, Tuning { method: Some(method), ..Tuning::default() })
 }
 
-fn engine_with(rule: &Rule, cells: &Cells, tuning: Tuning) -> Bounded {
+fn engine_with(rule: &Rule, cells: &Cells, tuning: Tuning) -> OnGrid {
     let limits = Limits { tuning, ..Limits::default().threads(1) };
-    let mut engine = Bounded::new(rule, rule.grid().unwrap(), &limits, &Default::default());
+    let mut engine = OnGrid::new(rule, rule.grid().unwrap(), &limits, &Default::default());
     engine.load(&tree_of(cells, rule.planes())).unwrap();
     engine
 }
 
-fn advance(engine: &mut Bounded, from: u64, count: u64) -> Cells {
+fn advance(engine: &mut OnGrid, from: u64, count: u64) -> Cells {
     let advance = drive(engine, &count.into(), from % 2 == 1, &mut |_, _| Control::Continue);
     advance.outcome.unwrap();
     assert_eq!(advance.done, count.into());

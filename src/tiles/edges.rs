@@ -1,0 +1,169 @@
+//! The edges of an area to which the cells keep: a bounded grid, or one part of a symmetric pattern.
+//!
+//! A sweep stores only what lies inside the area. Beyond the edges lie either walls, or *images* of
+//! the area itself. A step sees [`STEP`] cells of them, so before each step that rim is copied from
+//! whichever of its sources changed.
+
+use wide::u32x8;
+
+use super::tile::{Cells, SIDE, STEP};
+use crate::tree::Transform;
+
+/// A rectangle of cells. Axis 0 is x.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Area {
+    /// The first column and row.
+    pub start: [i64; 2],
+    /// The column and row after the last.
+    pub end: [i64; 2],
+}
+
+/// For each y up to 32, the rows of a block from y on.
+pub(super) static ROWS_FROM: [Cells; 33] = {
+    let mut masks = [[u32x8::ZERO; 4]; 33];
+    let mut at = 0;
+    while at < 33 * 32 {
+        let (first, y) = (at / 32, at % 32);
+        masks[first][y % 4].as_mut_array()[y / 4] = if y >= first { u32::MAX } else { 0 };
+        at += 1;
+    }
+    masks
+};
+
+impl Area {
+    /// Further than any cell gets, and so the end of an axis that has none.
+    pub const FAR: i64 = 1 << 60;
+
+    /// The square of `side` from `start`.
+    #[inline(always)]
+    pub(super) fn square(start: [i64; 2], side: usize) -> Self {
+        Self { start, end: [start[0] + side as i64, start[1] + side as i64] }
+    }
+
+    /// Its width and height.
+    #[inline(always)]
+    pub fn sides(&self) -> [usize; 2] {
+        [(self.end[0] - self.start[0]) as usize, (self.end[1] - self.start[1]) as usize]
+    }
+
+    /// The cells that are in both, if any.
+    #[inline(always)]
+    pub fn meet(&self, other: &Self) -> Option<Self> {
+        let start = [self.start[0].max(other.start[0]), self.start[1].max(other.start[1])];
+        let end = [self.end[0].min(other.end[0]), self.end[1].min(other.end[1])];
+        (start[0] < end[0] && start[1] < end[1]).then_some(Self { start, end })
+    }
+
+    #[inline(always)]
+    pub fn moved(&self, by: [i64; 2]) -> Self {
+        let moved = |corner: [i64; 2]| [corner[0] + by[0], corner[1] + by[1]];
+        Self { start: moved(self.start), end: moved(self.end) }
+    }
+
+    pub fn with_margins(&self, [across, down]: [i64; 2]) -> Self {
+        Self { start: self.moved([-across, -down]).start, end: self.moved([across, down]).end }
+    }
+
+    /// The smallest area that holds all of `areas`, if there are any.
+    pub fn around(areas: impl Iterator<Item = Self>) -> Option<Self> {
+        areas.reduce(|a, b| Self {
+            start: [a.start[0].min(b.start[0]), a.start[1].min(b.start[1])],
+            end: [a.end[0].max(b.end[0]), a.end[1].max(b.end[1])],
+        })
+    }
+
+    /// It and a margin of `by` cells.
+    #[inline(always)]
+    pub fn grown(&self, by: usize) -> Self {
+        let by = by as i64;
+        Self { start: self.start.map(|at| at - by), end: self.end.map(|at| at + by) }
+    }
+
+    /// Its cells in the 32x32 block from `corner`.
+    #[inline(always)]
+    pub(super) fn mask(&self, [x, y]: [i64; 2]) -> Cells {
+        let line = |offset: i64| offset.clamp(0, 32) as usize;
+        let columns = u64::MAX << line(self.start[0] - x) & !(u64::MAX << line(self.end[0] - x));
+        let (from, beyond) =
+            (&ROWS_FROM[line(self.start[1] - y)], &ROWS_FROM[line(self.end[1] - y)]);
+        let mut mask = [u32x8::splat(columns as u32); 4];
+        for at in 0..4 {
+            mask[at] &= from[at] & !beyond[at];
+        }
+        mask
+    }
+}
+
+/// A copy of the cells: they are transformed about the cell (0, 0), and then moved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Image {
+    pub transform: Transform,
+    pub offset: [i64; 2],
+}
+
+impl Image {
+    /// Where the copy of `area` lies.
+    #[inline(always)]
+    pub(super) fn of(&self, area: &Area) -> Area {
+        let ([swap, flips @ ..], mut image) = (self.transform.steps(), *area);
+        for (axis, flips) in flips.into_iter().enumerate() {
+            let (start, end) =
+                (area.start[axis ^ usize::from(swap)], area.end[axis ^ usize::from(swap)]);
+            let (start, end) = if flips { (1 - end, 1 - start) } else { (start, end) };
+            (image.start[axis], image.end[axis]) =
+                (start + self.offset[axis], end + self.offset[axis]);
+        }
+        image
+    }
+
+    /// The image that undoes this one.
+    fn inverse(&self) -> Self {
+        let transform = match self.transform {
+            Transform::Rotate90 => Transform::Rotate270,
+            Transform::Rotate270 => Transform::Rotate90,
+            own_inverse => own_inverse,
+        };
+        let back = Self { transform, offset: [0; 2] }.of(&Area::square(self.offset, 1));
+        Self { transform, offset: back.start.map(|at| -at) }
+    }
+}
+
+/// An area, and what lies beyond it.
+#[derive(Clone, Debug)]
+pub struct Edges {
+    pub(super) area: Area,
+    /// The images that reach the rim, each with the cells that it copies there. None means walls.
+    pub(super) images: Vec<(Image, Area)>,
+    /// The most generations in a step.
+    pub(super) stride: usize,
+}
+
+impl Edges {
+    /// Nothing lives beyond `area`.
+    pub fn walled(area: Area) -> Self {
+        Self { area, images: Vec::new(), stride: STEP }
+    }
+
+    /// The `images` of `area` lie around it, and must cover the [`STEP`] cells beyond each edge that
+    /// is not [`Area::FAR`]. Unless they `keep_step`, because the rule acts on them as it does on
+    /// the area, they are copied afresh for every generation.
+    pub fn joined(area: Area, images: impl IntoIterator<Item = Image>, keep_step: bool) -> Self {
+        let stride = if keep_step { STEP } else { 1 };
+        let in_rim = |image: Image| {
+            let source = image.inverse().of(&area.grown(stride)).meet(&area)?;
+            Some((image, source))
+        };
+        Self { area, images: images.into_iter().filter_map(in_rim).collect(), stride }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_walled(&self) -> bool {
+        self.images.is_empty()
+    }
+
+    /// Whether a step of the tile at `corner` could see an edge.
+    pub(super) fn are_near(&self, corner: [i64; 2]) -> bool {
+        let seen = Area::square(corner, SIDE).grown(STEP);
+        seen.meet(&self.area) != Some(seen)
+    }
+}

@@ -1,0 +1,32 @@
+//! The infinite plane: HashLife and, for a rule with a kernel, direct stepping beside it.
+//!
+//! | File | Job |
+//! |---|---|
+//! | [`memo`] | HashLife as a backend |
+//! | [`jump_length`] | Keeps its jumps short enough to be stopped |
+//! | [`tiles`] | Tiles and ships as a backend |
+
+mod jump_length;
+mod memo;
+mod tiles;
+
+use super::backend::Backend;
+use super::schedule::Scheduler;
+use crate::rule::program::Program;
+use crate::sys::cancel::CancelHandle;
+use crate::sys::limits::Limits;
+use memo::PlaneMemo;
+use tiles::PlaneTiles;
+
+/// What runs `program`, whose states have `planes` bits.
+pub fn engine(
+    program: &Program,
+    planes: usize,
+    limits: &Limits,
+    cancel: &CancelHandle,
+) -> Box<dyn Backend> {
+    let memo = Box::new(PlaneMemo::new(program, planes, limits, cancel));
+    let Some(kernel) = memo.kernel().cloned() else { return memo };
+    let tiles = Box::new(PlaneTiles::new(kernel, limits));
+    Box::new(Scheduler::new(memo, tiles, limits.tuning))
+}
