@@ -56,15 +56,7 @@ impl Pattern {
 
     /// The move that takes this pattern's cells onto those of `other`, if there is one.
     pub fn offset_to(&self, other: &Self) -> Option<Point> {
-        let (from, to) = match (self.bounds(), other.bounds()) {
-            (Some(from), Some(to)) if (&from.width, &from.height) == (&to.width, &to.height) => {
-                (from, to)
-            }
-            (None, None) => return Some(Point::default()),
-            _ => return None,
-        };
-        let offset = Point::new(to.x - from.x, to.y - from.y);
-        self.tree.shifted(&offset).same_cells(&other.tree).then_some(offset)
+        self.tree.offset_to(&other.tree)
     }
 }
 

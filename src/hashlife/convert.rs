@@ -9,6 +9,9 @@ use crate::error::Result;
 use crate::geometry::Point;
 use crate::tree::{Level, NodeId, Nodes, Plane, Tree, leaf};
 
+/// About the bytes of the store whose marks take a nanosecond.
+const MARKED_BYTES: u64 = 1024;
+
 /// The square of the nodes at four places in `ids`.
 fn square_of(ids: &[NodeId], places: [usize; 4]) -> Key {
     Key::new(places.map(|place| ids[place]))
@@ -102,6 +105,8 @@ impl HashLife {
             self.shrink(room / 4 * 3);
             live = self.live();
         }
+        // Marking passes over a bit for each node in the store.
+        self.work.cost += self.store.bytes() / MARKED_BYTES;
         self.work.cost += live.iter().map(|live| live.len() as u64 * COPY_COST).sum::<u64>();
         self.export(&live)
     }
@@ -142,7 +147,7 @@ impl HashLife {
     }
 
     /// The bit planes of a node of 16x16 cells.
-    fn read_leaf(&self, id: NodeId, leaf: &mut [Plane]) {
+    pub(super) fn read_leaf(&self, id: NodeId, leaf: &mut [Plane]) {
         let nodes = |level| &self.store[Level(level)].nodes;
         if let BaseCase::Bits(_) = self.base_case {
             let words = self.store[Level::LEAF].nodes.words(id).chunks(4);

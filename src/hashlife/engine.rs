@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 
 use super::base_case::BaseCase;
-use super::count::Count;
+use super::count::{Count, Stride};
 use super::parallel::Parallel;
 use super::result::WaveScratch;
 use super::stack::Stack;
@@ -25,6 +25,9 @@ use crate::tree::{Level, NodeId};
 const RESULT_COST: [u64; 2] = [120, 20];
 /// The same for copying a node from or to a tree.
 pub(super) const COPY_COST: u64 = 30;
+
+/// The budget of a [`HashLife::small_twin`].
+const TWIN_MEMORY: u64 = 4 << 20;
 
 /// The cells: a square of four nodes, which need not be a node itself.
 #[derive(Clone, Debug)]
@@ -84,7 +87,17 @@ pub struct HashLife {
 impl HashLife {
     /// An engine without cells, whose states have `planes` bits.
     pub fn new(program: &Program, planes: usize, limits: &Limits) -> Self {
-        let (base_case, tuning) = (BaseCase::new(program), limits.tuning);
+        Self::with_base_case(BaseCase::new(program), planes, limits)
+    }
+
+    /// An engine of the same rule, without cells, for a little work on the side.
+    pub fn small_twin(&self) -> Self {
+        let limits = Limits::default().threads(1).memory(TWIN_MEMORY);
+        Self::with_base_case(self.base_case.clone(), self.planes, &limits)
+    }
+
+    fn with_base_case(base_case: BaseCase, planes: usize, limits: &Limits) -> Self {
+        let tuning = limits.tuning;
         let mut parallel = Parallel::default();
         parallel.eager = tuning.eager_threads;
         Self {
@@ -96,7 +109,7 @@ impl HashLife {
             base_case,
             planes,
             root: Root::default(),
-            count: Count::default(),
+            count: Count::new(&BigUint::ZERO, Stride::PLAIN, false),
             request: None,
             stacks: vec![Stack::default()],
             stack_bytes: 0,

@@ -18,6 +18,7 @@
 //! | [`run`] | One jump: pads the root, runs the waves in time slices, and crops |
 //! | [`progress`] | Tells how far a jump has got |
 //! | [`convert`] | Copies cells from and to a tree |
+//! | [`leaf`], [`moments`] | Look at the cells without a copy |
 
 pub mod store;
 
@@ -26,6 +27,8 @@ mod convert;
 mod count;
 mod engine;
 mod gc;
+mod leaf;
+mod moments;
 mod parallel;
 mod progress;
 #[cfg(test)]
@@ -34,7 +37,9 @@ mod result;
 mod run;
 mod stack;
 
+pub use count::Stride;
 pub use engine::{HashLife, Work};
+pub use moments::KnownMoments;
 pub use run::Halt;
 
 #[cfg(test)]

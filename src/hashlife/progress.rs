@@ -30,12 +30,12 @@ impl HashLife {
                 break;
             }
             let behind = frames.filter(|(_, frame)| (frame.stage == Stage::Join) == halfway);
-            if halfway && behind.clone().all(|(_, frame)| frame.stages.nine == StepSize::Full) {
+            if halfway && behind.clone().all(|(_, frame)| is_whole_stage(frame)) {
                 reached.set_bit(stage_bit(level), true);
             }
             last = behind.map(|(own, _)| own).collect();
         }
-        reached
+        self.count.generations_of(&reached)
     }
 
     /// About how many generations the jump's work so far is worth. A wide pattern is taken a part at
@@ -45,7 +45,7 @@ impl HashLife {
         let longest = 2.0 * (stage_bit(DEEP) as f64).exp2();
         // The generations of the frame's step, and its share of the plane.
         let (mut step, mut share) =
-            (self.count.generations.to_f64().unwrap_or(longest).min(longest), 1.0);
+            (self.count.digits.to_f64().unwrap_or(longest).min(longest), 1.0);
         let mut progress = 0.0;
         for level in (0..=top.min(DEEP).0).rev().map(Level) {
             let Some(frame) = self.stacks[0].busy_frame(level).filter(|it| it.origin.is_none())
@@ -55,7 +55,7 @@ impl HashLife {
             progress += share * step * frame.wave.start as f64 / frame.len as f64;
             share *= frame.wave.len() as f64 / frame.len as f64;
             let first = match frame.stages.nine {
-                StepSize::Full => step.min((stage_bit(level) as f64).exp2()),
+                StepSize::Full | StepSize::Stride => step.min((stage_bit(level) as f64).exp2()),
                 StepSize::Partial => step,
             };
             if frame.stage == Stage::Join {
@@ -64,6 +64,16 @@ impl HashLife {
                 step = first;
             }
         }
-        progress
+        progress * self.count.scale()
+    }
+}
+
+/// Whether the first stage of `frame` is as long as a stage at its level can be.
+fn is_whole_stage(frame: &Frame) -> bool {
+    match frame.stages.nine {
+        StepSize::Full => true,
+        // Below the levels that double it, a stride may have nothing left for a second stage.
+        StepSize::Stride => frame.size == StepSize::Partial || frame.stages.four.is_some(),
+        StepSize::Partial => false,
     }
 }

@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use super::count::Count;
+use super::count::{Count, Stride};
 use super::engine::HashLife;
 use super::parallel::ready_level;
 use super::result::Waves;
@@ -61,11 +61,11 @@ impl HashLife {
         if self.root.square.is_empty() {
             return Ok(());
         }
-        let level = self.level_for(generations);
+        let count = Count::new(generations, self.count.stride, odd_start);
+        let level = self.level_for(&count.digits);
         self.check_depth(level).map_err(Halt::TooDeep)?;
-        let count = Count::new(generations.clone(), odd_start);
         if let Some(first) = count.differs_from(&self.count) {
-            self.store.forget_partial(first);
+            self.store.forget(StepSize::Partial, first);
         }
         self.count = count;
         let outcome = match self.with_room(&mut 0, |life| life.request(level)) {
@@ -83,6 +83,19 @@ impl HashLife {
             self.drop_unused_levels();
         }
         outcome
+    }
+
+    pub fn stride(&self) -> Stride {
+        self.count.stride
+    }
+
+    /// Makes later jumps take `stride`, which the rule must allow: an odd one changes the parity.
+    pub fn set_stride(&mut self, stride: Stride) {
+        if stride != self.count.stride {
+            self.store.forget(StepSize::Stride, Level(0));
+            self.store.forget(StepSize::Partial, Level(0));
+            self.count = Count::new(&BigUint::ZERO, stride, false);
+        }
     }
 
     fn check_depth(&self, level: Level) -> Result<()> {

@@ -50,6 +50,31 @@ proptest! {
     }
 
     #[test]
+    fn any_stride_agrees_with_the_plain_recursion_although_it_is_collected_and_interrupted(
+        rule in prop::sample::select(&["B3/S23", "B3/S2-i34q", "23/3/4", "WireWorld"][..]),
+        seed: u64,
+        half_period in 1u32..16,
+        counts in prop::collection::vec(1u32..700, 1..4),
+        (threads, every) in (1usize..4, 200u64..3000),
+    ) {
+        let rule: Rule = rule.parse().unwrap();
+        let cells = soup(seed, 12, 12, rule.states());
+        let mut life = engine(&rule, &cells, collecting(every, threads));
+        life.set_stride(Stride::fitting(2 * half_period + 1));
+        for &count in &counts {
+            let mut polls = 0..seed % 8;
+            let halt = life.jump(&count.into(), false, &mut |_| polls.next().is_some());
+            if let Err(Halt::Interrupted(reached)) = halt {
+                prop_assert!(reached <= count.into());
+                life.jump(&count.into(), false, &mut |_| true).unwrap();
+            }
+        }
+        let count = counts.iter().sum::<u32>().into();
+        let expected = reference::advanced(&pattern_of(&cells, &rule), &count).unwrap();
+        prop_assert!(life.tree().same_cells(&expected.tree));
+    }
+
+    #[test]
     fn collecting_every_few_results_changes_no_cell(
         rule in prop::sample::select(&RULES[..]),
         seed: u64,

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::kernel::Kernel;
 use crate::tiles::{Place, WINDOW, assemble};
-use crate::tree::{Level, Tree};
+use crate::tree::{Level, Moments, Tree};
 
 /// Up to this level, the places of ships fit their index with room to travel.
 pub const DEEPEST: Level = Level(46);
@@ -18,6 +18,9 @@ pub const DEEPEST: Level = Level(46);
 const LIFT_AT_ONCE: u64 = 4096;
 /// About the nanoseconds that a leaf or a ship takes to copy.
 const COPY_COST: u64 = 300;
+/// The same for the moments of one plane of a tile, and for those of a ship.
+const TILE_MOMENTS_COST: u64 = 80;
+const SHIP_MOMENTS_COST: u64 = 20;
 
 impl Flight {
     /// The cells of `tree`, which is no deeper than [`DEEPEST`]. Without `lifts` they stay in tiles.
@@ -99,6 +102,27 @@ impl Flight {
     pub fn population(&self) -> BigUint {
         let cells = |ship: Body| u64::from(self.catalogue[ship.shape].population(self.frame));
         (self.tiles.count() + self.ships().map(cells).sum::<u64>()).into()
+    }
+
+    /// The moments of the cells, counted from the anchor.
+    pub fn moments(&mut self) -> Moments {
+        let mut sum = Moments::default();
+        let mut cost = 0;
+        for patch in self.tiles.patches() {
+            for plane in 0..self.kernel.planes() {
+                sum += Moments::of_rows(patch.rows(plane), plane).shifted([patch.x, patch.y]);
+                cost += TILE_MOMENTS_COST;
+            }
+        }
+        let frames = self.catalogue.shapes().iter().map(|shape| &shape.frames[self.frame]);
+        let of_shapes = Vec::from_iter(frames.map(|rows| Moments::of_rows(rows.clone(), 0)));
+        for ship in self.ships() {
+            let place = ship.place(&self.catalogue, self.now);
+            sum += of_shapes[usize::from(ship.shape.0)].shifted(place);
+            cost += SHIP_MOMENTS_COST;
+        }
+        self.cost += cost;
+        sum
     }
 
     /// The smallest rectangle around the cells, if there are any.

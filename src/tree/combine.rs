@@ -7,6 +7,7 @@ use super::realign::View;
 use super::rebuild::{Key, Square};
 use super::{Allowance, NodeId, Plane, Quad, Tree};
 use crate::error::Result;
+use crate::geometry::Point;
 
 /// Which cells of two patterns to keep. A cell that is in both keeps its state from the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -83,6 +84,19 @@ impl Tree {
         self.zip(other, [false; 2], 1, COMPARISON_LIMIT.into(), mark)
             .ok()
             .is_none_or(|marks| marks.is_empty())
+    }
+
+    /// The move that takes these cells onto those of `other`, if there is one.
+    pub fn offset_to(&self, other: &Self) -> Option<Point> {
+        let (from, to) = match (self.bounds(), other.bounds()) {
+            (Some(from), Some(to)) if (&from.width, &from.height) == (&to.width, &to.height) => {
+                (from, to)
+            }
+            (None, None) => return Some(Point::default()),
+            _ => return None,
+        };
+        let offset = Point::new(to.x - from.x, to.y - from.y);
+        self.shifted(&offset).same_cells(other).then_some(offset)
     }
 
     /// The one-plane tree of the places where the two have different states.

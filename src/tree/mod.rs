@@ -17,6 +17,7 @@ mod forest;
 pub(crate) mod leaf;
 mod matching;
 mod measure;
+mod moments;
 mod nodes;
 mod realign;
 mod rebuild;
@@ -36,6 +37,7 @@ pub use combine::Combine;
 pub use digest::Digest;
 pub use forest::Forest;
 pub use matching::{Rim, Template};
+pub use moments::{CentralMoments, Moments};
 pub use nodes::{LEAF_SIDE, Level, NodeId, Nodes, Plane, Quad};
 
 use crate::geometry::Point;

@@ -7,11 +7,22 @@ use super::schedule::Estimate;
 use super::watch::{Control, Status};
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
-use crate::tree::Tree;
+use crate::tree::{Moments, Tree};
 
 /// Is told a backend's status, and how to find the generations that it has finished in this call,
 /// and says whether to go on. Once it has said to pause or stop, it keeps saying so.
 pub type Supervisor<'a> = dyn FnMut(Status, &dyn Fn() -> BigUint) -> Control + 'a;
+
+/// How the next advances relate to the whole job.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pace {
+    /// Each is asked for all that is left.
+    Whole,
+    /// They are parts of a job that has `left` generations to go.
+    Part { left: f64 },
+    /// They are so short that their cost says nothing about the job's.
+    Untypical,
+}
 
 /// An exact way to advance cells under one rule.
 pub trait Backend: Send + Sync {
@@ -34,6 +45,13 @@ pub trait Backend: Send + Sync {
     ) -> Result<BigUint>;
 
     fn status(&self) -> Status;
+
+    fn set_pace(&mut self, _pace: Pace) {}
+
+    /// The moments of the cells, counted from any point.
+    fn moments(&mut self) -> Result<Moments> {
+        Ok(self.tree()?.moments())
+    }
 
     /// Drops the cells, and most of its memory, because another backend takes over.
     fn unload(&mut self) {}

@@ -8,7 +8,7 @@ use num_traits::Zero;
 use super::backend::{self, Backend};
 use super::filled::Filled;
 use super::grid::{OnGrid, larger_engine};
-use super::plane;
+use super::plane::{self, CycleWatch};
 use super::watch::{Control, Progress, Watch};
 use crate::error::{Error, Result};
 use crate::geometry::{Rect, checked_count};
@@ -60,7 +60,10 @@ fn engine_for(rule: &Rule, limits: &Limits, cancel: &CancelHandle) -> Box<dyn Ba
     match (rule.grid(), rule.program()) {
         (Some(grid), _) => Box::new(OnGrid::new(rule, grid, limits, cancel)),
         (None, Program::Larger(larger)) => larger_engine(rule, &larger, limits),
-        (None, program) => plane::engine(&program, rule.planes(), limits, cancel),
+        (None, program) => {
+            let backend = plane::engine(&program, rule.planes(), limits, cancel);
+            Box::new(CycleWatch::new(backend, rule.is_strobing(), limits))
+        }
     }
 }
 
@@ -131,6 +134,10 @@ impl Universe {
             Watch::new(generation.clone(), &self.cancel, self.limits.tuning.clock, callback);
         let supervisor = &mut |status, done: &dyn Fn() -> BigUint| watch.poll(status, done);
         let advance = backend::drive(&mut **engine, count, generation.bit(0), supervisor);
+        if self.limits.tuning.trace {
+            let seconds = engine.status().cost as f64 / 1e9;
+            eprintln!("lifejump: ends on {}, having cost {seconds:.4} s", engine.name());
+        }
         *generation += advance.done;
         advance.outcome
     }

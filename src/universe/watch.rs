@@ -45,6 +45,8 @@ pub struct Status {
     pub memory: u64,
     /// About the generations that the work of this call is worth, if that is more than it has finished.
     pub progress: f64,
+    /// The generations in its stride, if it has one.
+    pub stride: u64,
     pub is_short_of_memory: bool,
 }
 

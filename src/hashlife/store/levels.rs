@@ -224,11 +224,11 @@ impl Store {
         Ok(())
     }
 
-    /// Forgets the partial results of the nodes from level `first` up.
-    pub fn forget_partial(&mut self, first: Level) {
+    /// Forgets the results of step `size` of the nodes from level `first` up.
+    pub fn forget(&mut self, size: StepSize, first: Level) {
         let height = self.height(first.max(self.leaf_level));
         for stored in self.levels.iter_mut().skip(height) {
-            self.bytes -= std::mem::take(stored.memo.array(StepSize::Partial)).bytes();
+            self.bytes -= std::mem::take(stored.memo.array(size)).bytes();
         }
     }
 

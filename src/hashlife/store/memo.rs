@@ -19,6 +19,8 @@ pub enum StepSize {
     /// As far as the level allows: a quarter of the node's side. Such results hold for ever.
     #[default]
     Full,
+    /// As far as the stride takes a node of its level. Such results hold until the stride changes.
+    Stride,
     /// Less: what the current jump leaves over at this level.
     Partial,
 }
@@ -33,7 +35,7 @@ const FIRST_AGE: Epoch = 40;
 /// The results and times of use of one level's nodes. Each array is only as long as it has had to be.
 #[derive(Default)]
 pub struct Memo {
-    results: [Pages<AtomicU32>; 2],
+    results: [Pages<AtomicU32>; 3],
     /// When each node was last asked about.
     pub last_used: Pages<AtomicU8>,
     /// The time to stamp on the nodes that are asked about now.
@@ -65,9 +67,9 @@ impl Memo {
 
     /// The finished results of a node.
     #[inline(always)]
-    pub fn known(&self, id: NodeId) -> [Option<NodeId>; 2] {
+    pub fn known(&self, id: NodeId) -> [Option<NodeId>; 3] {
         let known = |results: &Pages<AtomicU32>| decode(results.get(id.index())?.load(Relaxed));
-        [known(&self.results[0]), known(&self.results[1])]
+        [known(&self.results[0]), known(&self.results[1]), known(&self.results[2])]
     }
 
     /// The epochs since a node was asked about.

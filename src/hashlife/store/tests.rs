@@ -103,7 +103,7 @@ fn a_collection_keeps_the_roots_and_the_results_used_last() {
     assert_eq!([LEAVES, SQUARES].map(|level| store[level].nodes.len()), [1 + 30 + 1, 1 + 30]);
     let leaf = intern(&mut store, LEAVES, &[[7, 1]])[0];
     let survivor = intern(&mut store, SQUARES, &[square(&leaf)])[0];
-    assert_eq!(store[SQUARES].memo.known(survivor), [Some(leaf), None]);
+    assert_eq!(store[SQUARES].memo.known(survivor), [Some(leaf), None, None]);
 }
 
 #[test]

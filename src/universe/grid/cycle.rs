@@ -96,11 +96,6 @@ impl CycleDetector {
 
 /// The symmetry of the surface that moves `earlier` onto `later`, if there is one.
 fn offset_between(surface: &Surface, earlier: &Tree, later: &Tree) -> Option<Point> {
-    let (Some(was), Some(is)) = (earlier.bounds(), later.bounds()) else {
-        return (earlier.is_empty() && later.is_empty()).then(Point::default);
-    };
-    let offset = Point { x: is.x - was.x, y: is.y - was.y };
-    let fits =
-        (was.width, was.height) == (is.width, is.height) && surface.is_symmetric_under(&offset);
-    (fits && earlier.shifted(&offset).same_cells(later)).then_some(offset)
+    let offset = earlier.offset_to(later)?;
+    surface.is_symmetric_under(&offset).then_some(offset)
 }

@@ -9,7 +9,10 @@
 //! of the levels above, so a jump is lengthened, whatever it costs, until those are few.
 
 use num_bigint::BigUint;
-use num_traits::One;
+use num_integer::Integer;
+use num_traits::Zero;
+
+use crate::universe::backend::roughly;
 
 /// The work that a jump should take, in time slices: at first, and at most.
 const LEAST_AIM: u64 = 100;
@@ -26,6 +29,10 @@ const CHEAP_SHARE: u64 = 16;
 const CHEAP_JUMPS: u32 = 8;
 /// A shorter jump has only partial results.
 const LEAST_BITS: u64 = 3;
+/// A cold memo's progress says too little, so the first short jump has at least this many bits.
+const FIRST_BITS: u64 = 6;
+/// A whole count is near its end when it has done one part in this many.
+const NEAR_END: u64 = 4;
 
 /// The results that one jump has computed.
 #[derive(Clone, Copy, Debug)]
@@ -48,9 +55,11 @@ pub struct JumpLength {
     slice: u64,
     /// The results of all jumps so far.
     spent: u64,
-    /// The base-2 logarithm of the longest jump, unless that is the whole count.
+    /// The generations in the engine's stride.
+    stride: u64,
+    /// The base-2 logarithm of the strides in the longest jump, unless that is the whole count.
     bits: Option<u64>,
-    /// The generations since a whole count was last begun.
+    /// The generations since the jump that was first cut began, or since the stride changed.
     done: BigUint,
     cheap_jumps: u32,
 }
@@ -58,49 +67,75 @@ pub struct JumpLength {
 impl JumpLength {
     /// For an engine that computes `slice` results in a time slice.
     pub fn new(slice: u64) -> Self {
-        Self { slice, spent: 0, bits: None, done: BigUint::ZERO, cheap_jumps: 0 }
+        Self { slice, spent: 0, stride: 1, bits: None, done: BigUint::ZERO, cheap_jumps: 0 }
     }
 
     /// The next jump, when `most` generations are left.
     pub fn next(&self, most: &BigUint) -> BigUint {
         let Some(bits) = self.bits else { return most.clone() };
         // A jump starts at a multiple of its length, as it would within one long jump, so that it
-        // meets the results of a jump that was cut.
-        let aligned = self.done.trailing_zeros().map_or(bits, |zeros| zeros.min(bits));
-        let length = BigUint::one() << aligned.max(LEAST_BITS);
-        length.min(most.clone())
+        // meets the same phases of whatever repeats, and the results of a jump that was cut.
+        let (strides, rest) = self.done.div_rem(&self.stride.into());
+        let length = if *most < BigUint::from(self.stride) << bits {
+            return most.clone();
+        } else if rest.is_zero() {
+            let aligned = strides.trailing_zeros().map_or(bits, |zeros| zeros.min(bits));
+            BigUint::from(self.stride) << aligned
+        } else {
+            self.stride - rest
+        };
+        debug_assert!(!length.is_zero() && length <= *most);
+        length
     }
 
-    /// Whether a jump of `length` should be given up for shorter ones, after `effort`.
-    pub fn should_cut(&self, length: &BigUint, effort: Effort) -> bool {
-        let can_be_shorter = length.bits() > LEAST_BITS + 1;
+    /// Makes the jumps multiples of `stride` generations, and about as long as they were.
+    pub fn set_stride(&mut self, stride: u64) {
+        let longest = self.bits.map(|bits| BigUint::from(self.stride) << bits);
+        self.bits = longest.map(|longest| (longest / stride).bits().max(LEAST_BITS + 1) - 1);
+        self.stride = stride;
+        self.done = BigUint::ZERO;
+    }
+
+    /// Whether a jump of `length` should be given up for shorter ones, when its `effort` is worth
+    /// `progress` generations.
+    pub fn should_cut(&self, length: &BigUint, progress: f64, effort: Effort) -> bool {
+        // Cutting has a price, which a whole count that is well on its way need not pay.
+        let is_near_end = self.bits.is_none() && progress * NEAR_END as f64 >= roughly(length);
+        let patience = if is_near_end { NEAR_END * PATIENCE } else { PATIENCE };
+        if effort.results <= patience * self.aim() {
+            return false;
+        }
+        let strides = length / self.stride;
+        let can_be_shorter = strides.bits() > LEAST_BITS + 1;
         // The partial results of another count are its own work, and no price of a short jump.
-        let is_too_short = length.count_ones() == 1 && !effort.is_mostly_full();
-        effort.results > PATIENCE * self.aim() && can_be_shorter && !is_too_short
+        let is_too_short = strides.count_ones() == 1 && !effort.is_mostly_full();
+        can_be_shorter && !is_too_short
     }
 
     /// Takes note of a jump of `length` that was cut when its work was worth `progress` generations.
-    pub fn cut(&mut self, length: &BigUint, progress: &BigUint, effort: Effort) {
+    pub fn cut(&mut self, length: &BigUint, progress: &BigUint) {
+        let mut affordable = (progress / (PATIENCE * self.stride)).bits();
         if self.bits.is_none() {
             self.done = BigUint::ZERO;
+            affordable = affordable.max(FIRST_BITS);
         }
-        let affordable = (progress / PATIENCE).bits();
-        let half = length.bits().saturating_sub(2);
+        let half = (length / self.stride).bits().saturating_sub(2);
         self.bits = Some(affordable.min(half).max(LEAST_BITS));
         self.cheap_jumps = 0;
-        self.spent += effort.results;
     }
 
-    /// Takes note of a jump that moved the cells by `length`, which `is_last` of its count or not.
-    pub fn passed(&mut self, length: &BigUint, is_last: bool, effort: Effort) {
-        if let Some(bits) = self.bits.filter(|&bits| length.bits() > bits) {
+    /// Takes note of a jump that moved the cells by `length`, which may be 0.
+    pub fn passed(&mut self, length: &BigUint, effort: Effort) {
+        if let Some(bits) = self.bits
+            && *length == BigUint::from(self.stride) << bits
+        {
             self.adjust(bits, effort);
         }
         self.spent += effort.results;
-        self.done = if is_last { BigUint::ZERO } else { &self.done + length };
+        self.done += length;
     }
 
-    /// Sets the length from the `effort` of a jump of 2^`bits` generations.
+    /// Sets the length from the `effort` of a jump of 2^`bits` strides.
     fn adjust(&mut self, bits: u64, effort: Effort) {
         let aim = self.aim();
         let is_cheap = effort.results < aim / CHEAP_SHARE;

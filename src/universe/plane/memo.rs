@@ -2,25 +2,28 @@
 //! to lose, and keeps what an interrupted jump had reached.
 
 use num_bigint::BigUint;
-use num_traits::{FromPrimitive, One, ToPrimitive, Zero};
+use num_traits::{FromPrimitive, One, Zero};
 
+use super::clock::guess_stride;
 use super::jump_length::{Effort, JumpLength};
+use super::stride::{Standing, StrideTrial, Verdict};
+use super::thrashing::Thrashing;
 use crate::error::{Error, Result};
-use crate::hashlife::{Halt, HashLife, Work};
+use crate::hashlife::{Halt, HashLife, KnownMoments, Stride, Work};
 use crate::kernel::Kernel;
 use crate::rule::program::Program;
 use crate::sys::cancel::CancelHandle;
 use crate::sys::limits::Limits;
-use crate::tree::Tree;
-use crate::universe::backend::{Backend, Supervisor};
+use crate::tree::{Moments, Tree};
+use crate::universe::backend::{Backend, Supervisor, roughly};
 use crate::universe::watch::{Control, Status};
 
 /// The work that a stopped run may spend on each try at keeping what it had reached.
 const GRACE: u64 = 150_000_000;
-/// A jump is cut shorter after this many collections in a row without progress.
-const FRUITLESS: u32 = 6;
-/// A jump that is heading for fewer collections than this is making progress.
-const BEARABLE: f64 = 64.0;
+/// The leading bits of what was reached that the first try keeps, and the second.
+const SALVAGED_BITS: [u64; 2] = [8, 1];
+/// A try is given up after more collections than this, since the memo has forgotten the way.
+const SALVAGE_COLLECTIONS: u64 = 2;
 /// No jump is cut shorter than this for lack of progress.
 const SHORTEST: u32 = 8;
 /// Jumps that are this many bits shorter than the count would never get there.
@@ -40,8 +43,11 @@ pub struct PlaneMemo {
     length: JumpLength,
     /// Set once a jump has not fitted in memory.
     limit: Option<JumpLimit>,
+    trial: StrideTrial,
+    known_moments: KnownMoments,
     /// The engine's collections before it got these cells.
-    earlier: u64,
+    earlier_collections: u64,
+    traces: bool,
 }
 
 /// The longest jump that is thought to fit, which may be 0, and what a longer one ran into in
@@ -58,39 +64,12 @@ enum Interruption {
     /// It collects again and again, and gets no further.
     Hopeless,
     /// A stop would lose too much of it. Its work is worth about `progress` generations.
-    TooLong { progress: BigUint },
-}
-
-/// Notices a jump that collects again and again without getting any further.
-struct Thrashing {
-    collections: u64,
-    reached: BigUint,
-    progress: f64,
-    /// The progress between two collections that is enough, even if part of the pattern waits.
-    enough: f64,
-    fruitless: u32,
-}
-
-impl Thrashing {
-    fn new(life: &HashLife, step: &BigUint) -> Self {
-        let enough = step.to_f64().unwrap_or(f64::MAX) / BEARABLE;
-        let collections = life.work().collections;
-        Self { collections, reached: BigUint::ZERO, progress: 0.0, enough, fruitless: 0 }
-    }
-
-    /// Takes note of any new collection, and says whether the jump is hopeless.
-    fn update(&mut self, life: &HashLife) -> bool {
-        let collections = life.work().collections;
-        if std::mem::replace(&mut self.collections, collections) != collections {
-            let before = std::mem::replace(&mut self.reached, life.reached());
-            // With threads the estimate can fall again, so only a new best counts.
-            let gain = life.progress() - self.progress;
-            self.progress += gain.max(0.0);
-            let is_stuck = self.reached == before && gain < self.enough;
-            self.fruitless = if is_stuck { self.fruitless + 1 } else { 0 };
-        }
-        self.fruitless >= FRUITLESS
-    }
+    TooLong {
+        progress: f64,
+    },
+    /// It is long enough for a stride to be worth a try.
+    ConsiderStride,
+    StrideLost,
 }
 
 impl PlaneMemo {
@@ -98,9 +77,16 @@ impl PlaneMemo {
     pub fn new(program: &Program, planes: usize, limits: &Limits, cancel: &CancelHandle) -> Self {
         let mut life = HashLife::new(program, planes, limits);
         life.cancel = cancel.clone();
-        let alternates = life.kernel().is_some_and(|kernel| kernel.code().alternates());
-        let length = JumpLength::new(life.quota());
-        Self { life, alternates, length, limit: None, earlier: 0 }
+        Self {
+            alternates: life.kernel().is_some_and(|kernel| kernel.code().alternates()),
+            length: JumpLength::new(life.quota()),
+            life,
+            limit: None,
+            trial: StrideTrial::Over,
+            known_moments: KnownMoments::default(),
+            earlier_collections: 0,
+            traces: limits.tuning.trace,
+        }
     }
 
     /// The rule's vector kernel, if it has one.
@@ -108,32 +94,119 @@ impl PlaneMemo {
         self.life.kernel()
     }
 
-    /// The length of the next jump, when `most` generations are left.
-    fn next_step(&self, most: &BigUint) -> BigUint {
-        let step = self.length.next(most);
-        match &self.limit {
-            Some(limit) => step.min(limit.longest.clone()),
-            None => step,
+    /// The length of the next jump, when `most` generations are left. It fails if the jumps that fit
+    /// in memory would never get there.
+    fn next_length(&mut self, most: &BigUint, odd: bool) -> Result<BigUint> {
+        let is_endless = |limit: &mut JumpLimit| {
+            limit.longest.is_zero() || most.bits() > limit.longest.bits() + ENDLESS
+        };
+        if let Some(JumpLimit { error: Some(error), .. }) = self.limit.take_if(is_endless) {
+            return Err(error);
         }
+        // Every longer jump starts with the first of two alternating circuits.
+        let length = if odd { BigUint::one() } else { self.length.next(most) };
+        Ok(match &self.limit {
+            Some(limit) => length.min(limit.longest.clone()),
+            None => length,
+        })
+    }
+
+    /// Makes one jump. If it is interrupted here, and not within the engine, this also says why.
+    fn jump(
+        &mut self,
+        length: &BigUint,
+        odd: bool,
+        supervisor: &mut Supervisor,
+    ) -> (Result<(), Halt>, Option<Interruption>) {
+        let before = self.life.work();
+        let count = roughly(length);
+        let mut thrashing = Thrashing::new(&self.life, length);
+        let mut interruption = None;
+        let outcome = self.life.jump(length, odd, &mut |life| {
+            thrashing.update(life);
+            let status = status(life, self.earlier_collections);
+            let (effort, progress) = (effort(life, before), status.progress);
+            let control = supervisor(status, &|| life.reached());
+            // After a collection the memo may no longer lead there, so the jump must run to its end.
+            let can_pause =
+                || life.work().collections == before.collections && !life.reached().is_zero();
+            let standing = Standing { results: effort.results, progress };
+            interruption = match self.trial.judge(standing, count, life.quota()) {
+                _ if thrashing.is_hopeless() && *length > SHORTEST.into() => {
+                    Some(Interruption::Hopeless)
+                }
+                _ if control == Control::Stop => Some(Interruption::Asked),
+                _ if control == Control::Pause && can_pause() => Some(Interruption::Asked),
+                Verdict::Consider => Some(Interruption::ConsiderStride),
+                Verdict::Lost => Some(Interruption::StrideLost),
+                // Shorter jumps would hide that the memo is too small ever to get there.
+                Verdict::GoOn if thrashing.is_stuck() => None,
+                Verdict::GoOn => {
+                    let is_too_long = self.length.should_cut(length, progress, effort);
+                    is_too_long.then_some(Interruption::TooLong { progress })
+                }
+            };
+            interruption.is_none()
+        });
+        (outcome, interruption)
     }
 
     /// Advances by nearly all that an interrupted jump had `reached`, and returns how far that is.
     /// The memo still holds that work, so this is quick; once told to stop, it gives up if it is not.
     fn salvage(&mut self, reached: &BigUint, supervisor: &mut Supervisor) -> BigUint {
-        for bits in [8, 1].into_iter().filter(|_| !reached.is_zero()) {
-            let dropped = reached.bits().saturating_sub(bits);
-            let (step, before) = (reached >> dropped << dropped, self.life.work());
+        let stride = self.life.stride().generations();
+        let strides = reached / stride;
+        if strides.is_zero() {
+            return BigUint::ZERO;
+        }
+        for bits in SALVAGED_BITS {
+            let dropped = strides.bits().saturating_sub(bits);
+            let length = (&strides >> dropped << dropped) * stride;
+            let before = self.life.work();
             let mut go_on = |life: &HashLife| {
-                let (verdict, work) =
-                    (supervisor(status(life, self.earlier), &|| step.clone()), life.work());
-                let forgotten = work.collections - before.collections > 2 && step > SHORTEST.into();
-                !forgotten && (verdict != Control::Stop || work.cost - before.cost < GRACE)
+                let control =
+                    supervisor(status(life, self.earlier_collections), &|| length.clone());
+                let collections = life.work().collections - before.collections;
+                let is_forgotten = collections > SALVAGE_COLLECTIONS && length > SHORTEST.into();
+                let is_late = control == Control::Stop && life.work().cost - before.cost >= GRACE;
+                !is_forgotten && !is_late
             };
-            if self.life.jump(&step, false, &mut go_on).is_ok() {
-                return step;
+            if self.life.jump(&length, false, &mut go_on).is_ok() {
+                return length;
             }
         }
         BigUint::ZERO
+    }
+
+    /// Starts the race of a stride, if the pattern seems to have a clock.
+    fn consider_stride(&mut self) {
+        let tree = self.life.tree();
+        match guess_stride(&self.life, &tree) {
+            Some(stride) => {
+                self.set_stride(stride);
+                self.trial.start_race();
+            }
+            None => self.trial = StrideTrial::Over,
+        }
+    }
+
+    fn set_stride(&mut self, stride: Stride) {
+        if self.traces && stride != self.life.stride() {
+            eprintln!("lifejump: hashlife takes a stride of {}", stride.generations());
+        }
+        self.life.set_stride(stride);
+        self.length.set_stride(stride.generations());
+    }
+
+    /// Takes note that a jump of `length` has fitted in memory, with or without a collection.
+    fn relax_limit(&mut self, length: &BigUint, is_last: bool, has_collected: bool) {
+        let Some(limit) = &mut self.limit else { return };
+        if !has_collected && limit.longest == *length {
+            limit.longest <<= 1;
+        }
+        if is_last {
+            limit.error = None;
+        }
     }
 }
 
@@ -144,8 +217,12 @@ impl Backend for PlaneMemo {
 
     fn load(&mut self, tree: &Tree) -> Result<()> {
         self.length = JumpLength::new(self.life.quota());
+        self.set_stride(Stride::PLAIN);
+        // An odd stride would start every other step with the wrong circuit.
+        self.trial =
+            if self.alternates { StrideTrial::Over } else { StrideTrial::Plain(Vec::new()) };
         self.limit = None;
-        self.earlier = self.life.work().collections;
+        self.earlier_collections = self.life.work().collections;
         self.life.load(tree)
     }
 
@@ -159,51 +236,24 @@ impl Backend for PlaneMemo {
         odd_start: bool,
         supervisor: &mut Supervisor,
     ) -> Result<BigUint> {
-        let is_endless =
-            |it: &mut JumpLimit| it.longest.is_zero() || most.bits() > it.longest.bits() + ENDLESS;
-        if let Some(JumpLimit { error: Some(error), .. }) = self.limit.take_if(is_endless) {
-            return Err(error);
-        }
         let odd = self.alternates && odd_start;
-        let step = if odd { BigUint::one() } else { self.next_step(most) };
+        let length = self.next_length(most, odd)?;
         let before = self.life.work();
-        let mut thrashing = Thrashing::new(&self.life, &step);
-        let mut interruption = None;
-        let mut go_on = |life: &HashLife| {
-            let is_hopeless = step > SHORTEST.into() && thrashing.update(life);
-            let verdict = supervisor(status(life, self.earlier), &|| life.reached());
-            // After a collection the memo may no longer lead there, so the jump must run to its end.
-            let can_pause =
-                || life.work().collections == before.collections && !life.reached().is_zero();
-            // Shorter jumps would hide that the memo is too small ever to get there.
-            let is_stuck = thrashing.fruitless > 0;
-            interruption = if is_hopeless {
-                Some(Interruption::Hopeless)
-            } else if verdict == Control::Stop || (verdict == Control::Pause && can_pause()) {
-                Some(Interruption::Asked)
-            } else if !is_stuck && self.length.should_cut(&step, effort(life, before)) {
-                let progress = BigUint::from_f64(life.progress()).unwrap_or_default();
-                Some(Interruption::TooLong { progress })
-            } else {
-                None
-            };
-            interruption.is_none()
-        };
-        let outcome = self.life.jump(&step, odd, &mut go_on);
+        let (outcome, interruption) = self.jump(&length, odd, supervisor);
         let effort = effort(&self.life, before);
         let done = match (outcome, interruption) {
             (Ok(()), _) => {
-                let fitted_well = self.life.work().collections == before.collections;
-                if let Some(limit) = &mut self.limit {
-                    limit.longest <<= u8::from(fitted_well && limit.longest == step);
-                    limit.error.take_if(|_| step == *most);
-                }
-                step
+                let has_collected = self.life.work().collections > before.collections;
+                self.relax_limit(&length, length == *most, has_collected);
+                length
             }
-            (Err(Halt::Interrupted(reached)), Some(Interruption::TooLong { progress })) => {
-                // The shorter jumps find its work in the memo.
-                self.length.cut(&step, &progress.max(reached), effort);
-                return Ok(BigUint::ZERO);
+            (Err(Halt::TooDeep(error)), _) => return Err(error),
+            (Err(Halt::Overflowed(error, reached)), _) => {
+                // Much shorter, and at least by half. After a single generation nothing is left.
+                let bits = (length.bits() / 4 * 3).min(length.bits().saturating_sub(2));
+                let longest = if length.is_one() { BigUint::ZERO } else { BigUint::one() << bits };
+                self.limit = Some(JumpLimit { longest, error: Some(error) });
+                self.salvage(&reached, supervisor)
             }
             (Err(Halt::Interrupted(reached)), Some(Interruption::Hopeless)) => {
                 let longest = BigUint::one() << reached.bits().saturating_sub(1);
@@ -211,25 +261,40 @@ impl Backend for PlaneMemo {
                 self.limit = Some(JumpLimit { longest: longest.max(SHORTEST.into()), error });
                 self.salvage(&reached, supervisor)
             }
-            (Err(Halt::Interrupted(reached)), _) => self.salvage(&reached, supervisor),
-            (Err(Halt::Overflowed(error, reached)), _) => {
-                let bits = (step.bits() / 4 * 3).min(step.bits().saturating_sub(2));
-                let longest = BigUint::from(!step.is_one()) << bits;
-                self.limit = Some(JumpLimit { longest, error: Some(error) });
+            (Err(Halt::Interrupted(reached)), Some(Interruption::Asked) | None) => {
                 self.salvage(&reached, supervisor)
             }
-            (Err(Halt::TooDeep(error)), _) => return Err(error),
+            // In these cases the next jump starts from the same cells, and finds the work in the memo.
+            (Err(Halt::Interrupted(reached)), Some(Interruption::TooLong { progress })) => {
+                let progress = BigUint::from_f64(progress).unwrap_or_default();
+                self.length.cut(&length, &progress.max(reached));
+                BigUint::ZERO
+            }
+            (Err(Halt::Interrupted(_)), Some(Interruption::StrideLost)) => BigUint::ZERO,
+            (Err(Halt::Interrupted(_)), Some(Interruption::ConsiderStride)) => {
+                self.length.passed(&BigUint::ZERO, effort);
+                self.consider_stride();
+                return Ok(BigUint::ZERO);
+            }
         };
-        self.length.passed(&done, done == *most, effort);
+        self.length.passed(&done, effort);
+        if self.trial.abandon() {
+            self.set_stride(Stride::PLAIN);
+        }
         Ok(done)
     }
 
     fn status(&self) -> Status {
-        status(&self.life, self.earlier)
+        status(&self.life, self.earlier_collections)
+    }
+
+    fn moments(&mut self) -> Result<Moments> {
+        Ok(self.life.moments(&mut self.known_moments))
     }
 
     fn unload(&mut self) {
         self.life.clear();
+        self.known_moments = KnownMoments::default();
         let kept = self.life.store().limit() / IDLE_SHARE;
         if self.life.store().bytes() > kept {
             self.life.shrink(kept);
@@ -246,13 +311,16 @@ fn effort(life: &HashLife, before: Work) -> Effort {
     }
 }
 
-/// That of `life`, which had made `earlier` collections when it got its cells.
-fn status(life: &HashLife, earlier: u64) -> Status {
-    let (work, kernel_cost) = (life.work(), life.kernel().map_or(0, Kernel::cost));
+/// That of `life`, which had made `earlier_collections` when it got its cells.
+fn status(life: &HashLife, earlier_collections: u64) -> Status {
+    let work = life.work();
+    // A base case takes about as long as two sweeps of a tile.
+    let base_case_cost = LEAF_COST + 2 * life.kernel().map_or(0, Kernel::cost);
     Status {
-        cost: work.cost + work.base_cases * (LEAF_COST + 2 * kernel_cost),
+        cost: work.cost + work.base_cases * base_case_cost,
         memory: life.store().bytes(),
         progress: life.progress(),
-        is_short_of_memory: work.collections - earlier >= MANY_COLLECTIONS,
+        stride: life.stride().generations(),
+        is_short_of_memory: work.collections - earlier_collections >= MANY_COLLECTIONS,
     }
 }

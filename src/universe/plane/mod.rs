@@ -3,11 +3,17 @@
 //! | File | Job |
 //! |---|---|
 //! | [`memo`] | HashLife as a backend |
-//! | [`jump_length`] | Keeps its jumps short enough to be stopped |
+//! | [`jump_length`], [`thrashing`] | Keep its jumps short enough to be stopped, and to fit in memory |
+//! | [`clock`], [`stride`] | Guess the period of a machine's clock, and count whether steps of it pay |
+//! | [`cycle`] | Skips whole periods of a pattern that repeats |
 //! | [`tiles`] | Tiles and ships as a backend |
 
+mod clock;
+mod cycle;
 mod jump_length;
 mod memo;
+mod stride;
+mod thrashing;
 mod tiles;
 
 use super::backend::Backend;
@@ -15,6 +21,7 @@ use super::schedule::Scheduler;
 use crate::rule::program::Program;
 use crate::sys::cancel::CancelHandle;
 use crate::sys::limits::Limits;
+pub use cycle::CycleWatch;
 use memo::PlaneMemo;
 use tiles::PlaneTiles;
 
@@ -30,3 +37,6 @@ pub fn engine(
     let tiles = Box::new(PlaneTiles::new(kernel, limits));
     Box::new(Scheduler::new(memo, tiles, limits.tuning))
 }
+
+#[cfg(test)]
+mod tests;

@@ -13,7 +13,7 @@ use crate::sys::sharing::Sharing;
 use crate::sys::threads::Pool;
 use crate::sys::tuning::Method;
 use crate::tiles::SweepScratch;
-use crate::tree::Tree;
+use crate::tree::{Moments, Tree};
 use crate::universe::backend::{Backend, Supervisor};
 use crate::universe::schedule::Estimate;
 use crate::universe::watch::Status;
@@ -89,6 +89,10 @@ impl Backend for PlaneTiles {
         let cost = self.earlier_cost + self.flight.as_ref().map_or(0, Flight::cost);
         let memory = self.flight.as_ref().map_or(0, Flight::bytes);
         Status { cost, memory, ..Status::default() }
+    }
+
+    fn moments(&mut self) -> Result<Moments> {
+        Ok(self.flight.as_mut().map(Flight::moments).unwrap_or_default())
     }
 
     fn unload(&mut self) {

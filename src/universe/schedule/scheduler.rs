@@ -9,8 +9,8 @@ use super::policy::{Policy, Side};
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::sys::tuning::{Method, Tuning};
-use crate::tree::Tree;
-use crate::universe::backend::{Backend, Supervisor, roughly};
+use crate::tree::{Moments, Tree};
+use crate::universe::backend::{Backend, Pace, Supervisor, roughly};
 use crate::universe::watch::{Control, Status};
 
 /// Direct stepping takes over from a memo that has failed if it has fewer generations than this to go.
@@ -53,6 +53,7 @@ pub struct Scheduler {
     direct: Metered,
     holder: Holder,
     policy: Policy,
+    pace: Pace,
     /// The whole cost when the cells last changed sides.
     changed_at: u64,
     /// How often the memo has run out of memory on these cells, and the cost at which it may try again.
@@ -68,6 +69,7 @@ impl Scheduler {
             direct: Metered::new(direct),
             holder: Holder::Backend(Side::Memo),
             policy: Policy::default(),
+            pace: Pace::Whole,
             changed_at: 0,
             failures: 0,
             retry_at: 0,
@@ -253,7 +255,18 @@ impl Backend for Scheduler {
         odd_start: bool,
         supervisor: &mut Supervisor,
     ) -> Result<BigUint> {
-        let left = roughly(most);
+        let left = if let Pace::Part { left } = self.pace { left } else { roughly(most) };
+        if let (Pace::Untypical, &Holder::Backend(side)) = (self.pace, &self.holder) {
+            let idle = self.side(side.other()).backend.status();
+            let supervisor =
+                &mut |status, done: &dyn Fn() -> BigUint| supervisor(together(status, idle), done);
+            let outcome = self.side_mut(side).backend.advance(most, odd_start, supervisor);
+            self.side_mut(side).skip_costs();
+            // After an error, the usual way meets it again, and has the other side to turn to.
+            if outcome.is_ok() {
+                return outcome;
+            }
+        }
         let side = self.hand_over(left)?;
         match self.run(side, most, left, odd_start, supervisor) {
             Ok(done) => Ok(done),
@@ -261,8 +274,23 @@ impl Backend for Scheduler {
         }
     }
 
+    fn set_pace(&mut self, pace: Pace) {
+        self.pace = pace;
+    }
+
+    fn moments(&mut self) -> Result<Moments> {
+        let &Holder::Backend(side) = &self.holder else { return Ok(self.tree()?.moments()) };
+        let moments = self.side_mut(side).backend.moments();
+        self.side_mut(side).skip_costs();
+        moments
+    }
+
     fn status(&self) -> Status {
-        together(self.memo.backend.status(), self.direct.backend.status())
+        let (memo, direct) = (self.memo.backend.status(), self.direct.backend.status());
+        match self.holder {
+            Holder::Backend(Side::Direct) => together(direct, memo),
+            _ => together(memo, direct),
+        }
     }
 
     fn estimate(&self, tree: &Tree, count: f64) -> Option<Estimate> {
