@@ -1,10 +1,10 @@
 //! What the benchmarks measure from inside. None of it is a stable API.
 
 use crate::hashlife::store::{Lookups, Store};
+use crate::host::memory::Budget;
+use crate::host::threads::Pool;
 use crate::kernel::{Cpu, Kernel, Scratch};
 use crate::rule::Rule;
-use crate::sys::memory::Budget;
-use crate::sys::threads::Pool;
 use crate::tiles::Tiles;
 use crate::tree::Level;
 

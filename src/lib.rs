@@ -34,7 +34,7 @@ mod error;
 mod geometry;
 mod transform;
 
-mod sys;
+mod host;
 
 mod rule;
 
@@ -89,10 +89,10 @@ pub use pattern::{Comparison, EditOptions, Pattern};
 
 pub use format::{Format, Loaded, ReadOptions, WriteOptions};
 
-pub use sys::allocator::CountingAllocator;
-pub use sys::batch::{Batch, BatchEvent};
-pub use sys::file::OutputFile;
-pub use sys::memory::{cap_default_memory, default_memory};
+pub use host::allocator::CountingAllocator;
+pub use host::batch::{Batch, BatchEvent};
+pub use host::file::OutputFile;
+pub use host::memory::{cap_default_memory, default_memory};
 pub use universe::{
     CancelHandle, Checkpoint, CheckpointEvent, Control, Limits, Progress, Universe,
 };

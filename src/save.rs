@@ -8,9 +8,9 @@ use std::path::Path;
 use crate::analysis::IdentifyOptions;
 use crate::error::{Error, Result, printable};
 use crate::format::{Format, WriteOptions};
+use crate::host::file::OutputFile;
+use crate::host::limits::Limits;
 use crate::pattern::Pattern;
-use crate::sys::file::OutputFile;
-use crate::sys::limits::Limits;
 
 impl WriteOptions {
     /// The format that the extension of `path` names, compressed if a final `.gz` follows it.

@@ -3,11 +3,11 @@
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::geometry::Point;
+use crate::host::clock::Clock;
+use crate::host::limits::Limits;
+use crate::host::tuning::Tuning;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
-use crate::sys::clock::Clock;
-use crate::sys::limits::Limits;
-use crate::sys::tuning::Tuning;
 use crate::tree::Tree;
 
 pub use crate::naive::Cells;

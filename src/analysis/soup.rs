@@ -6,10 +6,10 @@
 
 use crate::error::{Error, Result};
 use crate::geometry::Point;
+use crate::host::cancel::CancelHandle;
+use crate::host::limits::Limits;
 use crate::pattern::{EditOptions, Pattern};
 use crate::rule::Rule;
-use crate::sys::cancel::CancelHandle;
-use crate::sys::limits::Limits;
 use crate::tree::{LEAF_SIDE, Plane, Tree};
 
 /// The most cells that a soup may cover.

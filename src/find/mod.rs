@@ -10,9 +10,9 @@ use num_bigint::BigUint;
 
 use crate::error::{Error, Result};
 use crate::geometry::Point;
+use crate::host::cancel::CancelHandle;
+use crate::host::limits::Limits;
 use crate::pattern::{EditOptions, Pattern};
-use crate::sys::cancel::CancelHandle;
-use crate::sys::limits::Limits;
 use crate::transform::Orientation;
 use crate::tree::{Allowance, Combine, Rim, Template, Tree};
 use forms::{Form, Parity};

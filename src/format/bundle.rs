@@ -13,8 +13,8 @@ use super::kind::Format;
 use super::named_rule::NamedRule;
 use super::source::Unpacking;
 use crate::error::{Error, Result, printable};
+use crate::host::encoding::read_error;
 use crate::rule::{RuleSearch, check_rule_size, in_file, read_rule_text};
-use crate::sys::encoding::read_error;
 
 /// How many names a message lists.
 const MAX_LISTED: usize = 40;

@@ -11,9 +11,9 @@ use super::script::Scripts;
 use super::text::{after, decode, integer, quoted, trim};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
+use crate::host::text::check_text_fits;
 use crate::pattern::Pattern;
 use crate::rule::{Grid, Rule, RuleSearch};
-use crate::sys::text::check_text_fits;
 use crate::tree::Tree;
 
 /// The most that comments and the blank lines among them may hold, at `LINE_BYTES` more a line.

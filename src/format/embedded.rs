@@ -10,8 +10,8 @@ use super::kind::Format;
 use super::output::Output;
 use super::text::{decode, first_word, trim_start};
 use crate::error::Result;
+use crate::host::text::text_room;
 use crate::rule::{Rule, check_rule_size};
-use crate::sys::text::text_room;
 
 /// Start a line of the rule file, and the rest of one that was too long for Golly.
 const LINE_TAG: &[u8] = b"#@";

@@ -9,8 +9,8 @@ use memchr::{memchr, memchr_iter, memmem, memrchr};
 
 use super::source::Source;
 use crate::error::{Error, Result, SyntaxError};
-use crate::sys::cancel::CancelHandle;
-use crate::sys::encoding::{decoded, read_error};
+use crate::host::cancel::CancelHandle;
+use crate::host::encoding::{decoded, read_error};
 
 /// How far ahead a decision may look. A header with two numbers of the most digits fits.
 pub const HEAD: usize = 1 << 16;

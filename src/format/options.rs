@@ -3,9 +3,9 @@
 use num_bigint::BigUint;
 
 use super::kind::{DEFAULT_MEMORY, Format};
+use crate::host::cancel::CancelHandle;
 use crate::pattern::Pattern;
 use crate::rule::{Rule, RuleSearch};
-use crate::sys::cancel::CancelHandle;
 
 /// How to read pattern files. The content decides the format, gzip is taken off, and a zip
 /// archive stands for the one pattern in it.

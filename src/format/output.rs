@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use crate::error::{Error, Result};
-use crate::sys::cancel::CancelHandle;
+use crate::host::cancel::CancelHandle;
 use crate::tree::span::Span;
 
 /// The buffer is emptied once it holds this much.

@@ -14,9 +14,9 @@ use super::options::{Loaded, ReadOptions};
 use super::source::Source;
 use super::{apgcode, life, macrocell, mcell, picture, rle};
 use crate::error::{Error, Result};
+use crate::host::memory::Budget;
 use crate::pattern::Pattern;
 use crate::rule::{Rule, RuleSearch, in_file};
-use crate::sys::memory::Budget;
 
 impl ReadOptions {
     /// Reads a pattern from `source`, which needs no buffer around it.

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use flate2::read::MultiGzDecoder;
 
 use crate::error::{Error, Result};
-use crate::sys::encoding::read_error;
+use crate::host::encoding::read_error;
 
 /// A browser may compress a `.gz` file once more. Deeper layers only serve to hide a huge size.
 const MAX_GZIP_LAYERS: usize = 2;

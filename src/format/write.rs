@@ -13,10 +13,10 @@ use super::output::Output;
 use super::{embedded, life, macrocell, mcell, picture, rle, size};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
+use crate::host::cancel::CancelHandle;
+use crate::host::memory::Budget;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
-use crate::sys::cancel::CancelHandle;
-use crate::sys::memory::Budget;
 use crate::tree::Tree;
 use crate::tree::runs::Runs;
 

@@ -10,14 +10,14 @@ use super::stack::Stack;
 use super::store::{Key, Store};
 use crate::error::Result;
 use crate::geometry::Point;
+use crate::host::cancel::CancelHandle;
+use crate::host::limits::Limits;
+use crate::host::memory::Budget;
+use crate::host::sharing::Sharing;
+use crate::host::threads::Pool;
+use crate::host::tuning::Tuning;
 use crate::kernel::Kernel;
 use crate::rule::program::Program;
-use crate::sys::cancel::CancelHandle;
-use crate::sys::limits::Limits;
-use crate::sys::memory::Budget;
-use crate::sys::sharing::Sharing;
-use crate::sys::threads::Pool;
-use crate::sys::tuning::Tuning;
 use crate::tree::{Level, NodeId};
 
 /// About the nanoseconds of a result's look-ups, and how many more each time that the store doubles

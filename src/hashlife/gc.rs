@@ -4,7 +4,7 @@ use super::engine::{HashLife, Root};
 use super::stack::Stack;
 use super::store::{Full, Keep, Key, Roots, StepSize, Visit};
 use crate::error::Result;
-use crate::sys::cancel::CancelHandle;
+use crate::host::cancel::CancelHandle;
 use crate::tree::{Level, NodeId};
 
 impl HashLife {

@@ -15,7 +15,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::result::{WaveScratch, Waves};
 use super::stack::{Stack, Stage};
 use super::store::{Full, StepSize, Store};
-use crate::sys::threads::Backoff;
+use crate::host::threads::Backoff;
 use crate::tree::{Level, NodeId};
 
 /// The fewest misses of which half are worth handing over. One busy spot lies in up to nine squares,

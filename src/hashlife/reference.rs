@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 use super::base_case::{Leaves, Scratch};
 use super::engine::HashLife;
 use super::store::Key;
-use crate::sys::limits::Limits;
+use crate::host::limits::Limits;
 use crate::tree::{Level, NodeId};
 use crate::{Pattern, Result};
 

@@ -2,7 +2,7 @@ use num_bigint::BigUint;
 use proptest::prelude::*;
 
 use super::*;
-use crate::sys::clock::Clock;
+use crate::host::clock::Clock;
 use crate::testing::{RULES, cells_of, eager, pattern_of, seeded, soup, tree_of};
 use crate::{Error, Limits, Rule, naive};
 

@@ -3,9 +3,9 @@
 use super::Pattern;
 use crate::error::Result;
 use crate::geometry::Rect;
-use crate::sys::cancel::CancelHandle;
-use crate::sys::limits::Limits;
-use crate::sys::memory::Budget;
+use crate::host::cancel::CancelHandle;
+use crate::host::limits::Limits;
+use crate::host::memory::Budget;
 use crate::transform::Orientation;
 use crate::tree::{Allowance, Combine, Transform};
 

@@ -9,9 +9,9 @@ use std::{env, fs, io};
 use super::diagram::Table;
 use super::file::RuleFile;
 use crate::error::{Error, Result, printable};
-use crate::sys::encoding::{decoded, read_error};
-use crate::sys::memory::Budget;
-use crate::sys::text::{check_text_fits, text_room};
+use crate::host::encoding::{decoded, read_error};
+use crate::host::memory::Budget;
+use crate::host::text::{check_text_fits, text_room};
 
 /// The most text that one rule file may hold.
 const MAX_RULE_BYTES: usize = 64 << 20;

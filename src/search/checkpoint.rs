@@ -8,7 +8,7 @@ use super::options::SearchOptions;
 use super::progress::SearchProgress;
 use super::result::SearchResult;
 use crate::error::{Error, Result, printable};
-use crate::sys::file::OutputFile;
+use crate::host::file::OutputFile;
 use crate::universe::{Checkpoint, Control};
 
 /// Searches by way of a file, so that the same call resumes after a stop or a crash.

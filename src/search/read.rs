@@ -19,9 +19,9 @@ use super::range::SoupRange;
 use super::result::{self, SearchResult};
 use super::upgrade::Outdated;
 use crate::error::{Error, Result, printable};
+use crate::host::encoding::{decoded, read_error};
+use crate::host::limits::Limits;
 use crate::rule::{Rule, RuleSearch, TableDigest};
-use crate::sys::encoding::{decoded, read_error};
-use crate::sys::limits::Limits;
 
 /// The keys that hold one value each.
 const HEAD: [&str; 10] = [

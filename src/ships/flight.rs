@@ -15,8 +15,8 @@ use super::lanes::{Body, Group, Time};
 use super::passing::Passing;
 use super::shapes::{Catalogue, MIDDLE, ShapeId, Xy, candidates};
 use crate::geometry::Point;
+use crate::host::threads::Pool;
 use crate::kernel::Kernel;
-use crate::sys::threads::Pool;
 use crate::tiles::{Contents, Place, STEP, SweepScratch, Tiles, corner};
 
 /// The group of the tiles.

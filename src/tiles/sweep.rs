@@ -21,9 +21,9 @@ use wide::u32x8;
 use super::due::WOKEN;
 use super::edges::Edges;
 use super::tile::{Cells, Changes, Links, Place, ROW, SIDE, STEP, changes, corner, seen};
+use crate::host::pages::prefetch;
 use crate::kernel::folded::{self, DOWN, Folded, UP};
 use crate::kernel::{Code, Line, Scratch, Vector, Work, grow};
-use crate::sys::pages::prefetch;
 
 /// So many tiles stay in the second-level cache.
 const CACHED: usize = 1024;

@@ -2,8 +2,8 @@ use proptest::prelude::*;
 
 use super::tile::place_of;
 use super::*;
+use crate::host::threads::Pool;
 use crate::kernel::{Cpu, Kernel};
-use crate::sys::threads::Pool;
 use crate::testing::{Cells, RULES, cells_of, eager, seeded, soup, tree_of};
 use crate::{Rule, naive};
 

@@ -7,8 +7,8 @@ use super::set::{CopyRim, TileSet};
 use super::sweep::{Part, Sweep, SweepScratch};
 use super::tile::{Cells, Changes, STEP};
 use crate::geometry::Point;
+use crate::host::threads::Pool;
 use crate::kernel::Kernel;
-use crate::sys::threads::Pool;
 
 /// The due tiles that a thread takes at a time, and the fewest that are worth one.
 const STRETCH: usize = 64;

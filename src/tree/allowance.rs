@@ -1,7 +1,7 @@
 //! The one place where an operation on trees learns that it must stop.
 
 use crate::error::{Error, Result};
-use crate::sys::cancel::CancelHandle;
+use crate::host::cancel::CancelHandle;
 
 /// The memory that one operation may take, and the handle that can cancel it.
 #[derive(Clone, Copy, Debug)]

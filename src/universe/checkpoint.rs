@@ -22,10 +22,10 @@ use crate::checksum::Checksum;
 use crate::error::{Error, Result, printable};
 use crate::format::{Format, ReadOptions, WriteOptions};
 use crate::geometry::checked_count;
+use crate::host::file::OutputFile;
+use crate::host::limits::Limits;
 use crate::pattern::Pattern;
 use crate::rule::RuleSearch;
-use crate::sys::file::OutputFile;
-use crate::sys::limits::Limits;
 
 const MARK: &str = "lifejump checkpoint 2 of job ";
 const VERSION_1_MARK: &str = "lifejump checkpoint of job ";

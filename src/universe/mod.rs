@@ -13,8 +13,8 @@ mod schedule;
 mod state;
 mod watch;
 
-pub use crate::sys::cancel::CancelHandle;
-pub use crate::sys::limits::Limits;
+pub use crate::host::cancel::CancelHandle;
+pub use crate::host::limits::Limits;
 pub use checkpoint::{Checkpoint, CheckpointEvent};
 pub(crate) use grid::Surface;
 pub use state::Universe;

@@ -12,11 +12,11 @@ use super::plane::{self, CycleWatch};
 use super::watch::{Control, Progress, Watch};
 use crate::error::{Error, Result};
 use crate::geometry::{Rect, checked_count};
+use crate::host::cancel::CancelHandle;
+use crate::host::limits::Limits;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::rule::program::Program;
-use crate::sys::cancel::CancelHandle;
-use crate::sys::limits::Limits;
 use crate::tree::Tree;
 
 /// A pattern that can be advanced again and again, remembering what it has computed.

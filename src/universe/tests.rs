@@ -3,7 +3,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::hashlife::reference;
-use crate::sys::tuning::Method;
+use crate::host::tuning::Method;
 use crate::testing::{RULES, cells_of, eager, pattern_of, picture, seeded, soup};
 use crate::{Error, ErrorKind, Pattern, Rect, Rule, naive};
 

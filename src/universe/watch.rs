@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use num_bigint::BigUint;
 
-use crate::sys::cancel::CancelHandle;
-use crate::sys::clock::{Clock, Stopwatch};
+use crate::host::cancel::CancelHandle;
+use crate::host::clock::{Clock, Stopwatch};
 
 /// The time between reports.
 const INTERVAL: Duration = Duration::from_millis(20);

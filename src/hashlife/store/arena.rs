@@ -13,8 +13,8 @@ use super::counter::Counter;
 use super::index::{Index, Spare};
 use super::key::Key;
 use super::marks::Ranks;
+use crate::host::pages::{Pages, prefetch};
 use crate::kernel::Cpu;
-use crate::sys::pages::{Pages, prefetch};
 use crate::tree::NodeId;
 
 /// The most ids that a thread takes at a time.

@@ -11,8 +11,8 @@ use super::levels::{Store, StoredLevel, groups};
 use super::marks::{Marks, Ranks};
 use super::memo::{Epoch, StepSize};
 use crate::error::{Error, Result};
-use crate::sys::cancel::CancelHandle;
-use crate::sys::threads::Pool;
+use crate::host::cancel::CancelHandle;
+use crate::host::threads::Pool;
 use crate::tree::{Level, NodeId};
 
 /// Older results count as this old, so that the clock never wraps past them.

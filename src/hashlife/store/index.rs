@@ -14,8 +14,8 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use super::bucket::{Bucket, WAYS, tags};
 use super::counter::Counter;
-use crate::sys::pages::{Pages, prefetch};
-use crate::sys::threads::Backoff;
+use crate::host::pages::{Pages, prefetch};
+use crate::host::threads::Backoff;
 use crate::tree::NodeId;
 
 /// The buckets in a group's first table.

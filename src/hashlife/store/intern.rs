@@ -9,8 +9,8 @@ use super::bucket;
 use super::index::{Index, Indexed, Spare};
 use super::key::{Key, hash_ids, hash_words};
 use super::memo::Results;
-use crate::sys::cancel::CancelHandle;
-use crate::sys::pages::prefetch;
+use crate::host::cancel::CancelHandle;
+use crate::host::pages::prefetch;
 use crate::tree::NodeId;
 
 /// The most nodes that one call of [`Arena::intern`] takes.

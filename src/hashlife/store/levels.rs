@@ -8,8 +8,8 @@ use super::index::{FIRST_LEN, Index};
 use super::intern::{BATCH, GROUP, LEAF_GROUPS, Lookups};
 use super::memo::{Epoch, Memo, Results, StepSize};
 use crate::error::{Error, Result};
-use crate::sys::memory::Budget;
-use crate::sys::pages::{HUGE, HUGE_PAGE, Pages};
+use crate::host::memory::Budget;
+use crate::host::pages::{HUGE, HUGE_PAGE, Pages};
 use crate::tree::{Level, NodeId};
 
 /// The ids of a level must leave a bit free for the memo.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU8, AtomicU32};
 
 use super::arena::WorkerId;
 use super::marks::Ranks;
-use crate::sys::pages::{Pages, prefetch};
+use crate::host::pages::{Pages, prefetch};
 use crate::tree::NodeId;
 
 /// Nothing is known. A result is stored as the complement of its id, which is above [`PENDING`].

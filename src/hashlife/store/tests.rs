@@ -2,10 +2,10 @@ use std::sync::atomic::AtomicU32;
 
 use super::*;
 use crate::error::Error;
-use crate::sys::cancel::CancelHandle;
-use crate::sys::memory::Budget;
-use crate::sys::pages::Pages;
-use crate::sys::threads::Pool;
+use crate::host::cancel::CancelHandle;
+use crate::host::memory::Budget;
+use crate::host::pages::Pages;
+use crate::host::threads::Pool;
 use crate::testing::eager;
 use crate::tree::{Level, NodeId};
 

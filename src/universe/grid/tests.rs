@@ -5,10 +5,10 @@ use num_traits::{ToPrimitive, Zero};
 use proptest::prelude::*;
 
 use super::*;
+use crate::host::tuning::{Method, Tuning};
 use crate::naive;
 use crate::pattern::Pattern;
 use crate::rule::RuleSearch;
-use crate::sys::tuning::{Method, Tuning};
 use crate::testing::{Cells, cells_of, eager, pattern_of, picture, seeded, soup, tree_of};
 use crate::universe::backend::drive;
 use crate::universe::{Control, Universe};

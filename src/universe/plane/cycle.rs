@@ -18,8 +18,8 @@ use num_traits::{ToPrimitive, Zero};
 
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
-use crate::sys::limits::Limits;
-use crate::sys::memory::Budget;
+use crate::host::limits::Limits;
+use crate::host::memory::Budget;
 use crate::tree::{CentralMoments, Tree};
 use crate::universe::backend::{Backend, Pace, Supervisor, roughly};
 use crate::universe::watch::Status;

@@ -18,9 +18,9 @@ mod tiles;
 
 use super::backend::Backend;
 use super::schedule::Scheduler;
+use crate::host::cancel::CancelHandle;
+use crate::host::limits::Limits;
 use crate::rule::program::Program;
-use crate::sys::cancel::CancelHandle;
-use crate::sys::limits::Limits;
 pub use cycle::CycleWatch;
 use memo::PlaneMemo;
 use tiles::PlaneTiles;

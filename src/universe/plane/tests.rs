@@ -5,7 +5,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::hashlife::reference;
-use crate::sys::tuning::Method;
+use crate::host::tuning::Method;
 use crate::testing::{eager, pattern_of, seeded, soup};
 use crate::universe::backend::drive;
 use crate::universe::{Control, Universe};

@@ -5,13 +5,13 @@ use num_traits::ToPrimitive;
 
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
+use crate::host::limits::Limits;
+use crate::host::memory::Budget;
+use crate::host::sharing::Sharing;
+use crate::host::threads::Pool;
+use crate::host::tuning::Method;
 use crate::kernel::Kernel;
 use crate::ships::Flight;
-use crate::sys::limits::Limits;
-use crate::sys::memory::Budget;
-use crate::sys::sharing::Sharing;
-use crate::sys::threads::Pool;
-use crate::sys::tuning::Method;
 use crate::tiles::SweepScratch;
 use crate::tree::{Moments, Tree};
 use crate::universe::backend::{Backend, Supervisor};

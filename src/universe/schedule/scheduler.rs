@@ -8,7 +8,7 @@ use super::estimate::Estimate;
 use super::policy::{Policy, Side};
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
-use crate::sys::tuning::{Method, Tuning};
+use crate::host::tuning::{Method, Tuning};
 use crate::tree::{Moments, Tree};
 use crate::universe::backend::{Backend, Pace, Supervisor, roughly};
 use crate::universe::watch::{Control, Status};
