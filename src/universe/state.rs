@@ -53,7 +53,7 @@ enum Held {
 }
 
 /// What runs `rule`.
-fn engine_for(rule: &Rule, limits: &Limits, cancel: &CancelHandle) -> Box<dyn Backend> {
+pub(super) fn engine_for(rule: &Rule, limits: &Limits, cancel: &CancelHandle) -> Box<dyn Backend> {
     if let Some((grid, with_space)) = rule.grid().zip(rule.with_state_for_space()) {
         return Box::new(Filled::new(rule, grid, engine_for(&with_space, limits, cancel)));
     }

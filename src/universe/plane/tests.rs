@@ -110,22 +110,3 @@ fn the_watch_costs_a_pattern_that_never_repeats_little() {
     };
     assert!(cost(true) < 1.03 * cost(false));
 }
-
-/// The stride with which `start` ends `count` generations on the memo, whose cells it checks.
-fn stride_after(start: &Pattern, count: u32, limits: Limits) -> u64 {
-    let mut memo = PlaneMemo::new(&start.rule().program(), 1, &limits, &CancelHandle::default());
-    memo.load(&start.tree).unwrap();
-    drive(&mut memo, &count.into(), false, &mut |_, _| Control::Continue).outcome.unwrap();
-    let expected = reference::advanced(start, &count.into()).unwrap();
-    assert!(memo.tree().unwrap().same_cells(&expected.tree));
-    memo.status().stride
-}
-
-#[test]
-fn a_clocked_machine_gets_a_stride_and_a_soup_does_not() {
-    let pentadecathlon = parsed(include_str!("../../../patterns/pentadecathlon.rle"));
-    let machine = row_of(&[row_of(&[pentadecathlon], 12, [0, 23])], 12, [29, 0]);
-    assert_eq!(stride_after(&machine, 100_003, eager().threads(1)), 15);
-    let soup = pattern_of(&soup(2, 100, 100, 2), &Rule::life());
-    assert_eq!(stride_after(&soup, 2003, eager().threads(1)), 1);
-}

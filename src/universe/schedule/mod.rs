@@ -14,3 +14,6 @@ mod scheduler;
 
 pub use estimate::{Doubt, Estimate};
 pub use scheduler::Scheduler;
+
+#[cfg(test)]
+mod tests;

@@ -7,7 +7,7 @@
 //! whole job done directly. A memo that never pays thus costs a few percent, and one that does is
 //! not interrupted.
 //!
-//! Every rule here changes some row of the table in `tests.rs`.
+//! `tests.rs` has a table of its choices and their costs. A new rule must improve that, and more than one row.
 
 use std::fmt;
 
