@@ -67,6 +67,14 @@ mod search;
 #[cfg(feature = "render")]
 pub mod render;
 
+// Public for the binary and the Python package, which both run it.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+// The command names the library as any other program would.
+#[cfg(feature = "cli")]
+extern crate self as lifejump;
+
 #[cfg(feature = "unstable-internals")]
 #[doc(hidden)]
 pub mod internals;

@@ -22,6 +22,9 @@ mod universe;
 
 use pyo3::prelude::*;
 
+#[global_allocator]
+static ALLOCATOR: lifejump::CountingAllocator = lifejump::cli::ALLOCATOR;
+
 /// The native half of lifejump. Import from `lifejump` itself.
 #[pymodule]
 mod _native {
@@ -53,6 +56,6 @@ mod _native {
     /// Runs the command line with these arguments, the program's name first, and ends the process.
     #[pyfunction]
     fn run_command(arguments: Vec<OsString>) {
-        lifejump_command::cli::run(arguments)
+        lifejump::cli::run(arguments)
     }
 }

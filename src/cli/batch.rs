@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use lifejump::{Batch, BatchEvent};
 use serde_json::json;
 
-use crate::failure::{Failure, Result, Status};
-use crate::output::Output;
-use crate::session::Session;
-use crate::{input, json, progress, stop};
+use crate::cli::failure::{Failure, Result, Status};
+use crate::cli::output::Output;
+use crate::cli::session::Session;
+use crate::cli::{input, json, progress, stop};
 
 /// The answer for one file.
 pub struct Report {
@@ -46,7 +46,6 @@ pub fn run(
                     printer.print(&files[index], outcome).map(|()| printer.printed)?
                 }
                 BatchEvent::Waiting(done) => before + done,
-                _ => printed,
             };
             bar.update(|| (done as f64 / total as f64, format!("{done} of {total} files")));
             Ok(())

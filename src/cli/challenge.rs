@@ -8,11 +8,11 @@ use std::io::{self, IsTerminal};
 use clap::CommandFactory;
 use lifejump::{Format, ReadOptions};
 
-use crate::commands::Cli;
-use crate::failure::{About, Result, Status};
-use crate::flags::{CheckpointFlags, OutputFlags};
-use crate::output::PatternOutput;
-use crate::session::Session;
+use crate::cli::commands::Cli;
+use crate::cli::failure::{About, Result, Status};
+use crate::cli::flags::{CheckpointFlags, OutputFlags};
+use crate::cli::output::PatternOutput;
+use crate::cli::session::Session;
 
 pub fn run() -> Result<Status> {
     let stdin = io::stdin();

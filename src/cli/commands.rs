@@ -8,8 +8,8 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 use lifejump::printable;
 
-use crate::failure::{Failure, Result, Status};
-use crate::input;
+use crate::cli::failure::{Failure, Result, Status};
+use crate::cli::input;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -57,21 +57,21 @@ pub struct Cli {
 /// Each command's `Args` gives its summary as a doc comment and its examples as `before_help`.
 #[derive(Subcommand)]
 enum Command {
-    Run(crate::run::Args),
-    Info(crate::info::Args),
-    Identify(crate::identify::Args),
-    Objects(crate::objects::Args),
-    Series(crate::series::Args),
-    Diff(crate::diff::Args),
-    Find(crate::find::Args),
-    Compose(crate::compose::Args),
-    Metafy(crate::metafy::Args),
-    Soup(crate::soup::Args),
-    Search(crate::search::Args),
-    Render(crate::render::Args),
-    View(crate::view::Args),
-    Completions(crate::manual::Completions),
-    Man(crate::manual::Man),
+    Run(crate::cli::run::Args),
+    Info(crate::cli::info::Args),
+    Identify(crate::cli::identify::Args),
+    Objects(crate::cli::objects::Args),
+    Series(crate::cli::series::Args),
+    Diff(crate::cli::diff::Args),
+    Find(crate::cli::find::Args),
+    Compose(crate::cli::compose::Args),
+    Metafy(crate::cli::metafy::Args),
+    Soup(crate::cli::soup::Args),
+    Search(crate::cli::search::Args),
+    Render(crate::cli::render::Args),
+    View(crate::cli::view::Args),
+    Completions(crate::cli::manual::Completions),
+    Man(crate::cli::manual::Man),
 }
 
 /// Runs the command that the arguments name.

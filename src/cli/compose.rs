@@ -8,11 +8,11 @@ use lifejump::{
     BigUint, Combine, Edit, EditOptions, Format, Part, Point, Rect, Transform, parse_count,
 };
 
-use crate::failure::{Failure, Result, Status};
-use crate::flags::{EngineFlags, FILE_HELP, OutputFlags, RuleFlags};
-use crate::output::PatternOutput;
-use crate::session::Session;
-use crate::{parts, units};
+use crate::cli::failure::{Failure, Result, Status};
+use crate::cli::flags::{EngineFlags, FILE_HELP, OutputFlags, RuleFlags};
+use crate::cli::output::PatternOutput;
+use crate::cli::session::Session;
+use crate::cli::{parts, units};
 
 const EXAMPLES: &str = "\
 Examples:

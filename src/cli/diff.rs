@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use lifejump::{Comparison, EditOptions, Format, Pattern, Point};
 use serde_json::json;
 
-use crate::failure::{Failure, Result, Status};
-use crate::flags::{EngineFlags, FILE_HELP, OutputFlags, RuleFlags};
-use crate::input::{self, Reader};
-use crate::output::{Output, PatternOutput};
-use crate::session::Session;
-use crate::{info, json};
+use crate::cli::failure::{Failure, Result, Status};
+use crate::cli::flags::{EngineFlags, FILE_HELP, OutputFlags, RuleFlags};
+use crate::cli::input::{self, Reader};
+use crate::cli::output::{Output, PatternOutput};
+use crate::cli::session::Session;
+use crate::cli::{info, json};
 
 const EXAMPLES: &str = "\
 Examples:

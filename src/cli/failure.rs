@@ -7,8 +7,8 @@ use std::io;
 
 use lifejump::{Error, ErrorKind};
 
-use crate::memory;
-use crate::signals::{self, Request};
+use crate::cli::memory;
+use crate::cli::signals::{self, Request};
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 

@@ -6,13 +6,13 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lifejump::{FindOptions, Format, Loaded, Match, Matches, Orientation, parse_count};
 use serde_json::json;
 
-use crate::failure::{About, Failure, Result, Status};
-use crate::flags::{
+use crate::cli::failure::{About, Failure, Result, Status};
+use crate::cli::flags::{
     CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, MAX_OUTPUT, OutputFlags, RuleFlags,
 };
-use crate::output::{Output, PatternOutput};
-use crate::session::Session;
-use crate::{input, json, parts};
+use crate::cli::output::{Output, PatternOutput};
+use crate::cli::session::Session;
+use crate::cli::{input, json, parts};
 
 const EXAMPLES: &str = "\
 Examples:

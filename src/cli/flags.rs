@@ -9,8 +9,8 @@ use clap::{Args, ValueEnum, ValueHint};
 use lifejump::render::Theme;
 use lifejump::{BigUint, Format, Loaded, parse_count};
 
-use crate::failure::{Failure, Result};
-use crate::units;
+use crate::cli::failure::{Failure, Result};
+use crate::cli::units;
 
 /// The help of a FILE argument.
 pub const FILE_HELP: &str =

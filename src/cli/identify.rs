@@ -9,12 +9,12 @@ use lifejump::{
 };
 use serde_json::{Value, json};
 
-use crate::batch::{self, Report};
-use crate::failure::{About, Result, Status};
-use crate::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, RuleFlags};
-use crate::input::{self, Reader};
-use crate::session::Session;
-use crate::{info, json, stop};
+use crate::cli::batch::{self, Report};
+use crate::cli::failure::{About, Result, Status};
+use crate::cli::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, RuleFlags};
+use crate::cli::input::{self, Reader};
+use crate::cli::session::Session;
+use crate::cli::{info, json, stop};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -260,7 +260,6 @@ fn reason(outlook: &Outlook) -> (&'static str, &'static str) {
         StopReason::Period => {
             ("period", "it does not have that period; leave out --period to search")
         }
-        _ => ("other", "at a limit"),
     }
 }
 

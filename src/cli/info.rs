@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use lifejump::{Format, Pattern, Rect, printable};
 
-use crate::batch::{self, Report};
-use crate::failure::{Failure, Result, Status};
-use crate::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, RuleFlags};
-use crate::input::{self, Reader};
-use crate::output::Output;
-use crate::session::Session;
-use crate::{json, units};
+use crate::cli::batch::{self, Report};
+use crate::cli::failure::{Failure, Result, Status};
+use crate::cli::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, RuleFlags};
+use crate::cli::input::{self, Reader};
+use crate::cli::output::Output;
+use crate::cli::session::Session;
+use crate::cli::{json, units};
 
 const EXAMPLES: &str = "\
 Examples:

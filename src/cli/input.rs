@@ -6,9 +6,9 @@ use std::path::Path;
 
 use lifejump::{Checkpoint, Error, Loaded, ReadOptions, Rule, RuleSearch};
 
-use crate::failure::{About, Failure, Result};
-use crate::flags::{CheckpointFlags, CountFlags, RuleFlags};
-use crate::session::Session;
+use crate::cli::failure::{About, Failure, Result};
+use crate::cli::flags::{CheckpointFlags, CountFlags, RuleFlags};
+use crate::cli::session::Session;
 
 /// What messages call a FILE.
 pub fn label(file: &Path) -> String {

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use clap::Command;
 use clap_complete::Shell;
 
-use crate::failure::{Result, Status};
-use crate::output::Output;
+use crate::cli::failure::{Result, Status};
+use crate::cli::output::Output;
 
 /// Print a completion script for a shell
 #[derive(clap::Args)]

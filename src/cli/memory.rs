@@ -14,8 +14,8 @@ const UNCOUNTED: u64 = 2 << 20;
 /// The exit status of every limit.
 pub const LIMIT_STATUS: i32 = 3;
 
-#[global_allocator]
-static ALLOCATOR: CountingAllocator = CountingAllocator::new(refused);
+/// The global allocator that a program needs for `--memory` to hold.
+pub const ALLOCATOR: CountingAllocator = CountingAllocator::new(refused);
 
 static BUDGET: OnceLock<u64> = OnceLock::new();
 

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use lifejump::{BigUint, Coverage, EditOptions, Format, Rect, parse_count};
 
-use crate::failure::{About, Failure, Result, Status};
-use crate::flags::{EngineFlags, FILE_HELP, OutputFlags, RuleFlags};
-use crate::input::{self, Reader};
-use crate::output::PatternOutput;
-use crate::session::Session;
-use crate::{parts, units};
+use crate::cli::failure::{About, Failure, Result, Status};
+use crate::cli::flags::{EngineFlags, FILE_HELP, OutputFlags, RuleFlags};
+use crate::cli::input::{self, Reader};
+use crate::cli::output::PatternOutput;
+use crate::cli::session::Session;
+use crate::cli::{parts, units};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -7,12 +7,12 @@ use std::time::Duration;
 use lifejump::{BigUint, CensusEntry, Format, IdentifyOptions, Object, ObjectTotals};
 use serde_json::{Map, json};
 
-use crate::failure::{About, Failure, Result, Status};
-use crate::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, RuleFlags};
-use crate::input::{self, Reader};
-use crate::json;
-use crate::output::Output;
-use crate::session::Session;
+use crate::cli::failure::{About, Failure, Result, Status};
+use crate::cli::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, RuleFlags};
+use crate::cli::input::{self, Reader};
+use crate::cli::json;
+use crate::cli::output::Output;
+use crate::cli::session::Session;
 
 const EXAMPLES: &str = "\
 Examples:

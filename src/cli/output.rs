@@ -5,10 +5,10 @@ use std::path::Path;
 
 use lifejump::{Format, OutputFile, Pattern, WriteOptions};
 
-use crate::failure::{Failure, Result};
-use crate::flags::{MAX_OUTPUT, OutputFlags};
-use crate::session::Session;
-use crate::stop;
+use crate::cli::failure::{Failure, Result};
+use crate::cli::flags::{MAX_OUTPUT, OutputFlags};
+use crate::cli::session::Session;
+use crate::cli::stop;
 
 /// A file, or else standard output.
 pub struct Output(Option<OutputFile>);

@@ -5,10 +5,10 @@ use std::path::Path;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lifejump::{Format, Loaded, Rule, Transform};
 
-use crate::failure::{About, Failure, Result};
-use crate::flags::RuleFlags;
-use crate::input::{self, Reader};
-use crate::session::Session;
+use crate::cli::failure::{About, Failure, Result};
+use crate::cli::flags::RuleFlags;
+use crate::cli::input::{self, Reader};
+use crate::cli::session::Session;
 
 /// The patterns of `files`, in order. The first file that names a rule gives it to each apgcode,
 /// RLE body and picture.

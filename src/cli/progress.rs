@@ -10,7 +10,7 @@ use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 use lifejump::{BigUint, Control, Progress, printable};
 use num_traits::ToPrimitive;
 
-use crate::{signals, units};
+use crate::cli::{signals, units};
 
 const DELAY: Duration = Duration::from_secs(1);
 const REDRAW: Duration = Duration::from_millis(100);

@@ -7,14 +7,14 @@ use clap::ValueEnum;
 use lifejump::render::{FilmOptions, Framing, Painter, Scale, Style, Viewport};
 use lifejump::{BigUint, Error, Pattern, Rect};
 
-use crate::failure::{Failure, Result, Status};
-use crate::flags::{
+use crate::cli::failure::{Failure, Result, Status};
+use crate::cli::flags::{
     CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, MAX_OUTPUT, RuleFlags, ThemeName,
 };
-use crate::input::{self, Reader};
-use crate::output::Output;
-use crate::session::Session;
-use crate::units::{self, positive_count};
+use crate::cli::input::{self, Reader};
+use crate::cli::output::Output;
+use crate::cli::session::Session;
+use crate::cli::units::{self, positive_count};
 
 const EXAMPLES: &str = "\
 Examples:

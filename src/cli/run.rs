@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use lifejump::{Format, Rect};
 
-use crate::failure::{Result, Status};
-use crate::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, OutputFlags, RuleFlags};
-use crate::input::{self, Reader};
-use crate::output::PatternOutput;
-use crate::session::Session;
-use crate::units;
+use crate::cli::failure::{Result, Status};
+use crate::cli::flags::{
+    CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, OutputFlags, RuleFlags,
+};
+use crate::cli::input::{self, Reader};
+use crate::cli::output::PatternOutput;
+use crate::cli::session::Session;
+use crate::cli::units;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 use lifejump::render::{Axes, Chart};
 use lifejump::{BigUint, Rect, Sample, Series, Spacing, Universe, parse_count};
 
-use crate::failure::{About, Failure, Result, Status};
-use crate::flags::{CountFlags, EngineFlags, FILE_HELP, MAX_OUTPUT, RuleFlags};
-use crate::input::{self, Reader};
-use crate::output::{Output, has_extension};
-use crate::progress::{Bar, Meter};
-use crate::session::Session;
-use crate::{stop, units};
+use crate::cli::failure::{About, Failure, Result, Status};
+use crate::cli::flags::{CountFlags, EngineFlags, FILE_HELP, MAX_OUTPUT, RuleFlags};
+use crate::cli::input::{self, Reader};
+use crate::cli::output::{Output, has_extension};
+use crate::cli::progress::{Bar, Meter};
+use crate::cli::session::Session;
+use crate::cli::{stop, units};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -10,10 +10,10 @@ use lifejump::{
     BigUint, Checkpoint, CheckpointEvent, Error, Limits, Pattern, Rect, Universe, printable,
 };
 
-use crate::failure::{About, Failure, Result};
-use crate::flags::{CheckpointFlags, EngineFlags};
-use crate::progress::{self, Bar, Meter};
-use crate::{memory, stop};
+use crate::cli::failure::{About, Failure, Result};
+use crate::cli::flags::{CheckpointFlags, EngineFlags};
+use crate::cli::progress::{self, Bar, Meter};
+use crate::cli::{memory, stop};
 
 /// A budget for one piece of work: the whole of the flags', or a share. The default leaves the
 /// choice to the library, which looks at the machine only when the work turns out to be large.
@@ -140,7 +140,6 @@ impl Session {
                 self.note(format_args!("resuming from generation {generation} in {name}"));
             }
             CheckpointEvent::NotSaved(error) => progress::warn_unsaved(Failure::from(error)),
-            _ => {}
         };
         let outcome = checkpoint.advance_with(pattern, count.clone(), on_progress, on_event);
         outcome.map_err(|error| match (&error, checkpoint.saved()) {

@@ -2,11 +2,11 @@
 
 use lifejump::{Format, SoupOptions, Symmetry};
 
-use crate::failure::{Failure, Result, Status};
-use crate::flags::{EngineFlags, OutputFlags, RuleFlags};
-use crate::input::Reader;
-use crate::output::PatternOutput;
-use crate::session::Session;
+use crate::cli::failure::{Failure, Result, Status};
+use crate::cli::flags::{EngineFlags, OutputFlags, RuleFlags};
+use crate::cli::input::Reader;
+use crate::cli::output::PatternOutput;
+use crate::cli::session::Session;
 
 const EXAMPLES: &str = "\
 Examples:

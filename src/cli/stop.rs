@@ -11,8 +11,8 @@ use std::{process, thread};
 
 use lifejump::OutputFile;
 
-use crate::failure::{Result, Status};
-use crate::{progress, signals};
+use crate::cli::failure::{Result, Status};
+use crate::cli::{progress, signals};
 
 const TICK: Duration = Duration::from_millis(50);
 /// How long work without a hold gets to end by itself, which gives the better message.

@@ -14,12 +14,12 @@ use lifejump::{
 };
 
 use self::monitor::Monitor;
-use crate::failure::{About, Failure, Result, Status};
-use crate::flags::{CheckpointFlags, EngineFlags, RuleFlags};
-use crate::input::{self, Reader};
-use crate::output::{self, Output};
-use crate::session::Session;
-use crate::{progress, stop};
+use crate::cli::failure::{About, Failure, Result, Status};
+use crate::cli::flags::{CheckpointFlags, EngineFlags, RuleFlags};
+use crate::cli::input::{self, Reader};
+use crate::cli::output::{self, Output};
+use crate::cli::session::Session;
+use crate::cli::{progress, stop};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,11 +42,11 @@ pub struct Args {
     root: Option<String>,
 
     /// Start at the soup numbered K [default: 0]
-    #[arg(long, value_name = "K", value_parser = crate::soup::number, allow_negative_numbers = true)]
+    #[arg(long, value_name = "K", value_parser = crate::cli::soup::number, allow_negative_numbers = true)]
     first: Option<u64>,
 
     /// Run N soups [default: until stopped]
-    #[arg(long, value_name = "N", value_parser = crate::soup::number, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", value_parser = crate::cli::soup::number, allow_negative_numbers = true)]
     soups: Option<u64>,
 
     /// Run nothing, but add up the JSON results or checkpoints of earlier searches

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use indicatif::HumanCount;
 use lifejump::{Discovery, SearchProgress, SearchResult};
 
-use crate::flags::RuleFlags;
-use crate::progress::Bar;
-use crate::session::Session;
+use crate::cli::flags::RuleFlags;
+use crate::cli::progress::Bar;
+use crate::cli::session::Session;
 
 /// This many soups that never settle, if they are most, show that the rule explodes.
 const EXPLOSIVE: u64 = 5;
@@ -54,7 +54,6 @@ impl<'a> Monitor<'a> {
                 Discovery::LongLived { generations, seed, .. } => {
                     (format!("the longest life so far, about {generations} generations"), seed)
                 }
-                _ => continue,
             };
             let joint = if seed.starts_with('-') { '=' } else { ' ' };
             self.session.note(format_args!(

@@ -12,7 +12,7 @@ use super::canvas::{Colors, Dots, Glyphs};
 use super::player::{Change, Player};
 use super::runner::Snapshot;
 use super::saver::Saver;
-use crate::units;
+use crate::cli::units;
 
 /// The keys, as the help lists them.
 pub const KEYS: &[(&str, &str)] = &[

@@ -27,12 +27,12 @@ use self::canvas::{Colors, Glyphs};
 use self::player::Player;
 use self::saver::Saver;
 use self::terminal::FullScreen;
-use crate::failure::{About, Failure, Result, Status};
-use crate::flags::{CountFlags, EngineFlags, FILE_HELP, RuleFlags, ThemeName};
-use crate::input::{self, Reader};
-use crate::session::Session;
-use crate::stop;
-use crate::units::positive_count;
+use crate::cli::failure::{About, Failure, Result, Status};
+use crate::cli::flags::{CountFlags, EngineFlags, FILE_HELP, RuleFlags, ThemeName};
+use crate::cli::input::{self, Reader};
+use crate::cli::session::Session;
+use crate::cli::stop;
+use crate::cli::units::positive_count;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -8,8 +8,8 @@ use lifejump::render::{Framing, Painter, Style};
 use lifejump::{OutputFile, Pattern, Rect, WriteOptions};
 
 use super::runner::Snapshot;
-use crate::failure::{Failure, Result};
-use crate::output::has_extension;
+use crate::cli::failure::{Failure, Result};
+use crate::cli::output::has_extension;
 
 pub struct Saver {
     memory: u64,
