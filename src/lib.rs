@@ -101,6 +101,8 @@ pub use host::allocator::CountingAllocator;
 pub use host::batch::{Batch, BatchEvent};
 pub use host::file::OutputFile;
 pub use host::memory::{cap_default_memory, default_memory};
+#[cfg(target_family = "wasm")]
+pub use host::system::set_clock;
 pub use universe::{
     CancelHandle, Checkpoint, CheckpointEvent, Control, Limits, Progress, Universe,
 };

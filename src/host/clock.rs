@@ -1,7 +1,39 @@
-//! The engine's only clock. It times progress reports and whether threads pay; all else is decided
-//! by counted work.
+//! The library's only clock. It times progress reports, checkpoints, time limits and whether threads
+//! pay; all else is decided by counted work.
 
-use std::time::{Duration, Instant};
+use std::ops::Sub;
+use std::time::Duration;
+
+use super::system;
+
+/// A reading of the host's clock. The standard library's `Instant` panics in a browser.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Instant(Duration);
+
+#[allow(dead_code)]
+impl Instant {
+    pub fn now() -> Self {
+        Self(system::time())
+    }
+
+    pub fn elapsed(self) -> Duration {
+        Self::now() - self
+    }
+
+    /// The instant that is `time` later, unless no clock can show it.
+    pub fn checked_add(self, time: Duration) -> Option<Self> {
+        self.0.checked_add(time).map(Self)
+    }
+}
+
+impl Sub for Instant {
+    type Output = Duration;
+
+    /// The time since `earlier`, or zero if that is later.
+    fn sub(self, earlier: Self) -> Duration {
+        self.0.saturating_sub(earlier.0)
+    }
+}
 
 /// Where the time comes from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -10,6 +10,8 @@ pub mod limits;
 pub mod memory;
 pub mod pages;
 pub mod sharing;
+#[cfg_attr(target_family = "wasm", path = "wasm.rs")]
+pub mod system;
 pub mod text;
 pub mod threads;
 pub mod tuning;
