@@ -61,13 +61,17 @@ pub struct RuleFlags {
     /// Run a History, Super or Investigator pattern with all its states
     #[arg(long)]
     pub keep_history: bool,
+
+    /// Marks are kept although `--keep-history` was not given.
+    #[arg(skip)]
+    pub implies_marks: bool,
 }
 
 impl RuleFlags {
     /// The same flags for a command that shows a pattern as it runs, where `-r LifeHistory` asks for
     /// the marks. To an analysis they would only hide the objects.
     pub fn with_named_marks(&self) -> Self {
-        Self { keep_history: self.keep_history || self.rule.is_some(), ..self.clone() }
+        Self { implies_marks: self.rule.is_some() && !self.keep_history, ..self.clone() }
     }
 }
 
@@ -97,7 +101,7 @@ fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
 }
 
 // Where a long advance keeps its work. `Session::advance` applies them.
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Checkpoints")]
 pub struct CheckpointFlags {
     /// Save the work in FILE as it goes and when stopped; the same command resumes from it
@@ -107,6 +111,10 @@ pub struct CheckpointFlags {
     /// How often to save the checkpoint [default: 10m]
     #[arg(long, value_name = "TIME", value_parser = units::time, requires = "checkpoint")]
     pub checkpoint_every: Option<Duration>,
+
+    /// A run that began without marks may go on without them.
+    #[arg(skip)]
+    pub marks_optional: bool,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]

@@ -37,12 +37,14 @@ pub fn is_stdin(file: &Path) -> bool {
 pub struct Reader {
     search: RuleSearch,
     rule: Option<Rule>,
+    implies_marks: bool,
 }
 
 impl Reader {
     /// Checks the flags. A rule file that `--rule` names may also lie beside `file`.
     pub fn new(flags: &RuleFlags, file: Option<&Path>) -> Result<Self> {
-        let mut search = RuleSearch::default().keep_history(flags.keep_history);
+        let RuleFlags { keep_history, implies_marks, .. } = *flags;
+        let mut search = RuleSearch::default().keep_history(keep_history || implies_marks);
         for folder in &flags.rules_dir {
             if !folder.is_dir() {
                 return Err(Failure::usage("no such folder")
@@ -56,12 +58,12 @@ impl Reader {
             let beside = beside.filter(|path| !path.as_os_str().is_empty());
             Rule::parse_with(text, &search.clone().folder(beside.unwrap_or(Path::new("."))))
         });
-        Ok(Self { rule: rule.transpose().about("--rule")?, search })
+        Ok(Self { rule: rule.transpose().about("--rule")?, search, implies_marks })
     }
 
     /// The same reader, as if `--rule` named `rule`.
     pub fn under(&self, rule: Rule) -> Self {
-        Self { search: self.search.clone(), rule: Some(rule) }
+        Self { search: self.search.clone(), rule: Some(rule), ..*self }
     }
 
     /// Where rule files are looked for.
@@ -82,6 +84,11 @@ impl Reader {
             options = options.rule(rule.clone());
         }
         let mut loaded = read(options, file).map_err(|failure| failure.about(label(file)))?;
+        // Another rule can change the states, and so can what a note tells of, such as dropped marks.
+        let is_as_stored = self.rule.is_none() && loaded.notes.is_empty();
+        if is_as_stored && Checkpoint::is_altered(&loaded.pattern) {
+            loaded.notes.push("this checkpoint is damaged or edited: its checksum is wrong".into());
+        }
         loaded.pattern = Checkpoint::unmarked(loaded.pattern);
         for note in &loaded.notes {
             session.note(format_args!("{}: {note}", label(file)));
@@ -99,7 +106,9 @@ impl Reader {
     ) -> Result<Loaded> {
         let mut loaded = self.load(file, session)?;
         let count = count.count(&loaded).about(label(file))?.unwrap_or_default();
-        loaded.pattern = session.advance(loaded.pattern, &count, checkpoint).about(label(file))?;
+        let checkpoint =
+            CheckpointFlags { marks_optional: self.implies_marks, ..checkpoint.clone() };
+        loaded.pattern = session.advance(loaded.pattern, &count, &checkpoint).about(label(file))?;
         Ok(loaded)
     }
 }

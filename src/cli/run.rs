@@ -70,7 +70,7 @@ impl Args {
         let is_conversion = self.count.generations.is_none() && self.count.until.is_none();
         match format {
             Format::Rle | Format::Macrocell | Format::MCell if is_conversion => {
-                RuleFlags { keep_history: true, ..self.rules.clone() }
+                RuleFlags { implies_marks: !self.rules.keep_history, ..self.rules.clone() }
             }
             Format::Rle | Format::Macrocell | Format::MCell | Format::Text => {
                 self.rules.with_named_marks()

@@ -127,7 +127,10 @@ impl Session {
         }
         let name = printable(&path.to_string_lossy());
         let interval = flags.checkpoint_every.unwrap_or(Checkpoint::DEFAULT_INTERVAL);
-        let mut checkpoint = Checkpoint::new(path)?.every(interval).limits(self.limits());
+        let mut checkpoint = Checkpoint::new(path)?
+            .every(interval)
+            .marks_optional(flags.marks_optional)
+            .limits(self.limits());
         let mut meter = self.meter(pattern.generation(), &(pattern.generation() + count));
         // Until the engine reports, as while the file is read, there is nothing worth waiting for.
         let mut hold = None;
@@ -138,6 +141,9 @@ impl Session {
         let on_event = |event| match event {
             CheckpointEvent::Resumed(generation) => {
                 self.note(format_args!("resuming from generation {generation} in {name}"));
+            }
+            CheckpointEvent::MarksDropped => {
+                self.note(format_args!("the run in {name} began without marks, and goes on so"));
             }
             CheckpointEvent::NotSaved(error) => progress::warn_unsaved(Failure::from(error)),
         };

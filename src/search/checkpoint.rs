@@ -30,6 +30,7 @@ pub struct SearchCheckpoint {
     file: OutputFile,
     interval: Duration,
     saved: Option<u64>,
+    recounted: Option<u64>,
 }
 
 impl SearchCheckpoint {
@@ -39,7 +40,8 @@ impl SearchCheckpoint {
     /// If `path` cannot be written, or is no regular file.
     pub fn new(path: impl AsRef<Path>) -> Result<Self> {
         let file = OutputFile::prepare(path)?;
-        let checkpoint = Self { file, interval: Checkpoint::DEFAULT_INTERVAL, saved: None };
+        let checkpoint =
+            Self { file, interval: Checkpoint::DEFAULT_INTERVAL, saved: None, recounted: None };
         if !checkpoint.file.is_regular() {
             return Err(checkpoint.refusal("cannot be a checkpoint: it is no regular file"));
         }
@@ -55,6 +57,12 @@ impl SearchCheckpoint {
     /// The number of soups that the file held when it was last loaded or saved.
     pub fn saved(&self) -> Option<u64> {
         self.saved
+    }
+
+    /// The number of soups in the file that was last loaded, if release 0.1.0 counted their marks.
+    /// They are counted again without, and the file stays as it is until that has caught up.
+    pub fn recounted(&self) -> Option<u64> {
+        self.recounted
     }
 
     /// What [`SearchOptions::search`] gives, without running the soups that the file holds.
@@ -75,16 +83,14 @@ impl SearchCheckpoint {
     /// search. [`Memory`](Error::Memory) if the result does not fit in the budget.
     pub fn load(&mut self, options: &SearchOptions) -> Result<SearchResult> {
         self.saved = None;
+        self.recounted = None;
         let start = options.start()?;
         // An empty file, as `mktemp` leaves, holds nothing to lose.
         if self.file.path().metadata().map_or(true, |file| file.len() == 0) {
             return Ok(start);
         }
         match self.read(options) {
-            Ok(result) => {
-                self.saved = Some(result.soups());
-                Ok(result)
-            }
+            Ok(result) => Ok(result),
             Err(error @ Error::Memory { .. }) => Err(error),
             Err(error) => {
                 Err(self.refusal(&format!("is not a checkpoint of this search: {error}")))
@@ -118,15 +124,24 @@ impl SearchCheckpoint {
         outcome
     }
 
-    fn read(&self, options: &SearchOptions) -> Result<SearchResult> {
+    fn read(&mut self, options: &SearchOptions) -> Result<SearchResult> {
         let file = File::open(self.file.path())?;
         let mut result = SearchResult::read_as_stored(file, options.limits.max_memory())?;
         result.upgrade(&options.rule);
+        if let Some(restarted) = result.restarted(&options.rule) {
+            options.check(&restarted)?;
+            self.recounted = Some(result.soups());
+            return Ok(restarted);
+        }
         options.check(&result)?;
+        self.saved = Some(result.soups());
         Ok(result)
     }
 
     fn save(&mut self, result: &SearchResult) -> Result<()> {
+        if self.recounted.is_some_and(|soups| result.soups() < soups) {
+            return Ok(());
+        }
         self.file.write(|out| result.write_json(out))?;
         self.saved = Some(result.soups());
         Ok(())

@@ -1,7 +1,7 @@
 //! Writes a result as JSON, which is also how it is stored. The manual lists the keys.
 //!
-//! Version 2 has `version`, `checksum` and, under a rule table, `table`. Version 1 has none of them.
-//! The checksum is taken from the values and not from the text, so the JSON may be laid out anew.
+//! Version 2 has `version`, `checksum` and, where they apply, `table` and `mirrored`. Version 1 has none
+//! of them. The checksum is taken from the values and not from the text, so the JSON may be laid out anew.
 
 use std::io::{BufWriter, Write};
 
@@ -79,6 +79,9 @@ impl SearchResult {
         if self.ranges.len() > 1 {
             head["ranges"] = self.ranges.iter().map(range_object).collect();
         }
+        if !self.mirrored.is_empty() {
+            head["mirrored"] = self.mirrored.iter().map(range_object).collect();
+        }
         head
     }
 
@@ -92,6 +95,9 @@ impl SearchResult {
         checksum.add(self.ranges.len());
         for SoupRange { root, first, soups } in &self.ranges {
             checksum.add(format_args!("{first} {soups} {root}"));
+        }
+        for SoupRange { root, first, soups } in &self.mirrored {
+            checksum.add(format_args!("mirrored {first} {soups} {root}"));
         }
         for (code, entry) in self.entries.iter() {
             checksum.add(format_args!("{code} {} {}", entry.count, entry.samples.len()));

@@ -1,11 +1,10 @@
 //! What the results of release 0.1.0 mean today.
 //!
 //! That release made a code the least over eight orientations or over none, and wrote several states
-//! as the text of all the cells, `_`, and each one's state in hexadecimal, in reading order. It never
-//! mirrored a soup.
+//! as the text of all the cells, `_`, and each one's state in hexadecimal, in reading order. Under
+//! hexagonal rules and Larger than Life it joined cells from further apart than today.
 
 use super::codes;
-use super::symmetry::{self, Symmetry};
 use crate::analysis::cells::{self, Cell};
 use crate::analysis::census::Phases;
 use crate::analysis::period::{self, Motion};
@@ -16,19 +15,16 @@ use crate::universe::{Limits, Universe};
 /// The release gave no apgcode to an object with more cells in all its phases.
 const MAX_CELLS: usize = 1 << 21;
 
-/// Whether a seed gave the same soup then as now.
-pub(crate) fn same_soups(rule: &Rule, _: Symmetry) -> bool {
-    !symmetry::is_mirrored(rule)
-}
-
-/// Today's code for what was counted as `code` under `rule`. Several old codes may give the same.
-/// `None` if it stands for nothing that repeats as it says.
+/// Today's codes for the objects that were counted as `code` under `rule`. Several old codes may give
+/// the same. `None` if it stands for nothing that repeats as it says.
 ///
 /// A code without cells, such as `ov_p2` or `zz_LINEAR`, stays as it is.
-pub(crate) fn convert(code: &str, rule: &Rule) -> Option<String> {
+pub(crate) fn convert(code: &str, rule: &Rule) -> Option<Vec<String>> {
     let had_same_orientations = rule.is_isotropic() || rule.symmetries().len() == 1;
-    if !code.starts_with('x') || (rule.states() == 2 && had_same_orientations) {
-        return Some(code.into());
+    let had_same_objects = rule.range() == 1 && !rule.is_checkered() && !rule.sees_a_hexagon();
+    let had_same_codes = rule.states() == 2 && had_same_orientations && had_same_objects;
+    if !code.starts_with('x') || had_same_codes {
+        return Some(vec![code.into()]);
     }
     let (prefix, _) = code.split_once('_')?;
     let period = if prefix.starts_with("xs") { 1 } else { prefix.get(2..)?.parse().ok()? };
@@ -39,7 +35,8 @@ pub(crate) fn convert(code: &str, rule: &Rule) -> Option<String> {
     let phases = (0..=last_shift).find_map(|shift| {
         phases(Vec::from_iter(cells.iter().map(|cell| cell.moved(shift, 0))), period, &rule)
     })?;
-    Some(codes::within_limits(&phases.code(&rule)).into())
+    let code = |object: &Phases| codes::within_limits(&object.code(&rule)).into();
+    Some(phases.objects(&rule).iter().map(code).collect())
 }
 
 /// The cells of an old code, in reading order.
@@ -93,6 +90,7 @@ mod tests {
             ("B3/S23", "xq4_153", Some("xq4_153")),
             ("B2/S34H", "xp2_12", Some("xp2_3")),
             ("B2/S34H", "xp2_11", Some("xp2_3")),
+            ("R2,C0,S5-8,B7-8", "xs12_77x77", Some("xs6_77 xs6_77")),
             ("23/3/3", "xs4_33_1111", Some("xs4_33")),
             ("23/3/20", "xs4_33_01010101", Some("xs4_33")),
             ("/2/3", "xq1_33_1122", Some("xq1_03_3")),
@@ -102,16 +100,8 @@ mod tests {
             ("/2/3", "xq1_33_1177", None),
             ("/2/3", "xp0_33_1122", None),
         ] {
-            assert_eq!(convert(old, &rule.parse().unwrap()).as_deref(), new, "{old}");
+            let codes = convert(old, &rule.parse().unwrap()).map(|codes| codes.join(" "));
+            assert_eq!(codes.as_deref(), new, "{old}");
         }
-    }
-
-    #[test]
-    fn soups_changed_only_where_left_and_right_differ() {
-        let same = |rule: &str| same_soups(&rule.parse().unwrap(), Symmetry::default());
-        assert_eq!(
-            ["B3/S23", "/2/3", "W90", "W110", "B2/S34H"].map(same),
-            [true, true, true, false, false]
-        );
     }
 }

@@ -115,6 +115,7 @@ impl SearchOptions {
             table: self.rule.table_digest(),
             symmetry: self.symmetry,
             ranges: vec![SoupRange { soups: 0, ..range }],
+            mirrored: Vec::new(),
             unsettled: 0,
             entries: Entries::default(),
             outdated: None,

@@ -145,6 +145,7 @@ struct Parts<'a> {
     has_samples: bool,
     codes: BTreeMap<Box<str>, Listed>,
     ranges: Option<Vec<SoupRange>>,
+    mirrored: Vec<SoupRange>,
 }
 
 impl<'a> Parts<'a> {
@@ -156,6 +157,7 @@ impl<'a> Parts<'a> {
             has_samples: false,
             codes: BTreeMap::new(),
             ranges: None,
+            mirrored: Vec::new(),
         }
     }
 
@@ -176,10 +178,21 @@ impl<'a> Parts<'a> {
     }
 
     fn add_range(&mut self, object: &Value) -> Result<(), String> {
-        let range = range(object)?;
-        self.account.keep(RANGE_BYTES + 4 * range.root.len() as u64);
+        let range = self.kept_range(object)?;
         self.ranges.get_or_insert_default().push(range);
         Ok(())
+    }
+
+    fn add_mirrored(&mut self, object: &Value) -> Result<(), String> {
+        let range = self.kept_range(object)?;
+        self.mirrored.push(range);
+        Ok(())
+    }
+
+    fn kept_range(&self, object: &Value) -> Result<SoupRange, String> {
+        let range = range(object)?;
+        self.account.keep(RANGE_BYTES + 4 * range.root.len() as u64);
+        Ok(range)
     }
 
     fn listed(&mut self, code: &str) -> Result<&mut Listed, String> {
@@ -195,8 +208,8 @@ impl<'a> Parts<'a> {
 
     fn into_result(self) -> Result<SearchResult> {
         // No one of the newer keys can go missing and leave a result of version 1.
-        let is_version_1 =
-            ["version", "table", "checksum"].iter().all(|key| self.head.get(key).is_none());
+        let is_version_1 = self.mirrored.is_empty()
+            && ["version", "table", "checksum"].iter().all(|key| self.head.get(key).is_none());
         if !is_version_1 && self.head["version"] != VERSION {
             return Err(damaged("its `version` is unknown; a later release may have written it"));
         }
@@ -231,6 +244,7 @@ impl<'a> Parts<'a> {
             table: table.transpose()?,
             symmetry: symmetry.map_err(|error: Error| error.to_string())?,
             ranges: result::joined(Vec::new(), &ranges).map_err(|error| error.to_string())?,
+            mirrored: self.mirrored,
             unsettled: unsettled.transpose()?.unwrap_or(0),
             entries: Entries::default(),
             outdated: None,
@@ -273,6 +287,7 @@ impl<'de> Visitor<'de> for &mut Parts<'_> {
                     map.next_value_seed(Members(|code, list| self.add_samples(code, list)))?;
                 }
                 "ranges" => map.next_value_seed(Members(|_, range| self.add_range(range)))?,
+                "mirrored" => map.next_value_seed(Members(|_, range| self.add_mirrored(range)))?,
                 key if HEAD.contains(&key) => {
                     self.head[key] = map.next_value()?;
                     self.account.keep(self.account.parsing.get());

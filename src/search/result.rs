@@ -32,6 +32,8 @@ pub struct SearchResult {
     pub(super) symmetry: Symmetry,
     /// In order, with no two adjacent and no soup twice. An empty range only stands alone.
     pub(super) ranges: Vec<SoupRange>,
+    /// Those of the soups that were laid as their mirror images, in the same form, or none.
+    pub(super) mirrored: Vec<SoupRange>,
     pub(super) unsettled: u64,
     pub(super) entries: Entries,
     pub(super) outdated: Option<Outdated>,
@@ -51,6 +53,12 @@ impl SearchResult {
     /// The soups that were counted: one range, unless others were merged in.
     pub fn ranges(&self) -> &[SoupRange] {
         &self.ranges
+    }
+
+    /// The soups that release 0.1.0 counted as the left-right mirror images of what their seeds give
+    /// now. There are none under a rule that has that mirror.
+    pub fn mirrored(&self) -> &[SoupRange] {
+        &self.mirrored
     }
 
     /// The root, unless the soups have several.
@@ -127,7 +135,9 @@ impl SearchResult {
         for (ours, theirs) in [(self.soups(), other.soups()), (self.objects(), other.objects())] {
             ours.checked_add(theirs).ok_or(Error::Limit("a total would pass 2^64".into()))?;
         }
-        self.ranges = joined(self.ranges.clone(), &other.ranges)?;
+        let ranges = joined(self.ranges.clone(), &other.ranges)?;
+        self.mirrored = joined(self.mirrored.clone(), &other.mirrored)?;
+        self.ranges = ranges;
         self.unsettled += other.unsettled;
         // Of two names for one table, the same is kept in whichever order they come.
         if other.rule < self.rule {

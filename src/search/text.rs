@@ -3,12 +3,14 @@
 use std::io::{BufWriter, Write};
 
 use super::codes::md5;
+use super::entries::Sample;
 use super::result::SearchResult;
 use crate::error::{Error, Result};
 use crate::rule::catagolue;
 
 impl SearchResult {
-    /// The text that apgsearch logs for Catagolue, which calls it a haul.
+    /// The text that apgsearch logs for Catagolue, which calls it a haul. It has no way to mark a
+    /// [`mirrored`](Self::mirrored) soup, so none of those is given as a sample.
     ///
     /// # Errors
     /// [`Invalid`](Error::Invalid) if the soups have several roots, for a haul has one.
@@ -42,8 +44,10 @@ impl SearchResult {
         writeln!(out, "\n@SAMPLE_SOUPIDS")?;
         for (code, entry) in &entries {
             write!(out, "{code}")?;
-            for sample in &entry.samples {
-                write!(out, " {}", sample.number)?;
+            for &Sample { number, .. } in &entry.samples {
+                if !self.mirrored.iter().any(|range| (range.first..range.end()).contains(&number)) {
+                    write!(out, " {number}")?;
+                }
             }
             writeln!(out)?;
         }

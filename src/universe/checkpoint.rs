@@ -9,7 +9,8 @@
 //! without this job's comment is never overwritten.
 //!
 //! Version 1 has the comment `lifejump checkpoint of job J`, with a J that is made in another way.
-//! So no part of a newer comment passes for it.
+//! So no part of a newer comment passes for it. A job of version 1 that dropped its marks goes on
+//! without them, under a J of its own.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -27,8 +28,8 @@ use crate::host::limits::Limits;
 use crate::pattern::Pattern;
 use crate::rule::RuleSearch;
 
-const MARK: &str = "lifejump checkpoint 2 of job ";
-const VERSION_1_MARK: &str = "lifejump checkpoint of job ";
+const STAMP: &str = "lifejump checkpoint 2 of job ";
+const VERSION_1_STAMP: &str = "lifejump checkpoint of job ";
 const BEFORE_CHECKSUM: &str = ", checksum ";
 
 /// Advances a pattern by way of a file, so that the same call resumes after a stop or a crash.
@@ -50,6 +51,7 @@ pub struct Checkpoint {
     file: OutputFile,
     interval: Duration,
     limits: Limits,
+    marks_are_optional: bool,
     saved: Option<BigUint>,
 }
 
@@ -59,6 +61,9 @@ pub struct Checkpoint {
 pub enum CheckpointEvent {
     /// The run goes on from this generation, which the file held.
     Resumed(BigUint),
+    /// The file's run began without the pattern's marks, and goes on so. See
+    /// [`Checkpoint::marks_optional`].
+    MarksDropped,
     /// A save failed, and the file is as it was. That is no reason to throw away the work since the
     /// last one, so the run goes on.
     NotSaved(Error),
@@ -74,8 +79,13 @@ impl Checkpoint {
     /// If `path` cannot be written, or is no regular file.
     pub fn new(path: impl AsRef<Path>) -> Result<Self> {
         let file = OutputFile::prepare(path)?;
-        let checkpoint =
-            Self { file, interval: Self::DEFAULT_INTERVAL, limits: Limits::default(), saved: None };
+        let checkpoint = Self {
+            file,
+            interval: Self::DEFAULT_INTERVAL,
+            limits: Limits::default(),
+            marks_are_optional: false,
+            saved: None,
+        };
         match checkpoint.file.is_regular() {
             true => Ok(checkpoint),
             false => Err(checkpoint.refusal("cannot be a checkpoint: it is no regular file")),
@@ -94,6 +104,24 @@ impl Checkpoint {
         Self { limits, ..self }
     }
 
+    /// Whether to resume a History, Super or Investigator pattern under its base rule, if that is how
+    /// release 0.1.0 began the run.
+    #[must_use]
+    pub fn marks_optional(self, marks_are_optional: bool) -> Self {
+        Self { marks_are_optional, ..self }
+    }
+
+    /// Whether `pattern`, loaded from any file as it is stored, has the comment of a checkpoint but
+    /// not the cells that were saved with it.
+    pub fn is_altered(pattern: &Pattern) -> bool {
+        let mut stamps =
+            pattern.comments().iter().filter_map(|comment| comment.strip_prefix(STAMP));
+        stamps.next().is_some_and(|stamp| match stamp.split_once(BEFORE_CHECKSUM) {
+            Some((id, stated)) => stated != checksum(id, pattern),
+            None => true,
+        })
+    }
+
     /// The generation of the last advance's job that the file holds.
     pub fn saved(&self) -> Option<&BigUint> {
         self.saved.as_ref()
@@ -103,7 +131,7 @@ impl Checkpoint {
     /// is made from it, such as a part or a run under another rule, must not pass for that job's work.
     pub fn unmarked(pattern: Pattern) -> Pattern {
         let mut comments = pattern.comments().to_vec();
-        comments.retain(|comment| !is_mark(comment));
+        comments.retain(|comment| !is_stamp(comment));
         pattern.with_comments(comments)
     }
 
@@ -126,8 +154,11 @@ impl Checkpoint {
         mut on_event: impl FnMut(CheckpointEvent),
     ) -> Result<Pattern> {
         let target = start.generation() + checked_count(generations.into())?;
-        let job = Job::new(&start);
-        let pattern = self.resume(start, &job, &target)?;
+        let had_marks = start.rule().marks().is_some();
+        let (pattern, job) = self.resume(start, &target)?;
+        if had_marks && pattern.rule().marks().is_none() {
+            on_event(CheckpointEvent::MarksDropped);
+        }
         self.saved.iter().for_each(|saved| on_event(CheckpointEvent::Resumed(saved.clone())));
         if *pattern.generation() == target {
             return Ok(pattern);
@@ -165,17 +196,20 @@ impl Checkpoint {
     }
 
     /// The pattern to go on from: the saved one if there is one, else `start`.
-    fn resume(&mut self, start: Pattern, job: &Job, target: &BigUint) -> Result<Pattern> {
+    fn resume(&mut self, start: Pattern, target: &BigUint) -> Result<(Pattern, JobId)> {
         self.saved = None;
+        let mut job = JobId::new(&start);
         // An empty file, as `mktemp` leaves, holds nothing to lose.
         if self.file.path().metadata().map_or(true, |file| file.len() == 0) {
-            return Ok(start);
+            return Ok((start, job));
         }
         let (name, comments) = (start.name.clone(), start.comments.clone());
         let options = ReadOptions::default()
             .rules(RuleSearch::default().keep_history(true))
             .rule(start.rule().clone())
             .memory(self.limits.max_memory());
+        let job_without_marks =
+            if self.marks_are_optional { job.without_marks(&start)? } else { None };
         drop(start);
 
         let mut saved = match options.open(self.file.path()) {
@@ -186,6 +220,12 @@ impl Checkpoint {
                 return Err(self.refusal(&cause));
             }
         };
+        if let Some(other) = job_without_marks
+            && saved.comments().iter().any(|comment| other.is_named_by(comment))
+        {
+            saved = without_marks(&saved)?;
+            job = other;
+        }
         job.check(&saved).map_err(|cause| self.refusal(cause))?;
         let generation = saved.generation().clone();
         if generation > *target {
@@ -196,17 +236,17 @@ impl Checkpoint {
         self.saved = Some(generation);
         saved.name = name;
         saved.comments = comments;
-        Ok(saved)
+        Ok((saved, job))
     }
 
-    fn save(&mut self, pattern: &Pattern, job: &Job) -> Result<()> {
+    fn save(&mut self, pattern: &Pattern, job: &JobId) -> Result<()> {
         if self.saved.as_ref() != Some(pattern.generation()) {
             let options = WriteOptions::new(Format::Macrocell)
                 .gzip_for(self.file.path())
                 .max_bytes(u64::MAX)
                 .memory(self.limits.max_memory());
-            let marked = pattern.clone().with_comments([job.comment(pattern)]);
-            self.file.write(|out| options.write(&marked, out))?;
+            let stamped = pattern.clone().with_comments([job.comment(pattern)]);
+            self.file.write(|out| options.write(&stamped, out))?;
             self.saved = Some(pattern.generation().clone());
         }
         Ok(())
@@ -217,17 +257,17 @@ impl Checkpoint {
     }
 }
 
-fn is_mark(comment: &str) -> bool {
-    comment.starts_with(MARK) || comment.starts_with(VERSION_1_MARK)
+fn is_stamp(comment: &str) -> bool {
+    comment.starts_with(STAMP) || comment.starts_with(VERSION_1_STAMP)
 }
 
 /// What tells the checkpoints of one job from all other files.
-struct Job {
+struct JobId {
     id: String,
     version_1_id: String,
 }
 
-impl Job {
+impl JobId {
     fn new(start: &Pattern) -> Self {
         let cells = start.digest();
         let place = place(start);
@@ -246,38 +286,62 @@ impl Job {
         Self { id: id.finish(), version_1_id }
     }
 
-    /// The comment of the file that holds `saved`.
-    fn comment(&self, saved: &Pattern) -> String {
-        format!("{MARK}{}{BEFORE_CHECKSUM}{}", self.id, self.checksum(saved))
+    /// The job that release 0.1.0 made of this one's `start` by dropping its marks, if it could.
+    fn without_marks(&self, start: &Pattern) -> Result<Option<Self>> {
+        let Some(marks) = start.rule().marks() else { return Ok(None) };
+        if start.tree.states_used().into_iter().any(|state| marks.changes_evolution(state)) {
+            return Ok(None);
+        }
+        // With the base rule's own id, any new run under that rule would pass for this job.
+        let mut id = Checksum::default();
+        id.add(&self.id);
+        id.add("without marks");
+        Ok(Some(Self { id: id.finish(), ..Self::new(&without_marks(start)?) }))
     }
 
-    fn checksum(&self, saved: &Pattern) -> String {
-        let mut checksum = Checksum::default();
-        checksum.add(&self.id);
-        checksum.add(saved.digest());
-        checksum.add(place(saved));
-        checksum.finish()
+    fn is_named_by(&self, comment: &str) -> bool {
+        comment.strip_prefix(STAMP).is_some_and(|stamp| stamp.starts_with(&self.id))
+            || comment.strip_prefix(VERSION_1_STAMP) == Some(&self.version_1_id)
+    }
+
+    /// The comment of the file that holds `saved`.
+    fn comment(&self, saved: &Pattern) -> String {
+        format!("{STAMP}{}{BEFORE_CHECKSUM}{}", self.id, checksum(&self.id, saved))
     }
 
     /// Tells what is wrong with the file that `saved` was read from, unless it is this job's work.
     fn check(&self, saved: &Pattern) -> Result<(), &'static str> {
         const ANOTHER_JOB: &str = "is the checkpoint of another job: the pattern or rule differs";
-        let Some(comment) = saved.comments().iter().find(|comment| is_mark(comment)) else {
+        let Some(comment) = saved.comments().iter().find(|comment| is_stamp(comment)) else {
             return Err("exists and is not a checkpoint");
         };
-        if let Some(id) = comment.strip_prefix(VERSION_1_MARK) {
+        if let Some(id) = comment.strip_prefix(VERSION_1_STAMP) {
             return if id == self.version_1_id { Ok(()) } else { Err(ANOTHER_JOB) };
         }
-        let Some((id, checksum)) = comment[MARK.len()..].split_once(BEFORE_CHECKSUM) else {
+        let Some((id, stated)) = comment[STAMP.len()..].split_once(BEFORE_CHECKSUM) else {
             return Err("is damaged: its checksum is missing");
         };
         // The checksum covers the id, so in the file of another job neither is right.
-        match (id == self.id, checksum == self.checksum(saved)) {
+        match (id == self.id, stated == checksum(&self.id, saved)) {
             (true, true) => Ok(()),
             (false, false) => Err(ANOTHER_JOB),
             _ => Err("is damaged: what it holds does not match its checksum"),
         }
     }
+}
+
+fn checksum(id: &str, saved: &Pattern) -> String {
+    let mut checksum = Checksum::default();
+    checksum.add(id);
+    checksum.add(saved.digest());
+    checksum.add(place(saved));
+    checksum.finish()
+}
+
+/// The live cells of `pattern`, under its base rule.
+fn without_marks(pattern: &Pattern) -> Result<Pattern> {
+    let tree = pattern.tree.map_states(1, |state| state & 1)?;
+    Ok(Pattern { tree, rule: pattern.rule().base(), ..pattern.clone() })
 }
 
 /// The position and generation of `pattern`. They can have thousands of digits, more than Golly takes

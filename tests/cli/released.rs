@@ -1,6 +1,6 @@
 //! What release 0.1.0 wrote must still be read, and its flags and JSON keys must still be there.
 //!
-//! The files in `released/` were written by that release from `patterns/` and `Fade.rule`, and
+//! The files in `released/` were written by that release from `patterns/` and the rule files, and
 //! `info.jsonl` is what it said of them. Never write them again with a later build.
 
 use std::fs;
@@ -61,6 +61,73 @@ fn its_checkpoint_of_a_table_is_resumed_and_gets_a_checksum() {
 }
 
 #[test]
+fn its_checkpoint_that_dropped_marks_goes_on_without_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.mc", stored("marks-checkpoint.mc"));
+    let info = |flags: &str| sandbox.run(&format!("info b2o$2o$bo! --json {flags}"));
+    info("-r LifeHistory --keep-history -g 30 --checkpoint c.mc").fails(2, "another job");
+    for (saved, count) in [(20, 30), (30, 40)] {
+        let resumed = info(&format!("-r LifeHistory -g {count} --checkpoint c.mc"));
+        assert_eq!(resumed.ok(), info(&format!("-g {count}")).ok());
+        assert!(resumed.stderr.contains(&format!("resuming from generation {saved}")));
+        assert!(resumed.stderr.contains("began without marks"));
+    }
+    info("-g 10 --checkpoint new.mc").ok();
+    info("-r LifeHistory -g 20 --checkpoint new.mc").fails(2, "another job");
+}
+
+#[test]
+fn a_checkpoint_that_is_opened_as_a_pattern_is_checked() {
+    let sandbox = Sandbox::new();
+    sandbox.run("info b2o$2o$bo! -r LifeHistory -g 20 --checkpoint c.mc").ok();
+    let is_noted = |flags| sandbox.run(&format!("info c.mc {flags}")).stderr.contains("checksum");
+    assert_eq!(["", "--keep-history", "-r B36/S23"].map(is_noted), [false; 3]);
+    sandbox.write("c.mc", sandbox.read("c.mc").replace("#G 20", "#G 21"));
+    assert!(is_noted("--keep-history"));
+}
+
+#[test]
+fn its_searches_of_mirror_images_go_on_and_say_so() {
+    for (name, rule, soups) in [("hexagonal", "B2/S34H", 20), ("one-sided", "Drift", 3)] {
+        let sandbox = Sandbox::new();
+        sandbox.write("Drift.rule", stored("Drift.rule"));
+        sandbox.write("old.json", stored(&format!("search-{name}.json")));
+        let search = |flags: &str| sandbox.run(&format!("search --rule {rule} --root a {flags}"));
+        search(&format!("--first {soups} --soups 2 -o new.json")).ok();
+        let sum = sandbox.run("search --merge new.json old.json --json");
+        assert_eq!(sum.json()["mirrored"][0]["soups"], soups.to_string());
+
+        // The second time, the file is of today's version.
+        for saved in [soups, soups + 2] {
+            let resumed = search(&format!("--soups {} --checkpoint old.json --json", soups + 2));
+            assert!(resumed.stderr.contains(&format!("resuming after {saved} soups")), "{name}");
+            assert!(resumed.stderr.contains("mirror images"));
+            assert_eq!(resumed.ok(), sum.ok());
+        }
+        let haul = sandbox.run("search --merge old.json --haul");
+        let (_, samples) = haul.ok().split_once("@SAMPLE_SOUPIDS").unwrap();
+        let numbers = samples.split_whitespace().filter_map(|word| word.parse::<u32>().ok());
+        assert!(numbers.min().is_some_and(|least| least >= soups));
+    }
+}
+
+#[test]
+fn its_search_with_marks_is_counted_again_without() {
+    let sandbox = Sandbox::new();
+    let old = String::from_utf8(stored("search-marks.json")).unwrap();
+    sandbox.write("old.json", &old);
+    let search = |flags| sandbox.run(&format!("search --checkpoint old.json --json {flags}"));
+    search("--rule B36/S23 --soups 3").fails(2, "not a checkpoint of this search");
+    search("--rule LifeHistory --soups 0").ok();
+    assert_eq!(sandbox.read("old.json"), old);
+
+    let resumed = search("--rule LifeHistory --soups 3");
+    assert!(resumed.stderr.contains("counted again"));
+    assert_eq!(resumed.ok(), sandbox.run("search --root a --soups 3 --json").ok());
+    assert_eq!(sandbox.read("old.json"), resumed.ok());
+}
+
+#[test]
 fn its_searches_are_resumed_and_merged_under_todays_codes() {
     for (name, rule) in [("life", "B3/S23"), ("generations", "23/3/3"), ("table", "Fade")] {
         let sandbox = Sandbox::new();
@@ -80,7 +147,6 @@ fn its_searches_are_resumed_and_merged_under_todays_codes() {
 #[test]
 fn its_searches_that_cannot_be_converted_open_whole_and_are_kept_apart() {
     for (name, rule, cause) in [
-        ("hexagonal", "B2/S34H", "other soups"),
         ("marks", "LifeHistory", "counted the marks"),
         ("table", "Fade --rules-dir rules", "where its rule is found"),
     ] {
@@ -93,11 +159,6 @@ fn its_searches_that_cannot_be_converted_open_whole_and_are_kept_apart() {
         sandbox.run(&format!("search --rule {rule} --root b --soups 1 -o new.json")).ok();
         sandbox.run("search --merge old.json new.json").fails(2, cause);
         sandbox.run("search --merge new.json old.json").fails(2, cause);
-        if name != "table" {
-            let resume = format!("search --rule {rule} --soups 30 --checkpoint old.json");
-            sandbox.run(&resume).fails(2, cause);
-            assert_eq!(sandbox.read("old.json"), old);
-        }
     }
 }
 

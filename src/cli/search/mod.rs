@@ -82,7 +82,9 @@ impl Args {
         let output = Output::prepare(self.output.as_deref())?;
         match &self.merge[..] {
             [] => self.search(&session, &output)?,
-            [first, others @ ..] => self.print(&self.sum(first, others, &session)?, &output)?,
+            [first, others @ ..] => {
+                self.print(&self.sum(first, others, &session)?, &output, &session)?
+            }
         }
         Ok(Status::Done)
     }
@@ -123,6 +125,10 @@ impl Args {
         let name = printable(&path.to_string_lossy());
         if let Some(soups) = checkpoint.as_ref().and_then(SearchCheckpoint::saved) {
             session.note(format_args!("resuming after {soups} soups in {name}"));
+        } else if let Some(soups) = checkpoint.as_ref().and_then(SearchCheckpoint::recounted) {
+            session.note(format_args!(
+                "the {soups} soups in {name} were counted with marks, and are counted again without"
+            ));
         } else if self.root.is_none() {
             session.note(format_args!("the root is {}", result.ranges()[0].root));
         }
@@ -139,7 +145,7 @@ impl Args {
             None => options.resume(&mut result, watch),
         };
         monitor.finish(&result);
-        self.print(&result, output)?;
+        self.print(&result, output, session)?;
 
         let Err(error) = outcome else { return Ok(()) };
         let soups = result.soups();
@@ -162,7 +168,10 @@ impl Args {
         Ok(sum)
     }
 
-    fn print(&self, result: &SearchResult, output: &Output) -> Result<()> {
+    fn print(&self, result: &SearchResult, output: &Output, session: &Session) -> Result<()> {
+        for range in result.mirrored() {
+            session.note(format_args!("{range}: release 0.1.0 counted their mirror images"));
+        }
         let named_json =
             self.output.as_ref().is_some_and(|path| output::has_extension(path, "json"));
         output.write_even_if_stopping(|out| {

@@ -10,6 +10,9 @@ pub fn write(result: &SearchResult, out: &mut dyn Write) -> io::Result<()> {
     for range in result.ranges() {
         write!(out, "; {range}")?;
     }
+    for range in result.mirrored() {
+        write!(out, "\nmirrored left to right: {range}")?;
+    }
     write!(out, "\n{} soups left {objects} objects", result.soups())?;
     if result.unsettled() > 0 {
         write!(out, "; {} never settled", result.unsettled())?;
