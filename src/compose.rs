@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::pattern::{EditOptions, Pattern};
 use crate::tree::{Combine, Transform, Tree};
-use crate::universe::{Control, Universe};
+use crate::universe::Universe;
 
 /// One change to a [`Part`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -115,10 +115,8 @@ impl EditOptions {
     }
 
     pub(crate) fn advanced(&self, pattern: Pattern, count: BigInt) -> Result<Pattern> {
-        let mut universe = Universe::with_limits(pattern, self.limits);
-        let watch =
-            |_: &_| self.allowance().afford(0).map_or(Control::Stop, |()| Control::Continue);
-        universe.advance_with(count, watch)?;
+        let mut universe = Universe::with_context(pattern, self.context.clone());
+        universe.advance(count)?;
         universe.into_pattern()
     }
 }

@@ -36,6 +36,8 @@ mod transform;
 
 mod host;
 
+mod context;
+
 mod rule;
 
 #[cfg(test)]
@@ -88,6 +90,8 @@ pub use count::parse_count;
 pub use error::{Error, ErrorKind, Result, SyntaxError, printable};
 pub use geometry::{Point, Rect};
 
+pub use context::{CancelHandle, Context, Control, Limits, Progress};
+
 pub use rule::{Rule, RuleSearch};
 
 pub use transform::Orientation;
@@ -103,9 +107,7 @@ pub use host::file::OutputFile;
 pub use host::memory::{cap_default_memory, default_memory};
 #[cfg(target_family = "wasm")]
 pub use host::system::set_clock;
-pub use universe::{
-    CancelHandle, Checkpoint, CheckpointEvent, Control, Limits, Progress, Universe,
-};
+pub use universe::{Checkpoint, CheckpointEvent, Universe};
 
 pub use analysis::{
     CensusEntry, Cycle, Diff, Emission, IdentifyOptions, Identity, Kind, Object, ObjectTotals,

@@ -11,7 +11,7 @@ use crate::geometry::Rect;
 use crate::pattern::{EditOptions, Pattern};
 use crate::rule::Topology;
 use crate::tree::{Combine, Tree};
-use crate::universe::{Control, Universe};
+use crate::universe::Universe;
 
 /// How long a pattern is run to see whether it leaves its tiles, in cells times generations.
 const WORK_LIMIT: u64 = 1 << 23;
@@ -192,9 +192,7 @@ impl EditOptions {
             pattern.rule = pattern.rule.unbounded();
         }
         let range = u64::from(pattern.rule.range());
-        let mut universe = Universe::with_limits(pattern, self.limits);
-        let watch =
-            |_: &_| self.allowance().afford(0).map_or(Control::Stop, |()| Control::Continue);
+        let mut universe = Universe::with_context(pattern, self.context.for_part());
         let mut seen = HashSet::new();
         let mut elapsed = 0;
         let mut work = 0;
@@ -212,8 +210,7 @@ impl EditOptions {
             let affordable = (WORK_LIMIT - work).div_ceil(population);
             let step = (clearance / range).min(elapsed).saturating_add(1).min(affordable);
             drop(now);
-            self.allowance().afford(0)?;
-            universe.advance_with(step, watch)?;
+            universe.advance(step)?;
             elapsed += step;
             work += (step * population).max(LEAST_WORK);
         }

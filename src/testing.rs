@@ -2,6 +2,7 @@
 
 use proptest::test_runner::{Config, RngSeed};
 
+use crate::context::{CancelHandle, Context};
 use crate::geometry::Point;
 use crate::host::clock::Clock;
 use crate::host::limits::Limits;
@@ -32,6 +33,13 @@ pub fn eager() -> Limits {
     let (eager_threads, narrowest_large) = (true, Some(3));
     let tuning = Tuning { clock, time_slice, eager_threads, narrowest_large, ..Tuning::default() };
     Limits { tuning, ..Limits::default() }
+}
+
+/// A context whose handle is cancelled.
+pub fn cancelled() -> Context {
+    let handle = CancelHandle::default();
+    handle.cancel();
+    Context::default().cancel_handle(handle)
 }
 
 /// Settings under which a property test tries the same `cases` cases on every run.

@@ -181,9 +181,6 @@ fn advancing() -> Result<()> {
     assert_eq!(universe.bounds()?, Some(Rect::new(-240, -258, 501, 525)));
     assert_eq!(universe.pattern()?, start.advanced(1103)?);
 
-    let handle: CancelHandle = universe.cancel_handle();
-    handle.cancel();
-    assert!(matches!(universe.advance(1), Err(Error::Cancelled)));
     universe.load(start.clone());
     universe.set_rule("B/S".parse()?)?;
     universe.advance(BigInt::from(1))?;

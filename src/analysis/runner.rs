@@ -58,7 +58,7 @@ impl Reporter<'_> {
             let progress = Progress {
                 generation: self.generation.into(),
                 memory: self.memory,
-                is_short_of_memory: false,
+                ..Progress::default()
             };
             match (self.report)(&progress) {
                 Control::Continue => {}

@@ -108,7 +108,8 @@ fn watch(edit: &EditOptions) -> impl FnMut(&Progress) -> Control {
 
 /// After how many generations `object` repeats, if it does within [`MAX_PERIOD`].
 pub fn period(object: &Pattern, edit: &EditOptions) -> Result<Option<usize>> {
-    let options = IdentifyOptions::default().max_generations(MAX_PERIOD).limits(edit.limits);
+    let options =
+        IdentifyOptions::default().max_generations(MAX_PERIOD).limits(edit.context.limits);
     // Otherwise a small budget would lose the matches in other phases without a word.
     let cycle = options.fail_without_memory(true).cycle_with(object, watch(edit))?;
     Ok(cycle.and_then(|cycle| cycle.period.try_into().ok()))
@@ -118,7 +119,7 @@ pub fn period(object: &Pattern, edit: &EditOptions) -> Result<Option<usize>> {
 pub fn phases(object: Pattern, edit: &EditOptions) -> Result<Vec<Pattern>> {
     let period = period(&object, edit)?;
     let allowance = edit.allowance();
-    let mut universe = Universe::with_limits(object.clone(), edit.limits);
+    let mut universe = Universe::with_limits(object.clone(), edit.context.limits);
     let (mut phases, mut held) = (vec![object], 0);
     while phases.len() < period.unwrap_or(1) {
         universe.advance_with(1, watch(edit))?;

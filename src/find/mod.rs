@@ -112,7 +112,7 @@ impl FindOptions {
         // What the process has left already takes account of what is held, but a limit does not.
         let room = |held: u64| {
             let allowance = self.edit.allowance();
-            let unheld = self.edit.limits.max_memory().saturating_sub(held);
+            let unheld = self.edit.context.limits.max_memory().saturating_sub(held);
             Allowance { memory: allowance.memory.min(unheld), ..allowance }
         };
         for Form { shape, .. } in &*forms {

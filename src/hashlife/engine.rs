@@ -8,9 +8,9 @@ use super::parallel::Parallel;
 use super::result::WaveScratch;
 use super::stack::Stack;
 use super::store::{Key, Store};
+use crate::context::CurrentContext;
 use crate::error::Result;
 use crate::geometry::Point;
-use crate::host::cancel::CancelHandle;
 use crate::host::limits::Limits;
 use crate::host::memory::Budget;
 use crate::host::sharing::Sharing;
@@ -81,7 +81,7 @@ pub struct HashLife {
     pub(super) polled_at: u64,
     pub(super) tuning: Tuning,
     /// Ends a collection early, and the load or the jump that needed it.
-    pub cancel: CancelHandle,
+    pub context: CurrentContext,
 }
 
 impl HashLife {
@@ -120,7 +120,7 @@ impl HashLife {
             quota: (tuning.time_slice / (RESULT_COST[0] + 4 * RESULT_COST[1])).max(1),
             polled_at: 0,
             tuning,
-            cancel: CancelHandle::default(),
+            context: CurrentContext::default(),
         }
     }
 

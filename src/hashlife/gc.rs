@@ -3,8 +3,8 @@
 use super::engine::{HashLife, Root};
 use super::stack::Stack;
 use super::store::{Full, Keep, Key, Roots, StepSize, Visit};
+use crate::context::CurrentContext;
 use crate::error::Result;
-use crate::host::cancel::CancelHandle;
 use crate::tree::{Level, NodeId};
 
 impl HashLife {
@@ -16,7 +16,7 @@ impl HashLife {
         mut step: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<T> {
         loop {
-            self.store.reindex(&mut self.pool, &self.cancel)?;
+            self.store.reindex(&mut self.pool, &self.context)?;
             let error = match step(self) {
                 Ok(value) => return Ok(value),
                 Err(error) => error,
@@ -28,7 +28,7 @@ impl HashLife {
                 2 => Keep::Within(0),
                 _ => return Err(error),
             };
-            let survivors = self.collect(keep, &self.cancel.clone())?;
+            let survivors = self.collect(keep, &self.context.clone())?;
             *attempts += 1;
             // With less room than this, nearly all the time would go into collecting.
             if survivors / 2 * 3 > limit {
@@ -42,7 +42,7 @@ impl HashLife {
         let is_due = |every| self.work.results >= every * (self.work.collections + 1);
         if self.tuning.collect_every.is_some_and(is_due) {
             let keep = if self.work.collections % 3 == 2 { Keep::Within(0) } else { Keep::Best };
-            self.collect(keep, &self.cancel.clone())?;
+            self.collect(keep, &self.context.clone())?;
         }
         self.with_room(attempts, |life| {
             let bytes = life.stacks.iter().map(Stack::bytes).sum::<u64>();
@@ -62,16 +62,16 @@ impl HashLife {
 
     /// Between jumps, keeps only the results that fit in about `bytes`. Nothing cancels this.
     pub fn shrink(&mut self, bytes: u64) {
-        let _ = self.collect(Keep::Within(bytes), &CancelHandle::default());
+        let _ = self.collect(Keep::Within(bytes), &CurrentContext::default());
     }
 
     /// Collects, and returns the memory that the survivors need.
-    fn collect(&mut self, keep: Keep, cancel: &CancelHandle) -> Result<u64> {
+    fn collect(&mut self, keep: Keep, context: &CurrentContext) -> Result<u64> {
         self.work.collections += 1;
         self.work.cost += self.store.bytes();
         let Self { store, pool, root, request, stacks, .. } = self;
         stacks.iter_mut().for_each(Stack::trim);
-        store.collect(&mut EngineRoots { root, request, stacks }, keep, pool, cancel)
+        store.collect(&mut EngineRoots { root, request, stacks }, keep, pool, context)
     }
 }
 

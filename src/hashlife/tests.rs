@@ -122,7 +122,7 @@ fn many_threads_that_stall_collect_and_are_interrupted_agree_with_one_that_does_
 fn a_cancellation_ends_a_collection_and_its_jump_and_loses_no_cell() {
     let (rule, cells) = (Rule::life(), soup(4, 60, 60, 2));
     let mut life = engine(&rule, &cells, collecting(30, 1));
-    life.cancel.cancel();
+    life.context.set(&crate::testing::cancelled());
     // The caller never says stop, so only a collection can notice.
     let halt = life.jump(&100u32.into(), false, &mut |_| true);
     assert!(matches!(halt, Err(Halt::Interrupted(_))) && life.work.collections == 1);
@@ -130,7 +130,7 @@ fn a_cancellation_ends_a_collection_and_its_jump_and_loses_no_cell() {
     assert!(matches!(life.jump(&100u32.into(), false, &mut |_| true), Err(Halt::Interrupted(_))));
     assert_eq!(cells_of(&life.tree()), cells);
 
-    assert!(life.cancel.check().is_err());
+    life.context.set(&crate::Context::default());
     life.jump(&100u32.into(), false, &mut |_| true).unwrap();
     assert_eq!(cells_of(&life.tree()), naive::advance(&cells, &rule, 0, 100));
 }

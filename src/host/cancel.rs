@@ -6,26 +6,24 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::error::{Error, Result};
 
-/// Stops long work from another thread: an advance of a [`Universe`](crate::Universe), or any call
-/// whose options hold a clone of this handle.
+/// Stops, from any thread, all the work whose [`Context`](crate::Context) holds a clone of it.
 #[derive(Clone, Debug, Default)]
 pub struct CancelHandle(Arc<AtomicBool>);
 
 impl CancelHandle {
-    /// Makes the work that is running, or else the next, return [`Error::Cancelled`]. Later work
-    /// runs normally.
+    /// Makes that work, running or yet to start, fail with [`Cancelled`](crate::Error::Cancelled).
+    /// It cannot be undone: further work needs a new handle.
     pub fn cancel(&self) {
         self.0.store(true, Relaxed);
     }
 
-    /// Fails if a cancellation is waiting, and leaves it so for the rest of the work to see.
-    pub(crate) fn peek(&self) -> Result<()> {
-        if self.0.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    /// Whether it has been cancelled.
+    #[inline]
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Relaxed)
     }
 
-    /// Fails if a cancellation was waiting, which it then no longer is.
     pub(crate) fn check(&self) -> Result<()> {
-        let waiting = self.0.load(Relaxed) && self.0.swap(false, Relaxed);
-        if waiting { Err(Error::Cancelled) } else { Ok(()) }
+        if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
     }
 }

@@ -1,10 +1,9 @@
 //! Making patterns from patterns within a memory limit, and so that it can be cancelled.
 
 use super::Pattern;
+use crate::context::{CancelHandle, Context, Limits};
 use crate::error::Result;
 use crate::geometry::Rect;
-use crate::host::cancel::CancelHandle;
-use crate::host::limits::Limits;
 use crate::host::memory::Budget;
 use crate::transform::Orientation;
 use crate::tree::{Allowance, Combine, Transform};
@@ -27,21 +26,26 @@ use crate::tree::{Allowance, Combine, Transform};
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct EditOptions {
-    pub(crate) limits: Limits,
-    pub(crate) cancel: Option<CancelHandle>,
+    pub(crate) context: Context,
 }
 
 impl EditOptions {
-    /// Keeps within this memory, and advances with these threads.
+    /// Keeps within the limits of `context`, reports to it and stops for it.
     #[must_use]
-    pub fn limits(self, limits: Limits) -> Self {
-        Self { limits, ..self }
+    pub fn context(self, context: Context) -> Self {
+        Self { context }
     }
 
-    /// Stops when `handle` is cancelled.
+    /// Short for a [`context`](Self::context) with these limits.
+    #[must_use]
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { context: self.context.with_limits(limits) }
+    }
+
+    /// Short for a [`context`](Self::context) with this handle.
     #[must_use]
     pub fn cancel_handle(self, handle: CancelHandle) -> Self {
-        Self { cancel: Some(handle), ..self }
+        Self { context: self.context.cancel_handle(handle) }
     }
 
     /// The cells that `how` keeps, with the rule, generation, name and comments of `first`.
@@ -73,7 +77,7 @@ impl EditOptions {
     }
 
     pub(crate) fn allowance(&self) -> Allowance<'_> {
-        let memory = Budget(self.limits.memory).left();
-        Allowance { memory, cancel: self.cancel.as_ref() }
+        let memory = Budget(self.context.limits.memory).left();
+        Allowance { memory, context: Some(&self.context) }
     }
 }

@@ -1,24 +1,24 @@
 //! The one place where an operation on trees learns that it must stop.
 
+use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::host::cancel::CancelHandle;
 
 /// The memory that one operation may take, and the handle that can cancel it.
 #[derive(Clone, Copy, Debug)]
 pub struct Allowance<'a> {
     /// In bytes, for the result and the working memory together.
     pub memory: u64,
-    pub cancel: Option<&'a CancelHandle>,
+    pub context: Option<&'a Context>,
 }
 
 impl Allowance<'_> {
     /// For an operation whose result is at most a few times the size of its input.
-    pub const UNLIMITED: Self = Self { memory: u64::MAX, cancel: None };
+    pub const UNLIMITED: Self = Self { memory: u64::MAX, context: None };
 
     /// Fails if the operation was cancelled, or may not hold `needed` bytes.
     #[inline]
     pub fn afford(self, needed: u64) -> Result<()> {
-        self.cancel.map_or(Ok(()), CancelHandle::check)?;
+        self.context.map_or(Ok(()), Context::tick)?;
         if needed > self.memory {
             return Err(Error::Memory { needed, limit: self.memory });
         }
@@ -28,6 +28,6 @@ impl Allowance<'_> {
 
 impl From<u64> for Allowance<'_> {
     fn from(memory: u64) -> Self {
-        Self { memory, cancel: None }
+        Self { memory, context: None }
     }
 }

@@ -4,13 +4,28 @@ use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
 
 use super::schedule::Estimate;
-use super::watch::{Control, Status};
+use crate::context::Control;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::tree::{Moments, Tree};
 
+/// What a backend says about itself.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Status {
+    /// About the nanoseconds of all its work so far. It is counted, never timed.
+    pub cost: u64,
+    /// The bytes in use.
+    pub memory: u64,
+    /// About the generations that the work of this call is worth, if that is more than it has finished.
+    pub progress: f64,
+    /// The generations in its stride, if it has one.
+    pub stride: u64,
+    pub is_short_of_memory: bool,
+}
+
 /// Is told a backend's status, and how to find the generations that it has finished in this call,
-/// and says whether to go on. Once it has said to pause or stop, it keeps saying so.
+/// and says whether to go on. Once it has said to pause or stop, it keeps saying so. A pause waits for
+/// a point at which little work is lost.
 pub type Supervisor<'a> = dyn FnMut(Status, &dyn Fn() -> BigUint) -> Control + 'a;
 
 /// How the next advances relate to the whole job.

@@ -18,8 +18,8 @@ use std::time::{Duration, Instant};
 use num_bigint::{BigInt, BigUint};
 
 use super::state::Universe;
-use super::watch::{Control, Progress};
 use crate::checksum::Checksum;
+use crate::context::{Control, Progress};
 use crate::error::{Error, Result, printable};
 use crate::format::{Format, ReadOptions, WriteOptions};
 use crate::geometry::checked_count;

@@ -5,8 +5,7 @@
 
 use num_bigint::BigUint;
 
-use super::backend::{Backend, Supervisor};
-use super::watch::Status;
+use super::backend::{Backend, Status, Supervisor};
 use crate::error::Result;
 use crate::geometry::Rect;
 use crate::rule::{Grid, Rule};

@@ -11,14 +11,11 @@ mod grid;
 mod plane;
 mod schedule;
 mod state;
-mod watch;
 
-pub use crate::host::cancel::CancelHandle;
-pub use crate::host::limits::Limits;
+pub use crate::context::{Control, Limits, Progress};
 pub use checkpoint::{Checkpoint, CheckpointEvent};
 pub(crate) use grid::Surface;
 pub use state::Universe;
-pub use watch::{Control, Progress};
 
 #[cfg(test)]
 mod tests;

@@ -1,19 +1,19 @@
 //! A pattern in motion.
 
 use std::fmt;
+use std::time::Duration;
 
 use num_bigint::{BigInt, BigUint};
 use num_traits::Zero;
 
-use super::backend::{self, Backend};
+use super::backend::{self, Backend, Status, Supervisor};
 use super::filled::Filled;
 use super::grid::{OnGrid, larger_engine};
 use super::plane::{self, CycleWatch};
-use super::watch::{Control, Progress, Watch};
-use crate::error::{Error, Result};
+use crate::context::{Context, Control, CurrentContext, Limits, Progress};
+use crate::error::Result;
 use crate::geometry::{Rect, checked_count};
-use crate::host::cancel::CancelHandle;
-use crate::host::limits::Limits;
+use crate::host::clock::{Instant, Stopwatch};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::rule::program::Program;
@@ -22,7 +22,8 @@ use crate::tree::Tree;
 /// A pattern that can be advanced again and again, remembering what it has computed.
 ///
 /// After any error, a cancellation included, it is still valid, at the generation that
-/// [`generation`](Self::generation) gives.
+/// [`generation`](Self::generation) gives. If its [`Context`] has stopped, it advances again once
+/// [`set_context`](Self::set_context) has given it another.
 ///
 /// ```
 /// use lifejump::{Pattern, Universe};
@@ -40,8 +41,9 @@ pub struct Universe {
     held: Held,
     /// Made by the first advance under a rule.
     engine: Option<Box<dyn Backend>>,
-    limits: Limits,
-    cancel: CancelHandle,
+    context: Context,
+    /// The same, as the engine holds it.
+    engine_context: CurrentContext,
 }
 
 /// Who has the current cells.
@@ -53,15 +55,19 @@ enum Held {
 }
 
 /// What runs `rule`.
-pub(super) fn engine_for(rule: &Rule, limits: &Limits, cancel: &CancelHandle) -> Box<dyn Backend> {
+pub(super) fn engine_for(
+    rule: &Rule,
+    limits: &Limits,
+    context: &CurrentContext,
+) -> Box<dyn Backend> {
     if let Some((grid, with_space)) = rule.grid().zip(rule.with_state_for_space()) {
-        return Box::new(Filled::new(rule, grid, engine_for(&with_space, limits, cancel)));
+        return Box::new(Filled::new(rule, grid, engine_for(&with_space, limits, context)));
     }
     match (rule.grid(), rule.program()) {
-        (Some(grid), _) => Box::new(OnGrid::new(rule, grid, limits, cancel)),
+        (Some(grid), _) => Box::new(OnGrid::new(rule, grid, limits, context)),
         (None, Program::Larger(larger)) => larger_engine(rule, &larger, limits),
         (None, program) => {
-            let backend = plane::engine(&program, rule.planes(), limits, cancel);
+            let backend = plane::engine(&program, rule.planes(), limits, context);
             Box::new(CycleWatch::new(backend, rule.is_strobing(), limits))
         }
     }
@@ -75,7 +81,24 @@ impl Universe {
 
     /// A universe that keeps within `limits`.
     pub fn with_limits(pattern: Pattern, limits: Limits) -> Self {
-        Self { pattern, held: Held::Pattern, engine: None, limits, cancel: CancelHandle::default() }
+        Self::with_context(pattern, Context::new(limits))
+    }
+
+    /// A universe that keeps within the limits of `context`, reports to it and stops for it.
+    pub fn with_context(pattern: Pattern, context: Context) -> Self {
+        let engine_context = CurrentContext::default();
+        Self { pattern, held: Held::Pattern, engine: None, context, engine_context }
+    }
+
+    /// Reports to `context` from now on, and stops for it alone. What was computed is still
+    /// remembered, so the limits stay as they were.
+    pub fn set_context(&mut self, context: Context) {
+        self.context = context.with_limits(self.context.limits);
+    }
+
+    /// The context in force.
+    pub fn context(&self) -> &Context {
+        &self.context
     }
 
     /// The generation that the cells are at.
@@ -88,53 +111,94 @@ impl Universe {
         self.pattern.rule()
     }
 
-    /// A handle with which another thread can stop an advance, even while that frees memory. The
-    /// generation may then be the one at which it began, but what was computed is still remembered.
-    pub fn cancel_handle(&self) -> CancelHandle {
-        self.cancel.clone()
-    }
-
     /// Advances by exactly `generations`, which may be any integer type and must not be negative.
     pub fn advance(&mut self, generations: impl Into<BigInt>) -> Result<()> {
-        self.advance_with(generations, |_| Control::Continue)
+        self.advance_until(generations.into(), || false)
     }
 
-    /// Like [`advance`](Self::advance), but calls `on_progress` about 50 times a second and does as
-    /// it says. After [`Control::Pause`] fewer generations may have passed than were asked for.
+    /// Advances by `generations`, or by fewer if that takes over `time`. It then ends at the next
+    /// point where little work is lost, and never before it has got somewhere.
+    pub fn advance_for(&mut self, generations: impl Into<BigInt>, time: Duration) -> Result<()> {
+        let start = Instant::now();
+        self.advance_until(generations.into(), || start.elapsed() >= time)
+    }
+
+    fn advance_until(&mut self, count: BigInt, should_pause: impl Fn() -> bool) -> Result<()> {
+        let context = self.context.clone();
+        let start = self.generation().clone();
+        // Threads that pass work around can show fewer generations than they did before.
+        let mut most_done = BigUint::ZERO;
+        self.run(count, &mut |status: Status, done: &dyn Fn() -> BigUint| {
+            let outcome = context.report(|progress| {
+                progress.memory = status.memory;
+                progress.is_short_of_memory = status.is_short_of_memory;
+                if !context.is_part() {
+                    most_done = done().max(std::mem::take(&mut most_done));
+                    progress.generation = &start + &most_done;
+                }
+            });
+            match outcome {
+                Err(_) => Control::Stop,
+                Ok(()) if should_pause() => Control::Pause,
+                Ok(()) => Control::Continue,
+            }
+        })
+    }
+
+    #[doc(hidden)]
     pub fn advance_with(
         &mut self,
         generations: impl Into<BigInt>,
         mut on_progress: impl FnMut(&Progress) -> Control,
     ) -> Result<()> {
-        let outcome = self.run(&checked_count(generations.into())?, &mut on_progress);
-        if let Err(Error::Cancelled) = outcome {
-            self.cancel.check()?;
-        }
-        outcome
+        let start = self.generation().clone();
+        let mut stopwatch = Stopwatch::new(self.context.limits.tuning.clock);
+        let (mut waited, mut verdict) = (Duration::ZERO, Control::Continue);
+        let context = self.context.clone();
+        self.run(generations.into(), &mut |status: Status, done: &dyn Fn() -> BigUint| {
+            waited += stopwatch.lap();
+            if context.poll().is_err() {
+                verdict = Control::Stop;
+            }
+            if verdict != Control::Stop && waited >= Duration::from_millis(20) {
+                waited = Duration::ZERO;
+                let Status { memory, is_short_of_memory, .. } = status;
+                let generation = &start + done();
+                match on_progress(&Progress {
+                    generation,
+                    memory,
+                    is_short_of_memory,
+                    ..Progress::default()
+                }) {
+                    Control::Continue => {}
+                    said => verdict = said,
+                }
+            }
+            verdict
+        })
     }
 
-    fn run(
-        &mut self,
-        count: &BigUint,
-        callback: &mut dyn FnMut(&Progress) -> Control,
-    ) -> Result<()> {
+    pub(super) fn run(&mut self, count: BigInt, supervisor: &mut Supervisor) -> Result<()> {
+        let count = &checked_count(count)?;
         checked_count((self.generation() + count).into())?;
-        self.cancel.peek()?;
+        if !self.context.is_part() {
+            self.context.set_progress(|progress| progress.generation.clone_from(self.generation()));
+        }
+        self.context.poll()?;
         if count.is_zero() {
             return Ok(());
         }
         let Pattern { rule, tree, generation, .. } = &mut self.pattern;
+        let limits = &self.context.limits;
+        self.engine_context.set(&self.context);
         let engine =
-            self.engine.get_or_insert_with(|| engine_for(rule, &self.limits, &self.cancel));
+            self.engine.get_or_insert_with(|| engine_for(rule, limits, &self.engine_context));
         if self.held == Held::Pattern {
             engine.load(tree)?;
         }
         (*tree, self.held) = (Tree::empty(rule.planes()), Held::Engine);
-        let mut watch =
-            Watch::new(generation.clone(), &self.cancel, self.limits.tuning.clock, callback);
-        let supervisor = &mut |status, done: &dyn Fn() -> BigUint| watch.poll(status, done);
         let advance = backend::drive(&mut **engine, count, generation.bit(0), supervisor);
-        if self.limits.tuning.trace {
+        if limits.tuning.trace {
             let seconds = engine.status().cost as f64 / 1e9;
             eprintln!("lifejump: ends on {}, having cost {seconds:.4} s", engine.name());
         }

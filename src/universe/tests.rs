@@ -2,6 +2,7 @@ use num_bigint::BigUint;
 use proptest::prelude::*;
 
 use super::*;
+use crate::context::{CancelHandle, Context};
 use crate::hashlife::reference;
 use crate::host::tuning::Method;
 use crate::testing::{RULES, cells_of, eager, pattern_of, picture, seeded, soup};
@@ -164,8 +165,9 @@ fn a_cancellation_in_a_collection_keeps_nearly_all_that_was_reported() {
     let start = life_soup(3, 60).with_rule("B34/S34".parse().unwrap()).unwrap();
     let mut limits = eager().threads(1);
     (limits.tuning.method, limits.tuning.collect_every) = (Some(Method::HashLife), Some(3000));
-    let mut universe = Universe::with_limits(start, limits);
-    let handle = universe.cancel_handle();
+    let handle = CancelHandle::default();
+    let context = Context::new(limits).cancel_handle(handle.clone());
+    let mut universe = Universe::with_context(start, context);
     let watch = |progress: &Progress| {
         if progress.generation >= 600u32.into() {
             handle.cancel();
@@ -190,10 +192,11 @@ fn a_soup_ends_alike_however_it_is_cut_into_advances_and_shared_among_threads() 
 }
 
 #[test]
-fn a_cancellation_stops_one_advance_only() {
-    let mut universe = Universe::new(glider());
-    universe.cancel_handle().cancel();
+fn a_cancellation_holds_until_there_is_another_context() {
+    let mut universe = Universe::with_context(glider(), crate::testing::cancelled());
     assert!(matches!(universe.advance(4), Err(Error::Cancelled)));
+    assert!(matches!(universe.advance(4), Err(Error::Cancelled)));
+    universe.set_context(Context::default());
     universe.advance(4).unwrap();
     assert_eq!(universe.bounds().unwrap(), Some(Rect::new(1, 1, 3, 3)));
 }
@@ -205,8 +208,9 @@ fn a_run_that_is_cancelled_among_its_collections_goes_on_to_the_same_cells() {
         let mut limits = eager().threads(2);
         (limits.tuning.collect_every, limits.tuning.switch_every) = (Some(100), Some(400_000));
         for cancel_at in 1..10 {
-            let mut universe = Universe::with_limits(start.clone(), limits);
-            let (handle, mut polls) = (universe.cancel_handle(), 0..cancel_at);
+            let (handle, mut polls) = (CancelHandle::default(), 0..cancel_at);
+            let context = Context::new(limits).cancel_handle(handle.clone());
+            let mut universe = Universe::with_context(start.clone(), context);
             let watch = |_: &Progress| {
                 if polls.next().is_none() {
                     handle.cancel();
@@ -214,6 +218,7 @@ fn a_run_that_is_cancelled_among_its_collections_goes_on_to_the_same_cells() {
                 Control::Continue
             };
             assert!(matches!(universe.advance_with(1 << 20, watch), Err(Error::Cancelled)));
+            universe.set_context(Context::default());
             universe.advance(10).unwrap();
             let expected = start.advanced(universe.generation().clone()).unwrap();
             assert_eq!(universe.into_pattern().unwrap(), expected);

@@ -10,8 +10,8 @@
 use super::levels::{Store, StoredLevel, groups};
 use super::marks::{Marks, Ranks};
 use super::memo::{Epoch, StepSize};
+use crate::context::CurrentContext;
 use crate::error::{Error, Result};
-use crate::host::cancel::CancelHandle;
 use crate::host::threads::Pool;
 use crate::tree::{Level, NodeId};
 
@@ -70,7 +70,7 @@ impl Store {
         roots: &mut dyn Roots,
         keep: Keep,
         pool: &mut Pool<L>,
-        cancel: &CancelHandle,
+        context: &CurrentContext,
     ) -> Result<u64> {
         let (mut share, target) = match keep {
             Keep::Best => (0.5, self.limit() / 5 * 3),
@@ -79,7 +79,7 @@ impl Store {
         let census = self.census();
         let (live, needed) = loop {
             let least_worth = cut(&census, share);
-            let (live, bytes) = self.mark(roots, least_worth, pool, cancel)?;
+            let (live, bytes) = self.mark(roots, least_worth, pool, context)?;
             if bytes <= target || least_worth == WORTHS {
                 break (live, bytes);
             }
@@ -105,10 +105,10 @@ impl Store {
     pub fn reindex<L: Default + 'static>(
         &mut self,
         pool: &mut Pool<L>,
-        cancel: &CancelHandle,
+        context: &CurrentContext,
     ) -> Result<()> {
         if !self.is_indexed {
-            pool.each(&mut self.levels, |_, stored| stored.nodes.fill_index(cancel));
+            pool.each(&mut self.levels, |_, stored| stored.nodes.fill_index(context));
             self.is_indexed = self.levels.iter().all(|stored| stored.nodes.unindexed.is_empty());
         }
         if self.is_indexed { Ok(()) } else { Err(Error::Cancelled) }
@@ -145,14 +145,14 @@ impl Store {
         &self,
         height: usize,
         least_worth: usize,
-        cancel: &CancelHandle,
+        context: &CurrentContext,
     ) -> Result<[Marks; 2]> {
         let none = |height: usize| Marks::new(self.levels[height].nodes.len());
         let [mut marks, mut below] = [height, height.saturating_sub(1)].map(none);
         let StoredLevel { nodes, memo } = &self.levels[height];
         let is_wanted = |&id: &NodeId| worth(height, memo.age(id)) >= least_worth;
         for id in (1..nodes.len() as u32).map(NodeId).filter(is_wanted) {
-            cancel.peek()?;
+            context.poll()?;
             for result in memo.known(id).into_iter().flatten() {
                 marks.mark(id);
                 below.mark(result);
@@ -167,10 +167,10 @@ impl Store {
         roots: &mut dyn Roots,
         least_worth: usize,
         pool: &mut Pool<L>,
-        cancel: &CancelHandle,
+        context: &CurrentContext,
     ) -> Result<(Vec<Ranks>, u64)> {
         let mut wanted = Vec::from_iter(self.levels.iter().map(|_| Err(Error::Cancelled)));
-        pool.each(&mut wanted, |height, marks| *marks = self.wanted(height, least_worth, cancel));
+        pool.each(&mut wanted, |height, marks| *marks = self.wanted(height, least_worth, context));
         let mut marks: Vec<Marks> = Vec::new();
         for wanted in wanted {
             let [own, results] = wanted?;
@@ -186,7 +186,7 @@ impl Store {
             }
             id
         });
-        let live = self.close(marks).map(|live| cancel.peek().map(|()| live));
+        let live = self.close(marks).map(|live| context.poll().map(|()| live));
         let mut live = live.collect::<Result<Vec<_>>>()?;
         live.reverse();
         let bytes =

@@ -9,7 +9,7 @@ use super::bucket;
 use super::index::{Index, Indexed, Spare};
 use super::key::{Key, hash_ids, hash_words};
 use super::memo::Results;
-use crate::host::cancel::CancelHandle;
+use crate::context::CurrentContext;
 use crate::host::pages::prefetch;
 use crate::tree::NodeId;
 
@@ -196,12 +196,14 @@ impl Arena {
     }
 
     /// Puts the nodes that were planned for into the index, until that is done or cancelled.
-    pub(super) fn fill_index(&mut self, cancel: &CancelHandle) {
-        while cancel.peek().is_ok()
-            && let Some(id) = self.unindexed.next().map(NodeId)
-        {
-            let (hash, youngest) = self.describe(id);
-            self.index.put_planned(youngest as usize / GROUP, hash, id);
+    pub(super) fn fill_index(&mut self, context: &CurrentContext) {
+        const NODES_PER_POLL: usize = 1 << 16;
+        while !self.unindexed.is_empty() && context.poll().is_ok() {
+            for _ in 0..NODES_PER_POLL {
+                let Some(id) = self.unindexed.next().map(NodeId) else { return };
+                let (hash, youngest) = self.describe(id);
+                self.index.put_planned(youngest as usize / GROUP, hash, id);
+            }
         }
     }
 

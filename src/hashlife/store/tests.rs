@@ -1,8 +1,8 @@
 use std::sync::atomic::AtomicU32;
 
 use super::*;
+use crate::context::CurrentContext;
 use crate::error::Error;
-use crate::host::cancel::CancelHandle;
 use crate::host::memory::Budget;
 use crate::host::pages::Pages;
 use crate::host::threads::Pool;
@@ -92,13 +92,13 @@ fn a_collection_keeps_the_roots_and_the_results_used_last() {
     assert_eq!(results.claim(None, &squares[..30], &mut [NodeId::EMPTY; 30]), 0);
 
     let mut roots = Leaves(vec![leaves[99]]);
-    let (pool, cancel) = (&mut Pool::<()>::within(&eager().threads(1)), CancelHandle::default());
-    cancel.cancel();
-    assert!(matches!(store.collect(&mut roots, Keep::Best, pool, &cancel), Err(Error::Cancelled)));
+    let (pool, context) = (&mut Pool::<()>::within(&eager().threads(1)), CurrentContext::default());
+    context.set(&crate::testing::cancelled());
+    assert!(matches!(store.collect(&mut roots, Keep::Best, pool, &context), Err(Error::Cancelled)));
     assert_eq!((store[LEAVES].nodes.len(), roots.0[0]), (1 + 100, leaves[99]));
-    store.collect(&mut roots, Keep::Best, pool, &CancelHandle::default()).unwrap();
-    assert!(matches!(store.reindex(pool, &cancel), Err(Error::Cancelled)));
-    store.reindex(pool, &CancelHandle::default()).unwrap();
+    store.collect(&mut roots, Keep::Best, pool, &CurrentContext::default()).unwrap();
+    assert!(matches!(store.reindex(pool, &context), Err(Error::Cancelled)));
+    store.reindex(pool, &CurrentContext::default()).unwrap();
     assert_eq!(store[LEAVES].nodes.children(roots.0[0]).0, [99, 1]);
     assert_eq!([LEAVES, SQUARES].map(|level| store[level].nodes.len()), [1 + 30 + 1, 1 + 30]);
     let leaf = intern(&mut store, LEAVES, &[[7, 1]])[0];

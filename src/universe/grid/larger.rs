@@ -8,8 +8,7 @@ use super::surface::Surface;
 use crate::error::Result;
 use crate::larger::Stepper;
 use crate::tree::Tree;
-use crate::universe::backend::{Backend, Supervisor};
-use crate::universe::watch::Status;
+use crate::universe::backend::{Backend, Status, Supervisor};
 
 /// The stepper for Larger than Life as a backend.
 pub struct LargerTiles {

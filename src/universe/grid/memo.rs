@@ -10,15 +10,14 @@ use num_traits::{One, Zero};
 use super::cycle::CycleDetector;
 use super::surface::Surface;
 use super::walls::Walls;
+use crate::context::CurrentContext;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
-use crate::host::cancel::CancelHandle;
 use crate::host::limits::Limits;
 use crate::rule::Rule;
 use crate::tree::Tree;
-use crate::universe::backend::{Backend, Supervisor, drive};
+use crate::universe::backend::{Backend, Status, Supervisor, drive};
 use crate::universe::plane;
-use crate::universe::watch::Status;
 
 /// About the nanoseconds of cutting and pasting for one leap, and for each byte of its trees.
 const PASTING_COST: [u64; 2] = [20_000, 15];
@@ -46,11 +45,11 @@ struct Leap {
 }
 
 impl GridMemo {
-    pub fn new(rule: &Rule, surface: Surface, limits: &Limits, cancel: &CancelHandle) -> Self {
+    pub fn new(rule: &Rule, surface: Surface, limits: &Limits, context: &CurrentContext) -> Self {
         let walls = surface.is_walled().then(|| Walls::new(rule)).flatten();
         let plane = match &walls {
-            Some(walls) => plane::engine(&walls.program, walls.planes(), limits, cancel),
-            None => plane::engine(&rule.program(), rule.planes(), limits, cancel),
+            Some(walls) => plane::engine(&walls.program, walls.planes(), limits, context),
+            None => plane::engine(&rule.program(), rule.planes(), limits, context),
         };
         // Otherwise what lies beyond the edges is right for one generation only.
         let lasts = if surface.is_walled() { walls.is_some() } else { surface.copies_keep_step };

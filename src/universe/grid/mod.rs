@@ -17,12 +17,11 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-use super::backend::{Backend, Supervisor};
+use super::backend::{Backend, Status, Supervisor};
 use super::schedule::Scheduler;
-use super::watch::Status;
+use crate::context::CurrentContext;
 use crate::error::Result;
 use crate::geometry::Point;
-use crate::host::cancel::CancelHandle;
 use crate::host::limits::Limits;
 use crate::kernel::{Cpu, Kernel};
 use crate::larger::Stepper;
@@ -47,11 +46,11 @@ pub struct OnGrid {
 
 impl OnGrid {
     /// An empty `grid`.
-    pub fn new(rule: &Rule, grid: Grid, limits: &Limits, cancel: &CancelHandle) -> Self {
+    pub fn new(rule: &Rule, grid: Grid, limits: &Limits, context: &CurrentContext) -> Self {
         let surface = surface_of(rule, grid, limits);
         let memo = || {
             let limits = limits.memory(limits.max_memory() - surface.memory);
-            Box::new(GridMemo::new(rule, surface.clone(), &limits, cancel))
+            Box::new(GridMemo::new(rule, surface.clone(), &limits, context))
         };
         let program = rule.program();
         let backend: Box<dyn Backend> = match (&program, Kernel::new(&program)) {

@@ -11,9 +11,8 @@ use crate::host::threads::Pool;
 use crate::kernel::Kernel;
 use crate::tiles::{STEP, SweepScratch, Tiles};
 use crate::tree::Tree;
-use crate::universe::backend::{Backend, Supervisor};
+use crate::universe::backend::{Backend, Status, Supervisor};
 use crate::universe::schedule::{Doubt, Estimate};
-use crate::universe::watch::Status;
 
 /// The generations between two looks for a cycle.
 const LOOK_EVERY: usize = 8 * STEP;

@@ -21,8 +21,7 @@ use crate::geometry::{Point, Rect};
 use crate::host::limits::Limits;
 use crate::host::memory::Budget;
 use crate::tree::{CentralMoments, Tree};
-use crate::universe::backend::{Backend, Pace, Supervisor, roughly};
-use crate::universe::watch::Status;
+use crate::universe::backend::{Backend, Pace, Status, Supervisor, roughly};
 
 /// Over a whole job, rounds cost at most about this share of it.
 const SHARE: f64 = 0.015;

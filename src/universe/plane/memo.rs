@@ -8,15 +8,15 @@ use super::clock::guess_stride;
 use super::jump_length::{Effort, JumpLength};
 use super::stride::{Standing, StrideTrial, Verdict};
 use super::thrashing::Thrashing;
+use crate::context::Control;
+use crate::context::CurrentContext;
 use crate::error::{Error, Result};
 use crate::hashlife::{Halt, HashLife, KnownMoments, Stride, Work};
-use crate::host::cancel::CancelHandle;
 use crate::host::limits::Limits;
 use crate::kernel::Kernel;
 use crate::rule::program::Program;
 use crate::tree::{Moments, Tree};
-use crate::universe::backend::{Backend, Supervisor, roughly};
-use crate::universe::watch::{Control, Status};
+use crate::universe::backend::{Backend, Status, Supervisor, roughly};
 
 /// The work that a stopped run may spend on each try at keeping what it had reached.
 const GRACE: u64 = 150_000_000;
@@ -74,9 +74,14 @@ enum Interruption {
 
 impl PlaneMemo {
     /// No cells, with states of `planes` bits.
-    pub fn new(program: &Program, planes: usize, limits: &Limits, cancel: &CancelHandle) -> Self {
+    pub fn new(
+        program: &Program,
+        planes: usize,
+        limits: &Limits,
+        context: &CurrentContext,
+    ) -> Self {
         let mut life = HashLife::new(program, planes, limits);
-        life.cancel = cancel.clone();
+        life.context = context.clone();
         Self {
             alternates: life.kernel().is_some_and(|kernel| kernel.code().alternates()),
             length: JumpLength::new(life.quota()),

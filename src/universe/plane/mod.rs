@@ -18,7 +18,7 @@ mod tiles;
 
 use super::backend::Backend;
 use super::schedule::Scheduler;
-use crate::host::cancel::CancelHandle;
+use crate::context::CurrentContext;
 use crate::host::limits::Limits;
 use crate::rule::program::Program;
 pub use cycle::CycleWatch;
@@ -30,9 +30,9 @@ pub fn engine(
     program: &Program,
     planes: usize,
     limits: &Limits,
-    cancel: &CancelHandle,
+    context: &CurrentContext,
 ) -> Box<dyn Backend> {
-    let memo = Box::new(PlaneMemo::new(program, planes, limits, cancel));
+    let memo = Box::new(PlaneMemo::new(program, planes, limits, context));
     let Some(kernel) = memo.kernel().cloned() else { return memo };
     let tiles = Box::new(PlaneTiles::new(kernel, limits));
     Box::new(Scheduler::new(memo, tiles, limits.tuning))

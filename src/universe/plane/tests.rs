@@ -81,7 +81,7 @@ fn every_backend_gives_the_moments_of_the_tree_whatever_it_has_collected() {
     for method in Method::ALL {
         let mut limits = with_method(method, 1);
         limits.tuning.collect_every = Some(5000);
-        let mut backend = engine(&Rule::life().program(), 1, &limits, &CancelHandle::default());
+        let mut backend = engine(&Rule::life().program(), 1, &limits, &CurrentContext::default());
         backend.load(&gun.tree).unwrap();
         for count in [1u32, 20_000, 1, 1, 1, 333, 64] {
             drive(&mut *backend, &count.into(), false, &mut |_, _| Control::Continue)
@@ -98,7 +98,7 @@ fn the_watch_costs_a_pattern_that_never_repeats_little() {
     let start = pattern_of(&soup(7, 300, 300, 2), &"B3678/S34678".parse().unwrap());
     let cost = |is_watched: bool| {
         let (program, limits) = (start.rule().program(), with_method(Method::Direct, 1));
-        let mut backend = engine(&program, 1, &limits, &CancelHandle::default());
+        let mut backend = engine(&program, 1, &limits, &CurrentContext::default());
         if is_watched {
             backend = Box::new(CycleWatch::new(backend, false, &limits));
         }

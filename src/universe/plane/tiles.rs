@@ -14,9 +14,8 @@ use crate::kernel::Kernel;
 use crate::ships::Flight;
 use crate::tiles::SweepScratch;
 use crate::tree::{Moments, Tree};
-use crate::universe::backend::{Backend, Supervisor};
+use crate::universe::backend::{Backend, Status, Supervisor};
 use crate::universe::schedule::Estimate;
-use crate::universe::watch::Status;
 
 /// Direct stepping on the plane.
 pub struct PlaneTiles {

@@ -6,12 +6,12 @@ use num_bigint::BigUint;
 use super::costs::Spent;
 use super::estimate::Estimate;
 use super::policy::{Policy, Side};
+use crate::context::Control;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::host::tuning::{Method, Tuning};
 use crate::tree::{Moments, Tree};
-use crate::universe::backend::{Backend, Pace, Supervisor, roughly};
-use crate::universe::watch::{Control, Status};
+use crate::universe::backend::{Backend, Pace, Status, Supervisor, roughly};
 
 /// Direct stepping takes over from a memo that has failed if it has fewer generations than this to go.
 const REACHABLE: f64 = 1e10;

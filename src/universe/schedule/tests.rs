@@ -3,11 +3,11 @@
 use super::costs::Spent;
 use super::policy::{Policy, Side};
 use super::*;
+use crate::context::{Control, CurrentContext};
 use crate::host::limits::Limits;
 use crate::testing::{pattern_of, soup};
 use crate::universe::backend::drive;
 use crate::universe::state::engine_for;
-use crate::universe::{CancelHandle, Control};
 use crate::{Pattern, Rule};
 
 /// A pattern, its rule, the generations, the advances that they are cut into, the backend that ends
@@ -85,7 +85,7 @@ fn run(start: &Pattern, generations: u64, advances: u64) -> (&'static str, u64) 
     let mut limits = Limits::default().threads(1).memory(1 << 30);
     // Only the choice of base case depends on the processor.
     limits.tuning.narrowest_large = Some(usize::MAX);
-    let mut engine = engine_for(start.rule(), &limits, &CancelHandle::default());
+    let mut engine = engine_for(start.rule(), &limits, &CurrentContext::default());
     engine.load(&start.tree).unwrap();
     let count = generations / advances;
     for advance in 0..advances {

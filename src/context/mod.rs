@@ -1,0 +1,228 @@
+//! Limits, cancelling and progress: the one thing that every long call takes.
+//!
+//! Long work calls [`Context::poll`] between steps of microseconds or more, and [`Context::tick`] or
+//! [`Context::afford`] between shorter ones. All that a context knows reaches it through these, so
+//! it needs no thread of its own.
+
+mod observer;
+
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::{self, ThreadId};
+use std::time::Duration;
+
+use crate::error::{Error, Result};
+pub use crate::host::cancel::CancelHandle;
+use crate::host::clock::Instant;
+pub use crate::host::limits::Limits;
+use observer::Observer;
+pub use observer::{Control, Progress};
+
+/// The time between two calls of an observer, unless another is given.
+const REPORT_INTERVAL: Duration = Duration::from_millis(20);
+
+/// One tick in this many reads the clock, which costs as much as a short step.
+const TICKS_PER_POLL: u32 = 64;
+
+/// What long work may use, who hears of its progress, and what stops it.
+///
+/// Each type of options takes one through its `context` method, and a [`Universe`](crate::Universe)
+/// through [`with_context`](crate::Universe::with_context). Three things stop the work: a
+/// [`CancelHandle`], a time limit, and an observer. The call then fails with [`Error::Cancelled`].
+/// A context that has stopped stays so, and so do its clones: further work needs a new one.
+///
+/// ```
+/// use std::time::Duration;
+/// use lifejump::{Context, Control, Error, Limits, Universe};
+///
+/// let context = Context::new(Limits::default().memory(64 << 20))
+///     .time_limit(Duration::from_secs(60))
+///     .observer(|progress| {
+///         eprintln!("generation {}", progress.generation);
+///         if progress.generation < 100u8.into() { Control::Continue } else { Control::Stop }
+///     });
+/// let mut universe = Universe::with_context("x = 2, y = 2, rule = B2/S\n2o$o!".parse()?, context);
+/// assert!(matches!(universe.advance(1u64 << 40), Err(Error::Cancelled)));
+///
+/// universe.set_context(Context::default());
+/// universe.advance(1)?;
+/// # Ok::<(), lifejump::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Context {
+    pub(crate) limits: Limits,
+    cancel: Option<CancelHandle>,
+    deadline: Option<Instant>,
+    observer: Option<Arc<Observer>>,
+    /// If other threads use this context: the only one that may call the observer.
+    caller: Option<ThreadId>,
+    /// The work is a part of something larger, which says itself what generation it has reached.
+    is_part: bool,
+    ticks: Ticks,
+}
+
+/// Each clone counts for itself, so that threads do not fight over a cache line.
+#[derive(Debug, Default)]
+struct Ticks(AtomicU32);
+
+impl Clone for Ticks {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Context {
+    /// A context that keeps within `limits`, and that nothing stops.
+    pub fn new(limits: Limits) -> Self {
+        Self { limits, ..Self::default() }
+    }
+
+    /// Keeps within these limits instead.
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Stops when `handle` or a clone of it is cancelled.
+    pub fn cancel_handle(self, handle: CancelHandle) -> Self {
+        Self { cancel: Some(handle), ..self }
+    }
+
+    /// Ends the work once `limit` has passed, counted from now, as [`Control::Pause`] does. An
+    /// earlier limit still holds.
+    pub fn time_limit(self, limit: Duration) -> Self {
+        let deadlines = self.deadline.into_iter().chain(Instant::now().checked_add(limit));
+        Self { deadline: deadlines.min(), ..self }
+    }
+
+    /// Calls `observer` about 50 times a second, on the thread that made the long call, and does as
+    /// it says.
+    pub fn observer(self, observer: impl FnMut(&Progress) -> Control + Send + 'static) -> Self {
+        self.observer_every(REPORT_INTERVAL, observer)
+    }
+
+    /// Like [`observer`](Self::observer), with at least `interval` before each call.
+    pub fn observer_every(
+        self,
+        interval: Duration,
+        observer: impl FnMut(&Progress) -> Control + Send + 'static,
+    ) -> Self {
+        let observer = Observer::new(interval, Box::new(observer));
+        Self { observer: Some(Arc::new(observer)), caller: None, ..self }
+    }
+
+    /// The threads and the memory that the work may use.
+    pub fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    /// Calls the observer if it is time to. Long work of your own can share a context through this.
+    ///
+    /// # Errors
+    /// [`Error::Cancelled`] if the work should end.
+    pub fn poll(&self) -> Result<()> {
+        self.report(|_| {})
+    }
+
+    /// Like [`poll`](Self::poll), for the steps of a loop that take only nanoseconds.
+    #[inline]
+    pub fn tick(&self) -> Result<()> {
+        // Not an atomic addition, which is slow: a lost count does no harm.
+        let ticks = self.ticks.0.load(Relaxed);
+        if ticks.is_multiple_of(TICKS_PER_POLL) || self.is_cancelled() {
+            // A failure is not counted, so every later tick fails too.
+            self.poll()?;
+        }
+        self.ticks.0.store(ticks.wrapping_add(1), Relaxed);
+        Ok(())
+    }
+
+    /// Like [`poll`](Self::poll), but lets `update` write the progress just before it is observed.
+    pub(crate) fn report(&self, update: impl FnOnce(&mut Progress)) -> Result<()> {
+        self.observe(update);
+        match self.control() {
+            Control::Continue => Ok(()),
+            Control::Pause | Control::Stop => Err(Error::Cancelled),
+        }
+    }
+
+    /// Notes progress for the next time that the observer is called, by whatever part of the work.
+    pub(crate) fn set_progress(&self, update: impl FnOnce(&mut Progress)) {
+        if let Some(observer) = self.own_observer() {
+            observer.update(update);
+        }
+    }
+
+    /// What the work should do, given all that has been said so far.
+    pub(crate) fn control(&self) -> Control {
+        let said = self.observer.as_ref().map_or(Control::Continue, |observer| observer.verdict());
+        match said {
+            _ if self.is_cancelled() => Control::Stop,
+            Control::Continue if self.is_late() => Control::Pause,
+            said => said,
+        }
+    }
+
+    /// For work whose generations are not those that the caller wants to hear of.
+    pub(crate) fn for_part(&self) -> Self {
+        Self { is_part: true, ..self.clone() }
+    }
+
+    pub(crate) fn is_part(&self) -> bool {
+        self.is_part
+    }
+
+    /// For use on any thread. The observer is still called on this one alone.
+    pub(crate) fn for_threads(&self) -> Self {
+        let caller = match self.caller {
+            None if self.observer.is_some() => Some(thread::current().id()),
+            caller => caller,
+        };
+        Self { caller, ..self.clone() }
+    }
+
+    fn observe(&self, update: impl FnOnce(&mut Progress)) {
+        if let Some(observer) = self.own_observer() {
+            observer.call_if_due(update);
+        }
+    }
+
+    fn own_observer(&self) -> Option<&Observer> {
+        let observer = self.observer.as_deref()?;
+        self.caller.is_none_or(|caller| caller == thread::current().id()).then_some(observer)
+    }
+
+    #[inline]
+    fn is_cancelled(&self) -> bool {
+        self.cancel.as_ref().is_some_and(CancelHandle::is_cancelled)
+    }
+
+    fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}
+
+impl From<Limits> for Context {
+    fn from(limits: Limits) -> Self {
+        Self::new(limits)
+    }
+}
+
+/// The context of the advance that is running, for the collections of an engine, which outlives it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CurrentContext(Arc<Mutex<Context>>);
+
+impl CurrentContext {
+    pub fn set(&self, context: &Context) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = context.for_threads();
+    }
+
+    /// Like [`Context::poll`], but not failing for the observer's sake. A stopped jump can keep its
+    /// work only if its collections finish.
+    pub fn poll(&self) -> Result<()> {
+        let context = self.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        context.observe(|_| {});
+        if context.is_cancelled() || context.is_late() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+}
