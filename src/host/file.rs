@@ -6,16 +6,21 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::{Duration, Instant};
 
+use super::fork::PerProcess;
 use crate::error::{Result, printable};
 
-/// The temporary files that exist, or `None` once they were abandoned.
-static UNFINISHED: Mutex<Option<Vec<PathBuf>>> = Mutex::new(Some(Vec::new()));
+/// The temporary files that exist.
+static UNFINISHED: PerProcess<Mutex<Vec<PathBuf>>> = PerProcess::new();
+/// Whether they were abandoned, so that no more may be made.
+static IS_ABANDONED: AtomicBool = AtomicBool::new(false);
 
-fn unfinished() -> MutexGuard<'static, Option<Vec<PathBuf>>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+    UNFINISHED.get().lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A path that was found to be writable before the work began, and is written whole or not at all.
@@ -92,15 +97,17 @@ impl OutputFile {
     /// For a process that is about to exit while other threads may be writing: removes their
     /// temporary files. Those writes fail, and so do all later ones.
     pub fn abandon_all() {
+        IS_ABANDONED.store(true, SeqCst);
+        let Some(listed) = UNFINISHED.existing() else { return };
         // This very thread holds the lock if it was refused memory while it made such a file.
         let start = Instant::now();
-        while let Err(TryLockError::WouldBlock) = UNFINISHED.try_lock() {
+        while let Err(TryLockError::WouldBlock) = listed.try_lock() {
             if start.elapsed() > Duration::from_secs(1) {
                 return;
             }
             std::thread::yield_now();
         }
-        for path in unfinished().take().into_iter().flatten() {
+        for path in unfinished().drain(..) {
             let _ = fs::remove_file(path);
         }
     }
@@ -172,15 +179,16 @@ impl Temporary {
     fn beside(target: &Path) -> io::Result<Self> {
         // It is created and listed under one lock, so that abandoning cannot miss it.
         let mut unfinished = unfinished();
-        let listed =
-            unfinished.as_mut().ok_or_else(|| io::Error::other("the process is ending"))?;
+        if IS_ABANDONED.load(SeqCst) {
+            return Err(io::Error::other("the process is ending"));
+        }
         // Opened here so that it gets an ordinary file's permissions, not a private one's.
         let (file, path) = tempfile::Builder::new()
             .prefix(".lifejump-")
             .suffix(".tmp")
             .make_in(target.parent().unwrap_or(target), |path| File::create_new(path))?
             .keep()?;
-        listed.push(path.clone());
+        unfinished.push(path.clone());
         drop(unfinished);
         if let Ok(old) = fs::metadata(target) {
             // Some file systems have no permissions to keep.
@@ -201,6 +209,6 @@ impl Temporary {
 impl Drop for Temporary {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
-        unfinished().iter_mut().for_each(|listed| listed.retain(|path| *path != self.path));
+        unfinished().retain(|path| *path != self.path);
     }
 }

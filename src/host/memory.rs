@@ -1,12 +1,12 @@
 //! How much memory a piece of work may fill.
 
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 use super::allocator::room;
+use super::fork::Once;
 
 /// Any machine has this much, so a job that stays below it need not ask the system.
 const SURELY_AVAILABLE: u64 = 16 << 20;
@@ -24,7 +24,7 @@ pub fn cap_default_memory(bytes: Option<u64>) {
 /// The memory limit that applies unless another is given: three quarters of what was available to
 /// this process, within its control group, when first asked. See also [`cap_default_memory`].
 pub fn default_memory() -> u64 {
-    static BYTES: OnceLock<u64> = OnceLock::new();
+    static BYTES: Once<u64> = Once::new();
     let bytes = *BYTES.get_or_init(|| {
         let ram = MemoryRefreshKind::nothing().with_ram();
         let system = System::new_with_specifics(RefreshKind::nothing().with_memory(ram));

@@ -6,6 +6,7 @@ pub mod cancel;
 pub mod clock;
 pub mod encoding;
 pub mod file;
+pub mod fork;
 pub mod limits;
 pub mod memory;
 pub mod pages;

@@ -13,6 +13,7 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use super::fork::Process;
 use super::limits::Limits;
 
 /// More threads than this would only be in each other's way.
@@ -94,6 +95,8 @@ pub struct Pool<L> {
     shared: Arc<Shared>,
     cursors: Vec<Cursor>,
     helpers: Vec<JoinHandle<()>>,
+    /// The one in which the helpers run.
+    process: Process,
 }
 
 impl<L: Default + 'static> Pool<L> {
@@ -107,6 +110,7 @@ impl<L: Default + 'static> Pool<L> {
             shared: Arc::default(),
             cursors: Vec::new(),
             helpers: Vec::new(),
+            process: Process::current(),
         }
     }
 
@@ -132,6 +136,9 @@ impl<L: Default + 'static> Pool<L> {
     ) {
         let (len, least) = (items.len() / width, if self.eager { 1 } else { least });
         let worth_sharing = len >= 2 * least && !self.is_alone();
+        if worth_sharing {
+            self.forget_helpers_of_parent();
+        }
         if worth_sharing && self.helpers.is_empty() {
             self.loops_alone = self.loops_alone.saturating_add((len / least / 16 + 1) as u32);
             if self.eager || self.loops_alone > WARM_UP {
@@ -207,6 +214,7 @@ impl<L: Default + 'static> Pool<L> {
 
     /// Starts the helpers, unless that was done, and returns the number of threads.
     pub fn start_helpers(&mut self) -> usize {
+        self.forget_helpers_of_parent();
         if !self.cursors.is_empty() {
             return self.size();
         }
@@ -225,8 +233,24 @@ impl<L: Default + 'static> Pool<L> {
     }
 }
 
+impl<L> Pool<L> {
+    /// In a forked child, which has none of the helpers: lets new ones be started.
+    #[inline]
+    fn forget_helpers_of_parent(&mut self) {
+        if self.process == Process::current() {
+            return;
+        }
+        self.process = Process::current();
+        // Joining or detaching could hit a new thread, to which the system has given the same id.
+        self.helpers.drain(..).for_each(std::mem::forget);
+        self.cursors.clear();
+        self.shared = Arc::default();
+    }
+}
+
 impl<L> Drop for Pool<L> {
     fn drop(&mut self) {
+        self.forget_helpers_of_parent();
         self.shared.shut_down.store(true, SeqCst);
         self.helpers.iter().for_each(|helper| helper.thread().unpark());
         self.helpers.drain(..).for_each(|helper| drop(helper.join()));
@@ -315,5 +339,23 @@ mod tests {
                 assert!(visits.into_iter().eq((0..len).flat_map(|group| [0, group + 1])));
             }
         }
+    }
+
+    #[test]
+    #[cfg(all(target_os = "linux", not(miri)))]
+    fn a_forked_child_uses_and_drops_a_pool() {
+        let started = || {
+            let mut pool = Pool::<()>::within(&eager().threads(3));
+            pool.start_helpers();
+            pool
+        };
+        let (mut used, dropped) = (started(), started());
+        assert!(crate::host::fork::holds_in_a_child(move || {
+            let threads = used.start_helpers();
+            let meeting = std::sync::Barrier::new(threads);
+            used.each_thread(&mut vec![(); threads], |(), _, ()| _ = meeting.wait());
+            drop((used, dropped));
+            threads == 3
+        }));
     }
 }

@@ -2,9 +2,8 @@
 //!
 //! Tests set them so that small patterns take every path, in the same code that ships.
 
-use std::sync::OnceLock;
-
 use super::clock::Clock;
+use super::fork::Once;
 
 /// A way to advance the cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +51,7 @@ pub struct Tuning {
 impl Default for Tuning {
     /// The measured values, with the overrides of `LIFEJUMP_BACKEND` and `LIFEJUMP_TRACE`.
     fn default() -> Self {
-        static DEFAULT: OnceLock<Tuning> = OnceLock::new();
+        static DEFAULT: Once<Tuning> = Once::new();
         *DEFAULT.get_or_init(|| {
             let wanted = std::env::var("LIFEJUMP_BACKEND").unwrap_or_default();
             Self {

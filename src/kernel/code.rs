@@ -9,6 +9,7 @@ use super::life;
 use super::native::Native;
 use super::routine::{Routine, SHEET, STRIP, TOP};
 use super::vector::{Line, Vector};
+use crate::host::fork::PerProcess;
 use crate::rule::program::{Circuit, Program};
 
 /// Working memory for one thread.
@@ -66,9 +67,9 @@ impl Code {
     /// analysis makes many runs in one rule, so the last code is kept.
     fn recall(cpu: Cpu, circuits: &Arc<[Circuit]>) -> Option<Self> {
         type Source = (Cpu, Arc<[Circuit]>);
-        static LAST: Mutex<Option<(Source, Code)>> = Mutex::new(None);
-        let (source, mut last) =
-            ((cpu, Arc::clone(circuits)), LAST.lock().unwrap_or_else(PoisonError::into_inner));
+        static LAST: PerProcess<Mutex<Option<(Source, Code)>>> = PerProcess::new();
+        let source = (cpu, Arc::clone(circuits));
+        let mut last = LAST.get().lock().unwrap_or_else(PoisonError::into_inner);
         if last.as_ref().is_none_or(|(known, _)| *known != source) {
             *last = Some((source, Self::compile(cpu, circuits)?));
         }

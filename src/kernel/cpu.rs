@@ -1,11 +1,10 @@
 //! Chooses the vector instructions, once, at run time.
 #![allow(unsafe_code)]
 
-use std::sync::OnceLock;
-
 use super::vector::Vector;
 #[cfg(target_arch = "x86_64")]
 use super::x86;
+use crate::host::fork::Once;
 
 /// Code that is compiled once for each instruction set.
 pub trait Work {
@@ -41,7 +40,7 @@ impl Cpu {
 
     /// The one that `LIFEJUMP_KERNEL` names, if the processor has it, and otherwise the fastest.
     pub fn chosen() -> Self {
-        static CHOSEN: OnceLock<Cpu> = OnceLock::new();
+        static CHOSEN: Once<Cpu> = Once::new();
         *CHOSEN.get_or_init(|| {
             let wanted = std::env::var("LIFEJUMP_KERNEL").unwrap_or_default();
             let forced = Self::available().find(|cpu| cpu.name().eq_ignore_ascii_case(&wanted));

@@ -1,7 +1,7 @@
 //! What a rule is apart from its grid: a name, a definition, and the program compiled from it.
 
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::compile;
 use super::diagram::Table;
@@ -11,6 +11,7 @@ use super::notation::{Counting, Neighbourhood};
 use super::program::Program;
 use super::symmetry;
 use super::truth::FULL;
+use crate::host::fork::Once;
 use crate::transform::Orientation;
 
 /// The red, green and blue of each state, as far as any is given.
@@ -26,8 +27,8 @@ pub struct Family {
     pub text: Option<Arc<str>>,
     /// Whether that text came with a pattern, and so has to travel on with it.
     pub embedded: bool,
-    program: OnceLock<Program>,
-    symmetries: OnceLock<Vec<Orientation>>,
+    program: Once<Program>,
+    symmetries: Once<Vec<Orientation>>,
 }
 
 /// How a neighbourhood decides the next state.
@@ -48,8 +49,8 @@ impl Family {
             colors: Vec::new(),
             text: None,
             embedded: false,
-            program: OnceLock::new(),
-            symmetries: OnceLock::new(),
+            program: Once::new(),
+            symmetries: Once::new(),
         }
     }
 

@@ -29,11 +29,12 @@ mod tests;
 
 use std::fmt;
 use std::str::FromStr;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use num_bigint::BigUint;
 
 use crate::error::{Error, Result};
+use crate::host::fork::Once;
 use crate::transform::Orientation;
 pub(crate) use digest::TableDigest;
 use family::{Definition, Family};
@@ -65,9 +66,8 @@ pub struct Rule {
 impl Rule {
     /// Conway's Game of Life, B3/S23, on the infinite plane.
     pub fn life() -> Self {
-        static LIFE: LazyLock<Rule> =
-            LazyLock::new(|| names::LIFE.parse().expect("B3/S23 is a rule"));
-        LIFE.clone()
+        static LIFE: Once<Rule> = Once::new();
+        LIFE.get_or_init(|| names::LIFE.parse().expect("B3/S23 is a rule")).clone()
     }
 
     /// Like [`str::parse`], but a name can also be that of a rule file which `search` finds.
