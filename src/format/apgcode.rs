@@ -192,14 +192,14 @@ fn wechsler(columns: &[Column]) -> String {
             text.push('z');
             (current, next_x) = (current + 1, 0);
         }
-        let mut gap = (x - next_x) as usize;
+        let mut gap = x - next_x;
         while gap >= 40 {
             text.push_str("yz");
             gap -= 39;
         }
         match gap {
-            0..4 => text.push_str(["", "0", "w", "x"][gap]),
-            _ => text.extend(['y', DIGITS[gap - 4].into()]),
+            0..4 => text.push_str(["", "0", "w", "x"][gap as usize]),
+            _ => text.extend(['y', DIGITS[gap as usize - 4].into()]),
         }
         let bits = parts.iter().fold(0, |bits, part| bits | part.bits);
         text.push(DIGITS[usize::from(bits)].into());

@@ -1,6 +1,5 @@
 //! Reading a pattern in any format.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::str::FromStr;
@@ -14,6 +13,7 @@ use super::options::{Loaded, ReadOptions};
 use super::source::Source;
 use super::{apgcode, life, macrocell, mcell, picture, rle};
 use crate::error::{Error, Result};
+use crate::host::file;
 use crate::host::memory::Budget;
 use crate::pattern::Pattern;
 use crate::rule::{Rule, RuleSearch, in_file};
@@ -28,10 +28,10 @@ impl ReadOptions {
     /// zip archive, such as `bundle.zip/gun.rle`, names one of its patterns.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Loaded> {
         let whole = path.as_ref();
-        let path = whole.ancestors().find(|path| path.is_file()).unwrap_or(whole);
+        let path = whole.ancestors().find(|path| file::is_file(path)).unwrap_or(whole);
         let inside = whole.strip_prefix(path).into_iter().flatten();
         let entry = Vec::from_iter(inside.map(|part| part.to_string_lossy())).join("/");
-        let source = Source::new(File::open(path)?)?;
+        let source = Source::new(file::open(path)?)?;
         if !source.is_zip && !entry.is_empty() {
             return Err(Error::Io(std::io::ErrorKind::NotADirectory.into()));
         }

@@ -17,7 +17,9 @@ const BLOCK_OVERHEAD: usize = 16;
 struct Shard(AtomicUsize);
 
 static TAKEN: [Shard; 16] = [const { Shard(AtomicUsize::new(0)) }; 16];
-static LIMIT: AtomicU64 = AtomicU64::new(u64::MAX);
+/// On 32 bits, no array can be larger than half of the addresses, whatever limit a caller gives.
+static LIMIT: AtomicU64 =
+    AtomicU64::new(if usize::BITS < 64 { isize::MAX as u64 } else { u64::MAX });
 
 /// Takes note that a block of memory has gone from `old` bytes to `new`.
 #[inline]

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::system;
 
 /// A reading of the host's clock. The standard library's `Instant` panics in a browser.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Instant(Duration);
 
 #[allow(dead_code)]

@@ -1,10 +1,10 @@
-//! Files that are replaced atomically.
+//! Files, which are replaced atomically.
 //!
 //! A file is written under a temporary name beside its target, synced, and renamed. Whenever the
 //! process dies, the target is either the whole old file or the whole new one.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
@@ -13,6 +13,26 @@ use std::time::{Duration, Instant};
 
 use super::fork::PerProcess;
 use crate::error::{Result, printable};
+
+/// The bytes of the file at `path`, without a buffer.
+pub fn open(path: &Path) -> io::Result<impl Read + use<>> {
+    File::open(path)
+}
+
+/// Whether `path` leads to a regular file.
+pub fn is_file(path: &Path) -> bool {
+    path.is_file()
+}
+
+/// Whether `path` leads to a folder.
+pub fn is_folder(path: &Path) -> bool {
+    path.is_dir()
+}
+
+/// Whether `path` leads to a file that is not empty.
+pub fn has_content(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.len() > 0)
+}
 
 /// The temporary files that exist.
 static UNFINISHED: PerProcess<Mutex<Vec<PathBuf>>> = PerProcess::new();

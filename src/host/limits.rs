@@ -30,7 +30,7 @@ impl Limits {
 
     /// The number of threads that was given, or else the default.
     pub fn max_threads(self) -> usize {
-        self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+        super::system::threads(self.threads)
     }
 
     /// The number of bytes that was given, or else the default.

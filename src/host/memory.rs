@@ -3,15 +3,17 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use sysinfo::{MemoryRefreshKind, RefreshKind, System};
-
 use super::allocator::room;
 use super::fork::Once;
+use super::system;
 
 /// Any machine has this much, so a job that stays below it need not ask the system.
 const SURELY_AVAILABLE: u64 = 16 << 20;
 /// What an operation may take beyond the room in the process, which an engine may have filled.
 const SPARE: u64 = 3 << 20;
+/// A quarter of the addresses, which is 1 GiB on 32 bits. An array that grows may be held twice, and
+/// leaves a gap behind.
+const MAX_DEFAULT: u64 = 1 << (usize::BITS - 2);
 
 static CAP: AtomicU64 = AtomicU64::new(u64::MAX);
 
@@ -22,80 +24,12 @@ pub fn cap_default_memory(bytes: Option<u64>) {
 }
 
 /// The memory limit that applies unless another is given: three quarters of what was available to
-/// this process, within its control group, when first asked. See also [`cap_default_memory`].
+/// this process, within its control group, when first asked. In WebAssembly, and at most on any
+/// other 32-bit system, it is 1 GiB. See also [`cap_default_memory`].
 pub fn default_memory() -> u64 {
     static BYTES: Once<u64> = Once::new();
-    let bytes = *BYTES.get_or_init(|| {
-        let ram = MemoryRefreshKind::nothing().with_ram();
-        let system = System::new_with_specifics(RefreshKind::nothing().with_memory(ram));
-        let available = match system.available_memory() {
-            0 => 4 << 30,
-            bytes => bytes,
-        };
-        available.min(control_group_room().unwrap_or(u64::MAX)) / 4 * 3
-    });
+    let bytes = *BYTES.get_or_init(|| (system::available_memory() / 4 * 3).min(MAX_DEFAULT));
     bytes.min(CAP.load(Relaxed)).max(SURELY_AVAILABLE)
-}
-
-/// The least room under the limit of this process's control group or of any group above it.
-/// `sysinfo` sees only the root group, which misses the limits that systemd and Slurm set.
-fn control_group_room() -> Option<u64> {
-    let groups = std::fs::read_to_string("/proc/self/cgroup").ok()?;
-    room_in(&groups, |path| std::fs::read_to_string(path).ok())
-}
-
-/// Where one version of control groups keeps its figures.
-struct Hierarchy {
-    root: &'static str,
-    /// The files that each hold a limit.
-    limits: &'static [&'static str],
-    /// The lines of `memory.stat` that count against them. The page cache does not, since the
-    /// system gives it up on demand. Shared memory, such as the files in a tmpfs, it cannot give up.
-    used: [&'static str; 2],
-}
-
-const VERSION_1: Hierarchy = Hierarchy {
-    root: "/sys/fs/cgroup/memory",
-    limits: &["memory.limit_in_bytes"],
-    used: ["total_rss", "total_shmem"],
-};
-
-/// Past `memory.high` a process is not killed, but slowed almost to a stop.
-const VERSION_2: Hierarchy = Hierarchy {
-    root: "/sys/fs/cgroup",
-    limits: &["memory.max", "memory.high"],
-    used: ["anon", "shmem"],
-};
-
-impl Hierarchy {
-    /// The room under the limits of `group` itself, if it has any.
-    fn room(&self, group: &str, read: impl Fn(&str) -> Option<String>) -> Option<u64> {
-        let file = |name| read(&format!("{}{}/{name}", self.root, group.trim_end_matches('/')));
-        let limits = self.limits.iter().filter_map(|&name| file(name)?.trim().parse().ok());
-        let mut room: u64 = limits.min()?;
-        let stat = file("memory.stat").unwrap_or_default();
-        for (name, bytes) in stat.lines().filter_map(|line| line.split_once(' ')) {
-            if self.used.contains(&name) {
-                room = room.saturating_sub(bytes.parse().unwrap_or(0));
-            }
-        }
-        Some(room)
-    }
-}
-
-fn room_in(groups: &str, read: impl Fn(&str) -> Option<String>) -> Option<u64> {
-    let rooms = groups.lines().filter_map(|line| {
-        let (_, line) = line.split_once(':')?;
-        let (controllers, group) = line.split_once(':')?;
-        let hierarchy = match controllers {
-            "" => VERSION_2,
-            _ if controllers.split(',').any(|name| name == "memory") => VERSION_1,
-            _ => return None,
-        };
-        let groups = std::path::Path::new(group).ancestors().filter_map(|group| group.to_str());
-        groups.filter_map(|group| hierarchy.room(group, &read)).min()
-    });
-    rooms.min()
 }
 
 /// A limit in bytes, which is looked up only when it could matter.
@@ -120,48 +54,5 @@ impl Budget {
         let is_small = self.0.is_none() && held.saturating_add(more) < SURELY_AVAILABLE;
         let limit = if is_small { 1 << 30 } else { self.limit() };
         limit.min(held.saturating_add(room()))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_tightest_group_above_the_process_sets_the_room() {
-        let read = |path: &str| {
-            let text = match path {
-                "/sys/fs/cgroup/job/step/memory.max" => "max\n",
-                "/sys/fs/cgroup/job/memory.max" => "1000\n",
-                "/sys/fs/cgroup/job/memory.stat" => "anon 300\nfile 600\n",
-                "/sys/fs/cgroup/memory.max" => "5000\n",
-                "/sys/fs/cgroup/memory/old/memory.limit_in_bytes" => "80\n",
-                _ => return None,
-            };
-            Some(text.to_owned())
-        };
-        assert_eq!(room_in("0::/job/step\n", read), Some(700));
-        assert_eq!(room_in("0::/\n", read), Some(5000));
-        assert_eq!(room_in("5:cpu:/job\n4:memory:/old\n", read), Some(80));
-        assert_eq!(room_in("4:memory:/free\n", read), None);
-    }
-
-    #[test]
-    fn a_throttling_limit_and_shared_memory_count() {
-        let read = |path: &str| {
-            let text = match path.strip_prefix("/sys/fs/cgroup/")? {
-                "high/memory.max" | "max/memory.high" => "max\n",
-                "high/memory.high" | "max/memory.max" | "both/memory.high" => "1000\n",
-                "both/memory.max" | "memory/old/memory.limit_in_bytes" => "2000\n",
-                "both/memory.stat" => "anon 300\nfile 600\nshmem 200\nanon_thp 90\nshmem_thp 50\n",
-                "memory/old/memory.stat" => "rss 1\nshmem 2\ntotal_rss 300\ntotal_shmem 200\n",
-                _ => return None,
-            };
-            Some(text.to_owned())
-        };
-        assert_eq!(room_in("0::/high\n", read), Some(1000));
-        assert_eq!(room_in("0::/max\n", read), Some(1000));
-        assert_eq!(room_in("0::/both/step\n", read), Some(500));
-        assert_eq!(room_in("4:cpu,memory:/old\n", read), Some(1500));
     }
 }

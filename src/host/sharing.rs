@@ -8,8 +8,14 @@ use super::clock::{Clock, Stopwatch};
 
 /// The seconds of a trial.
 const TRIAL: f64 = 0.004;
-/// The trials' worth of time between two, if the ways are level and if one is far ahead.
-const PAUSES: [f64; 2] = [4.0, 64.0];
+/// The seconds between two trials, if the ways are level.
+const SHORTEST_PAUSE: f64 = 4.0 * TRIAL;
+/// The same if one is far ahead.
+const LONGEST_PAUSE: f64 = 64.0 * TRIAL;
+/// The gain, or the loss, at which one is: about twice as fast.
+const FAR_AHEAD: f64 = 2.0 / 3.0;
+/// The gain that is assumed before the first trial.
+const FIRST_GAIN: f64 = 0.15;
 /// The weight of the latest trial.
 const WEIGHT: f64 = 0.3;
 
@@ -18,6 +24,19 @@ const WEIGHT: f64 = 0.3;
 struct Sample {
     seconds: f64,
     work: f64,
+}
+
+impl Sample {
+    /// Adds `new`, after keeping only this part of what there was.
+    fn add(&mut self, kept: f64, new: Self) {
+        self.seconds = self.seconds * kept + new.seconds;
+        self.work = self.work * kept + new.work;
+    }
+
+    /// The work in a second, which is never 0.
+    fn speed(self) -> f64 {
+        (self.work + 1.0) / self.seconds
+    }
 }
 
 /// What is known about the two ways.
@@ -37,10 +56,10 @@ impl Sharing {
     pub fn new(clock: Clock) -> Self {
         Self {
             stopwatch: Stopwatch::new(clock),
-            gain: 0.15,
+            gain: FIRST_GAIN,
             recent: Sample::default(),
             trial: Sample::default(),
-            pause: PAUSES[0] * TRIAL,
+            pause: SHORTEST_PAUSE,
         }
     }
 
@@ -58,28 +77,37 @@ impl Sharing {
 
     /// Whether it is sharing now.
     pub fn shares(&self) -> bool {
-        (self.gain > 0.0) == (self.pause > 0.0)
+        let is_faster = self.gain > 0.0;
+        if self.is_in_trial() { !is_faster } else { is_faster }
     }
 
-    fn record(&mut self, Sample { seconds, work }: Sample) {
-        let add = |to: Sample, kept: f64| Sample {
-            seconds: to.seconds * kept + seconds,
-            work: to.work * kept + work,
-        };
-        if self.pause > 0.0 {
-            self.recent = add(self.recent, (-seconds / (2.0 * TRIAL)).exp());
-            self.pause -= seconds;
-            return;
+    fn is_in_trial(&self) -> bool {
+        self.pause <= 0.0
+    }
+
+    fn record(&mut self, sample: Sample) {
+        if self.is_in_trial() {
+            self.trial.add(1.0, sample);
+            if self.trial.seconds >= TRIAL {
+                self.end_trial();
+            }
+        } else {
+            // Work fades, so that a trial is compared with what came just before it.
+            let kept = (-sample.seconds / (2.0 * TRIAL)).exp();
+            self.recent.add(kept, sample);
+            self.pause -= sample.seconds;
         }
-        self.trial = add(self.trial, 1.0);
-        if self.trial.seconds >= TRIAL {
-            let [usual, tried] = [&mut self.recent, &mut self.trial].map(std::mem::take);
-            let lead =
-                ((usual.work + 1.0) / usual.seconds / ((tried.work + 1.0) / tried.seconds)).ln();
-            let gain = lead.clamp(-1.0, 1.0) * if self.gain > 0.0 { 1.0 } else { -1.0 };
-            self.gain += WEIGHT * (gain - self.gain);
-            self.pause = TRIAL * (self.gain.abs() * 1.5 * PAUSES[1]).clamp(PAUSES[0], PAUSES[1]);
-        }
+    }
+
+    fn end_trial(&mut self) {
+        let usual = std::mem::take(&mut self.recent);
+        let tried = std::mem::take(&mut self.trial);
+        // One stall must not outweigh many trials.
+        let lead = (usual.speed() / tried.speed()).ln().clamp(-1.0, 1.0);
+        let gain = if self.gain > 0.0 { lead } else { -lead };
+        self.gain += WEIGHT * (gain - self.gain);
+        let pause = LONGEST_PAUSE * self.gain.abs() / FAR_AHEAD;
+        self.pause = pause.clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
     }
 }
 

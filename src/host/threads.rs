@@ -11,15 +11,21 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use super::clock::Instant;
 use super::fork::Process;
 use super::limits::Limits;
+use super::system;
 
 /// More threads than this would only be in each other's way.
 const MAX_THREADS: usize = 256;
 /// The loops to run alone first, so that a small job never pays for starting threads.
 const WARM_UP: u32 = 32;
+/// A loop counts as one more of those for each so many threads that it would be worth.
+const THREADS_PER_LOOP: usize = 16;
+/// The spins after which a waiting thread offers its core to others.
+const SPINS_BEFORE_YIELD: u32 = 500;
 /// How long an idle helper spins.
 const SPIN: Duration = Duration::from_micros(500);
 
@@ -50,18 +56,24 @@ impl Split {
 struct Cursor(AtomicUsize);
 
 /// A loop in progress, on the caller's stack.
-struct Job<'a, L> {
+struct Loop<'a, L> {
     split: Split,
     cursors: &'a [Cursor],
     body: &'a (dyn Fn(&mut L, Range<usize>) + Sync),
 }
 
-impl<L> Job<'_, L> {
+impl<L> Loop<'_, L> {
+    /// Does the share numbered `own`, and then what is left of the others.
     fn work(&self, local: &mut L, own: usize) {
         let Split { stretch, shares, .. } = self.split;
-        for share in (own..shares).chain(0..own).filter(|_| own < shares) {
-            let (first, end) = (self.split.start(share), self.split.start(share + 1));
+        if own >= shares {
+            return;
+        }
+        for share in (own..shares).chain(0..own) {
+            let first = self.split.start(share);
+            let end = self.split.start(share + 1);
             let cursor = &self.cursors[share].0;
+            // Reading first keeps a finished share's cache line from passing from core to core.
             while first + cursor.load(Relaxed) < end {
                 let start = first + cursor.fetch_add(stretch, Relaxed);
                 if start < end {
@@ -77,8 +89,8 @@ impl<L> Job<'_, L> {
 #[repr(align(128))]
 struct Shared {
     state: AtomicU64,
-    /// The [`Job`], valid from before `state` opens until it is closed and no helper is inside.
-    job: AtomicPtr<()>,
+    /// The [`Loop`], valid from before `state` opens until it is closed and no helper is inside.
+    current: AtomicPtr<()>,
     anyone_asleep: AtomicBool,
     panicked: AtomicBool,
     shut_down: AtomicBool,
@@ -134,13 +146,15 @@ impl<L: Default + 'static> Pool<L> {
         least: usize,
         body: impl Fn(&mut L, Range<usize>, &mut [T]) + Sync,
     ) {
-        let (len, least) = (items.len() / width, if self.eager { 1 } else { least });
+        let len = items.len() / width;
+        let least = if self.eager { 1 } else { least };
         let worth_sharing = len >= 2 * least && !self.is_alone();
         if worth_sharing {
             self.forget_helpers_of_parent();
         }
         if worth_sharing && self.helpers.is_empty() {
-            self.loops_alone = self.loops_alone.saturating_add((len / least / 16 + 1) as u32);
+            let loops = 1 + len / least / THREADS_PER_LOOP;
+            self.loops_alone = self.loops_alone.saturating_add(loops as u32);
             if self.eager || self.loops_alone > WARM_UP {
                 self.start_helpers();
             }
@@ -149,9 +163,8 @@ impl<L: Default + 'static> Pool<L> {
             let split = Split { len, stretch, shares: self.size().min(len / least) };
             return self.run_mut(split, items, width, body);
         }
-        for (first, items) in
-            (0..).step_by(stretch).zip(items[..len * width].chunks_mut(stretch * width))
-        {
+        let stretches = items[..len * width].chunks_mut(stretch * width);
+        for (first, items) in (0..).step_by(stretch).zip(stretches) {
             body(&mut self.local, first..first + items.len() / width, items);
         }
     }
@@ -194,15 +207,15 @@ impl<L: Default + 'static> Pool<L> {
     fn run(&mut self, split: Split, body: &(dyn Fn(&mut L, Range<usize>) + Sync)) {
         let cursors = &self.cursors[..split.shares];
         cursors.iter().for_each(|cursor| cursor.0.store(0, Relaxed));
-        let job = Job { split, cursors, body };
+        let current = Loop { split, cursors, body };
         let shared = &*self.shared;
-        shared.job.store(std::ptr::from_ref(&job).cast_mut().cast(), Relaxed);
+        shared.current.store(std::ptr::from_ref(&current).cast_mut().cast(), Relaxed);
         shared.state.fetch_add(SERIAL + OPEN, SeqCst);
         let closing = Closing(shared);
         if shared.anyone_asleep.load(SeqCst) && shared.anyone_asleep.swap(false, SeqCst) {
             self.helpers.iter().for_each(|helper| helper.thread().unpark());
         }
-        job.work(&mut self.local, 0);
+        current.work(&mut self.local, 0);
         drop(closing);
         assert!(!shared.panicked.load(Relaxed), "a helper thread panicked");
     }
@@ -218,8 +231,7 @@ impl<L: Default + 'static> Pool<L> {
         if !self.cursors.is_empty() {
             return self.size();
         }
-        let cores = || thread::available_parallelism().map_or(1, usize::from);
-        for own in 1..self.threads.unwrap_or_else(cores).min(MAX_THREADS) {
+        for own in 1..system::threads(self.threads).min(MAX_THREADS) {
             let shared = Arc::clone(&self.shared);
             // If the system refuses a thread, the rest do its share.
             let Ok(helper) = thread::Builder::new().spawn(move || help::<L>(&shared, own)) else {
@@ -266,7 +278,7 @@ impl Backoff {
     #[inline]
     pub fn wait(&mut self) {
         self.0 = self.0.saturating_add(1);
-        if self.0 < 500 { std::hint::spin_loop() } else { thread::yield_now() }
+        if self.0 < SPINS_BEFORE_YIELD { std::hint::spin_loop() } else { thread::yield_now() }
     }
 }
 
@@ -287,6 +299,7 @@ impl Drop for Closing<'_> {
 /// The life of helper number `own`.
 fn help<L: Default>(shared: &Shared, own: usize) {
     let mut local = L::default();
+    // The serial number of the last loop that it joined.
     let mut done = 0;
     let mut spins = 0u32;
     let mut idle_since = None;
@@ -297,25 +310,30 @@ fn help<L: Default>(shared: &Shared, own: usize) {
                 continue;
             }
             // SAFETY: this thread entered while the loop was open, so the caller stays in
-            // `run`, with the `Job<L>` on its stack, until this thread leaves below.
-            let job = unsafe { &*shared.job.load(Relaxed).cast::<Job<'_, L>>() };
-            if catch_unwind(AssertUnwindSafe(|| job.work(&mut local, own))).is_err() {
+            // `run`, with the `Loop<L>` on its stack, until this thread leaves below.
+            let current = unsafe { &*shared.current.load(Relaxed).cast::<Loop<'_, L>>() };
+            if catch_unwind(AssertUnwindSafe(|| current.work(&mut local, own))).is_err() {
                 shared.panicked.store(true, Relaxed);
             }
             shared.state.fetch_sub(1, Release);
-            (done, spins, idle_since) = (state / SERIAL, 0, None);
-        } else if spins < 500 {
+            done = state / SERIAL;
+            spins = 0;
+            idle_since = None;
+        } else if spins < SPINS_BEFORE_YIELD {
             spins += 1;
             std::hint::spin_loop();
         } else if idle_since.get_or_insert_with(Instant::now).elapsed() < SPIN {
             spins = 0;
             thread::yield_now();
         } else {
+            // `run` opens a loop and then reads this flag, and here the order is the reverse. So
+            // either it sees the flag and wakes this thread, or this thread sees the new loop.
             shared.anyone_asleep.store(true, SeqCst);
             if shared.state.load(SeqCst) / SERIAL == state / SERIAL {
                 thread::park();
             }
-            (spins, idle_since) = (0, None);
+            spins = 0;
+            idle_since = None;
         }
     }
 }
@@ -329,7 +347,7 @@ mod tests {
     fn every_index_is_handled_once_whatever_the_number_of_threads() {
         for threads in [1, 2, 9] {
             let mut pool = Pool::<()>::within(&eager().threads(threads));
-            for len in 0..200 {
+            for len in (0..200).step_by(if cfg!(miri) { 67 } else { 1 }) {
                 let mut visits = vec![0; 2 * len];
                 pool.each_mut((&mut visits, 2), 3, 1, |(), groups, items| {
                     groups

@@ -4,6 +4,7 @@
 
 use super::clock::Clock;
 use super::fork::Once;
+use super::system;
 
 /// A way to advance the cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,10 +54,10 @@ impl Default for Tuning {
     fn default() -> Self {
         static DEFAULT: Once<Tuning> = Once::new();
         *DEFAULT.get_or_init(|| {
-            let wanted = std::env::var("LIFEJUMP_BACKEND").unwrap_or_default();
+            let wanted = system::variable("LIFEJUMP_BACKEND");
             Self {
                 method: Method::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(&wanted)),
-                trace: std::env::var_os("LIFEJUMP_TRACE").is_some_and(|value| !value.is_empty()),
+                trace: !system::variable("LIFEJUMP_TRACE").is_empty(),
                 clock: Clock::System,
                 time_slice: 500_000,
                 eager_threads: false,

@@ -5,6 +5,7 @@ use super::vector::Vector;
 #[cfg(target_arch = "x86_64")]
 use super::x86;
 use crate::host::fork::Once;
+use crate::host::system;
 
 /// Code that is compiled once for each instruction set.
 pub trait Work {
@@ -42,7 +43,7 @@ impl Cpu {
     pub fn chosen() -> Self {
         static CHOSEN: Once<Cpu> = Once::new();
         *CHOSEN.get_or_init(|| {
-            let wanted = std::env::var("LIFEJUMP_KERNEL").unwrap_or_default();
+            let wanted = system::variable("LIFEJUMP_KERNEL");
             let forced = Self::available().find(|cpu| cpu.name().eq_ignore_ascii_case(&wanted));
             forced.or_else(|| Self::available().last()).unwrap_or(Self(Set::Portable))
         })

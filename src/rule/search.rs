@@ -1,16 +1,17 @@
 //! Finding rule files. A name is only ever one plain file name inside a folder that was given.
 
 use std::borrow::Cow;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{env, fs, io};
 
 use super::diagram::Table;
 use super::file::RuleFile;
 use crate::error::{Error, Result, printable};
 use crate::host::encoding::{decoded, read_error};
+use crate::host::file::{is_file, is_folder, open};
 use crate::host::memory::Budget;
+use crate::host::system;
 use crate::host::text::{check_text_fits, text_room};
 
 /// The most text that one rule file may hold.
@@ -163,11 +164,14 @@ impl RuleSearch {
     pub(super) fn folders(&self, with_shipped: bool) -> Vec<PathBuf> {
         let mut folders = self.folders.clone();
         if self.installed {
-            let listed = env::var_os("LIFEJUMP_RULES").unwrap_or_default();
-            folders.extend(env::split_paths(&listed).filter(|path| !path.as_os_str().is_empty()));
-            let personal = env::var_os(PERSONAL.0).map(|base| Path::new(&base).join(PERSONAL.1));
-            let shipped = SHIPPED.iter().filter(|_| with_shipped).map(PathBuf::from);
-            folders.extend(personal.into_iter().chain(shipped).filter(|path| path.is_dir()));
+            folders.extend(system::paths_in("LIFEJUMP_RULES"));
+            let (variable, below) = PERSONAL;
+            let mut of_golly =
+                Vec::from_iter(system::path_in(variable).map(|base| base.join(below)));
+            if with_shipped {
+                of_golly.extend(SHIPPED.map(PathBuf::from));
+            }
+            folders.extend(of_golly.into_iter().filter(|path| is_folder(path)));
         }
         folders
     }
@@ -201,7 +205,7 @@ impl RuleSearch {
         let files = folders.iter().flat_map(|folder| {
             ENDINGS.map(|(ending, heading)| (folder.join(format!("{stem}.{ending}")), heading))
         });
-        for (path, heading) in files.filter(|(path, _)| path.is_file()) {
+        for (path, heading) in files.filter(|(path, _)| is_file(path)) {
             found.embedded = false;
             let defines =
                 read(&path, memory).and_then(|text| found.take_file(name, heading, &text));
@@ -213,7 +217,7 @@ impl RuleSearch {
         if let Some((family, _)) = stem.rsplit_once('-').filter(|_| found.colors.is_none()) {
             let mut paths = folders.iter().map(|dir| dir.join(format!("{family}-shared.rule")));
             found.colors =
-                paths.find(|path| path.is_file()).and_then(|path| read(&path, memory).ok());
+                paths.find(|path| is_file(path)).and_then(|path| read(&path, memory).ok());
         }
         Ok(found)
     }
@@ -274,7 +278,7 @@ pub(crate) fn read_rule_text(source: impl Read, memory: u64) -> Result<String> {
 }
 
 fn read(path: &Path, memory: u64) -> Result<String> {
-    read_rule_text(fs::File::open(path)?, memory)
+    read_rule_text(open(path)?, memory)
 }
 
 /// Names the file in an error. A syntax error becomes plain text, since its line and column are

@@ -1,14 +1,14 @@
 //! The file in which a search keeps its result so far. It is the result's JSON.
 
-use std::fs::File;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::options::SearchOptions;
 use super::progress::SearchProgress;
 use super::result::SearchResult;
 use crate::error::{Error, Result, printable};
-use crate::host::file::OutputFile;
+use crate::host::clock::Instant;
+use crate::host::file::{self, OutputFile};
 use crate::universe::{Checkpoint, Control};
 
 /// Searches by way of a file, so that the same call resumes after a stop or a crash.
@@ -86,7 +86,7 @@ impl SearchCheckpoint {
         self.recounted = None;
         let start = options.start()?;
         // An empty file, as `mktemp` leaves, holds nothing to lose.
-        if self.file.path().metadata().map_or(true, |file| file.len() == 0) {
+        if !file::has_content(self.file.path()) {
             return Ok(start);
         }
         match self.read(options) {
@@ -125,7 +125,7 @@ impl SearchCheckpoint {
     }
 
     fn read(&mut self, options: &SearchOptions) -> Result<SearchResult> {
-        let file = File::open(self.file.path())?;
+        let file = file::open(self.file.path())?;
         let mut result = SearchResult::read_as_stored(file, options.limits.max_memory())?;
         result.upgrade(&options.rule);
         if let Some(restarted) = result.restarted(&options.rule) {

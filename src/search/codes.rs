@@ -25,7 +25,7 @@ pub fn within_limits(code: &str) -> Cow<'_, str> {
     let Some((prefix, text)) = parts.filter(|(_, text)| text.len() >= SURELY_SMALL) else {
         return code.into();
     };
-    let wide = || apgcode::size(code).is_some_and(|(w, h)| (w + 2) * (h + 2) > MAX_AREA.into());
+    let wide = || apgcode::size(code).is_some_and(|(w, h)| (w + 2) * (h + 2) > u64::from(MAX_AREA));
     if text.len() > MAX_TEXT || wide() { format!("ov_{prefix}").into() } else { code.into() }
 }
 

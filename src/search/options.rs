@@ -11,6 +11,7 @@ use super::result::SearchResult;
 use super::symmetry::Symmetry;
 use super::threads;
 use crate::error::{Error, Result};
+use crate::host::clock::Instant;
 use crate::rule::Rule;
 use crate::universe::{Control, Limits};
 
@@ -167,7 +168,9 @@ impl SearchOptions {
 /// `k_` and twelve letters or digits, like apgsearch's roots.
 fn random_root() -> String {
     const SYMBOLS: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
-    let random = RandomState::new();
-    let symbol = |place: u8| char::from(SYMBOLS[random.hash_one(place) as usize % SYMBOLS.len()]);
+    // In WebAssembly the hasher's keys are the same in every run, and only the time differs.
+    let (hasher, now) = (RandomState::new(), Instant::now());
+    let symbol =
+        |place: u8| char::from(SYMBOLS[hasher.hash_one((now, place)) as usize % SYMBOLS.len()]);
     "k_".chars().chain((0..12).map(symbol)).collect()
 }

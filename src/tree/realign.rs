@@ -160,7 +160,7 @@ impl Tree {
     /// The node in this column and row of the squares of `level`, counted from the origin.
     pub(super) fn node_at(&self, level: Level, column: &BigInt, row: &BigInt) -> NodeId {
         let depth = self.level.0.saturating_sub(level.0);
-        let inside = |i: &BigInt| i.is_zero() || i.is_positive() && i.bits() <= depth.into();
+        let inside = |i: &BigInt| i.is_zero() || i.is_positive() && i.bits() <= u64::from(depth);
         if !inside(column) || !inside(row) {
             return NodeId::EMPTY;
         }

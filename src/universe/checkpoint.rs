@@ -13,7 +13,7 @@
 //! without them, under a J of its own.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use num_bigint::{BigInt, BigUint};
 
@@ -23,7 +23,8 @@ use crate::context::{Control, Progress};
 use crate::error::{Error, Result, printable};
 use crate::format::{Format, ReadOptions, WriteOptions};
 use crate::geometry::checked_count;
-use crate::host::file::OutputFile;
+use crate::host::clock::Instant;
+use crate::host::file::{self, OutputFile};
 use crate::host::limits::Limits;
 use crate::pattern::Pattern;
 use crate::rule::RuleSearch;
@@ -200,7 +201,7 @@ impl Checkpoint {
         self.saved = None;
         let mut job = JobId::new(&start);
         // An empty file, as `mktemp` leaves, holds nothing to lose.
-        if self.file.path().metadata().map_or(true, |file| file.len() == 0) {
+        if !file::has_content(self.file.path()) {
             return Ok((start, job));
         }
         let (name, comments) = (start.name.clone(), start.comments.clone());

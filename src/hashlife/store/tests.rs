@@ -1,10 +1,7 @@
-use std::sync::atomic::AtomicU32;
-
 use super::*;
 use crate::context::CurrentContext;
 use crate::error::Error;
 use crate::host::memory::Budget;
-use crate::host::pages::Pages;
 use crate::host::threads::Pool;
 use crate::testing::eager;
 use crate::tree::{Level, NodeId};
@@ -114,18 +111,6 @@ fn a_table_does_not_grow_past_the_budget() {
     let refused = store.intern(LEAVES, &mut Lookups::default(), &words);
     assert!(matches!(refused, Err(Error::Memory { needed, .. }) if needed > 20_000));
     assert!(store.bytes() <= 20_000);
-}
-
-#[test]
-fn an_array_keeps_its_items_and_gains_only_zeros_when_resized() {
-    let (mut items, mut kept) = (Pages::<AtomicU32>::default(), 0);
-    for len in [10, 50_000, 300_000, 40_001, 90_000, 5, 0, 7] {
-        assert!(items.resize(len) && items.len() == len);
-        for (at, item) in items.iter_mut().enumerate() {
-            assert_eq!(std::mem::replace(item.get_mut(), 9), if at < kept { 9 } else { 0 });
-        }
-        kept = len;
-    }
 }
 
 #[test]

@@ -11,17 +11,16 @@ mod assemble;
 mod fuse;
 mod trace;
 
-use memmap2::{Mmap, MmapMut};
-
 use super::cpu::Cpu;
 use super::vector::{Line, Vector};
+use crate::host::executable::Executable;
 use crate::rule::program::Circuit;
 use trace::{CONSTANTS, Layout, Target};
 
 /// A circuit as machine code, for each [`Layout`].
 #[derive(Debug)]
 pub struct Native {
-    code: Mmap,
+    code: Executable,
     target: Target,
     column: Function,
     /// For the slide up, and the slide down.
@@ -75,9 +74,7 @@ impl Native {
         let column = compile(Layout::Column { pitch }, 4);
         let block = 4 * circuit.outputs.len() / target.octets();
         let folded = [false, true].map(|down| compile(Layout::Folded { down }, block));
-        let mut code = MmapMut::map_anon(bytes.len()).ok()?;
-        code.copy_from_slice(&bytes);
-        Some(Self { code: code.make_exec().ok()?, target, column, folded, spills })
+        Some(Self { code: Executable::new(&bytes)?, target, column, folded, spills })
     }
 
     /// Advances the first `count` rows of each plane as [`life::step`](super::life::step) does.
@@ -107,17 +104,15 @@ impl Native {
         spills: &mut [V],
     ) {
         assert!(function.fits(rounds, rows.len()));
-        assert!(
-            self.spills <= spills.len()
-                && [size_of::<V>(), align_of::<V>()] == [self.target.bytes(); 2]
-        );
+        assert!(self.spills <= spills.len());
+        assert!(size_of::<V>() == self.target.bytes() && align_of::<V>() == self.target.bytes());
         type Entry<V> = unsafe extern "sysv64" fn(*mut V, *mut V, *const Line, usize);
         // SAFETY: `assemble::function` put a function of this type here, and the processor has its
         // instructions. The assembler noted every address that it emitted, and those were checked:
         // the constants in `new`, and the rows and spills just now.
         unsafe {
             let entry =
-                std::mem::transmute::<*const u8, Entry<V>>(self.code[function.start..].as_ptr());
+                std::mem::transmute::<*const u8, Entry<V>>(self.code.address(function.start));
             entry(rows.as_mut_ptr(), spills.as_mut_ptr(), CONSTANTS.as_ptr(), rounds);
         }
     }
