@@ -1,5 +1,6 @@
 //! Everything that can go wrong, as one type.
 
+use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 /// The result of any fallible operation in this crate.
@@ -76,6 +77,28 @@ impl Error {
             Self::Memory { .. } | Self::Limit(_) => ErrorKind::Limit,
             Self::Cancelled => ErrorKind::Cancelled,
         }
+    }
+}
+
+/// What an [`Error::Io`] holds, as its [`io::Error::get_ref`], when it names a file.
+#[derive(Debug, thiserror::Error)]
+#[error("{action}{}: {cause}", printable(&path.to_string_lossy()))]
+#[non_exhaustive]
+pub struct FileError {
+    /// The file, as it was given.
+    pub path: PathBuf,
+    /// The error that it caused, with the system's code if there is one.
+    pub cause: io::Error,
+    action: &'static str,
+}
+
+impl FileError {
+    pub(crate) fn reading(path: &Path, cause: io::Error) -> io::Error {
+        io::Error::new(cause.kind(), Self { path: path.into(), cause, action: "" })
+    }
+
+    pub(crate) fn writing(path: &Path, cause: io::Error) -> io::Error {
+        io::Error::new(cause.kind(), Self { path: path.into(), cause, action: "cannot write " })
     }
 }
 

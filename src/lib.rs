@@ -87,7 +87,7 @@ mod testing;
 pub use num_bigint::{BigInt, BigUint};
 
 pub use count::parse_count;
-pub use error::{Error, ErrorKind, Result, SyntaxError, printable};
+pub use error::{Error, ErrorKind, FileError, Result, SyntaxError, printable};
 pub use geometry::{Point, Rect};
 
 pub use context::{CancelHandle, Context, Control, Limits, Progress};

@@ -1,5 +1,8 @@
 """The exceptions. Each derives from `Error` and from the built-in one that a caller expects."""
 
+import errno
+import os
+
 
 class Error(Exception):
     """The base of all of lifejump's exceptions."""
@@ -19,7 +22,7 @@ class ParseError(InputError):
 
 
 class FileError(Error, OSError):
-    """A file could not be read or written."""
+    """A file could not be read or written. It has `errno`, `strerror` and `filename`."""
 
 
 class MissingFileError(FileError, FileNotFoundError):
@@ -28,6 +31,20 @@ class MissingFileError(FileError, FileNotFoundError):
 
 class FilePermissionError(FileError, PermissionError):
     """A file may not be read or written."""
+
+
+def file_error(code: int | None, name: str, reason: str, filename: str | None) -> FileError:
+    """The exception for the system's `code` or, without one, for the `errno` called `name`."""
+    if code is None:
+        number = getattr(errno, name)
+    else:
+        # Windows has codes of its own, which `OSError` translates when given as a fourth argument.
+        number = OSError(code, reason, None, code).errno or code
+        reason = os.strerror(number)
+    usual = type(OSError(number, reason))
+    classes = {FileNotFoundError: MissingFileError, PermissionError: FilePermissionError}
+    own = classes.get(usual, FileError)
+    return own(number, reason) if filename is None else own(number, reason, filename)
 
 
 class LimitError(Error, OverflowError):

@@ -1,7 +1,9 @@
 //! From the library's errors to the exceptions in `lifejump._errors`.
 
 use std::ffi::CString;
+use std::fmt::Display;
 use std::io;
+use std::path::Path;
 
 use lifejump::{Error, ErrorKind};
 use pyo3::import_exception;
@@ -9,27 +11,53 @@ use pyo3::prelude::*;
 
 import_exception!(lifejump._errors, InputError);
 import_exception!(lifejump._errors, ParseError);
-import_exception!(lifejump._errors, FileError);
-import_exception!(lifejump._errors, MissingFileError);
-import_exception!(lifejump._errors, FilePermissionError);
 import_exception!(lifejump._errors, LimitError);
 import_exception!(lifejump._errors, MemoryLimitError);
 import_exception!(lifejump._errors, PatternWarning);
 
-/// The exception that stands for `error`, with `subject` in front of its message.
-pub fn exception(subject: &str, error: &Error) -> PyErr {
-    let message = format!("{subject}{error}");
+/// The exception that stands for `error`, which arose in reading `file` if there is one.
+pub fn exception(file: Option<&Path>, error: &Error) -> PyErr {
+    let message = about(file, error);
     match error {
         Error::Syntax(fault) => ParseError::new_err((message, fault.line(), fault.column())),
-        Error::Io(cause) => match cause.kind() {
-            io::ErrorKind::NotFound => MissingFileError::new_err(message),
-            io::ErrorKind::PermissionDenied => FilePermissionError::new_err(message),
-            _ => FileError::new_err(message),
-        },
+        Error::Io(cause) if cause.kind() == io::ErrorKind::OutOfMemory => {
+            MemoryLimitError::new_err(message)
+        }
+        Error::Io(cause) => file_error(file, cause),
         Error::Memory { .. } => MemoryLimitError::new_err(message),
         _ if error.kind() == ErrorKind::Input => InputError::new_err(message),
         _ => LimitError::new_err(message),
     }
+}
+
+/// `message` after the name of `file`, which cannot steer a terminal.
+pub fn about(file: Option<&Path>, message: impl Display) -> String {
+    match file {
+        Some(file) => format!("{}: {message}", lifejump::printable(&file.to_string_lossy())),
+        None => message.to_string(),
+    }
+}
+
+/// An `OSError` with its `errno` and `filename`. The file that `error` names goes before `file`.
+fn file_error(file: Option<&Path>, error: &io::Error) -> PyErr {
+    if let Some(named) = error.get_ref().and_then(|inner| inner.downcast_ref()) {
+        let lifejump::FileError { path, cause, .. } = named;
+        return file_error(Some(path), cause);
+    }
+    // The library finds these for itself, so they have no code of the system's.
+    let name = match error.kind() {
+        io::ErrorKind::NotFound => "ENOENT",
+        io::ErrorKind::IsADirectory => "EISDIR",
+        io::ErrorKind::NotADirectory => "ENOTDIR",
+        _ => "EIO",
+    };
+    let reason = lifejump::printable(&error.to_string());
+    Python::attach(|py| {
+        let make = py.import("lifejump._errors")?.getattr("file_error")?;
+        let filename = file.map(Path::as_os_str);
+        make.call1((error.raw_os_error(), name, reason, filename)).map(PyErr::from_value)
+    })
+    .unwrap_or_else(|raised| raised)
 }
 
 /// Turns a result of the library into one of Python.
@@ -39,7 +67,7 @@ pub trait OrRaise<T> {
 
 impl<T> OrRaise<T> for lifejump::Result<T> {
     fn or_raise(self) -> PyResult<T> {
-        self.map_err(|error| exception("", &error))
+        self.map_err(|error| exception(None, &error))
     }
 }
 

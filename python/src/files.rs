@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 
 use crate::calls::{SMALL_BYTES, cancellable};
 use crate::convert::with;
-use crate::errors::{OrRaise, exception, warn};
+use crate::errors::{OrRaise, about, exception, warn};
 use crate::rule::{RuleLike, rule_search};
 
 /// Reads as the command line would, with these of its flags.
@@ -37,10 +37,9 @@ pub fn parse(py: Python, text: &str, options: ReadOptions) -> PyResult<Pattern> 
 pub fn open(py: Python, path: &Path, options: ReadOptions) -> PyResult<Pattern> {
     let handle = CancelHandle::default();
     let options = options.cancel_handle(handle.clone());
-    let name = format!("{}: ", path.display());
     let loaded = cancellable(py, &handle, || options.open(path))?
-        .map_err(|error| exception(&name, &error))?;
-    warn(py, &Vec::from_iter(loaded.notes.iter().map(|note| format!("{name}{note}"))))?;
+        .map_err(|error| exception(Some(path), &error))?;
+    warn(py, &Vec::from_iter(loaded.notes.iter().map(|note| about(Some(path), note))))?;
     Ok(loaded.pattern)
 }
 

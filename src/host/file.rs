@@ -12,7 +12,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 use std::time::{Duration, Instant};
 
 use super::fork::PerProcess;
-use crate::error::{Result, printable};
+use crate::error::{FileError, Result};
 
 /// The bytes of the file at `path`, without a buffer.
 pub fn open(path: &Path) -> io::Result<impl Read + use<>> {
@@ -70,7 +70,7 @@ impl OutputFile {
     /// [`Error::Io`](crate::Error::Io) if it cannot. Like all errors of this type, it names the path.
     pub fn prepare(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let target = checked_target(path).map_err(|error| cannot_write(path, &error))?;
+        let target = checked_target(path).map_err(|error| FileError::writing(path, error))?;
         Ok(Self { path: path.into(), target })
     }
 
@@ -98,7 +98,7 @@ impl OutputFile {
         &self,
         fill: impl FnOnce(&mut dyn Write) -> Result<T, E>,
     ) -> Result<T, E> {
-        let named = |error| cannot_write(&self.path, &error);
+        let named = |error| FileError::writing(&self.path, error);
         let fill = |file: &File| -> Result<T, E> {
             let mut out = BufWriter::with_capacity(1 << 16, Named { file, path: &self.path });
             let value = fill(&mut out)?;
@@ -131,11 +131,6 @@ impl OutputFile {
             let _ = fs::remove_file(path);
         }
     }
-}
-
-fn cannot_write(path: &Path, error: &io::Error) -> io::Error {
-    let path = printable(&path.to_string_lossy());
-    io::Error::new(error.kind(), format!("cannot write {path}: {error}"))
 }
 
 fn checked_target(path: &Path) -> io::Result<Option<PathBuf>> {
@@ -181,7 +176,7 @@ struct Named<'a> {
 
 impl Write for Named<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes).map_err(|error| cannot_write(self.path, &error))
+        self.file.write(bytes).map_err(|error| FileError::writing(self.path, error))
     }
 
     fn flush(&mut self) -> io::Result<()> {

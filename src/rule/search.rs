@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::diagram::Table;
 use super::file::RuleFile;
-use crate::error::{Error, Result, printable};
+use crate::error::{Error, FileError, Result, printable};
 use crate::host::encoding::{decoded, read_error};
 use crate::host::file::{is_file, is_folder, open};
 use crate::host::memory::Budget;
@@ -286,7 +286,7 @@ fn read(path: &Path, memory: u64) -> Result<String> {
 pub(crate) fn in_file(path: &Path, error: Error) -> Error {
     let message = format!("{}: {error}", printable(&path.to_string_lossy()));
     match error {
-        Error::Io(error) => io::Error::new(error.kind(), message).into(),
+        Error::Io(error) => FileError::reading(path, error).into(),
         Error::Limit(_) => Error::Limit(message),
         Error::Syntax(_) | Error::Invalid(_) => Error::Invalid(message),
         other => other,
