@@ -51,6 +51,10 @@ mod pattern;
 
 mod format;
 
+// Public for the front ends.
+#[doc(hidden)]
+pub mod record;
+
 mod hashlife;
 mod larger;
 mod ships;

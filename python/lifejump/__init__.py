@@ -42,8 +42,10 @@ from lifejump._records import (
     Outlook,
     Progress,
     Rect,
+    RuleRange,
     Sample,
     SearchProgress,
+    SoupRange,
     Statistics,
 )
 
@@ -70,10 +72,12 @@ __all__ = [
     "Progress",
     "Rect",
     "Rule",
+    "RuleRange",
     "Sample",
     "SearchProgress",
     "SearchResult",
     "Series",
+    "SoupRange",
     "Statistics",
     "Universe",
     "__version__",

@@ -1,4 +1,8 @@
-"""The plain values that calls take and return. The native code fills in their fields in order."""
+"""The plain values that calls take and return.
+
+The library defines each answer's fields and fills them in by name; here they get their types. A
+pickle lists a dataclass's fields in order, so a new one goes last and has a default.
+"""
 
 from __future__ import annotations
 
@@ -75,8 +79,35 @@ class Match(NamedTuple):
     phase: int
 
 
+class SoupRange(NamedTuple):
+    """The soups whose seeds are `root` and each of `soups` numbers from `first` on."""
+
+    root: str
+    first: int
+    soups: int
+
+
+class RuleRange(NamedTuple):
+    """The rules with the fewest and with the most transitions."""
+
+    min_rule: Rule
+    max_rule: Rule
+
+
+class _Extended:
+    """A dataclass with fields that a pickle of release 0.1.0 leaves unset. They read as `None`."""
+
+    __slots__ = ()
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> None:
+            if name not in self.__dataclass_fields__:
+                raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+
 @dataclass(frozen=True, slots=True)
-class Object:
+class Object(_Extended):
     """One of the separate parts of a pattern. Only a periodic one has a code and a period."""
 
     apgcode: str | None
@@ -88,13 +119,6 @@ class Object:
     dy: int | None
     pattern: Pattern | None = field(default=None, compare=False, repr=False)
     """Its cells in their place. `None` in a record that was made or pickled without them."""
-
-    if not TYPE_CHECKING:
-
-        def __getattr__(self, name: str) -> None:
-            # A pickle of version 0.1 leaves this slot unset.
-            if name != "pattern":
-                raise AttributeError(f"'Object' object has no attribute {name!r}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +134,7 @@ class Statistics:
 
 
 @dataclass(frozen=True, slots=True)
-class Emission:
+class Emission(_Extended):
     """One stream of ships. `period` is the stream's; `dx` and `dy` are a ship's own movement."""
 
     apgcode: str | None
@@ -119,6 +143,8 @@ class Emission:
     dx: int
     dy: int
     speed: str | None
+    ship_period: int | None = field(default=None, compare=False)
+    """The time in which a ship moves so. `None` in a record that was made or pickled without it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,7 +176,7 @@ class Identity:
     statistics: Statistics | None
     mod: int | None
     """The least time after which it recurs in any orientation."""
-    rule_range: tuple[Rule, Rule] | None
+    rule_range: RuleRange | None
     """The isotropic rules between which it evolves as it does here."""
     emits: list[Emission] | None
     outlook: Outlook | None

@@ -91,16 +91,21 @@ pub fn with<O, T>(options: O, value: Option<T>, set: impl FnOnce(O, T) -> O) -> 
     }
 }
 
-/// An instance of the class `name` of `lifejump._records`.
+/// The class `name` of `lifejump._records`.
+pub fn record_class<'py>(py: Python<'py>, name: &str) -> PyResult<Value<'py>> {
+    static MODULE: PyOnceLock<Py<PyModule>> = PyOnceLock::new();
+    let module =
+        MODULE.get_or_try_init(py, || py.import("lifejump._records").map(Bound::unbind))?;
+    module.bind(py).getattr(name)
+}
+
+/// An instance of that class, with these fields in order.
 pub fn record<'py>(
     py: Python<'py>,
     name: &str,
     fields: impl PyCallArgs<'py>,
 ) -> PyResult<Value<'py>> {
-    static MODULE: PyOnceLock<Py<PyModule>> = PyOnceLock::new();
-    let module =
-        MODULE.get_or_try_init(py, || py.import("lifejump._records").map(Bound::unbind))?;
-    module.bind(py).getattr(name)?.call1(fields)
+    record_class(py, name)?.call1(fields)
 }
 
 /// A `lifejump.Rect`, or `None`.

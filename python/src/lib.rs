@@ -15,6 +15,7 @@ mod find;
 mod loading;
 mod pattern;
 mod pictures;
+mod records;
 mod rule;
 mod search;
 mod series;

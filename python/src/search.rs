@@ -10,6 +10,7 @@ use pyo3::types::{IntoPyDict, PyDict, PyType};
 use crate::calls::{Callback, reporting};
 use crate::convert::{Memory, Natural, Threads, Value, limits, record, with};
 use crate::errors::{InputError, OrRaise, warn};
+use crate::records::from_value;
 use crate::rule::{RuleLike, rule_search};
 
 /// Runs the soups numbered `first` to `first + soups - 1`, and counts the objects that they leave.
@@ -96,40 +97,72 @@ fn with_partial(
 #[derive(PartialEq)]
 pub struct SearchResult(lifejump::SearchResult);
 
+impl SearchResult {
+    fn field<'py>(&self, py: Python<'py>, key: &str) -> PyResult<Option<Value<'py>>> {
+        self.0.record().into_field(key).map(|value| from_value(py, value)).transpose()
+    }
+}
+
 #[pymethods]
 impl SearchResult {
     /// The rule, as it prints.
     #[getter]
-    fn rule(&self) -> &str {
-        self.0.rule()
+    fn rule<'py>(&self, py: Python<'py>) -> PyResult<Option<Value<'py>>> {
+        self.field(py, "rule")
+    }
+
+    /// A fingerprint of the rule's table, or `None` if it has no rule file.
+    #[getter]
+    fn table<'py>(&self, py: Python<'py>) -> PyResult<Option<Value<'py>>> {
+        self.field(py, "table")
     }
 
     /// The symmetry of the soups.
     #[getter]
-    fn symmetry(&self) -> String {
-        self.0.symmetry().to_string()
+    fn symmetry<'py>(&self, py: Python<'py>) -> PyResult<Option<Value<'py>>> {
+        self.field(py, "symmetry")
     }
 
     /// The text that each seed starts with, or `None` if the soups have several roots.
     #[getter]
-    fn root(&self) -> Option<&str> {
-        self.0.root()
+    fn root<'py>(&self, py: Python<'py>) -> PyResult<Option<Value<'py>>> {
+        self.field(py, "root")
     }
 
-    /// The root, the first number and the count of each run of soups.
+    /// The number of the first soup, or `None` if the soups have several roots.
     #[getter]
-    fn ranges(&self) -> Vec<(&str, u64, u64)> {
-        self.0
-            .ranges()
-            .iter()
-            .map(|range| (range.root.as_str(), range.first, range.soups))
-            .collect()
+    fn first<'py>(&self, py: Python<'py>) -> PyResult<Option<Value<'py>>> {
+        self.field(py, "first")
     }
 
     /// The number of soups.
     #[getter]
-    fn soups(&self) -> u64 {
-        self.0.soups()
+    fn soups<'py>(&self, py: Python<'py>) -> PyResult<Option<Value<'py>>> {
+        self.field(py, "soups")
+    }
+
+    /// The number of soups that never settle.
+    #[getter]
+    fn unsettled<'py>(&self, py: Python<'py>) -> PyResult<Option<Value<'py>>> {
+        self.field(py, "unsettled")
+    }
+
+    /// The sum of all counts.
+    #[getter]
+    fn objects<'py>(&self, py: Python<'py>) -> PyResult<Option<Value<'py>>> {
+        self.field(py, "objects")
+    }
+
+    /// Each run of soups, as a `SoupRange`.
+    #[getter]
+    fn ranges<'py>(&self, py: Python<'py>) -> PyResult<Option<Value<'py>>> {
+        self.field(py, "ranges")
+    }
+
+    /// The runs of soups that release 0.1.0 counted as the mirror images of what their seeds give now.
+    #[getter]
+    fn mirrored<'py>(&self, py: Python<'py>) -> PyResult<Option<Value<'py>>> {
+        self.field(py, "mirrored")
     }
 
     /// The count of each apgcode, commonest first.

@@ -26,6 +26,7 @@ mod objects;
 mod parts;
 pub(crate) mod period;
 mod population;
+mod records;
 mod rounds;
 mod runner;
 mod separation;

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use lifejump::record::rounded;
 use lifejump::{
     BigUint, CensusEntry, Control, Emission, IdentifyOptions, Identity, Kind, Outlook, Pattern,
     StopReason, parse_count,
 };
-use serde_json::{Value, json};
 
 use crate::cli::batch::{self, Report};
 use crate::cli::failure::{About, Result, Status};
@@ -79,7 +79,7 @@ impl Args {
             let identity = self.identify(&pattern, session, whole).about(label)?;
             let text = if self.json {
                 let mut object = json::pattern(file, loaded.format, &pattern);
-                add_keys(&mut object, &identity);
+                identity.record().add_to_json(&mut object)?;
                 json::line(&object)
             } else {
                 let mut rows = info::rows(file, loaded.format, &pattern);
@@ -122,59 +122,6 @@ impl Args {
             if time_is_up { Control::Pause } else { meter.poll(progress) }
         })?)
     }
-}
-
-fn add_keys(object: &mut Value, identity: &Identity) {
-    let cycle = identity.cycle.as_ref();
-    let count = |entry: &CensusEntry| (entry.apgcode.clone(), json::integer(entry.count));
-    let census = |census: &Vec<CensusEntry>| Value::Object(census.iter().map(count).collect());
-    object["kind"] = identity.kind.to_string().into();
-    object["period"] = cycle.map(|cycle| json::integer(&cycle.period)).into();
-    object["dx"] = cycle.map(|cycle| json::integer(&cycle.dx)).into();
-    object["dy"] = cycle.map(|cycle| json::integer(&cycle.dy)).into();
-    object["speed"] = cycle.and_then(|cycle| cycle.speed()).into();
-    object["apgcode"] = identity.apgcode.clone().into();
-    object["lifespan"] = identity.lifespan.map(json::integer).into();
-    object["final_population"] = identity.final_population.as_ref().map(json::integer).into();
-    object["census"] = identity.census.as_ref().map(census).into();
-    let outlook = |outlook: &Outlook| {
-        json!({
-            "reason": reason(outlook).0,
-            "generations": json::integer(outlook.generations),
-            "population": json::integer(&outlook.population),
-            "growth": outlook.growth.map(rounded),
-        })
-    };
-    object["outlook"] = identity.outlook.as_ref().map(outlook).into();
-
-    let figures = identity.statistics.as_ref();
-    object["min_population"] = figures.map(|it| json::integer(&it.min_population)).into();
-    object["max_population"] = figures.map(|it| json::integer(&it.max_population)).into();
-    object["rotor"] = figures.and_then(|it| it.rotor.as_ref()).map(json::integer).into();
-    object["stator"] = figures.and_then(|it| it.stator.as_ref()).map(json::integer).into();
-    object["heat"] = figures.map(|it| rounded(it.heat)).into();
-    object["volatility"] = figures.and_then(|it| it.volatility()).map(rounded).into();
-    object["mod"] = identity.modulus.as_ref().map(json::integer).into();
-    object["min_rule"] = identity.rule_range.as_ref().map(|range| range.0.to_string()).into();
-    object["max_rule"] = identity.rule_range.as_ref().map(|range| range.1.to_string()).into();
-    let emission = |Emission { apgcode, name, period, ship, .. }: &Emission| {
-        json!({
-            "apgcode": apgcode,
-            "period": json::integer(period),
-            "dx": json::integer(&ship.dx),
-            "dy": json::integer(&ship.dy),
-            "ship_period": json::integer(&ship.period),
-            "speed": ship.speed(),
-            "name": name,
-        })
-    };
-    object["emits"] =
-        identity.emits.as_ref().map(|all| Value::from_iter(all.iter().map(emission))).into();
-}
-
-/// `number` to two decimals.
-fn rounded(number: f64) -> f64 {
-    (number * 100.0).round() / 100.0
 }
 
 /// The rows of a pattern that is periodic from the start. A still life has few worth printing.
@@ -242,24 +189,20 @@ fn rows(identity: &Identity) -> Vec<(&'static str, String)> {
         let Outlook { generations, population, .. } = outlook;
         rows.push(("looked", format!("{generations} generations ahead, to {population} cells")));
         rows.extend(outlook.growth.map(|power| ("growth", growth(power))));
-        rows.push(("stopped", reason(outlook).1.into()));
+        rows.push(("stopped", reason(outlook).into()));
     }
     rows
 }
 
-/// Why the search ended: a word for scripts, and a sentence for people.
-fn reason(outlook: &Outlook) -> (&'static str, &'static str) {
+/// Why the search ended, and what to do about it.
+fn reason(outlook: &Outlook) -> &'static str {
     match outlook.reason {
-        StopReason::Generations => ("generations", "at the limit; raise --max-generations"),
-        StopReason::Time => ("time", "out of time; allow more with --time-limit"),
-        StopReason::Memory => ("memory", "out of memory; raise --memory"),
-        StopReason::Explosion => ("explosion", "it is exploding; give --time-limit to go on"),
-        StopReason::Work => {
-            ("work", "at the limit on work; raise --max-work, or give --time-limit")
-        }
-        StopReason::Period => {
-            ("period", "it does not have that period; leave out --period to search")
-        }
+        StopReason::Generations => "at the limit; raise --max-generations",
+        StopReason::Time => "out of time; allow more with --time-limit",
+        StopReason::Memory => "out of memory; raise --memory",
+        StopReason::Explosion => "it is exploding; give --time-limit to go on",
+        StopReason::Work => "at the limit on work; raise --max-work, or give --time-limit",
+        StopReason::Period => "it does not have that period; leave out --period to search",
     }
 }
 

@@ -12,9 +12,7 @@ pub fn integer(number: impl Display) -> Value {
 }
 
 pub fn rect(rect: Option<&Rect>) -> Value {
-    rect.map_or(Value::Null, |Rect { x, y, width, height }| {
-        json!({"x": integer(x), "y": integer(y), "width": integer(width), "height": integer(height)})
-    })
+    rect.and_then(|rect| rect.record().to_json().ok()).into()
 }
 
 /// The keys that every report on a pattern opens with. Add more with `object["key"] = value`.

@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use lifejump::{BigUint, CensusEntry, Format, IdentifyOptions, Object, ObjectTotals};
-use serde_json::{Map, json};
+use lifejump::record::Record;
+use lifejump::{BigUint, CensusEntry, IdentifyOptions, Object, ObjectTotals};
 
 use crate::cli::failure::{About, Failure, Result, Status};
 use crate::cli::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, RuleFlags};
@@ -62,13 +62,15 @@ impl Args {
             for file in &self.files {
                 totals.add(&self.objects(file, &reader, &session)?);
             }
-            let text = if self.json { json_totals(&totals) } else { text_totals(&totals) };
+            let text = if self.json { json_line(&totals.record())? } else { text_totals(&totals) };
             Output::stdout().write(|out| Ok(out.write_all(text.as_bytes())?))?;
             return Ok(Status::Done);
         }
         let objects = self.objects(&self.files[0], &reader, &session)?;
         Output::stdout().write(|out| match self.json {
-            true => objects.iter().try_for_each(|it| Ok(write!(out, "{}", json_line(it)?)?)),
+            true => {
+                objects.iter().try_for_each(|it| Ok(write!(out, "{}", json_line(&it.record())?)?))
+            }
             false => Ok(table(&objects, out)?),
         })?;
         Ok(Status::Done)
@@ -84,12 +86,6 @@ impl Args {
     }
 }
 
-fn json_totals(totals: &ObjectTotals) -> String {
-    let count = |entry: CensusEntry| (entry.apgcode, json::integer(entry.count));
-    let census = Map::from_iter(totals.census().into_iter().map(count));
-    json::line(&json!({"census": census, "without_code": json::integer(totals.without_code())}))
-}
-
 fn text_totals(totals: &ObjectTotals) -> String {
     let row = |CensusEntry { apgcode, name, count, .. }| match name {
         Some(name) => (count, format!("{apgcode} ({name})")),
@@ -103,19 +99,8 @@ fn text_totals(totals: &ObjectTotals) -> String {
     rows.iter().map(|(count, what)| format!("{count:>digits$} {what}\n")).collect()
 }
 
-fn json_line(object: &Object) -> lifejump::Result<String> {
-    let Object { apgcode, name, cycle, bounds, population, pattern, .. } = object;
-    let cycle = cycle.as_ref();
-    Ok(json::line(&json!({
-        "apgcode": apgcode,
-        "name": name,
-        "bounds": json::rect(Some(bounds)),
-        "population": json::integer(population),
-        "period": cycle.map(|cycle| json::integer(&cycle.period)),
-        "dx": cycle.map(|cycle| json::integer(&cycle.dx)),
-        "dy": cycle.map(|cycle| json::integer(&cycle.dy)),
-        "rle": pattern.to_text(Format::Rle)?,
-    })))
+fn json_line(record: &Record) -> lifejump::Result<String> {
+    Ok(json::line(&record.to_json()?))
 }
 
 /// A line for each object, with the corner and the size of its bounds in columns.

@@ -12,6 +12,7 @@ use super::range::SoupRange;
 use super::result::SearchResult;
 use crate::checksum::Checksum;
 use crate::error::Result;
+use crate::record::{self, Record};
 
 /// The version that is written.
 pub const VERSION: &str = "2";
@@ -31,7 +32,7 @@ impl SearchResult {
     /// Writes [`to_json`](Self::to_json) and a line end to `stream`, without holding all the text.
     pub fn write_json(&self, stream: impl Write) -> Result<()> {
         let mut out = BufWriter::new(stream);
-        let head = self.head().to_string();
+        let head = self.head()?.to_string();
         let unclosed = &head[..head.len() - 1];
         write!(out, "{unclosed}")?;
 
@@ -59,30 +60,39 @@ impl SearchResult {
         Ok(out.flush()?)
     }
 
+    /// All but the census and its samples, which can be too long to copy.
+    #[doc(hidden)]
+    pub fn record(&self) -> Record {
+        let ranges = |ranges: &[SoupRange]| record::Value::from_iter(ranges.iter().map(range));
+        Record::new("SearchResult")
+            .with("rule", self.rule())
+            .with("table", self.table.map(|table| table.to_string()))
+            .with("symmetry", self.symmetry.to_string())
+            .with("root", self.root())
+            .with("first", self.root().map(|_| self.ranges[0].first))
+            .with("soups", self.soups())
+            .with("unsettled", self.unsettled)
+            .with("objects", self.objects())
+            .with("ranges", ranges(&self.ranges))
+            .with("mirrored", ranges(&self.mirrored))
+    }
+
     /// The keys that come before the census.
-    fn head(&self) -> Value {
+    fn head(&self) -> Result<Value> {
         let mut head = json!({});
         // What could not be brought up to date is still of version 1.
         if self.outdated.is_none() {
             head["version"] = VERSION.into();
         }
-        head["rule"] = self.rule().into();
-        if let Some(table) = self.table {
-            head["table"] = table.to_string().into();
-        }
-        head["symmetry"] = self.symmetry.to_string().into();
-        head["root"] = self.root().into();
-        head["first"] = self.root().map(|_| self.ranges[0].first.to_string()).into();
-        head["soups"] = self.soups().to_string().into();
-        head["unsettled"] = self.unsettled.to_string().into();
-        head["objects"] = self.objects().to_string().into();
-        if self.ranges.len() > 1 {
-            head["ranges"] = self.ranges.iter().map(range_object).collect();
-        }
-        if !self.mirrored.is_empty() {
-            head["mirrored"] = self.mirrored.iter().map(range_object).collect();
-        }
-        head
+        let mut record = self.record();
+        record.fields.retain(|(key, _)| match *key {
+            "table" => self.table.is_some(),
+            "ranges" => self.ranges.len() > 1,
+            "mirrored" => !self.mirrored.is_empty(),
+            _ => true,
+        });
+        record.add_to_json(&mut head)?;
+        Ok(head)
     }
 
     /// It covers all that a result holds. It is stored, so it may change only with [`VERSION`].
@@ -109,6 +119,6 @@ impl SearchResult {
     }
 }
 
-fn range_object(SoupRange { root, first, soups }: &SoupRange) -> Value {
-    json!({"root": root, "first": first.to_string(), "soups": soups.to_string()})
+fn range(SoupRange { root, first, soups }: &SoupRange) -> Record {
+    Record::new("SoupRange").with("root", root.as_str()).with("first", *first).with("soups", *soups)
 }
