@@ -79,7 +79,8 @@ impl HashLife {
         count: usize,
         write: impl Fn(usize, &mut Vec<u64>),
     ) -> Result<Vec<NodeId>> {
-        let (mut ids, mut words) = (Vec::with_capacity(count), Vec::new());
+        let mut ids = Vec::with_capacity(count);
+        let mut words = Vec::new();
         for first in (0..count).step_by(BATCH) {
             words.clear();
             (first..count.min(first + BATCH)).for_each(|index| write(index, &mut words));
@@ -126,10 +127,11 @@ impl HashLife {
     }
 
     fn export(&self, live: &[Ranks]) -> Tree {
-        let (live, Root { level: top, square, centre }) =
-            (|level| &live[self.store.height(level)], &self.root);
+        let live = |level| &live[self.store.height(level)];
+        let Root { level: top, square, centre } = &self.root;
         let mut nodes = Nodes::new(self.planes);
         let mut leaf = vec![Plane::default(); self.planes];
+        // Pushed in order after the empty node, each node gets its rank among the live as its id.
         for id in live(Level::LEAF).ids().skip(1) {
             self.read_leaf(id, &mut leaf);
             nodes.push_leaf(&leaf);

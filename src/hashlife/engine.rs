@@ -20,9 +20,12 @@ use crate::kernel::Kernel;
 use crate::rule::program::Program;
 use crate::tree::{Level, NodeId};
 
-/// About the nanoseconds of a result's look-ups, and how many more each time that the store doubles
-/// from a mebibyte and so fits the caches less.
-const RESULT_COST: [u64; 2] = [120, 20];
+/// About the nanoseconds of a result's look-ups.
+const RESULT_COST: u64 = 120;
+/// How many more, each time that the store doubles from a mebibyte and so fits the caches less.
+const RESULT_COST_PER_DOUBLING: u64 = 20;
+/// What a time slice reckons for each result: the cost in a store of 16 MiB.
+const USUAL_RESULT_COST: u64 = RESULT_COST + 4 * RESULT_COST_PER_DOUBLING;
 /// The same for copying a node from or to a tree.
 pub(super) const COPY_COST: u64 = 30;
 
@@ -117,7 +120,7 @@ impl HashLife {
             parallel,
             sharing: Sharing::new(tuning.clock),
             work: Work::default(),
-            quota: (tuning.time_slice / (RESULT_COST[0] + 4 * RESULT_COST[1])).max(1),
+            quota: (tuning.time_slice / USUAL_RESULT_COST).max(1),
             polled_at: 0,
             tuning,
             context: CurrentContext::default(),
@@ -147,7 +150,8 @@ impl HashLife {
 
     /// About the nanoseconds of one more result.
     pub(super) fn result_cost(&self) -> u64 {
-        RESULT_COST[0] + RESULT_COST[1] * u64::from((self.store.bytes() >> 20).max(1).ilog2())
+        let mebibytes = (self.store.bytes() >> 20).max(1);
+        RESULT_COST + RESULT_COST_PER_DOUBLING * u64::from(mebibytes.ilog2())
     }
 
     /// The ids of the nodes of `level` whose words are `words`.
@@ -163,10 +167,12 @@ impl HashLife {
 
     /// The root with empty space around it, as a node of `top`.
     pub(super) fn padded_root(&mut self, top: Level) -> Result<NodeId> {
+        debug_assert!(top > self.root.level);
         let mut quarters = self.root.square.quad();
         for level in self.root.level.0..top.0 {
             let parents: [Key; 4] = std::array::from_fn(|corner| {
                 let mut children = [NodeId::EMPTY; 4];
+                // Each quarter stays at the centre, which is the opposite corner of its parent.
                 children[3 - corner] = quarters[corner];
                 Key::new(children)
             });
@@ -187,8 +193,10 @@ impl HashLife {
             if !quarters.iter().enumerate().all(only_inner) {
                 break;
             }
-            (level, square) = (level.down(), Key::centre(quarters));
+            level = level.down();
+            square = Key::centre(quarters);
         }
-        (self.root.level, self.root.square) = (level, square);
+        self.root.level = level;
+        self.root.square = square;
     }
 }

@@ -47,8 +47,8 @@ impl HashLife {
         self.with_room(attempts, |life| {
             let bytes = life.stacks.iter().map(Stack::bytes).sum::<u64>();
             life.store.charge(bytes.saturating_sub(life.stack_bytes))?;
-            life.store
-                .refund(std::mem::replace(&mut life.stack_bytes, bytes).saturating_sub(bytes));
+            life.store.refund(life.stack_bytes.saturating_sub(bytes));
+            life.stack_bytes = bytes;
             full.iter().try_for_each(|&full| life.store.grow(full, life.stacks.len()))
         })
     }

@@ -31,6 +31,8 @@ const BUSY: u32 = 0;
 const RESERVED: u32 = u32::MAX;
 /// The work is there.
 const FILLED: u32 = u32::MAX - 1;
+/// The thread is idle, and takes work of any level.
+const ANY_LEVEL: u32 = FILLED - 1;
 
 /// Misses that pass from one thread to another.
 #[derive(Default)]
@@ -91,7 +93,8 @@ impl Parallel {
     /// Prepares a time slice in which each of `threads` finds at most about `quota` results.
     pub fn open(&mut self, threads: usize, quota: u64) {
         self.inboxes.resize_with(threads, Inbox::default);
-        (self.quota, *self.over.get_mut()) = (quota, false);
+        self.quota = quota;
+        *self.over.get_mut() = false;
     }
 
     /// The tables that were found full in the last time slice.
@@ -105,7 +108,7 @@ impl Parallel {
         own: usize,
         waves: Waves,
         stack: &mut Stack,
-        worker: &mut WaveScratch,
+        scratch: &mut WaveScratch,
         is_done: impl Fn() -> bool,
     ) {
         let _closing = Closing(&self.over);
@@ -123,7 +126,7 @@ impl Parallel {
             if self.is_worth_sharing(waves.store, level, stack) {
                 self.hand_over(own, level, stack);
             }
-            if let Err(full) = waves.advance(level, stack, worker) {
+            if let Err(full) = waves.advance(level, stack, scratch) {
                 return lock(&self.full).push(full);
             }
         }
@@ -131,7 +134,8 @@ impl Parallel {
 
     /// Waits until `stack` has been given work, or `is_over` says so, or the time slice ends.
     fn wait(&self, own: usize, stack: &mut Stack, is_over: impl Fn(&mut Stack) -> bool) {
-        let (inbox, below) = (&self.inboxes[own], stack.top.map_or(FILLED - 1, |level| level.0));
+        let inbox = &self.inboxes[own];
+        let below = stack.top.map_or(ANY_LEVEL, |level| level.0);
         inbox.state.store(below, Release);
         let mut backoff = Backoff::default();
         loop {
@@ -142,6 +146,7 @@ impl Parallel {
                 return inbox.state.store(BUSY, Relaxed);
             }
             let leaving = state == below && (self.over.load(Relaxed) || is_over(stack));
+            // If the exchange fails, another thread has just reserved the inbox, and will fill it.
             if leaving && inbox.state.compare_exchange(below, BUSY, Relaxed, Relaxed).is_ok() {
                 return;
             }
@@ -159,9 +164,13 @@ impl Parallel {
         };
         let mut others = self.inboxes[own + 1..].iter().chain(&self.inboxes[..own]);
         let Some(inbox) = others.find(reserve) else { return };
-        let (mut work, frame) = (lock(&inbox.work), stack.frame(level));
+        let mut work = lock(&inbox.work);
+        let frame = stack.frame(level);
+        debug_assert_eq!(frame.stage, Stage::Start, "a wave that has begun cannot be split");
         let kept = (frame.wave.start + frame.len).div_ceil(2);
-        (work.level, work.size, work.origin) = (level.0, frame.size, frame.origin.unwrap_or(own));
+        work.level = level.0;
+        work.size = frame.size;
+        work.origin = frame.origin.unwrap_or(own);
         work.misses.clear();
         work.misses.extend_from_slice(&frame.misses[kept..frame.len]);
         frame.len = kept;

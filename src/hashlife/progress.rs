@@ -15,27 +15,33 @@ impl HashLife {
     pub fn reached(&self) -> BigUint {
         let mut reached = BigUint::ZERO;
         // The threads whose frames at this level are furthest behind.
-        let mut last = vec![0];
+        let mut behind = vec![0];
         let top = self.request.map_or(0, |(level, _)| level.0);
         for level in (self.base_case.leaf_level().0 + 2..=top).rev().map(Level) {
-            let follows = |own: usize, frame: &Frame| last.contains(&frame.origin.unwrap_or(own));
-            let frames = self.stacks.iter().enumerate();
-            let frames = frames.filter_map(|(own, stack)| Some((own, stack.busy_frame(level)?)));
-            let frames = frames.filter(|&(own, frame)| follows(own, frame));
-            let Some(halfway) = frames.clone().map(|(_, frame)| frame.stage == Stage::Join).min()
-            else {
-                break;
-            };
-            if frames.clone().any(|(_, frame)| frame.wave.end < frame.len) {
+            let frames = self.frames_from(&behind, level);
+            // Misses that are not in any wave yet have not moved at all.
+            let has_waiting_misses = frames.iter().any(|(_, frame)| frame.wave.end < frame.len);
+            if frames.is_empty() || has_waiting_misses {
                 break;
             }
-            let behind = frames.filter(|(_, frame)| (frame.stage == Stage::Join) == halfway);
-            if halfway && behind.clone().all(|(_, frame)| is_whole_stage(frame)) {
+            let is_halfway = |frame: &Frame| frame.stage == Stage::Join;
+            let all_halfway = frames.iter().all(|(_, frame)| is_halfway(frame));
+            if all_halfway && frames.iter().all(|(_, frame)| is_whole_stage(frame)) {
                 reached.set_bit(stage_bit(level), true);
             }
-            last = behind.map(|(own, _)| own).collect();
+            let slowest = frames.iter().filter(|(_, frame)| is_halfway(frame) == all_halfway);
+            behind = slowest.map(|&(thread, _)| thread).collect();
         }
         self.count.generations_of(&reached)
+    }
+
+    /// The frames at `level` whose misses were first claimed by one of `threads`, each with its thread.
+    fn frames_from(&self, threads: &[usize], level: Level) -> Vec<(usize, &Frame)> {
+        let stacks = self.stacks.iter().enumerate();
+        let frames = stacks.filter_map(|(thread, stack)| Some((thread, stack.busy_frame(level)?)));
+        frames
+            .filter(|&(thread, frame)| threads.contains(&frame.origin.unwrap_or(thread)))
+            .collect()
     }
 
     /// About how many generations the jump's work so far is worth. A wide pattern is taken a part at
@@ -44,8 +50,8 @@ impl HashLife {
         let Some((top, _)) = self.request else { return 0.0 };
         let longest = 2.0 * (stage_bit(DEEP) as f64).exp2();
         // The generations of the frame's step, and its share of the plane.
-        let (mut step, mut share) =
-            (self.count.digits.to_f64().unwrap_or(longest).min(longest), 1.0);
+        let mut step = self.count.digits.to_f64().unwrap_or(longest).min(longest);
+        let mut share = 1.0;
         let mut progress = 0.0;
         for level in (0..=top.min(DEEP).0).rev().map(Level) {
             let Some(frame) = self.stacks[0].busy_frame(level).filter(|it| it.origin.is_none())
@@ -59,7 +65,8 @@ impl HashLife {
                 StepSize::Partial => step,
             };
             if frame.stage == Stage::Join {
-                (progress, step) = (progress + share * first, step - first);
+                progress += share * first;
+                step -= first;
             } else {
                 step = first;
             }

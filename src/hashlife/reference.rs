@@ -24,7 +24,8 @@ impl Reference {
         if let Some(&result) = self.memo.get(&(level, node, generations.clone())) {
             return result;
         }
-        let (below, square) = (level.down(), self.life.store[level].nodes.children(node));
+        let below = level.down();
+        let square = self.life.store[level].nodes.children(node);
         let result = if below == self.life.base_case.leaf_level() {
             self.base_case(square, generations)
         } else {
@@ -51,8 +52,10 @@ impl Reference {
 
     /// Steps a square of four leaves with the kernel.
     fn base_case(&mut self, square: Key, generations: &BigUint) -> NodeId {
-        let (life, mut scratch) = (&mut self.life, Scratch::default());
-        let (level, generations) = (life.base_case.leaf_level(), generations.try_into().unwrap());
+        let life = &mut self.life;
+        let mut scratch = Scratch::default();
+        let level = life.base_case.leaf_level();
+        let generations = generations.try_into().unwrap();
         let leaves = &life.store[level].nodes;
         let leaf =
             life.base_case.step(&mut scratch, leaves, &[square], Leaves::Four, generations, false);

@@ -23,7 +23,7 @@ use std::ops::Range;
 
 use super::base_case::{self, BaseCase, Leaves};
 use super::count::Count;
-use super::stack::{Frame, Stack, Stage, lengthen};
+use super::stack::{ASKED_PER_MISS, Frame, NINE, Stack, Stage, lengthen};
 use super::store::{BATCH, Full, Key, Lookups, Results, StepSize, Store, WorkerId};
 use crate::tree::{Level, NodeId};
 
@@ -60,36 +60,40 @@ impl Waves<'_> {
         &self,
         level: Level,
         stack: &mut Stack,
-        worker: &mut WaveScratch,
+        scratch: &mut WaveScratch,
     ) -> Result<(), Full> {
+        debug_assert_eq!(stack.top, Some(level));
+        // Whoever chose this frame has seen that all it waited for is finished.
         stack.frame(level).awaited = 0..0;
         if stack.frame(level).stage == Stage::Start {
             self.start_wave(level, stack);
         }
         let frame = stack.frame(level);
         match frame.stage {
-            Stage::Start | Stage::BaseCase => self.base_case(level, stack, worker),
-            Stage::LargeBaseCase => self.large_base_case(level, stack, worker),
-            Stage::Nine => self.nine(level, stack, &mut worker.batch),
+            Stage::Start | Stage::BaseCase => self.base_case(level, stack, scratch),
+            Stage::LargeBaseCase => self.large_base_case(level, stack, scratch),
+            Stage::Nine => self.nine(level, stack, &mut scratch.batch),
             Stage::Four => match frame.stages.four {
-                Some(size) => self.four(level, size, stack, &mut worker.batch),
-                None => self.four_centres(level, frame, worker),
+                Some(size) => self.four(level, size, stack, &mut scratch.batch),
+                None => self.four_centres(level, frame, scratch),
             },
-            Stage::Join => self.join(level, stack, &mut worker.batch),
+            Stage::Join => self.join(level, stack, &mut scratch.batch),
         }
     }
 
     #[inline(always)]
     fn start_wave(&self, level: Level, stack: &mut Stack) {
         let frame = &mut stack.frames[level.0 as usize];
+        debug_assert!(frame.wave.start < frame.len && frame.cursor == 0);
         frame.wave.end = frame.len.min(frame.wave.start + self.widest);
         if self.store.height(level) == 1 {
             frame.stage = Stage::BaseCase;
         } else if self.store.height(level) == 2 && frame.wave.len() >= self.narrowest_large {
             frame.stage = Stage::LargeBaseCase;
         } else {
-            (frame.stage, frame.stages) = (Stage::Nine, self.count.stages(level, frame.size));
-            lengthen(&mut frame.asked, 13 * frame.wave.len(), &mut stack.list_bytes);
+            frame.stage = Stage::Nine;
+            frame.stages = self.count.stages(level, frame.size);
+            lengthen(&mut frame.asked, ASKED_PER_MISS * frame.wave.len(), &mut stack.list_bytes);
         }
     }
 
@@ -99,16 +103,18 @@ impl Waves<'_> {
         &self,
         level: Level,
         stack: &mut Stack,
-        worker: &mut WaveScratch,
+        scratch: &mut WaveScratch,
     ) -> Result<(), Full> {
-        let (frame, batch) = (stack.frame(level), &mut *worker.batch);
-        let (squares, leaves) = (&self.store[level].nodes, &self.store[level.down()].nodes);
+        let WaveScratch { batch, base_case: scratch } = scratch;
+        let frame = stack.frame(level);
+        let squares = &self.store[level].nodes;
+        let leaves = &self.store[level.down()].nodes;
         let misses = frame.batch_misses();
         for (key, &miss) in batch.keys.iter_mut().zip(misses) {
             *key = squares.children(miss);
             key.quad().into_iter().for_each(|id| leaves.prefetch(id));
         }
-        let (keys, scratch) = (&batch.keys[..misses.len()], &mut worker.base_case);
+        let keys = &batch.keys[..misses.len()];
         let generations = self.count.base_generations(level, frame.size);
         let words = self.base_case.step(
             scratch,
@@ -130,24 +136,29 @@ impl Waves<'_> {
         &self,
         level: Level,
         stack: &mut Stack,
-        worker: &mut WaveScratch,
+        scratch: &mut WaveScratch,
     ) -> Result<(), Full> {
-        let (frame, batch, lowest) = (stack.frame(level), &mut *worker.batch, level.down().down());
+        let WaveScratch { batch, base_case: scratch } = scratch;
+        let frame = stack.frame(level);
+        let lowest = level.down().down();
         let [squares, quarters, leaves] =
             [level, level.down(), lowest].map(|it| &self.store[it].nodes);
-        let (misses, count) = (frame.batch_misses(), frame.batch().len());
+        let misses = frame.batch_misses();
+        let count = misses.len();
         for &miss in misses {
             squares.children(miss).quad().into_iter().for_each(|id| quarters.prefetch_key(id));
         }
+        // The kernel takes the northern quarters of all squares first, and then the southern.
         let (north, south) = batch.keys.as_chunks_mut().0.split_at_mut(count);
         for (at, &miss) in misses.iter().enumerate() {
             let keys @ [nw, ne, sw, se] = quarters.grandchildren(squares.children(miss));
-            (north[at], south[at]) = ([nw, ne], [sw, se]);
+            north[at] = [nw, ne];
+            south[at] = [sw, se];
             for key in keys {
                 key.quad().into_iter().for_each(|id| leaves.prefetch(id));
             }
         }
-        let (keys, scratch) = (&batch.keys[..4 * count], &mut worker.base_case);
+        let keys = &batch.keys[..4 * count];
         let generations = self.count.base_generations(level, frame.size);
         let words = self.base_case.step(
             scratch,
@@ -174,11 +185,14 @@ impl Waves<'_> {
     #[inline(always)]
     fn nine(&self, level: Level, stack: &mut Stack, batch: &mut Lookups) -> Result<(), Full> {
         let frame = stack.frame(level);
-        let (items, size) = (frame.batch(), frame.stages.nine);
-        let (upper, lower) = (&self.store[level].nodes, &self.store[level.down()].nodes);
+        let items = frame.batch();
+        let size = frame.stages.nine;
+        let upper = &self.store[level].nodes;
+        let lower = &self.store[level.down()].nodes;
         let full = Full { level: level.down(), size: Some(size) };
         let results = self.store[level.down()].results(size).ok_or(full)?;
-        let nines = &mut frame.asked.as_chunks_mut::<9>().0[items.clone()];
+        // Each nine is in reading order. The loops are apart so that the reads of one overlap.
+        let nines = &mut frame.asked.as_chunks_mut::<NINE>().0[items.clone()];
         for (nine, &miss) in nines.iter_mut().zip(&frame.misses[frame.wave.start + items.start..]) {
             let corners = upper.children(miss).quad();
             [nine[0], nine[2], nine[6], nine[8]] = corners;
@@ -196,9 +210,9 @@ impl Waves<'_> {
         for (nine, &middles) in nines.iter_mut().zip(batch.ids.as_chunks().0) {
             [nine[1], nine[3], nine[4], nine[5], nine[7]] = middles;
         }
-        self.claim(level, stack, 9 * items.start..9 * items.end, size, results);
+        self.claim(level, stack, NINE * items.start..NINE * items.end, size, results);
         if stack.frame(level).finish_batch(Stage::Four) {
-            recurse(level, stack, 0..9);
+            recurse(level, stack, 0..NINE);
         }
         Ok(())
     }
@@ -212,7 +226,8 @@ impl Waves<'_> {
         stack: &mut Stack,
         batch: &mut Lookups,
     ) -> Result<(), Full> {
-        let (frame, lower) = (stack.frame(level), &self.store[level.down()]);
+        let frame = stack.frame(level);
+        let lower = &self.store[level.down()];
         let full = Full { level: level.down(), size: Some(size) };
         let results = lower.results(size).ok_or(full)?;
         let fours = self.group_nines(level, frame, batch);
@@ -220,7 +235,7 @@ impl Waves<'_> {
         frame.asked[fours.clone()].copy_from_slice(&batch.ids[..fours.len()]);
         self.claim(level, stack, fours, size, results);
         if stack.frame(level).finish_batch(Stage::Join) {
-            recurse(level, stack, 9..13);
+            recurse(level, stack, NINE..ASKED_PER_MISS);
         }
         Ok(())
     }
@@ -230,15 +245,18 @@ impl Waves<'_> {
         &self,
         level: Level,
         frame: &mut Frame,
-        worker: &mut WaveScratch,
+        scratch: &mut WaveScratch,
     ) -> Result<(), Full> {
-        let (batch, lowest) = (&mut *worker.batch, level.down().down());
-        let (fours, nodes) = (self.group_nines(level, frame, batch), &self.store[lowest].nodes);
+        let batch = &mut *scratch.batch;
+        let lowest = level.down().down();
+        let nodes = &self.store[lowest].nodes;
+        let fours = self.group_nines(level, frame, batch);
         let keys = &mut batch.keys[..fours.len()];
         keys.iter().flat_map(|key| key.quad()).for_each(|id| nodes.prefetch(id));
         let interned = if self.store.height(lowest) == 0 {
+            // Leaves have no children to pick from, so the kernel steps them by no generations.
             let words =
-                self.base_case.step(&mut worker.base_case, nodes, keys, Leaves::Four, 0, false);
+                self.base_case.step(&mut scratch.base_case, nodes, keys, Leaves::Four, 0, false);
             nodes.intern_words(self.worker, batch, words)
         } else {
             keys.iter_mut().for_each(|key| *key = Key::centre(nodes.grandchildren(*key)));
@@ -255,8 +273,9 @@ impl Waves<'_> {
     fn join(&self, level: Level, stack: &mut Stack, batch: &mut Lookups) -> Result<(), Full> {
         let frame = stack.frame(level);
         let results = frame.stages.four.map(|size| self.store.results(level.down(), size));
-        let fours = &frame.asked[9 * frame.wave.len()..].as_chunks().0[frame.batch()];
+        let fours = &frame.asked[NINE * frame.wave.len()..].as_chunks().0[frame.batch()];
         for (key, &[nw, ne, sw, se]) in batch.keys.iter_mut().zip(fours) {
+            // Without a second stage, the centres already stand in the place of the four.
             let quarter = |id| results.map_or(id, |results| results.get(id));
             *key = Key::new([quarter(nw), quarter(ne), quarter(sw), quarter(se)]);
         }
@@ -279,7 +298,9 @@ impl Waves<'_> {
         results: Results,
     ) {
         let (lower, upper) = stack.frames.split_at_mut(level.0 as usize);
-        let (below, asked) = (&mut lower[level.down().0 as usize], &upper[0].asked[asked]);
+        let below = &mut lower[level.down().0 as usize];
+        let asked = &upper[0].asked[asked];
+        debug_assert!(below.len == 0 || below.size == size, "a frame has one step size");
         lengthen(&mut below.misses, below.len + asked.len(), &mut stack.list_bytes);
         below.len += results.claim(self.worker, asked, &mut below.misses[below.len..]);
         below.size = size;
@@ -289,14 +310,15 @@ impl Waves<'_> {
     /// the frame's `asked`.
     #[inline(always)]
     fn group_nines(&self, level: Level, frame: &Frame, batch: &mut Lookups) -> Range<usize> {
-        let (results, items) = (self.store.results(level.down(), frame.stages.nine), frame.batch());
-        let nines = &frame.asked.as_chunks::<9>().0[items.clone()];
+        let results = self.store.results(level.down(), frame.stages.nine);
+        let items = frame.batch();
+        let nines = &frame.asked.as_chunks::<NINE>().0[items.clone()];
         for (nine, keys) in nines.iter().zip(batch.keys.as_chunks_mut().0) {
-            let mut ids = [NodeId::EMPTY; 9];
+            let mut ids = [NodeId::EMPTY; NINE];
             ids.iter_mut().zip(nine).for_each(|(id, &square)| *id = results.get(square));
             *keys = Key::four(ids);
         }
-        let first = 9 * frame.wave.len();
+        let first = NINE * frame.wave.len();
         first + 4 * items.start..first + 4 * items.end
     }
 
@@ -304,7 +326,8 @@ impl Waves<'_> {
     #[inline(always)]
     fn remember(&self, level: Level, stack: &mut Stack, batch: &Lookups) {
         let frame = &mut stack.frames[level.0 as usize];
-        let (results, misses) = (self.store.results(level, frame.size), frame.batch_misses());
+        let results = self.store.results(level, frame.size);
+        let misses = frame.batch_misses();
         misses.iter().zip(&batch.ids).for_each(|(&miss, &id)| results.set(miss, id));
         stack.results += misses.len() as u64;
         if frame.size == StepSize::Partial {
@@ -354,7 +377,8 @@ impl Frame {
         self.cursor = self.batch().end;
         let last = self.cursor == self.wave.len();
         if last {
-            (self.cursor, self.stage) = (0, next);
+            self.cursor = 0;
+            self.stage = next;
         }
         last
     }

@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 
 use super::count::{Count, Stride};
-use super::engine::HashLife;
+use super::engine::{HashLife, Work};
 use super::parallel::ready_level;
 use super::result::Waves;
 use super::stack::Stack;
@@ -17,9 +17,12 @@ const WIDEST: usize = 512;
 const NARROWEST: usize = 16;
 /// Fewer 64x64 squares would leave most of the kernel's lanes empty.
 const NARROWEST_LARGE: usize = 4;
-/// About the results that stepping one of them spares, and what those are worth where they would
-/// push others out of the budget.
-const RESULTS_SPARED: [f64; 2] = [1.5, 4.0];
+/// About the results that stepping one of them spares.
+const RESULTS_SPARED: f64 = 1.5;
+/// What those are worth where they would push others out of the budget.
+const RESULTS_SPARED_WHEN_TIGHT: f64 = 4.0;
+/// The bytes of budget for each miss of a wave. A frame takes about 100, and there are many frames.
+const BUDGET_PER_MISS: u64 = 32 << 10;
 /// About the least memory that a level and its frame need during a jump.
 const LEVEL_BYTES: u64 = 1600;
 /// What a level takes for a gun, which is the figure to suggest.
@@ -58,12 +61,15 @@ impl HashLife {
         odd_start: bool,
         go_on: &mut dyn FnMut(&Self) -> bool,
     ) -> Result<(), Halt> {
+        debug_assert!(*generations == BigUint::from(1u8) || !odd_start);
+        debug_assert!(self.stacks.iter().all(Stack::is_idle), "the last jump has been wound up");
         if self.root.square.is_empty() {
             return Ok(());
         }
         let count = Count::new(generations, self.count.stride, odd_start);
         let level = self.level_for(&count.digits);
         self.check_depth(level).map_err(Halt::TooDeep)?;
+        // Partial results hold for as long as the count's bits below their level stay the same.
         if let Some(first) = count.differs_from(&self.count) {
             self.store.forget(StepSize::Partial, first);
         }
@@ -109,9 +115,12 @@ impl HashLife {
 
     /// Asks for the result of the root, padded to `level`.
     fn request(&mut self, level: Level) -> Result<()> {
-        let (node, size) = (self.padded_root(level)?, StepSize::Partial);
+        let node = self.padded_root(level)?;
+        // The root is so wide that the whole count is less than its full step.
+        let size = StepSize::Partial;
         self.store.grow(Full { level, size: Some(size) }, 1)?;
-        if self.store.results(level, size).claim(None, &[node], &mut [NodeId::EMPTY]) > 0 {
+        let misses = self.store.results(level, size).claim(None, &[node], &mut [NodeId::EMPTY]);
+        if misses > 0 {
             self.stacks[0].push(level, size, &[node], None);
         }
         self.request = Some((level, node));
@@ -121,7 +130,7 @@ impl HashLife {
     /// Works until all stacks are idle.
     fn run(&mut self, go_on: &mut dyn FnMut(&Self) -> bool) -> Result<(), Halt> {
         let mut attempts = 0;
-        while self.stacks.iter().any(|stack| stack.top.is_some()) {
+        while !self.stacks.iter().all(Stack::is_idle) {
             if self.work.results >= self.polled_at + self.quota {
                 self.store.age(self.work.results - self.polled_at);
                 self.polled_at = self.work.results;
@@ -129,7 +138,8 @@ impl HashLife {
                     return Err(Halt::Interrupted(self.reached()));
                 }
             }
-            let (before, full) = (self.work.results, self.time_slice());
+            let before = self.work.results;
+            let full = self.time_slice();
             self.work.cost += (self.work.results - before) * self.result_cost();
             if self.work.results > before {
                 attempts = 0;
@@ -144,57 +154,67 @@ impl HashLife {
     fn narrowest_large(&self) -> usize {
         let Some(kernel) = self.kernel() else { return usize::MAX };
         let is_tight = self.work.collections > 0 || self.store.bytes() > self.store.limit() / 4;
-        let spared = self.result_cost() as f64 * RESULTS_SPARED[usize::from(is_tight)];
-        let pays = kernel.large_square_cost() as f64 <= spared;
+        let spared = if is_tight { RESULTS_SPARED_WHEN_TIGHT } else { RESULTS_SPARED };
+        let pays = kernel.large_square_cost() as f64 <= spared * self.result_cost() as f64;
         self.tuning.narrowest_large.unwrap_or(if pays { NARROWEST_LARGE } else { usize::MAX })
     }
 
     /// Works until the next poll, or until the tables that it returns are full. It starts alone,
     /// and calls the other threads at the first wave that is worth sharing.
     fn time_slice(&mut self) -> Vec<Full> {
-        let (first_worker, narrowest_large) =
-            (self.store.start_time_slice(), self.narrowest_large());
+        let first_worker = self.store.start_time_slice();
+        let narrowest_large = self.narrowest_large();
         let Self { store, base_case, count, pool, stacks, parallel, work, .. } = self;
         let quota = (self.polled_at + self.quota).saturating_sub(work.results).max(1);
-        // A frame takes about 100 bytes for each miss of its wave, and there are many frames.
-        let widest = ((store.limit() >> 15) as usize / stacks.len()).clamp(NARROWEST, WIDEST);
+        let affordable = store.limit() / BUDGET_PER_MISS / stacks.len() as u64;
+        let widest = affordable.clamp(NARROWEST as u64, WIDEST as u64) as usize;
         let waves = Waves { store, base_case, count, widest, narrowest_large, worker: None };
-        let threaded = work.results >= WARM_UP * self.quota && !pool.is_alone();
-        let may_share = threaded && self.sharing.start();
+        let has_threads = work.results >= WARM_UP * self.quota && !pool.is_alone();
+        let may_share = has_threads && self.sharing.start();
 
-        let several = stacks[1..].iter().any(|stack| stack.top.is_some());
-        let (mut shared, mut full) = (several && may_share, Vec::new());
+        // Helpers may have work left from an earlier slice. If sharing has since been found slower,
+        // this thread runs their stacks too.
+        let has_helpers_work = !stacks[1..].iter().all(Stack::is_idle);
+        let mut shares = has_helpers_work && may_share;
+        let mut full = Vec::new();
         for stack in stacks.iter_mut() {
-            while !shared && full.is_empty() && stack.results < quota {
+            while !shares && full.is_empty() && stack.results < quota {
                 // A thread that has been alone has finished all that it waits for.
-                let level = if several { ready_level(store, stack) } else { stack.top };
+                let level = if has_helpers_work { ready_level(store, stack) } else { stack.top };
                 let Some(level) = level else { break };
-                shared = may_share && parallel.is_worth_sharing(store, level, stack);
-                if !shared && let Err(table) = waves.advance(level, stack, pool.local()) {
+                shares = may_share && parallel.is_worth_sharing(store, level, stack);
+                if !shares && let Err(table) = waves.advance(level, stack, pool.local()) {
                     full.push(table);
                 }
             }
         }
-        if let (true, Some((level, node))) = (shared, self.request) {
+        if shares && let Some((level, node)) = self.request {
             stacks.resize_with(pool.start_helpers(), Stack::default);
             parallel.open(stacks.len(), self.quota);
             let answers = store.results(level, StepSize::Partial);
-            pool.each_thread(stacks, |worker, own, stack| {
-                let waves = Waves { worker: Some(first_worker.with_thread(own)), ..waves };
-                parallel.work(own, waves, stack, worker, || own == 0 && answers.is_known(node));
+            pool.each_thread(stacks, |scratch, thread, stack| {
+                let waves = Waves { worker: Some(first_worker.with_thread(thread)), ..waves };
+                // The first thread holds the root's frame, so it is the one to see the end.
+                let is_done = || thread == 0 && answers.is_known(node);
+                parallel.work(thread, waves, stack, scratch, is_done);
             });
             full = parallel.take_full();
         }
 
         let before = work.results;
-        for stack in stacks {
-            work.results += std::mem::take(&mut stack.results);
-            work.base_cases += std::mem::take(&mut stack.base_cases);
-            work.partial_results += std::mem::take(&mut stack.partial_results);
-        }
-        if threaded {
+        stacks.iter_mut().for_each(|stack| work.take_from(stack));
+        if has_threads {
             self.sharing.finish(work.results - before);
         }
         full
+    }
+}
+
+impl Work {
+    /// Counts the results that `stack` has found since this was last called.
+    fn take_from(&mut self, stack: &mut Stack) {
+        self.results += std::mem::take(&mut stack.results);
+        self.base_cases += std::mem::take(&mut stack.base_cases);
+        self.partial_results += std::mem::take(&mut stack.partial_results);
     }
 }

@@ -9,6 +9,10 @@ use super::count::Stages;
 use super::store::{DEEP, StepSize, Store, Visit};
 use crate::tree::{Level, NodeId};
 
+/// The smaller squares that are asked about for each miss: in the first stage, and in both.
+pub const NINE: usize = 9;
+pub const ASKED_PER_MISS: usize = NINE + 4;
+
 /// The line of the recursion that a frame carries out when it is next on top of the stack.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Stage {
@@ -72,16 +76,19 @@ impl Frame {
             ids.iter_mut().for_each(|id| *id = visit(level, *id, size));
         };
         update(&mut self.misses[self.wave.start..self.len], level, None);
-        let (len, Stages { nine, four }) = (self.wave.len(), self.stages);
+        let len = self.wave.len();
+        let Stages { nine, four } = self.stages;
+        // The misses whose nine, and whose four, have been written and are still needed.
         let (nines, fours) = match self.stage {
             Stage::Start | Stage::BaseCase | Stage::LargeBaseCase => return,
             Stage::Nine => (self.cursor, 0),
             Stage::Four => (len, self.cursor),
             Stage::Join => (0, len),
         };
-        update(&mut self.asked[..9 * nines], level.down(), Some(nine));
+        update(&mut self.asked[..NINE * nines], level.down(), Some(nine));
+        // Centres that stand in for results are a level lower.
         let level = if four.is_some() { level.down() } else { level.down().down() };
-        update(&mut self.asked[9 * len..][..4 * fours], level, four);
+        update(&mut self.asked[NINE * len..][..4 * fours], level, four);
     }
 }
 
@@ -107,6 +114,10 @@ impl Stack {
         self.list_bytes + (self.frames.len() * size_of::<Frame>()) as u64
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.top.is_none()
+    }
+
     /// The frame at `level`, if it has work.
     #[inline(always)]
     pub fn busy_frame(&self, level: Level) -> Option<&Frame> {
@@ -125,9 +136,13 @@ impl Stack {
             self.frames.resize_with(level.0 as usize + 1, Frame::default);
         }
         let frame = &mut self.frames[level.0 as usize];
+        debug_assert!(frame.len == 0 && !misses.is_empty(), "a thread has one frame at each level");
+        debug_assert!(self.top.is_none_or(|top| level < top), "frames go down the levels");
         lengthen(&mut frame.misses, misses.len(), &mut self.list_bytes);
         frame.misses[..misses.len()].copy_from_slice(misses);
-        (frame.len, frame.size, frame.origin) = (misses.len(), size, origin);
+        frame.len = misses.len();
+        frame.size = size;
+        frame.origin = origin;
         frame.back = self.top.replace(level);
     }
 
@@ -135,7 +150,11 @@ impl Stack {
     #[inline(always)]
     pub fn pop(&mut self, level: Level) {
         let frame = &mut self.frames[level.0 as usize];
-        (frame.len, frame.wave, frame.origin, self.top) = (0, 0..0, None, frame.back);
+        debug_assert!(self.top == Some(level) && frame.stage == Stage::Start);
+        frame.len = 0;
+        frame.wave = 0..0;
+        frame.origin = None;
+        self.top = frame.back;
         if level > DEEP {
             // Thousands of idle frames would hold more memory than the results do.
             self.list_bytes -= std::mem::take(frame).bytes();

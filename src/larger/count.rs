@@ -106,7 +106,8 @@ impl<'a, T: Count> Counter<'a, T> {
         let zeros = |length| vec![T::default(); length];
         let earlier = filter.steps.iter().map(|&step| zeros(window.distance(step) as usize));
         let start = 2 * window.stride;
-        let (counts, carry) = (zeros(start + longest), [T::default(); RUN]);
+        let counts = zeros(start + longest);
+        let carry = [T::default(); RUN];
         Self { filter, window, counts, start, bytes: Vec::new(), carry, earlier: earlier.collect() }
     }
 
@@ -143,7 +144,8 @@ impl<'a, T: Count> Counter<'a, T> {
 
     #[inline(always)]
     fn sum_terms(&mut self, index: i64, length: usize) {
-        let (window, counts) = (self.window, &mut self.counts[self.start..][..length]);
+        let window = self.window;
+        let counts = &mut self.counts[self.start..][..length];
         let zeros = &window.bytes[..length];
         let term = |offsets: &[Offset], at: usize| match offsets.get(at) {
             Some(&offset) => window.slice(index + window.distance(offset), length),
@@ -155,7 +157,8 @@ impl<'a, T: Count> Counter<'a, T> {
         for (number, batch) in self.filter.batches.iter().enumerate() {
             let last = batch.plus.len().max(batch.minus.len()).div_ceil(2) - 1;
             let four = |group: usize| {
-                let (plus, minus) = (&batch.plus, &batch.minus);
+                let plus = &batch.plus;
+                let minus = &batch.minus;
                 let at = 2 * group;
                 [term(plus, at), term(plus, at + 1), term(minus, at), term(minus, at + 1)]
             };
@@ -194,8 +197,11 @@ fn add<T: Count, const N: usize>(sums: &mut [T; N], more: &[T; N]) {
 fn merge<T: Copy>(results: &mut [T], terms: [&[u8]; 4], base: &[u8], merged: impl Fn(T, i8) -> T) {
     let length = results.len();
     let [a, b, c, d] = terms;
-    let (a, b, c, d, base) =
-        (&a[..length], &b[..length], &c[..length], &d[..length], &base[..length]);
+    let a = &a[..length];
+    let b = &b[..length];
+    let c = &c[..length];
+    let d = &d[..length];
+    let base = &base[..length];
     for at in 0..length {
         let plus = base[at].wrapping_add(a[at]).wrapping_add(b[at]);
         results[at] = merged(results[at], plus.wrapping_sub(c[at]).wrapping_sub(d[at]) as i8);

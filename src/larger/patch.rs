@@ -24,7 +24,10 @@ impl Patch {
         let Some(top) = cells.chunks(stride).position(is_occupied) else { return Err(cells) };
         let bottom = cells.chunks(stride).rposition(is_occupied).unwrap_or(top) + 1;
 
-        let (mut population, mut moment, mut left, mut right) = (0, 0, stride, 0);
+        let mut population = 0;
+        let mut moment = 0;
+        let mut left = stride;
+        let mut right = 0;
         let mut columns = vec![0; stride];
         for band in cells[top * stride..bottom * stride].chunks(usize::from(u8::MAX) * stride) {
             columns.fill(0u8);

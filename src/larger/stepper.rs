@@ -87,16 +87,18 @@ impl Stepper {
 
     /// Replaces the cells by those of `tree`, which lie on the grid. After an error they are as before.
     pub fn load(&mut self, tree: &Tree) -> Result<()> {
-        let corner = tree.bounds().filter(|_| self.grid.is_none());
+        let corner = if self.grid.is_none() { tree.bounds() } else { None };
         let even = |at: BigInt| at >> 1u8 << 1u8;
         let anchor = corner.map_or(Point::default(), |at| Point { x: even(at.x), y: even(at.y) });
         let near = |offset: BigInt| {
             let cause = "under Larger than Life, a pattern's width and height are limited to 2^58";
-            let near = i64::try_from(&offset).ok().filter(|_| offset.bits() <= MAX_DISTANCE_BITS);
+            let near =
+                if offset.bits() <= MAX_DISTANCE_BITS { i64::try_from(offset).ok() } else { None };
             near.ok_or_else(|| Error::Limit(cause.into()))
         };
         self.spare.clear();
-        let (held, mut patches) = (self.bytes(), Vec::new());
+        let held = self.bytes();
+        let mut patches = Vec::new();
         for (corner, planes) in tree.leaves_in(&tree.extent()) {
             let mut cells = vec![0; LEAF_SIDE * LANES];
             leaf::for_each_state(&planes[..self.planes], |state, rows| {
@@ -108,7 +110,8 @@ impl Stepper {
             patches.extend(Patch::new(cells, LANES, corner));
             self.afford(held, patches.len() * (LEAF_SIDE * LANES + PATCH_BYTES))?;
         }
-        (self.anchor, self.patches) = (anchor, patches);
+        self.anchor = anchor;
+        self.patches = patches;
         Ok(())
     }
 
@@ -139,7 +142,8 @@ impl Stepper {
             }
             rows
         };
-        let (places, held) = (parts.iter().map(|part| part.0).collect(), self.bytes());
+        let places = parts.iter().map(|part| part.0).collect();
+        let held = self.bytes();
         let room = self.budget.limit_for(held, held).saturating_sub(held);
         assemble(&self.anchor, self.planes, places, read, room)
     }
@@ -154,11 +158,13 @@ impl Stepper {
             return Ok(());
         };
         let held = self.bytes();
-        let (mut tasks, mut window_bytes, mut cells, mut more) =
-            (Vec::new(), self.window_bytes, 0, 0);
+        let mut tasks = Vec::new();
+        let mut window_bytes = self.window_bytes;
+        let mut cells = 0;
+        let mut more = 0;
         for job in tiling.jobs(&self.patches) {
-            let ([windows, result], vector) =
-                (self.rule.bytes(&job), self.spare.pop().unwrap_or_default());
+            let [windows, result] = self.rule.bytes(&job);
+            let vector = self.spare.pop().unwrap_or_default();
             window_bytes = window_bytes.max(windows);
             cells += result;
             more += result.saturating_sub(vector.capacity()) + PATCH_BYTES;
@@ -171,9 +177,11 @@ impl Stepper {
             held,
             more + (threads * window_bytes).saturating_sub(self.pool.size() * self.window_bytes),
         )?;
-        (self.window_bytes, self.cost) = (window_bytes, self.cost + cells as u64);
+        self.window_bytes = window_bytes;
+        self.cost = self.cost + cells as u64;
 
-        let (rule, patches) = (&self.rule, &self.patches);
+        let rule = &self.rule;
+        let patches = &self.patches;
         self.pool.each_mut((&mut tasks, 1), 1, least, |windows, _, tasks| {
             for Task { job, result } in tasks {
                 if let Err(vector) = result {
@@ -231,7 +239,8 @@ impl Stepper {
     }
 
     fn afford(&self, held: u64, more: usize) -> Result<()> {
-        let (needed, limit) = (held + more as u64, self.budget.limit_for(held, more as u64));
+        let needed = held + more as u64;
+        let limit = self.budget.limit_for(held, more as u64);
         if needed > limit { Err(Error::Memory { needed, limit }) } else { Ok(()) }
     }
 }

@@ -127,12 +127,14 @@ impl Compiled {
         patches: &[Patch],
         windows: &'a mut Windows,
     ) -> [Window<'a>; 3] {
-        let (Layout { stride, padding, length, .. }, input) = (self.layout(job), job.input);
+        let Layout { stride, padding, length, .. } = self.layout(job);
+        let input = job.input;
         let [states, weights, sums] = &mut windows.0;
         states.clear();
         resize(states, length);
         for source in job.sources {
-            let (patch, [x, y]) = (&patches[source.patch], source.shift);
+            let patch = &patches[source.patch];
+            let [x, y] = source.shift;
             let Some(part) = patch.bounds.moved([x, y]).meet(&input) else { continue };
             let [left, top] = [0, 1].map(|axis| (part.start[axis] - input.start[axis]) as usize);
             let targets = states[padding + top * stride + left..].chunks_mut(stride);
@@ -171,7 +173,8 @@ impl Compiled {
         windows: [Window; 3],
         next: &mut [u8],
     ) {
-        let (TileJob { input, output, .. }, [states, weights, sums]) = (job, windows);
+        let TileJob { input, output, .. } = job;
+        let [states, weights, sums] = windows;
         let Layout { stride, rows, padding, .. } = self.layout(job);
         let counter = |filter| {
             Counter::<T>::new(filter, if filter.along_rows { sums } else { weights }, padding)

@@ -83,7 +83,8 @@ impl Tiling {
     pub fn jobs<'a>(&'a self, patches: &[Patch]) -> impl Iterator<Item = TileJob<'a>> {
         self.sources.chunk_by(|a, b| a.tile == b.tile).filter_map(move |sources| {
             let seen_from = |area: Area| {
-                let (area, moved) = (area.with_margins(self.reach), sources.iter());
+                let area = area.with_margins(self.reach);
+                let moved = sources.iter();
                 Area::around(
                     moved.filter_map(|it| patches[it.patch].bounds.moved(it.shift).meet(&area)),
                 )

@@ -36,7 +36,8 @@ impl Verdict {
                 let stored = |count: i32| own * state + if now { full - count } else { count };
                 let spans = rule.lives[state as usize ^ usize::from(now)].intervals().iter();
                 let lives = Counts::new(spans.map(|span| {
-                    let (one, other) = (stored(*span.start()), stored(*span.end()));
+                    let one = stored(*span.start());
+                    let other = stored(*span.end());
                     one.min(other).max(*possible.start())..=one.max(other).min(*possible.end())
                 }));
                 if next { lives.complement(possible) } else { lives }
@@ -47,7 +48,8 @@ impl Verdict {
     }
 
     fn new(lives: [Counts; 2], possible: &RangeInclusive<i32>, states: u16) -> Self {
-        let (mut table, lowest) = (Vec::new(), *possible.start());
+        let mut table = Vec::new();
+        let lowest = *possible.start();
         if lives.iter().any(|counts| counts.intervals().len() > MAX_TESTED) {
             table.resize(possible.clone().count(), 0);
             for (state, counts) in lives.iter().enumerate() {
@@ -92,7 +94,8 @@ impl Verdict {
             self.last_state,
             #[inline(always)]
             |count| {
-                let (mut born, mut survives) = (false, false);
+                let mut born = false;
+                let mut survives = false;
                 for index in 0..N {
                     born |= count.minus(births[index].0) < births[index].1;
                     survives |= count.minus(survivals[index].0) < survivals[index].1;

@@ -39,7 +39,9 @@ impl Flight {
         if tree.nodes.bytes() > LIFT_AT_ONCE {
             flight.make_catalogue();
         }
-        let (nodes, mut ships, mut next_check) = (&*tree.nodes, Vec::new(), 0);
+        let nodes = &*tree.nodes;
+        let mut ships = Vec::new();
+        let mut next_check = 0;
         let mut stack = vec![(Neighbourhood::alone(tree.level, tree.root), -half, -half)];
         while let Some((around, x, y)) = stack.pop() {
             if around.level > Level::LEAF {
@@ -84,8 +86,8 @@ impl Flight {
     fn drawing(&self) -> Drawing<'_> {
         let mut ships = Vec::new();
         for ship in self.ships() {
-            let (place, size) =
-                (ship.place(&self.catalogue, self.now), self.catalogue[ship.shape].size);
+            let place = ship.place(&self.catalogue, self.now);
+            let size = self.catalogue[ship.shape].size;
             let [columns, rows] = [0, 1].map(|at| {
                 place[at].div_euclid(WINDOW)..=(place[at] + size[at] - 1).div_euclid(WINDOW)
             });

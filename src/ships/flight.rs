@@ -394,7 +394,8 @@ impl Flight {
 
     /// The first step in which `ship` may come near another.
     fn next_ship(&mut self, ship: Body) -> Option<Time> {
-        let (velocity, mut is_near) = (self.velocity(ship), false);
+        let velocity = self.velocity(ship);
+        let mut is_near = false;
         self.cost += self.groups.len() as u64 * LOOK_UP_COST / 2;
         let others = self.groups[1..].iter_mut().filter(|group| group.velocity != velocity);
         let meeting =

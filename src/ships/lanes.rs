@@ -100,7 +100,8 @@ impl Group {
 
     /// Whether `ship`, which has the group's velocity, ever shares a neighbour with one of the group.
     pub fn touches(&self, catalogue: &Catalogue, ship: Body) -> bool {
-        let (index, mut touches) = (&self.indexes[0], false);
+        let index = &self.indexes[0];
+        let mut touches = false;
         index.meetings(catalogue, ship, index.direction, |other| {
             let offset = moved(other.origin, ship.origin, -1);
             touches |= catalogue[ship.shape].touches(&catalogue[other.shape], offset);
@@ -170,7 +171,8 @@ impl Index {
         let mut index =
             Self { direction, footprints: Vec::new(), widest: [0; 2], entries: BTreeSet::new() };
         for shape in catalogue.shapes() {
-            let (mut least, mut greatest) = ([i64::MAX; 2], [i64::MIN; 2]);
+            let mut least = [i64::MAX; 2];
+            let mut greatest = [i64::MIN; 2];
             for point in shape.outline.iter().map(|&cell| index.project(cell)) {
                 least = [0, 1].map(|at| least[at].min(point[at]));
                 greatest = [0, 1].map(|at| greatest[at].max(point[at]));
@@ -196,7 +198,8 @@ impl Index {
     }
 
     fn body(&self, (lane, rest): Entry) -> Body {
-        let (shape, [dx, dy]) = (ShapeId(rest as u8), self.direction);
+        let shape = ShapeId(rest as u8);
+        let [dx, dy] = self.direction;
         let [lane, distance] =
             moved([lane, rest >> 8], self.footprints[usize::from(shape.0)].least, -1);
         let origin = [distance * dx + lane * dy, distance * dy - lane * dx];
@@ -212,23 +215,28 @@ impl Index {
         mut near: impl FnMut(Body),
     ) -> Option<Time> {
         let Footprint { least, greatest } = self.footprints[usize::from(mover.shape.0)];
-        let (place, speed) = (self.project(mover.origin), self.project(velocity)[1]);
+        let place = self.project(mover.origin);
+        let speed = self.project(velocity)[1];
         let margin = NEAR * (self.direction[0].abs() + self.direction[1].abs());
         let [first_lane, behind] =
             [0, 1].map(|at| place[at] + least[at] - margin - self.widest[at]);
         let [last_lane, front] = [0, 1].map(|at| place[at] + greatest[at] + margin);
 
         let from = |lane| self.entries.range((lane, behind << 8)..);
-        let (mut soonest, mut entries, mut skipped) = (Time::MAX, from(first_lane), 0);
+        let mut soonest = Time::MAX;
+        let mut entries = from(first_lane);
+        let mut skipped = 0;
         while let Some(&entry @ (lane, rest)) = entries.next()
             && lane <= last_lane
         {
-            let (is_behind, ahead) = (rest < behind << 8, (rest >> 8) - front);
+            let is_behind = rest < behind << 8;
+            let ahead = (rest >> 8) - front;
             if is_behind || ahead > (soonest - 1).saturating_mul(speed) {
                 // Most lanes have few bodies, and passing those is quicker than a look-up.
                 skipped += 1;
                 if skipped > MOST_SKIPPED {
-                    (entries, skipped) = (from(lane + i64::from(!is_behind)), 0);
+                    entries = from(lane + i64::from(!is_behind));
+                    skipped = 0;
                 }
                 continue;
             }
@@ -249,7 +257,8 @@ impl Index {
 /// Bounds on the steps in which the box of `mover` is near that of `other`, if it is `offset` from
 /// it at step 0. An axis along which it does not move gives no bound.
 fn overlap(mover: &Shape, other: &Shape, offset: Xy, velocity: Xy) -> [Time; 2] {
-    let (mut first, mut last) = (Time::MIN, Time::MAX);
+    let mut first = Time::MIN;
+    let mut last = Time::MAX;
     for axis in (0..2).filter(|&axis| velocity[axis] != 0) {
         let gaps = [1 - mover.size[axis] - NEAR, other.size[axis] - 1 + NEAR];
         let [a, b] = gaps.map(|gap| (gap - offset[axis]) * velocity[axis].signum());

@@ -80,14 +80,16 @@ impl Shape {
     fn tile() -> Self {
         let last = (SIDE + 2 * STEP - 1) as i64;
         let outline = vec![[0, 0], [last, 0], [0, last], [last, last]];
-        let (frames, size) = (Default::default(), [last + 1; 2]);
+        let frames = Default::default();
+        let size = [last + 1; 2];
         Self { velocity: [0; 2], size, frames, outline, offset: [0; 2] }
     }
 
     /// The shape of the first of `history`, which has one more generation than a step, if it is a
     /// ship that fits the bounds on which [`Catalogue::recognise`] relies.
     fn of(history: &[Window]) -> Option<Self> {
-        let (first, last) = (Bounds::of(&history[0])?, Bounds::of(&history[STEP])?);
+        let first = Bounds::of(&history[0])?;
+        let last = Bounds::of(&history[STEP])?;
         let velocity = [0, 1].map(|axis| last.start[axis] - first.start[axis]);
         let all: Window = std::array::from_fn(|y| history.iter().fold(0, |all, it| all | it[y]));
         let Bounds { start, end } = Bounds::of(&all)?;
@@ -169,7 +171,8 @@ impl Catalogue {
         }
         let drawings =
             SHIPS.iter().flat_map(|ship| (0..8).map(|orientation| draw(ship, orientation)));
-        let (mut windows, mut scratch) = (Vec::from_iter(drawings), Scratch::default());
+        let mut windows = Vec::from_iter(drawings);
+        let mut scratch = Scratch::default();
         let mut histories = vec![Vec::new(); windows.len()];
         for _ in 0..2 * STEP {
             histories.iter_mut().zip(&windows).for_each(|(history, window)| history.push(*window));

@@ -21,7 +21,8 @@ impl Tiles {
     pub fn within(edges: Edges, tree: &Tree, kernel: &Kernel, limit: u64) -> Option<Self> {
         let mut tiles = Self::new(kernel.clone());
         tiles.clear_within(Some(edges));
-        let near = |offset: BigInt| i64::try_from(&offset).ok().filter(|_| offset.bits() <= REACH);
+        let near =
+            |offset: BigInt| if offset.bits() <= REACH { i64::try_from(offset).ok() } else { None };
         for (corner, leaf) in tree.leaves_in(&tree.extent()) {
             let (x, y) = (near(corner.x)?, near(corner.y)?);
             for (plane, rows) in leaf[..kernel.planes()].iter().enumerate() {

@@ -94,8 +94,8 @@ impl Due {
             let (groups, mut first) = (flags.as_chunks::<GROUP>().0, 0);
             for &flags in groups {
                 let [a, b, c, d] = bytemuck::cast::<_, [u8x16; 4]>(flags);
-                let (low, high) =
-                    (a.to_bitmask() | b.to_bitmask() << 16, c.to_bitmask() | d.to_bitmask() << 16);
+                let low = a.to_bitmask() | b.to_bitmask() << 16;
+                let high = c.to_bitmask() | d.to_bitmask() << 16;
                 let mut bits = u64::from(low) | u64::from(high) << 32;
                 bits &= !(u64::from(first == 0) << NOWHERE);
                 // Eight at a time, too many or not, spares a branch that is hard to predict.

@@ -23,7 +23,8 @@ pub(super) static ROWS_FROM: [Cells; 33] = {
     let mut masks = [[u32x8::ZERO; 4]; 33];
     let mut at = 0;
     while at < 33 * 32 {
-        let (first, y) = (at / 32, at % 32);
+        let first = at / 32;
+        let y = at % 32;
         masks[first][y % 4].as_mut_array()[y / 4] = if y >= first { u32::MAX } else { 0 };
         at += 1;
     }
@@ -84,8 +85,8 @@ impl Area {
     pub(super) fn mask(&self, [x, y]: [i64; 2]) -> Cells {
         let line = |offset: i64| offset.clamp(0, 32) as usize;
         let columns = u64::MAX << line(self.start[0] - x) & !(u64::MAX << line(self.end[0] - x));
-        let (from, beyond) =
-            (&ROWS_FROM[line(self.start[1] - y)], &ROWS_FROM[line(self.end[1] - y)]);
+        let from = &ROWS_FROM[line(self.start[1] - y)];
+        let beyond = &ROWS_FROM[line(self.end[1] - y)];
         let mut mask = [u32x8::splat(columns as u32); 4];
         for at in 0..4 {
             mask[at] &= from[at] & !beyond[at];
@@ -105,7 +106,8 @@ impl Image {
     /// Where the copy of `area` lies.
     #[inline(always)]
     pub(super) fn of(&self, area: &Area) -> Area {
-        let ([swap, flips @ ..], mut image) = (self.transform.steps(), *area);
+        let [swap, flips @ ..] = self.transform.steps();
+        let mut image = *area;
         for (axis, flips) in flips.into_iter().enumerate() {
             let (start, end) =
                 (area.start[axis ^ usize::from(swap)], area.end[axis ^ usize::from(swap)]);
@@ -135,25 +137,25 @@ pub struct Edges {
     /// The images that reach the rim, each with the cells that it copies there. None means walls.
     pub(super) images: Vec<(Image, Area)>,
     /// The most generations in a step.
-    pub(super) stride: usize,
+    pub(super) longest_step: usize,
 }
 
 impl Edges {
     /// Nothing lives beyond `area`.
     pub fn walled(area: Area) -> Self {
-        Self { area, images: Vec::new(), stride: STEP }
+        Self { area, images: Vec::new(), longest_step: STEP }
     }
 
     /// The `images` of `area` lie around it, and must cover the [`STEP`] cells beyond each edge that
     /// is not [`Area::FAR`]. Unless they `keep_step`, because the rule acts on them as it does on
     /// the area, they are copied afresh for every generation.
     pub fn joined(area: Area, images: impl IntoIterator<Item = Image>, keep_step: bool) -> Self {
-        let stride = if keep_step { STEP } else { 1 };
+        let longest_step = if keep_step { STEP } else { 1 };
         let in_rim = |image: Image| {
-            let source = image.inverse().of(&area.grown(stride)).meet(&area)?;
+            let source = image.inverse().of(&area.grown(longest_step)).meet(&area)?;
             Some((image, source))
         };
-        Self { area, images: images.into_iter().filter_map(in_rim).collect(), stride }
+        Self { area, images: images.into_iter().filter_map(in_rim).collect(), longest_step }
     }
 
     #[inline(always)]

@@ -57,7 +57,8 @@ impl Measure {
     /// The measure of a tile's `cells` in half 0.
     #[inline(always)]
     fn of(cells: &Cells) -> Self {
-        let (mut columns, mut rows) = (0, 0);
+        let mut columns = 0;
+        let mut rows = 0;
         for (at, vector) in cells.iter().enumerate() {
             for (lane, &row) in vector.as_array().iter().enumerate() {
                 columns |= row;

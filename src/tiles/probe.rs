@@ -39,20 +39,26 @@ impl Tiles {
         let Area { start: [left, top], end: [right, bottom] } =
             area.moved([-probe.corner[0], -probe.corner[1]]);
         let columns = (1u64 << right) - (1 << left);
-        let (west, east) = (V::splat(columns as u32), V::splat((columns >> SIDE) as u32));
+        let west = V::splat(columns as u32);
+        let east = V::splat((columns >> SIDE) as u32);
         let rows_from = |y: i64| cast::<_, Folded<V>>(ROWS_FROM[y.clamp(0, 32) as usize]);
-        let (inside, below) =
-            (rows_from(top), [rows_from(bottom), rows_from(bottom - SIDE as i64)]);
+        let inside = rows_from(top);
+        let below = [rows_from(bottom), rows_from(bottom - SIDE as i64)];
         let cells =
             |at: usize| cast::<_, Folded<V>>(self.set.halves[0].cells[probe.tiles[at] as usize]);
-        let (nw, ne, sw, se, mut found) = (cells(0), cells(1), cells(2), cells(3), V::zeroed());
+        let nw = cells(0);
+        let ne = cells(1);
+        let sw = cells(2);
+        let se = cells(3);
+        let mut found = V::zeroed();
         for at in 0..4 / V::OCTETS {
             found = found
                 | ((nw[at] & west | ne[at] & east) & inside[at]).and_not(below[0][at])
                 | (sw[at] & west | se[at] & east).and_not(below[1][at]);
         }
         let marked = |at: usize| self.set.arrivals.is_marked(probe.tiles[at] as usize);
-        let (is_wide, is_tall) = (right > SIDE as i64, bottom > SIDE as i64);
+        let is_wide = right > SIDE as i64;
+        let is_tall = bottom > SIDE as i64;
         let is_marked =
             marked(0) || is_wide & marked(1) | is_tall & (marked(2) | is_wide & marked(3));
         match (found.merged().zero_lanes() == 0xff, is_marked) {

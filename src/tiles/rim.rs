@@ -65,7 +65,8 @@ impl RimCopy {
             }
             let old: V = cast(target[at]);
             let flipped = (old ^ cast(rows)) & cast(self.mask[at]);
-            (target[at], changed) = (cast(old ^ flipped), changed | flipped);
+            target[at] = cast(old ^ flipped);
+            changed = changed | flipped;
         }
         changes::<V, UP>(changed)
     }

@@ -163,8 +163,10 @@ impl TileSet {
             } else {
                 self.plan_copies(tile)
             } {
-                let (copy, cells) = (&self.copies[at], &mut self.halves[0].cells);
-                let (target, mut changes) = (copy.target, 0);
+                let copy = &self.copies[at];
+                let cells = &mut self.halves[0].cells;
+                let target = copy.target;
+                let mut changes = 0;
                 for plane in 0..self.planes {
                     let source = cells[tile * self.planes + plane];
                     changes |= copy.apply::<V>(source, &mut cells[target * self.planes + plane]);
@@ -181,7 +183,8 @@ impl TileSet {
     #[cold]
     #[inline(never)]
     fn plan_copies(&mut self, tile: usize) -> Range<usize> {
-        let (from, first) = (corner(self.places[tile]), self.copies.len());
+        let from = corner(self.places[tile]);
+        let first = self.copies.len();
         for at in 0.. {
             let Some(Edges { area, images, .. }) = &self.edges else { break };
             let (area, Some(&(image, source))) = (*area, images.get(at)) else { break };
@@ -189,13 +192,12 @@ impl TileSet {
             let rim = image.of(&source);
             for down in overlaps(rim.start[1], rim.sides()[1]) {
                 for across in overlaps(rim.start[0], rim.sides()[0]) {
-                    let (target, to) = (
-                        self.tile_at((across.place, down.place)),
-                        corner((across.place, down.place)),
-                    );
+                    let target = self.tile_at((across.place, down.place));
+                    let to = corner((across.place, down.place));
                     let Some(part) = rim.meet(&Area::square(to, SIDE)) else { continue };
                     // Cells on an axis of symmetry are their own images.
-                    let (part, inside) = (part.mask(to), area.mask(to));
+                    let part = part.mask(to);
+                    let inside = area.mask(to);
                     let mask = std::array::from_fn(|at| part[at] & !inside[at]);
                     self.copies.push(RimCopy::new(&image, from, target, to, mask));
                 }

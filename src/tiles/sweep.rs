@@ -100,14 +100,16 @@ impl<'a> Part<'a> {
     fn sweep_life<V: Vector, const SLIDE: bool>(&mut self, generations: usize, is_walled: bool) {
         let Sweep { sources, links, flags, unseen, .. } = *self.sweep;
         // With equal lengths, one check of a tile's number serves for all three.
-        let (sources, flags) = (&sources[..links.len()], &flags[..links.len()]);
+        let sources = &sources[..links.len()];
+        let flags = &flags[..links.len()];
         let ahead = self.ahead(3);
         for (at, &tile) in self.due.iter().enumerate() {
             if let Some(&later) = ahead.get(at) {
                 self.prefetch(later as usize);
             }
             let tile = tile as usize;
-            let (links, target) = (links[tile], &mut self.targets[tile - self.first]);
+            let links = links[tile];
+            let target = &mut self.targets[tile - self.first];
             let mut block = gather::<V, SLIDE>(sources, tile, links, 1, 0);
             block = life_or_slide::<V, SLIDE>(block, generations > 0);
             if links.is_border && is_walled {
@@ -128,7 +130,7 @@ impl<'a> Part<'a> {
     fn ahead(&self, skipped: usize) -> &'a [u32] {
         let tiles = self.targets.len();
         let is_scattered = self.sweep.links.len() > CACHED && 2 * self.due.len() < tiles;
-        self.due.get(skipped..).filter(|_| is_scattered).unwrap_or_default()
+        if is_scattered { self.due.get(skipped..).unwrap_or_default() } else { &[] }
     }
 
     /// Starts to fetch all that the sweep of a tile of one plane reads.
@@ -150,14 +152,16 @@ impl<'a> Part<'a> {
     #[inline(always)]
     fn sweep_batches<V: Vector, const SLIDE: bool>(&mut self, planes: usize) {
         let Sweep { code, generations, odd_start, sources, links, flags, unseen, .. } = *self.sweep;
-        let (sources, flags) = (&sources[..links.len() * planes], &flags[..links.len()]);
+        let sources = &sources[..links.len() * planes];
+        let flags = &flags[..links.len()];
         let SweepScratch { kernel, blocks, nobody } = self.scratch;
         if blocks.len() < Code::MAX_FOLDED * planes {
             grow(blocks, Code::MAX_FOLDED * planes);
         }
         let blocks: &mut [Folded<V>] = bytemuck::cast_slice_mut(blocks);
         for batch in self.due.chunks(Code::MAX_FOLDED) {
-            let (blocks, mut has_border) = (&mut blocks[..batch.len() * planes], false);
+            let blocks = &mut blocks[..batch.len() * planes];
+            let mut has_border = false;
             for (at, &tile) in batch.iter().enumerate() {
                 let links = links[tile as usize];
                 has_border |= links.is_border;
@@ -181,7 +185,8 @@ impl<'a> Part<'a> {
                 }
             }
             for (at, &tile) in batch.iter().enumerate() {
-                let (tile, mut changed) = (tile as usize, V::zeroed());
+                let tile = tile as usize;
+                let mut changed = V::zeroed();
                 for plane in 0..planes {
                     let target = &mut self.targets[(tile - self.first) * planes + plane];
                     changed = changed | store::<V, SLIDE>(blocks[at * planes + plane], target);

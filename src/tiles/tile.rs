@@ -107,10 +107,13 @@ pub struct Overlap {
 #[inline(always)]
 pub fn overlaps(start: i64, len: usize) -> impl Iterator<Item = Overlap> {
     let (mut place, _) = place_of(start, 0);
-    let (mut in_tile, mut in_whole) = ((start - corner((place, 0))[0]) as usize, 0);
+    let mut in_tile = (start - corner((place, 0))[0]) as usize;
+    let mut in_whole = 0;
     std::iter::from_fn(move || {
         let part = Overlap { place, in_tile, in_whole, len: (len - in_whole).min(SIDE - in_tile) };
-        (place, in_tile, in_whole) = (place + 1, 0, in_whole + part.len);
+        place = place + 1;
+        in_tile = 0;
+        in_whole = in_whole + part.len;
         (part.len > 0).then_some(part)
     })
 }

@@ -59,7 +59,8 @@ impl Tiles {
     pub fn clear_within(&mut self, edges: Option<Edges>) {
         self.set.edges = edges;
         self.set.clear();
-        (self.last_step, self.tidy_at) = (Some((STEP, false)), FEW);
+        self.last_step = Some((STEP, false));
+        self.tidy_at = FEW;
     }
 
     /// Its rule.
@@ -102,7 +103,7 @@ impl Tiles {
     /// swept in each. A sweep of a few tiles must end before the next can be listed, and taking turns
     /// fills that wait with the other pattern's sweep.
     pub fn step_both([first, second]: [&mut Self; 2], steps: usize) -> [usize; 2] {
-        if [&first, &second].iter().any(|tiles| tiles.stride() != STEP) {
+        if [&first, &second].iter().any(|tiles| tiles.longest_step() != STEP) {
             return [first, second].map(|tiles| tiles.step_alone(steps * STEP, false));
         }
         let mut swept = [0; 2];
@@ -137,7 +138,8 @@ impl Tiles {
         self.copy_rim();
         self.set.tidy();
         self.set.wake_all();
-        (self.last_step, self.tidyings) = (None, self.tidyings + 1);
+        self.last_step = None;
+        self.tidyings += 1;
         self.postpone_tidying();
     }
 
@@ -163,9 +165,10 @@ impl Tiles {
         mut left: usize,
         mut odd: bool,
     ) -> usize {
-        let (stride, mut swept) = (self.stride(), 0);
+        let longest = self.longest_step();
+        let mut swept = 0;
         while left > 0 {
-            let generations = left.min(stride);
+            let generations = left.min(longest);
             self.prepare(generations, odd);
             let first = generations.min(STEP / 2);
             let mut busy = self.sweep(pool.as_deref_mut(), 0, first, odd);
@@ -173,15 +176,19 @@ impl Tiles {
             busy += self.sweep(pool.as_deref_mut(), 1, generations - first, odd);
             self.list_woken(1);
             swept += busy;
-            left = if busy == 0 { (left - generations) % stride } else { left - generations };
+            left -= generations;
+            if busy == 0 {
+                // Nothing was due, so nothing will be in any further whole step.
+                left %= longest;
+            }
             odd ^= generations % 2 == 1 && self.kernel.code().alternates();
         }
         swept
     }
 
     /// The most generations in a step.
-    fn stride(&self) -> usize {
-        self.set.edges.as_ref().map_or(STEP, |edges| edges.stride)
+    fn longest_step(&self) -> usize {
+        self.set.edges.as_ref().map_or(STEP, |edges| edges.longest_step)
     }
 
     /// Gets ready for a step of `generations`.
@@ -192,6 +199,7 @@ impl Tiles {
         } else if self.set.edges.is_some() {
             self.copy_rim();
         }
+        // A tile that is not due holds what the last kind of step gives, and no other.
         if self.last_step.replace((generations, odd)) != Some((generations, odd)) {
             self.set.wake_all();
         }
@@ -213,11 +221,15 @@ impl Tiles {
         let TileSet { halves: [even, odd], edges, places, .. } = &mut self.set;
         let (from, to) = if half == 0 { (even, odd) } else { (odd, even) };
         let count = from.due.list().len();
-        let pool = pool.filter(|pool| count >= 2 * STRETCH && !pool.is_alone());
+        let is_wide = count >= 2 * STRETCH;
+        let pool = if is_wide { pool.filter(|pool| !pool.is_alone()) } else { None };
         if pool.is_some() {
+            // Each thread finds its own tiles in the list by bisection.
             from.due.sort();
         }
-        let (code, cpu, due) = (self.kernel.code(), self.kernel.cpu(), from.due.list());
+        let code = self.kernel.code();
+        let cpu = self.kernel.cpu();
+        let due = from.due.list();
         let sweep = &Sweep {
             code,
             half,
@@ -232,8 +244,8 @@ impl Tiles {
         };
         if let Some(pool) = pool {
             // The loop is over all tiles, of which only some are due.
-            let (targets, stretch) =
-                ((&mut to.cells[..], code.planes), STRETCH * places.len() / count);
+            let targets = (&mut to.cells[..], code.planes);
+            let stretch = STRETCH * places.len() / count;
             pool.each_mut(targets, stretch, stretch, |scratch, tiles, targets| {
                 let before = |end: usize| due.partition_point(|&tile| (tile as usize) < end);
                 let due = &due[before(tiles.start)..before(tiles.end)];

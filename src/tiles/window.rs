@@ -70,7 +70,8 @@ impl Tiles {
 
     #[inline(always)]
     fn patch_of(&self, tile: usize) -> Option<Patch<'_>> {
-        let (set, [x, y]) = (&self.set, corner(self.set.places[tile]));
+        let set = &self.set;
+        let [x, y] = corner(self.set.places[tile]);
         let patch = Patch { x, y, set, tile };
         (!tile::is_empty(&set.occupied(tile))).then_some(patch)
     }
@@ -129,7 +130,10 @@ impl Tiles {
         let (mut start, mut end) = ([i64::MAX; 2], [i64::MIN; 2]);
         self.measure(|tile, measure| {
             let corner = corner(self.set.places[tile]);
-            for axis in (0..2).filter(|_| measure.population > 0) {
+            if measure.population == 0 {
+                return;
+            }
+            for axis in 0..2 {
                 start[axis] = start[axis].min(corner[axis] + i64::from(measure.start[axis]));
                 end[axis] = end[axis].max(corner[axis] + i64::from(measure.end[axis]));
             }

@@ -68,7 +68,9 @@ pub struct Arena {
 impl Arena {
     /// An arena without room, for leaves of `leaf_words` words or, if that is 0, for keys.
     pub fn new(leaf_words: usize) -> Self {
-        let (words, index, len) = (Pages::default(), Index::default(), Counter::default());
+        let words = Pages::default();
+        let index = Index::default();
+        let len = Counter::default();
         len.set(1);
         let id_ranges = vec![Lock::default()];
         Self {
@@ -122,7 +124,8 @@ impl Arena {
     /// The children of each node of a square.
     #[inline(always)]
     pub fn grandchildren(&self, square: Key) -> [Key; 4] {
-        let (keys, [nw, ne, sw, se]) = (self.words.as_chunks().0, square.quad());
+        let keys = self.words.as_chunks().0;
+        let [nw, ne, sw, se] = square.quad();
         let children = |id: NodeId| Key::load(&keys[id.index()]);
         [children(nw), children(ne), children(sw), children(se)]
     }
@@ -172,7 +175,8 @@ impl Arena {
     /// Keeps only the nodes in `live`, renumbered in order. `below` renumbers the children of a
     /// node that is not a leaf. The index is then out of date.
     pub(super) fn compact(&mut self, live: &Ranks, below: Option<&Ranks>) {
-        let (stride, words) = (self.stride(), &mut *self.words);
+        let stride = self.stride();
+        let words = &mut *self.words;
         for (new, old) in live.ids().enumerate() {
             match below {
                 Some(below) => {

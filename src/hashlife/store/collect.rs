@@ -83,6 +83,7 @@ impl Store {
             if bytes <= target || least_worth == WORTHS {
                 break (live, bytes);
             }
+            // Results keep their nodes alive, so a share of them can need far more than its share.
             share = if share < 0.1 { 0.0 } else { share / 2.0 };
         };
         roots.update(&mut |level, id, _| live[self.height(level)].renumber(id));
@@ -212,7 +213,9 @@ impl StoredLevel {
         keep: Keep,
     ) {
         let Self { nodes, memo } = self;
-        let (len, buckets, used) = (nodes.len(), nodes.index.pool.len(), nodes.index.used());
+        let len = nodes.len();
+        let buckets = nodes.index.pool.len();
+        let used = nodes.index.used();
         nodes.compact(live, below.map(|below| below.live));
         if let Some(below) = below {
             memo.compact(len, [live, below.live], OLDEST);

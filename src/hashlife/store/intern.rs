@@ -118,7 +118,8 @@ impl Arena {
         pairs: &[[u64; 2]],
     ) -> Option<()> {
         let leaves = pairs.chunks_exact(self.leaf_pairs);
-        let (count, next) = (leaves.len(), Results::default());
+        let count = leaves.len();
+        let next = Results::default();
         for (item, leaf) in (0..BATCH).zip(leaves) {
             let (hash, youngest) = describe_leaf(leaf.iter().copied());
             let any = leaf.as_flattened().iter().fold(0, |any, word| any | word);
@@ -143,7 +144,8 @@ impl Arena {
         count: usize,
         next: Results,
     ) -> Option<()> {
-        let (directory, pool) = (&*self.index.directory, &*self.index.pool);
+        let directory = &*self.index.directory;
+        let pool = &*self.index.pool;
         let mut queued = 0u8;
         for item in 0..count.min(BATCH) {
             ids[item] = NodeId::EMPTY;
@@ -153,7 +155,8 @@ impl Arena {
             queued += u8::from(youngest[item] != 0);
         }
 
-        let (queue, words) = (&queue[..queued.into()], self.words.as_chunks().0);
+        let queue = &queue[..queued.into()];
+        let words = self.words.as_chunks().0;
         let pairs = if PAIRS == 0 { self.leaf_pairs } else { PAIRS };
         for item in queue.iter().map(|&item| usize::from(item)) {
             ids[item] = pool[homes[item] as usize].first_candidate(tags[item]);
@@ -177,8 +180,8 @@ impl Arena {
         let mut search = Search::<SHARED, PAIRS> { arena: self, words, id_range, sought: &[] };
         for &item in &unseen[..missed.into()] {
             search.sought = sought(item);
-            let (group, hash) =
-                (youngest[usize::from(item)] as usize / GROUP, hashes[usize::from(item)]);
+            let group = youngest[usize::from(item)] as usize / GROUP;
+            let hash = hashes[usize::from(item)];
             ids[usize::from(item)] = self.index.intern::<SHARED>(&mut search, group, hash)?;
         }
         Some(())
@@ -226,7 +229,8 @@ fn describe_key(quad @ [nw, ne, sw, se]: [u32; 4]) -> (u32, u32) {
 /// The hashes, youngest children and tags of several keys.
 #[inline(always)]
 fn describe(quads: &[[u32; 4]; LANES]) -> [[u32; LANES]; 3] {
-    let (mut hashes, mut youngest) = ([0; LANES], [0; LANES]);
+    let mut hashes = [0; LANES];
+    let mut youngest = [0; LANES];
     for lane in 0..LANES {
         (hashes[lane], youngest[lane]) = describe_key(quads[lane]);
     }
@@ -310,7 +314,8 @@ impl<const SHARED: bool, const PAIRS: usize> Indexed for Search<'_, SHARED, PAIR
 
     #[inline(always)]
     fn make_room(&mut self) -> Option<()> {
-        let (len, capacity) = (&self.arena.len, self.arena.capacity);
+        let len = &self.arena.len;
+        let capacity = self.arena.capacity;
         match &mut self.id_range {
             Some(id_range) if SHARED && id_range.ids.is_empty() => {
                 let count = self.arena.id_range_len();

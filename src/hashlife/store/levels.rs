@@ -149,7 +149,8 @@ impl Store {
     pub fn age(&mut self, results: u64) {
         self.filled += results * RESULT_BYTES;
         if self.filled > self.limit() / EPOCHS_PER_FILL {
-            (self.filled, self.epoch) = (0, self.epoch.wrapping_add(1));
+            self.filled = 0;
+            self.epoch = self.epoch.wrapping_add(1);
             for height in 0..self.levels.len() {
                 self.levels[height].memo.now = self.epoch;
                 // Without times, a level's results only look older than they are.
@@ -194,6 +195,7 @@ impl Store {
         batch: &mut Lookups,
         words: &[u64],
     ) -> Result<Vec<NodeId>> {
+        debug_assert!(self.is_indexed, "a collection must be followed by `reindex`");
         self.add_levels(level)?;
         let stride = self[level].nodes.stride();
         let mut ids = Vec::with_capacity(words.len() / stride);
@@ -212,7 +214,9 @@ impl Store {
         self.charge(self[level].nodes.admission(threads))?;
         let nodes = &mut self.at(level).nodes;
         nodes.admit(threads);
-        let needed = nodes.len() + 1 + if threads > 1 { threads * nodes.id_range_len() } else { 0 };
+        // Threads take their ids a range at a time.
+        let reserved = if threads > 1 { threads * nodes.id_range_len() } else { 0 };
+        let needed = nodes.len() + 1 + reserved;
         if needed > nodes.capacity {
             self.grow_nodes(level, needed)?;
         }
@@ -237,7 +241,8 @@ impl Store {
         while self.levels.len() <= self.height(top) {
             let below = self.levels.last().map(|below| below.nodes.capacity);
             let mut nodes = Arena::new(below.map_or(self.leaf_words, |_| 0));
-            let (stride, Index { directory, pool, .. }) = (nodes.stride(), &mut nodes.index);
+            let stride = nodes.stride();
+            let Index { directory, pool, .. } = &mut nodes.index;
             if !(directory.resize(below.map_or(LEAF_GROUPS, groups))
                 && pool.resize(1 + FIRST_LEN)
                 && nodes.words.resize(FIRST_CAPACITY * stride))
@@ -259,7 +264,8 @@ impl Store {
         if shortfall == 0 {
             return Ok(());
         }
-        let (needed, old) = (index.used() + shortfall, index.pool.len());
+        let needed = index.used() + shortfall;
+        let old = index.pool.len();
         let len = self.grown(old, needed, size_of::<Bucket>())?.min(Index::MAX_BUCKETS);
         if len < needed {
             return Err(self.out_of_ids());
@@ -271,8 +277,10 @@ impl Store {
         if needed > self.max_nodes {
             return Err(self.out_of_ids());
         }
-        let (old, stride) = (self[level].nodes.capacity, self[level].nodes.stride());
+        let old = self[level].nodes.capacity;
+        let stride = self[level].nodes.stride();
         let capacity = self.grown(old, needed, stride * size_of::<u64>())?.min(self.max_nodes);
+        // The level above is indexed by the ids of this one.
         if self.height(level.up()) < self.levels.len() {
             self.resize(level.up(), groups(capacity), |above| &mut above.nodes.index.directory)?;
         }

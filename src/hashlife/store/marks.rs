@@ -77,7 +77,9 @@ impl Ranks {
     /// The new number of an id in the set.
     #[inline(always)]
     pub fn renumber(&self, id: NodeId) -> NodeId {
-        let (word, bit) = (id.index() / 64, id.index() % 64);
+        debug_assert!(self.contains(id));
+        let word = id.index() / 64;
+        let bit = id.index() % 64;
         NodeId(self.before[word] + (self.bits[word] & ((1 << bit) - 1)).count_ones())
     }
 

@@ -103,7 +103,8 @@ impl Memo {
 
 /// Moves what `update` makes of the `live` items to the front, and clears the rest up to `len`.
 fn compact<T: Default>(items: &mut [T], len: usize, live: &Ranks, update: impl Fn(&mut T) -> T) {
-    let (len, mut kept) = (len.min(items.len()), 0);
+    let len = len.min(items.len());
+    let mut kept = 0;
     for old in live.ids().take_while(|id| id.index() < len) {
         items[kept] = update(&mut items[old.index()]);
         kept += 1;
@@ -134,12 +135,14 @@ impl Results<'_> {
     /// The result of a node, which must be finished.
     #[inline(always)]
     pub fn get(self, id: NodeId) -> NodeId {
+        debug_assert!(self.is_known(id));
         NodeId(!self.results[id.index()].load(Relaxed))
     }
 
     /// Gives a node its result.
     #[inline(always)]
     pub fn set(self, id: NodeId, result: NodeId) {
+        debug_assert!(!result.0 > PENDING, "ids leave the top bit free");
         self.results[id.index()].store(!result.0, Release);
     }
 
@@ -170,6 +173,7 @@ impl Results<'_> {
         match worker {
             None => unknown::<true>(self.results, ids, misses),
             Some(_) => {
+                // Another thread may claim a candidate first. Only the winner keeps it.
                 let mut count = 0;
                 for candidate in 0..unknown::<false>(self.results, ids, misses) {
                     misses[count] = misses[candidate];
@@ -212,6 +216,7 @@ fn unknown<const CLAIM: bool>(
         misses[count] = id;
         count += usize::from(stored == UNKNOWN);
         if CLAIM {
+            // A known result has this bit already.
             result.store(stored | PENDING, Relaxed);
         }
     }

@@ -56,7 +56,7 @@ impl CycleDetector {
         Ok((tree, most - rest))
     }
 
-    /// Looks whether the `cells` close a cycle. `odd` is the phase of the background.
+    /// Looks whether the `cells` close a cycle. `odd` is the parity of the generation.
     pub fn visit(
         &mut self,
         surface: &Surface,
@@ -68,8 +68,9 @@ impl CycleDetector {
             return Ok(());
         }
         let alike = |anchor: &&Anchor| (anchor.fingerprint, anchor.odd) == (fingerprint, odd);
-        let earlier = self.anchor.as_ref().filter(alike).filter(|_| !self.age.is_zero());
-        let tree = (fingerprint.is_none() || earlier.is_some()).then(cells).transpose()?;
+        let earlier = if self.age.is_zero() { None } else { self.anchor.as_ref().filter(alike) };
+        let needs_tree = fingerprint.is_none() || earlier.is_some();
+        let tree = if needs_tree { Some(cells()?) } else { None };
         match (earlier.map(|anchor| &anchor.tree), &tree) {
             (Some(Some(earlier)), Some(tree)) => {
                 if let Some(offset) = offset_between(surface, earlier, tree) {
@@ -83,14 +84,18 @@ impl CycleDetector {
         }
         self.visits += 1;
         if self.visits.is_power_of_two() {
-            (self.anchor, self.age) = (Some(Anchor { fingerprint, tree, odd }), BigUint::ZERO);
+            self.anchor = Some(Anchor { fingerprint, tree, odd });
+            self.age = BigUint::ZERO;
         }
         Ok(())
     }
 
     /// The generations until the next state that must not be leapt over.
     pub fn next_visit(&self, surface: &Surface) -> Option<BigUint> {
-        surface.beat().filter(|_| self.cycle.is_none()).map(|beat| beat - &self.age % beat)
+        if self.cycle.is_some() {
+            return None;
+        }
+        surface.beat().map(|beat| beat - &self.age % beat)
     }
 }
 

@@ -44,18 +44,20 @@ impl Backend for LargerTiles {
             let (tree, done) = self.detector.skip(&self.surface, self.stepper.tree()?, most)?;
             return self.stepper.load(&tree).map(|()| done);
         }
-        let (stop, one) = (self.stepper.cost() + self.time_slice, BigUint::one());
-        let (left, mut done) = (most.to_u64().unwrap_or(u64::MAX), 0);
+        let stop = self.stepper.cost() + self.time_slice;
+        let left = most.to_u64().unwrap_or(u64::MAX);
+        let mut done = 0;
         while done == 0
             || (done < left && self.stepper.cost() < stop && !self.detector.can_skip(most))
         {
             match self.stepper.step(odd) {
-                Ok(()) => (done, odd) = (done + 1, odd ^ self.stepper.alternates()),
+                Ok(()) => done += 1,
                 Err(error) if done == 0 => return Err(error),
                 // The next call meets it again, with no generations to account for.
                 Err(_) => break,
             }
-            self.detector.passed(&one);
+            odd ^= self.stepper.alternates();
+            self.detector.passed(&BigUint::one());
             // Cells that cannot be copied out within the budget are only stepped further.
             let fingerprint = Some(self.stepper.fingerprint());
             let _ = self.detector.visit(&self.surface, fingerprint, odd, || self.stepper.tree());

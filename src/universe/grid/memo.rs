@@ -20,7 +20,8 @@ use crate::universe::backend::{Backend, Status, Supervisor, drive};
 use crate::universe::plane;
 
 /// About the nanoseconds of cutting and pasting for one leap, and for each byte of its trees.
-const PASTING_COST: [u64; 2] = [20_000, 15];
+const PASTING_COST: u64 = 20_000;
+const PASTING_COST_PER_BYTE: u64 = 15;
 
 /// A grid's cells as a tree, and the plane on which they leap.
 pub struct GridMemo {
@@ -68,7 +69,8 @@ impl GridMemo {
 
     /// Makes `leap`, or as much of it as `supervisor` allows, and returns the generations done.
     fn make(&mut self, leap: &Leap, supervisor: &mut Supervisor) -> Result<BigUint> {
-        let (surface, margin) = (&self.surface, BigInt::from(leap.length.clone()));
+        let surface = &self.surface;
+        let margin = BigInt::from(leap.length.clone());
         let area = surface.area(&leap.bounds, &margin);
         let start = match (&self.walls, leap.crosses) {
             (Some(walls), crosses) => {
@@ -78,7 +80,7 @@ impl GridMemo {
             (None, true) => surface.unfold(&self.tree, &margin)?,
             (None, false) => self.tree.clone(),
         };
-        self.pasting_cost += PASTING_COST[0] + PASTING_COST[1] * start.nodes.bytes();
+        self.pasting_cost += PASTING_COST + PASTING_COST_PER_BYTE * start.nodes.bytes();
         // The memo knows a square again only if every leap cuts the plane along the same lines.
         self.plane.load(&start.centred_on(&Point::default(), surface.memory)?)?;
         drop(start);
@@ -102,7 +104,8 @@ impl Backend for GridMemo {
     }
 
     fn load(&mut self, tree: &Tree) -> Result<()> {
-        (self.tree, self.detector) = (tree.clone(), CycleDetector::default());
+        self.tree = tree.clone();
+        self.detector = CycleDetector::default();
         Ok(())
     }
 
@@ -129,7 +132,8 @@ impl Backend for GridMemo {
         let limits = self.detector.next_visit(&self.surface).into_iter().chain([most.clone()]);
         let length = limits.fold(BigUint::one() << bits, BigUint::min);
         let leap = Leap { bounds, crosses: length > clearance, length, odd_start };
-        let (before, has_copies) = (self.status().cost, leap.crosses && !self.surface.is_walled());
+        let before = self.status().cost;
+        let has_copies = leap.crosses && !self.surface.is_walled();
         let done = match self.make(&leap, supervisor) {
             // Fewer copies may fit.
             Err(Error::Memory { .. }) if has_copies && !leap.length.is_one() => {
@@ -181,9 +185,9 @@ impl Length {
         const BIAS: f64 = 0.3;
         let speed = bits as f64 - (cost as f64).log2();
         let gain = speed - std::mem::replace(&mut self.speed, speed);
-        self.rising =
-            !has_copies || bits == 0 || if self.rising { gain > -BIAS } else { gain < BIAS };
-        // Past 2^32 only regular patterns are left, and they can take bolder strides.
+        let rising_pays = if self.rising { gain > -BIAS } else { gain < BIAS };
+        self.rising = rising_pays || !has_copies || bits == 0;
+        // Past 2^32 only regular patterns are left, and they can take longer ones.
         self.bits = if self.rising { bits + 1 + bits / 32 } else { bits - 1 };
     }
 }

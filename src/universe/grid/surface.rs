@@ -142,7 +142,8 @@ impl Surface {
         let Some(bounds) = tree.bounds() else { return Ok(tree.clone()) };
         let area = self.area(&bounds, &BigInt::ZERO);
         let inside = |axis| {
-            let ((start, end), (first, limit)) = (span(&bounds, axis), span(&area, axis));
+            let (start, end) = span(&bounds, axis);
+            let (first, limit) = span(&area, axis);
             first <= start && end <= limit
         };
         if inside(0) && inside(1) { Ok(tree.clone()) } else { tree.crop(&area) }
@@ -156,7 +157,8 @@ impl Surface {
         let mut tree = self.wrap(self.with_images(tree)?)?;
         for axis in self.finite_axes() {
             // Each round triples the tiles, so a margin of many grids is cheap.
-            let (mut tiles, mut covered) = (BigInt::from(1), BigInt::ZERO);
+            let mut tiles = BigInt::from(1);
+            let mut covered = BigInt::ZERO;
             while covered < *margin {
                 covered += &tiles * self.periods[axis];
                 // Only the last round may cut into a torus, since the others' are copied whole.
@@ -214,8 +216,10 @@ impl Surface {
 
     fn wrap_axis(&self, tree: Tree, axis: usize) -> Result<Tree> {
         let Some(bounds) = tree.bounds() else { return Ok(tree) };
-        let (period, (start, end)) = (BigInt::from(self.periods[axis]), span(&bounds, axis));
-        let (mut laps, last) = (start.div_floor(&period), (end - 1u8).div_floor(&period));
+        let period = BigInt::from(self.periods[axis]);
+        let (start, end) = span(&bounds, axis);
+        let mut laps = start.div_floor(&period);
+        let last = (end - 1u8).div_floor(&period);
         if laps == last {
             return Ok(tree.shifted(&self.lap(axis, &-laps)));
         }

@@ -34,9 +34,15 @@ pub struct GridTiles {
 
 impl GridTiles {
     pub fn new(kernel: Kernel, surface: Surface, limits: &Limits) -> Self {
-        let (tiles, pool) = (Tiles::new(kernel.clone()), Pool::within(limits));
-        let (detector, time_slice) = (CycleDetector::default(), limits.tuning.time_slice);
-        Self { surface, kernel, tiles, pool, detector, time_slice, cost: 0 }
+        Self {
+            surface,
+            tiles: Tiles::new(kernel.clone()),
+            kernel,
+            pool: Pool::within(limits),
+            detector: CycleDetector::default(),
+            time_slice: limits.tuning.time_slice,
+            cost: 0,
+        }
     }
 
     fn fill(&mut self, tree: &Tree) -> Result<()> {
@@ -72,11 +78,13 @@ impl Backend for GridTiles {
             let (tree, done) = self.detector.skip(&self.surface, tree, most)?;
             return self.fill(&tree).map(|()| done);
         }
-        let (room, stop) = (self.surface.memory, self.cost + self.time_slice);
+        let room = self.surface.memory;
+        let stop = self.cost + self.time_slice;
         if self.tiles.bytes() > room {
             return Err(self.out_of_memory());
         }
-        let (left, mut done) = (most.to_usize().unwrap_or(usize::MAX), 0);
+        let left = most.to_usize().unwrap_or(usize::MAX);
+        let mut done = 0;
         while done < left
             && self.cost < stop
             && self.tiles.bytes() <= room
@@ -101,7 +109,8 @@ impl Backend for GridTiles {
     }
 
     fn unload(&mut self) {
-        (self.tiles, self.detector) = (Tiles::new(self.kernel.clone()), CycleDetector::default());
+        self.tiles = Tiles::new(self.kernel.clone());
+        self.detector = CycleDetector::default();
     }
 
     fn estimate(&self, tree: &Tree, count: f64) -> Option<Estimate> {

@@ -67,10 +67,12 @@ fn with_walls(table: &DecisionTree) -> Option<DecisionTree> {
     let mut layer = vec![Some(table.root)];
     for question in 0..table.order.len() {
         let next_layer_start = branches.len() + layer.len() * (states + 1);
-        let (mut next_layer, mut starts) = (Vec::new(), HashMap::new());
+        let mut next_layer = Vec::new();
+        let mut starts = HashMap::new();
         for node in layer {
             for state in 0..=states {
-                let node = node.filter(|_| state < states || question != centre);
+                let is_wall = state >= states && question == centre;
+                let node = if is_wall { None } else { node };
                 let next = node.map(|node| table.branches[node as usize + state % states]);
                 branches.push(if question + 1 == table.order.len() {
                     next.unwrap_or(table.states.into())

@@ -1,14 +1,18 @@
 //! Guesses the period of a machine's clock.
 //!
 //! A few squares are cut out and run alone for a while. They break at their edges, but the leaves in
-//! their middles show which period drives them. Only its odd part matters to a [`Stride`]. The guess
-//! is never trusted: [`stride`](super::stride) counts whether it pays.
+//! their middles show which period drives them. Only its odd part matters to a [`Stride`].
+//!
+//! A machine of wires may have no quick clock. But its signals go a cell a generation, so if it is
+//! built of equal blocks, they all keep time with the blocks' side.
+//!
+//! The guess is never trusted: [`stride`](super::stride) counts whether it pays.
 
 use num_bigint::BigInt;
 
 use crate::geometry::Point;
 use crate::hashlife::{HashLife, Stride};
-use crate::tree::{Level, Plane, Tree};
+use crate::tree::{LEAF_SIDE, Level, Plane, Tree, leaf};
 
 /// The squares that are run, and their level.
 const SQUARES: u64 = 8;
@@ -23,18 +27,37 @@ const LONGEST_LAG: usize = Stride::LONGEST_PERIOD as usize + 1;
 const REGULAR: f64 = 0.75;
 /// A clock drives at least this many of the watched leaves.
 const FEWEST_LEAVES: usize = 8;
+/// The widest block that shows in a row of two leaves.
+const LONGEST_PITCH: usize = LEAF_SIDE;
+/// Cells lie a block's side apart this many times as often as a cell more or less.
+const CLEAR_PEAK: f64 = 1.1;
 
 /// What one leaf held at each look.
 type History = Vec<Vec<Plane>>;
 
-/// The stride that fits most leaves of `tree`, if it fits enough. `life` has the rule.
+/// The stride that is most likely to fit `tree`, if any is. `life` has the rule.
 pub fn guess_stride(life: &HashLife, tree: &Tree) -> Option<Stride> {
+    let seeds = (1..=SQUARES).map(|index| index.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    let squares = seeds.map(|seed| some_square(tree, seed)).collect::<Option<Vec<_>>>()?;
+    let has_wires = tree.nodes.planes() > 1;
+    let period = match clock_period(life, &squares) {
+        None if has_wires => pitch(&squares)?,
+        period => period?,
+    };
+    Some(Stride::fitting(odd_part(period) as u32))
+}
+
+fn odd_part(number: usize) -> usize {
+    number >> number.trailing_zeros()
+}
+
+/// The odd period that drives most leaves in the middles of `squares`, if it drives enough.
+fn clock_period(life: &HashLife, squares: &[Tree]) -> Option<usize> {
     let mut votes = [0; LONGEST_LAG + 1];
     let mut engine = life.small_twin();
-    for index in 1..=SQUARES {
-        let square = some_square(tree, index.wrapping_mul(0x9e37_79b9_7f4a_7c15))?;
-        for lag in watch(&mut engine, &square)?.iter().filter_map(least_lag) {
-            votes[lag >> lag.trailing_zeros()] += 1;
+    for square in squares {
+        for lag in watch(&mut engine, square)?.iter().filter_map(least_lag) {
+            votes[odd_part(lag)] += 1;
         }
     }
     // A leaf that repeats after 3 or 5 looks does after 15 too. Of equals this takes the shortest.
@@ -43,12 +66,34 @@ pub fn guess_stride(life: &HashLife, tree: &Tree) -> Option<Stride> {
     };
     let periods = (3..=Stride::LONGEST_PERIOD as usize).rev().step_by(2);
     let period = periods.max_by_key(|&period| driven(period))?;
-    (driven(period) >= FEWEST_LEAVES).then(|| Stride::fitting(period as u32))
+    (driven(period) >= FEWEST_LEAVES).then_some(period)
+}
+
+/// The side of the blocks of which `squares` are built, if they clearly are, and it is no power of two.
+fn pitch(squares: &[Tree]) -> Option<usize> {
+    // For each distance, the pairs of cells that lie so far apart in a row of two leaves.
+    let mut pairs = [0; LONGEST_PITCH + 2];
+    for square in squares {
+        for quad in square.nodes.quads(Level::LEAF.up()) {
+            let [nw, ne, sw, se] = quad.map(|id| leaf::occupied(square.nodes.leaf(id)));
+            for (west, east) in nw.into_iter().zip(ne).chain(sw.into_iter().zip(se)) {
+                let row = u32::from(west) | u32::from(east) << LEAF_SIDE;
+                for (distance, pairs) in pairs.iter_mut().enumerate() {
+                    *pairs += u64::from((row & row >> distance).count_ones());
+                }
+            }
+        }
+    }
+    let peak =
+        |pitch: usize| pairs[pitch] as f64 / (pairs[pitch - 1].max(pairs[pitch + 1]) + 1) as f64;
+    let pitch = (3..=LONGEST_PITCH).max_by(|&a, &b| peak(a).total_cmp(&peak(b)))?;
+    (peak(pitch) > CLEAR_PEAK && !pitch.is_power_of_two()).then_some(pitch)
 }
 
 /// A square of `tree` that has cells, as a tree of its own that is centred on (0, 0).
 fn some_square(tree: &Tree, mut seed: u64) -> Option<Tree> {
-    let (mut level, mut root) = (tree.level, tree.root);
+    let mut level = tree.level;
+    let mut root = tree.root;
     while level > SQUARE_LEVEL {
         let children = tree.nodes.children(level, root);
         let occupied = Vec::from_iter(children.into_iter().filter(|child| !child.is_empty()));

@@ -158,7 +158,8 @@ impl CycleWatch {
 
     /// Whenever the work has doubled, starts a round if that looks worth while.
     fn review(&mut self, left: f64) {
-        let (now, last) = (self.now(), self.history.reviewed);
+        let now = self.now();
+        let last = self.history.reviewed;
         let first_review = (FIRST_REVIEW * self.limits.tuning.time_slice) as f64;
         if now.cost < first_review.max(2.0 * last.cost) || now.generations <= last.generations {
             return;
@@ -238,11 +239,7 @@ impl CycleWatch {
 
     /// Looks at the cells, plans the next look, and says whether the round goes on.
     fn look(&mut self, round: &mut Round) -> Result<bool> {
-        if round.has_hint
-            && let Some(anchor) = &round.anchor
-            && let Some(offset) = anchor.tree.offset_to(&self.backend.tree()?)
-        {
-            self.cycle = Some(Cycle { period: round.age - anchor.age, offset });
+        if std::mem::take(&mut round.has_hint) && self.closes_cycle(round)? {
             return Ok(false);
         }
         let key = (self.backend.moments()?.central(), self.alternates && round.age % 2 == 1);
@@ -253,18 +250,23 @@ impl CycleWatch {
         };
         // If these are the cells of a baby step, the anchor's follow as they did then. Looks that
         // come sooner than a giant step miss nothing.
-        let baby = round.seen.get(&key);
-        round.has_hint = baby.is_some();
-        round.next_look = round.age + baby.map_or(anchor.age, |baby| anchor.age - baby);
-        if round.next_look > round.age {
-            return Ok(true);
+        let wait = round.seen.get(&key).map(|baby| anchor.age - baby);
+        if wait == Some(0) && self.closes_cycle(round)? {
+            return Ok(false);
         }
-        // They are the anchor's own moments.
+        round.has_hint = wait.is_some_and(|wait| wait > 0);
+        round.next_look = round.age + wait.filter(|&wait| wait > 0).unwrap_or(anchor.age);
+        Ok(true)
+    }
+
+    /// Whether the cells are exactly the anchor's, moved or not. If so, that is the cycle.
+    fn closes_cycle(&mut self, round: &Round) -> Result<bool> {
+        let Some(anchor) = &round.anchor else { return Ok(false) };
+        let period = round.age - anchor.age;
+        debug_assert!(period > 0 && (period.is_multiple_of(2) || !self.alternates));
         let offset = anchor.tree.offset_to(&self.backend.tree()?);
-        self.cycle = offset.map(|offset| Cycle { period: round.age - anchor.age, offset });
-        round.has_hint = false;
-        round.next_look = round.age + anchor.age;
-        Ok(self.cycle.is_none())
+        self.cycle = offset.map(|offset| Cycle { period, offset });
+        Ok(self.cycle.is_some())
     }
 
     /// Takes another baby step, or else makes this one the anchor. Says whether the round goes on.

@@ -32,7 +32,7 @@ const LEAST_BITS: u64 = 3;
 /// A cold memo's progress says too little, so the first short jump has at least this many bits.
 const FIRST_BITS: u64 = 6;
 /// A whole count is near its end when it has done one part in this many.
-const NEAR_END: u64 = 4;
+const NEAR_END: u64 = 8;
 
 /// The results that one jump has computed.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +40,8 @@ pub struct Effort {
     pub results: u64,
     /// Those of them that are partial.
     pub partial: u64,
+    /// Whether the store was collected meanwhile.
+    pub has_collected: bool,
 }
 
 impl Effort {
@@ -101,7 +103,8 @@ impl JumpLength {
     pub fn should_cut(&self, length: &BigUint, progress: f64, effort: Effort) -> bool {
         // Cutting has a price, which a whole count that is well on its way need not pay.
         let is_near_end = self.bits.is_none() && progress * NEAR_END as f64 >= roughly(length);
-        let patience = if is_near_end { NEAR_END * PATIENCE } else { PATIENCE };
+        let patience =
+            if is_near_end && !effort.has_collected { NEAR_END * PATIENCE } else { PATIENCE };
         if effort.results <= patience * self.aim() {
             return false;
         }

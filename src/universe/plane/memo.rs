@@ -130,11 +130,11 @@ impl PlaneMemo {
         let outcome = self.life.jump(length, odd, &mut |life| {
             thrashing.update(life);
             let status = status(life, self.earlier_collections);
-            let (effort, progress) = (effort(life, before), status.progress);
+            let effort = effort(life, before);
+            let progress = status.progress;
             let control = supervisor(status, &|| life.reached());
             // After a collection the memo may no longer lead there, so the jump must run to its end.
-            let can_pause =
-                || life.work().collections == before.collections && !life.reached().is_zero();
+            let can_pause = || !effort.has_collected && !life.reached().is_zero();
             let standing = Standing { results: effort.results, progress };
             interruption = match self.trial.judge(standing, count, life.quota()) {
                 _ if thrashing.is_hopeless() && *length > SHORTEST.into() => {
@@ -248,8 +248,7 @@ impl Backend for PlaneMemo {
         let effort = effort(&self.life, before);
         let done = match (outcome, interruption) {
             (Ok(()), _) => {
-                let has_collected = self.life.work().collections > before.collections;
-                self.relax_limit(&length, length == *most, has_collected);
+                self.relax_limit(&length, length == *most, effort.has_collected);
                 length
             }
             (Err(Halt::TooDeep(error)), _) => return Err(error),
@@ -313,6 +312,7 @@ fn effort(life: &HashLife, before: Work) -> Effort {
     Effort {
         results: work.results - before.results,
         partial: work.partial_results - before.partial_results,
+        has_collected: work.collections > before.collections,
     }
 }
 

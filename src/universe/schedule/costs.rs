@@ -44,6 +44,10 @@ impl Account {
     /// Forgets the last turn, which says nothing about the next.
     pub fn start_turn(&mut self) {
         self.turn = 0.0;
+        self.forget_rate();
+    }
+
+    pub fn forget_rate(&mut self) {
         self.recent = Spent::default();
     }
 

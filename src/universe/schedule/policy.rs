@@ -89,7 +89,12 @@ impl Policy {
     /// Takes note of some direct stepping, after which the tiles fill `bytes`.
     pub fn record_direct(&mut self, spent: Spent, bytes: u64) {
         self.passed += spent.generations;
+        let is_first_step = self.direct.turn == 0.0;
         self.direct.add(spent);
+        if is_first_step {
+            // It sweeps every tile and looks for ships in each, which says nothing about the rate.
+            self.direct.forget_rate();
+        }
         let is_measured = self.has_measured_direct();
         let Some(estimate) = &mut self.estimate else { return };
         estimate.bytes = bytes as f64;
@@ -199,8 +204,7 @@ impl Policy {
         self.estimate.is_some()
     }
 
-    /// Whether the present turn of direct stepping is long enough to tell its rate. Its first step
-    /// sweeps every tile, so that takes longer the more there are.
+    /// Whether the present turn of direct stepping is long enough to tell its rate.
     fn has_measured_direct(&self) -> bool {
         let conversion = self.estimate.map_or(0.0, |estimate| estimate.conversion());
         self.direct.turn >= SHORTEST_TURN + conversion / 2.0

@@ -286,7 +286,8 @@ impl Backend for Scheduler {
     }
 
     fn status(&self) -> Status {
-        let (memo, direct) = (self.memo.backend.status(), self.direct.backend.status());
+        let memo = self.memo.backend.status();
+        let direct = self.direct.backend.status();
         match self.holder {
             Holder::Backend(Side::Direct) => together(direct, memo),
             _ => together(memo, direct),
