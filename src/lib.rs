@@ -15,7 +15,8 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | Advance many times, within [`Limits`], with progress or cancelling | [`Universe`] |
+//! | Advance many times | [`Universe`] |
+//! | Limit the memory, threads or time of any call, follow it, or cancel it | [`Context`] |
 //! | Read or write with a choice of rule, format or limit | [`ReadOptions`], [`WriteOptions`] |
 //! | Stop a long run and resume it, or run many at once | [`Checkpoint`], [`Batch`] |
 //! | Replace a file atomically | [`Pattern::save`], [`OutputFile`] |
@@ -94,7 +95,7 @@ pub use count::parse_count;
 pub use error::{Error, ErrorKind, FileError, Result, SyntaxError, printable};
 pub use geometry::{Point, Rect};
 
-pub use context::{CancelHandle, Context, Control, Limits, Progress};
+pub use context::{Batch, CancelHandle, Context, Control, Limits, Progress};
 
 pub use rule::{Rule, RuleSearch};
 
@@ -106,7 +107,6 @@ pub use pattern::{Comparison, EditOptions, Pattern};
 pub use format::{Format, Loaded, ReadOptions, WriteOptions};
 
 pub use host::allocator::CountingAllocator;
-pub use host::batch::{Batch, BatchEvent};
 pub use host::file::OutputFile;
 pub use host::memory::{cap_default_memory, default_memory};
 #[cfg(target_family = "wasm")]

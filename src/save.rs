@@ -6,10 +6,10 @@ use std::io::Write;
 use std::path::Path;
 
 use crate::analysis::IdentifyOptions;
+use crate::context::Context;
 use crate::error::{Error, Result, printable};
 use crate::format::{Format, WriteOptions};
 use crate::host::file::OutputFile;
-use crate::host::limits::Limits;
 use crate::pattern::Pattern;
 
 impl WriteOptions {
@@ -28,21 +28,21 @@ impl WriteOptions {
 
     /// Replaces the file at `path` with `pattern`, whole or not at all, as [`OutputFile`] does.
     pub fn save(&self, pattern: &Pattern, path: impl AsRef<Path>) -> Result<()> {
-        OutputFile::prepare(path)?.write(|out| self.export(pattern, Limits::default(), out))
+        OutputFile::prepare(path)?.write(|out| self.export(pattern, out))
     }
 
-    /// Like [`write`](Self::write), but also takes [`Format::Apgcode`], for which it runs the pattern
-    /// within `limits`.
-    pub fn export(&self, pattern: &Pattern, limits: Limits, stream: impl Write) -> Result<()> {
+    /// Like [`write`](Self::write), but also takes [`Format::Apgcode`], for which it runs the pattern.
+    pub fn export(&self, pattern: &Pattern, stream: impl Write) -> Result<()> {
         match self.format {
-            Format::Apgcode => self.write_line(&apgcode(pattern, limits)?, stream),
+            Format::Apgcode => self.write_line(&apgcode(pattern, &self.context)?, stream),
             _ => self.write(pattern, stream),
         }
     }
 }
 
-fn apgcode(pattern: &Pattern, limits: Limits) -> Result<String> {
-    let identity = IdentifyOptions::default().limits(limits).identify(pattern)?;
+fn apgcode(pattern: &Pattern, context: &Context) -> Result<String> {
+    let options = IdentifyOptions::default().context(context.for_part());
+    let identity = options.fail_without_memory(true).identify(pattern)?;
     identity.apgcode.ok_or_else(|| {
         Error::Invalid(format!(
             "an apgcode is for a still life, oscillator or spaceship of moderate size, \
@@ -80,6 +80,6 @@ impl Pattern {
     /// # Errors
     /// [`Error::Invalid`] for any other pattern.
     pub fn apgcode(&self) -> Result<String> {
-        apgcode(self, Limits::default())
+        apgcode(self, &Context::default())
     }
 }

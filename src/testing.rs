@@ -2,7 +2,7 @@
 
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::context::{CancelHandle, Context};
+use crate::context::{CancelHandle, Context, Control};
 use crate::geometry::Point;
 use crate::host::clock::Clock;
 use crate::host::limits::Limits;
@@ -40,6 +40,13 @@ pub fn cancelled() -> Context {
     let handle = CancelHandle::default();
     handle.cancel();
     Context::default().cancel_handle(handle)
+}
+
+/// A context whose observer is asked at every poll, lets `polls` of them pass, and then says `control`.
+pub fn saying(control: Control, polls: u64) -> Context {
+    let mut passing = 0..polls;
+    let observer = move |_: &_| if passing.next().is_some() { Control::Continue } else { control };
+    Context::default().observer_every(std::time::Duration::ZERO, observer)
 }
 
 /// Settings under which a property test tries the same `cases` cases on every run.

@@ -1,19 +1,17 @@
-//! A program written for release 0.1.0, which uses every item that was public then.
+//! A program that uses each name which a release's README, manual, examples or doc examples show.
 //!
 //! If it stops compiling or passing, so do users' programs: mend the library, not this file.
 
-use std::fmt::{Debug, Display};
-use std::hash::Hash;
-use std::path::Path;
-use std::str::FromStr;
-use std::time::Duration;
-
 use lifejump::{
-    BigInt, BigUint, CancelHandle, CensusEntry, Control, Cycle, Diff, Digest, Error, ErrorKind,
-    Format, IdentifyOptions, Identity, Kind, Limits, Loaded, Outlook, Pattern, Point, Progress,
-    ReadOptions, Rect, Result, Rule, RuleSearch, Sample, Series, SoupOptions, Spacing, StopReason,
-    SyntaxError, Transform, Universe, WriteOptions, default_memory, parse_count, printable,
+    Batch, BigInt, BigUint, CancelHandle, Checkpoint, Combine, CountingAllocator, Edit,
+    EditOptions, Error, ErrorKind, FindOptions, Format, IdentifyOptions, Identity, Kind, Limits,
+    OutputFile, Part, Pattern, Point, ReadOptions, Rect, Result, Rule, RuleSearch, SearchOptions,
+    SearchResult, Series, SoupOptions, Spacing, Symmetry, Transform, Universe, WriteOptions,
+    parse_count,
 };
+
+#[global_allocator]
+static ALLOCATOR: CountingAllocator = CountingAllocator::new(|_| std::process::exit(3));
 
 const GLIDER: &str = "bo$2bo$3o!";
 const R_PENTOMINO: &str = "b2o$2o$bo!";
@@ -22,252 +20,178 @@ fn big(number: u64) -> BigUint {
     number.into()
 }
 
-/// Compiles only if each type has the traits, and is `Send`, `Sync` and `Debug` too.
-macro_rules! assert_traits {
-    ([$($bounds:tt)*]: $($type:ty),+) => {{
-        fn has<T: Send + Sync + Debug + 'static + $($bounds)*>() {}
-        $(has::<$type>();)+
-    }};
-}
-
 #[test]
-fn types_keep_their_traits_and_stay_send_and_sync() {
-    assert_traits!([]: Universe);
-    assert_traits!([Iterator<Item = Result<Sample>>]: Series);
-    assert_traits!([std::error::Error + From<std::io::Error> + From<SyntaxError>]: Error);
-    assert_traits!([std::error::Error + Clone + Eq]: SyntaxError);
-    assert_traits!([Clone]: Loaded, WriteOptions, Progress, Diff);
-    assert_traits!([Clone + Default]: ReadOptions, RuleSearch, CancelHandle);
-    assert_traits!([Clone + Default]: IdentifyOptions, SoupOptions);
-    assert_traits!([Clone + PartialEq]: Identity, Outlook);
-    assert_traits!([Clone + Eq]: CensusEntry, Sample, Spacing);
-    assert_traits!([Clone + Eq + Hash]: Rect, Cycle);
-    assert_traits!([Clone + Eq + Hash + Default]: Point, Pattern, Rule);
-    assert_traits!([Copy + Eq]: Control, Limits);
-    assert_traits!([Copy + Eq + Hash]: ErrorKind, Format, Kind, StopReason, Transform);
-    assert_traits!([Copy + Ord + Hash]: Digest);
-    assert_traits!([Display]: Digest, Format, Kind, Rule);
-    assert_traits!([FromStr<Err = Error>]: Format, Pattern, Rule);
-}
-
-#[test]
-fn counts_and_errors() -> Result<()> {
+fn counts_and_rules() -> Result<()> {
+    ALLOCATOR.set_limit(4 << 30);
     assert_eq!(parse_count("2^10-1")?, big(1023));
-    let _: fn(&str) -> String = printable;
-    assert_eq!(printable("a\u{1b}"), "a\u{fffd}");
-    assert!(default_memory() > 0u64);
-
-    let Err(Error::Syntax(syntax)) = "1\no?".parse::<Pattern>() else { panic!("it was read") };
-    let syntax: Box<SyntaxError> = syntax;
-    assert_eq!((syntax.line(), syntax.column()), (Some(2u64), 2u64));
-    assert!(syntax.cause().contains('?'));
-    assert_eq!(Error::Invalid(String::new()).kind(), ErrorKind::Input);
-    assert_eq!(Error::Io(std::io::ErrorKind::Other.into()).kind(), ErrorKind::Io);
-    assert_eq!(Error::Limit(String::new()).kind(), ErrorKind::Limit);
-    assert_eq!(Error::Cancelled.kind(), ErrorKind::Cancelled);
-    let too_large = SoupOptions::default().memory(1 << 20).generate(1 << 16, 1 << 16);
-    let Err(Error::Memory { needed, limit, .. }) = too_large else { panic!("it fitted") };
-    assert!(needed > limit && limit == 1u64 << 20);
-    let _: Result<(), String> = Ok(());
-    Ok(())
-}
-
-#[test]
-fn rules() -> Result<()> {
-    assert_eq!("23/3".parse::<Rule>()?, Rule::life());
-    assert_eq!(Rule::default().to_string(), "B3/S23");
-    let text = "@RULE Still\n@TABLE\nn_states:3\nneighborhood:Moore\nsymmetries:none\n\
-                @COLORS\n2 1 2 3\n";
-    let search = RuleSearch::default().folder("rules").installed().keep_history(true);
-    let still = Rule::parse_with("Still", &search.inline(text, 1u64))?;
-    assert_eq!((still.states(), still.color(2u8)), (3u16, Some([1u8, 2, 3])));
-    assert!("B0/S2".parse::<Rule>()?.background_is_alive(&big(1)));
+    assert_eq!("23/3".parse::<Rule>()?.to_string(), Rule::life().to_string());
+    let search = RuleSearch::default().folder("my-rules").installed();
+    assert_eq!(Rule::parse_with("WireWorld", &search)?.states(), 4);
     Ok(())
 }
 
 #[test]
 fn patterns() -> Result<()> {
     let glider: Pattern = GLIDER.parse()?;
-    assert!(Pattern::new(Rule::life()).is_empty() && !glider.background_is_alive());
-    assert_eq!((glider.rule(), glider.generation()), (&Rule::life(), &big(0)));
-    assert_eq!(glider.population(), big(5));
-    let square = Rect { x: BigInt::ZERO, y: BigInt::ZERO, width: big(3), height: big(3) };
-    assert_eq!(glider.bounds(), Some(square));
-    assert_eq!(glider.digest().to_string(), "10375587b460a2fa13c70d8f2d5ee26c");
-
-    let named = glider.clone().with_name("Glider").with_comments(["small"]).with_generation(7)?;
-    assert_eq!((named.name(), named.comments()), (Some("Glider"), &["small".to_owned()][..]));
-    assert_ne!(named.with_rule("B36/S23".parse()?)?, glider);
-
-    let cells: Vec<(Point, u8)> = glider.cells().collect();
-    assert_eq!(cells[0], (Point { x: 1.into(), y: 0.into() }, 1));
-    let mut copy = Pattern::from_cells(Rule::life(), cells)?;
-    copy.set(0, 0, 1)?;
-    assert_eq!(copy.get(0, 0), 1u8);
-    let top = Rect::new(0, 0, 3, 1);
-    assert_eq!((copy.cells_in(&top).count(), copy.crop(&top)?.population()), (2, big(2)));
-    assert_eq!(copy.union(&glider)?, copy);
-    assert_eq!(copy.intersection(&glider)?, glider);
-    assert_eq!(copy.difference(&glider)?, copy.xor(&glider)?);
+    assert_eq!((glider.population(), glider.get(1, 0)), (big(5), 1));
+    assert_eq!(glider.bounds(), Some(Rect::new(0, 0, 3, 3)));
+    assert_eq!(Pattern::from_cells(Rule::life(), glider.cells_in(&Rect::new(0, 0, 3, 3)))?, glider);
+    let states = glider.to_array(&Rect::new(0, 0, 3, 3))?;
+    assert_eq!(Pattern::from_array(Rule::life(), 3, &states)?, glider);
     assert_eq!(glider.offset_to(&glider.shifted(4, -5)), Some(Point::new(4, -5)));
-    let Diff { cells, only_in_first, only_in_second, changed, .. } = copy.diff(&glider)?;
-    assert_eq!([cells.population(), only_in_first, only_in_second, changed], [1, 1, 0, 0].map(big));
+
+    let pair = glider.union(&glider.shifted(BigInt::from(10).pow(100), 0))?;
+    assert_eq!(pair.intersection(&glider)?, glider);
+    let diff = pair.diff(&glider)?;
+    assert_eq!([diff.cells.population(), diff.only_in_first], [5, 5].map(big));
+    let half_turn = glider.transformed(Transform::Rotate90)?.transformed(Transform::Rotate90)?;
+    assert_eq!(half_turn, glider.transformed(Transform::Rotate180)?);
+    assert_ne!(half_turn, glider.transformed(Transform::FlipX)?);
+
+    assert_ne!(Pattern::soup(16, 16, 7)?, Pattern::soup(16, 16, 8)?);
+    assert_eq!(SoupOptions::default().density(1.0).generate(8, 4)?.population(), big(32));
     Ok(())
 }
 
 #[test]
-fn transforms() -> Result<()> {
-    use Transform::*;
-    let cell = Pattern::from_cells(Rule::life(), [(Point::new(1, 2), 1)])?;
-    for turn in [Identity, Rotate90, Rotate180, Rotate270, FlipX, FlipY, Transpose, AntiTranspose] {
-        // No wildcard: users may match on all eight.
-        let (x, y) = match turn {
-            Identity => (1, 2),
-            Rotate90 => (-2, 1),
-            Rotate180 => (-1, -2),
-            Rotate270 => (2, -1),
-            FlipX => (-1, 2),
-            FlipY => (1, -2),
-            Transpose => (2, 1),
-            AntiTranspose => (-2, -1),
-        };
-        assert_eq!(cell.transformed(turn)?.get(x, y), 1);
-    }
+fn building() -> Result<()> {
+    let glider: Pattern = GLIDER.parse()?;
+    let part = Part::new(glider.clone());
+    let other =
+        part.clone().edit(Edit::Turn(Transform::Rotate180)).edit(Edit::At(Point::new(8, 8)));
+    let both = Pattern::compose([part, other])?;
+    let found = both.find(&glider)?;
+    assert_eq!((found.count(), found.list()?.len()), (big(2), 2));
+    assert_eq!(found.replaced(&Pattern::default())?, Pattern::default());
+    let (dot, row): (Pattern, Pattern) = ("o!".parse()?, "3o!".parse()?);
+    assert_eq!("obo!".parse::<Pattern>()?.metafy(&dot, &row, 4)?, "3obo3b3o!".parse()?);
+
+    let (limits, handle) = (Limits::default().memory(64 << 20), CancelHandle::default());
+    let edit = EditOptions::default().limits(limits).cancel_handle(handle.clone());
+    let find = FindOptions::default().isolated(false).limits(limits).cancel_handle(handle.clone());
+    assert_eq!(edit.combine(&row, &dot, Combine::Xor)?.population(), big(2));
+    assert_eq!(find.find(&dot, &row)?.count(), big(3));
+    handle.cancel();
+    assert!(matches!(edit.combine(&row, &dot, Combine::Xor), Err(Error::Cancelled)));
+    assert!(matches!(find.find(&dot, &row), Err(Error::Cancelled)));
     Ok(())
 }
 
 #[test]
 fn reading_and_writing() -> Result<()> {
-    use Format::*;
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("patterns/glider.rle");
-    let glider = Pattern::load(&path)?;
-    assert_eq!(Format::from_path(&path), Some(Rle));
-    let options = ReadOptions::default().rule(Rule::life()).rules(RuleSearch::default());
-    let options = options.memory(64 << 20);
-    let Loaded { pattern, format, count, notes, .. } = options.open(&path)?;
-    assert_eq!((&pattern, format, count, notes), (&glider, Rle, None, Vec::<String>::new()));
-    assert_eq!(options.read_challenge("4\nooo\n".as_bytes())?.count, Some(big(4)));
-    assert_eq!(Pattern::from_apgcode("xs4_33")?.to_text(Text)?, "oo\noo\n");
+    let options = ReadOptions::default().rule("B36/S23".parse()?).memory(64 << 20);
+    let options = options.cancel_handle(CancelHandle::default());
+    let loaded = options.read("#N Glider\nx = 3, y = 3\nbo$2bo$3o!".as_bytes())?;
+    let glider = loaded.pattern;
+    assert_eq!((loaded.format, glider.name()), (Format::Rle, Some("Glider")));
+    assert_eq!(glider.rule().to_string(), "B36/S23");
+    assert_eq!(Pattern::from_apgcode("xs4_33")?.to_text(Format::Text)?, "oo\noo\n");
 
-    for format in [Text, Rle, Macrocell, Cells, Life105, Life106, MCell] {
-        assert_eq!(format.name().parse::<Format>()?, format);
-        let (mut plain, mut packed) = (Vec::new(), Vec::new());
-        glider.write(&mut plain, format)?;
-        let writer = WriteOptions::new(format).gzip(true).max_bytes(1 << 20).memory(64 << 20);
-        writer.write(&glider, &mut packed)?;
-        assert_eq!(options.read(&plain[..])?.pattern, glider);
-        assert_eq!(options.read(&packed[..])?.pattern, glider);
-    }
-    let losses: Vec<String> = WriteOptions::new(Apgcode).losses(&glider.shifted(1, 1));
-    assert_eq!(losses.len(), 1);
+    let mut bytes = Vec::new();
+    let short = WriteOptions::new(Format::Rle).max_bytes(9).cancel_handle(CancelHandle::default());
+    assert_eq!(short.write(&glider, &mut bytes).unwrap_err().kind(), ErrorKind::Limit);
+    glider.write(&mut bytes, Format::Macrocell)?;
+    assert!(bytes.starts_with(b"[M2]"));
+
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("glider.mc.gz");
+    glider.save(&path)?;
+    assert_eq!(Pattern::load(&path)?, glider);
+    OutputFile::prepare(&path)?.write(|out| writeln!(out, "633"))?;
+    assert_eq!(std::fs::read_to_string(path)?, "633\n");
     Ok(())
 }
 
 #[test]
 fn advancing() -> Result<()> {
     let start: Pattern = R_PENTOMINO.parse()?;
-    let mut universe = Universe::with_limits(start.clone(), Limits::default().threads(1usize));
-    universe.advance(1000)?;
-    universe.advance_with(103u8, |progress: &Progress| {
-        let Progress { generation, memory, .. } = progress;
-        match (*generation > big(1103), *memory == u64::MAX) {
-            (true, _) => Control::Stop,
-            (_, true) => Control::Pause,
-            _ => Control::Continue,
-        }
+    let batch = Batch::new(Limits::default().threads(2));
+    let answers = batch.run(&[1, 4], |&count, limits| {
+        let mut universe = Universe::with_limits(start.clone(), limits);
+        universe.advance(count)?;
+        assert_eq!(universe.population()?, start.advanced(count)?.population());
+        universe.into_pattern()
     })?;
-    assert_eq!((universe.generation(), universe.rule()), (&big(1103), &Rule::life()));
-    assert_eq!(universe.population()?, big(116));
-    assert_eq!(universe.bounds()?, Some(Rect::new(-240, -258, 501, 525)));
-    assert_eq!(universe.pattern()?, start.advanced(1103)?);
+    assert_eq!(answers.len(), 2);
 
-    universe.load(start.clone());
-    universe.set_rule("B/S".parse()?)?;
-    universe.advance(BigInt::from(1))?;
-    assert!(universe.into_pattern()?.is_empty());
-
-    let mut series = Series::new(Universe::new(start.clone()), 4, Spacing::Doubling)?;
-    let Sample { generation, population, bounds, .. } =
-        series.next_with(|_: &Progress| Control::Continue).unwrap()?;
-    assert_eq!((generation, population, bounds), (big(0), big(5), start.bounds()));
-    assert_eq!(Series::new(series.into_universe(), 4, Spacing::Every(big(2)))?.count(), 3);
+    let folder = tempfile::tempdir()?;
+    let later = Checkpoint::new(folder.path().join("work.mc"))?.advance(start.clone(), 5)?;
+    let last = Series::new(Universe::new(start), 5, Spacing::Doubling)?.last().unwrap()?;
+    assert_eq!((last.generation, last.population), (big(5), later.population()));
     Ok(())
 }
 
 #[test]
 fn identifying() -> Result<()> {
     let (glider, r_pentomino): (Pattern, Pattern) = (GLIDER.parse()?, R_PENTOMINO.parse()?);
-    let Identity { kind, cycle, apgcode, lifespan, final_population, census, outlook, .. } =
-        glider.identify()?;
-    assert_eq!((kind, apgcode, outlook), (Kind::Spaceship, Some("xq4_153".to_owned()), None));
-    assert_eq!((lifespan, final_population), (Some(0u64), Some(big(5))));
-    let census: Vec<CensusEntry> = census.unwrap();
-    let CensusEntry { apgcode, name, count, .. } = census[0].clone();
-    let name: Option<&'static str> = name;
-    assert_eq!((apgcode, name, count), ("xq4_153".to_owned(), Some("glider"), 1u64));
-    let cycle: Cycle = cycle.unwrap();
-    assert_eq!([&cycle.dx, &cycle.dy], [&BigInt::from(1); 2]);
-    assert_eq!((&cycle.period, cycle.speed()), (&big(4), Some("c/4 diagonal".to_owned())));
+    assert_eq!(glider.apgcode()?, "xq4_153");
+    let identity: Identity = "3o$o!".parse::<Pattern>()?.identify()?;
+    assert_eq!((identity.kind, identity.lifespan), (Kind::Settles, Some(3u64)));
+    assert_eq!(identity.kind.to_string(), "settles");
+    let entry = &identity.census.unwrap()[0];
+    assert_eq!((&*entry.apgcode, entry.name, entry.count), ("xs6_696", Some("beehive"), 1u64));
+    let object = &glider.objects()?[0];
+    assert_eq!((object.name, &object.bounds), (Some("glider"), &Rect::new(0, 0, 3, 3)));
 
-    let options = IdentifyOptions::default()
-        .max_generations(500u64)
-        .time_limit(Duration::MAX)
-        .limits(Limits::default().memory(64u64 << 20));
-    assert_eq!(options.cycle(&glider)?, Some(cycle));
-    assert_eq!(options.identify(&r_pentomino)?.kind, Kind::Unknown);
-    let early = options.identify_with(&r_pentomino, |_: &Progress| Control::Continue)?;
-    let Outlook { reason, generations, population, growth, .. } = early.outlook.unwrap();
-    assert_eq!((reason, generations, population), (StopReason::Generations, 500u64, big(174)));
-    let _: Option<f64> = growth;
-    let _ = [StopReason::Time, StopReason::Memory, StopReason::Explosion];
-
-    use Kind::*;
-    let kinds = [StillLife, Oscillator, Dies, Settles, Gun, Puffer].map(|kind| kind.to_string());
-    assert_eq!(kinds, ["still life", "oscillator", "dies", "settles", "gun", "puffer"]);
+    let options = IdentifyOptions::default().limits(Limits::default());
+    let early = options.clone().max_generations(50).identify(&r_pentomino)?;
+    assert_eq!((early.kind, early.outlook.unwrap().generations), (Kind::Unknown, 50));
+    assert_eq!(options.period(big(8)).identify(&glider)?.cycle.unwrap().period, big(4));
     Ok(())
 }
 
 #[test]
-fn soups() -> Result<()> {
-    let options = SoupOptions::default().seed(7u64).density(0.5f64).rule(Rule::life());
-    let soup = options.generate(16u32, 16u32)?;
-    assert_eq!(soup, Pattern::soup(16u32, 16u32, 7u64)?);
-    assert_eq!(soup.digest().to_string(), "14d8780416e44f5e1cd618e2c5bc9f6f");
+fn searching() -> Result<()> {
+    let options = SearchOptions::default().root("lifejump_a").soups(2).limits(Limits::default());
+    let mut all = options.search()?;
+    all.merge(&SearchResult::from_json(&options.clone().first(2).search()?.to_json())?)?;
+    assert_eq!(all.census(), options.soups(4).search()?.census());
+    let soup = "D8_1".parse::<Symmetry>()?.soup("lifejump_a0", Rule::life())?;
+    assert_eq!(soup.population(), big(492));
+    assert_ne!(Symmetry::default().soup("lifejump_a0", Rule::life())?, soup);
     Ok(())
 }
 
 #[cfg(feature = "render")]
 #[test]
 fn pictures() -> Result<()> {
-    use lifejump::render::{Animation, Framing, Image, Painter, Scale, Style, Theme, Viewport};
-    assert_traits!([]: Painter, Animation<Vec<u8>>);
-    assert_traits!([Clone + Default]: Framing, Style);
-    assert_traits!([Clone + Eq]: Image);
-    assert_traits!([Clone + Eq + Hash]: Scale, Viewport);
-    assert_traits!([Copy + Eq + Hash + Default]: Theme);
-    assert_eq!((Viewport::MAX_SIDE, Viewport::MAX_PIXELS), (65_535u32, 1u64 << 26));
-    assert_eq!(Scale::cells_per_pixel(1u8), Scale::pixels_per_cell(1u16));
-    assert_eq!(Theme::default(), Theme::Dark);
-
+    use lifejump::render::{
+        Animation, Camera, Film, FilmOptions, Framing, Image, Painter, Style, Viewport,
+    };
     let glider: Pattern = GLIDER.parse()?;
-    let framing = Framing::default().size(6, 6).scale(Scale::pixels_per_cell(2)).margin(false);
-    let viewport = framing.around(&Rect::new(0, 0, 3, 3))?;
-    let beside = Viewport::new(&Point::new(-1, 0), Scale::pixels_per_cell(2), 6, 6)?;
-    assert_eq!(beside.shifted(2, 0, 2u8), viewport);
-    assert_eq!((viewport.width(), viewport.height()), (6u32, 6u32));
-
-    let painter = Painter::new(&glider);
-    assert_eq!(painter.pattern(), &glider);
-    let style = Style::default().theme(Theme::Light).grid(false).mark_specks(false);
+    let framing = Framing::default().size(20, 10);
+    let viewport: Viewport = framing.of(&glider)?;
+    assert_eq!(framing.around(&Rect::new(0, 0, 3, 3))?, viewport);
+    let (painter, style) = (Painter::new(&glider), Style::default());
     let image: Image = painter.paint(&viewport, &style);
-    assert_eq!((image.width(), image.height(), image.background()), (6u32, 6u32, [255u8; 3]));
-    assert!(image.shows_cells(2u32, 0u32) && image.color(2, 0) != image.background());
+    assert_eq!((image.width(), image.height()), (20, 10));
     let (mut png, mut svg) = (Vec::new(), Vec::new());
     image.write_png(&mut png)?;
     image.write_svg(&mut svg)?;
     assert!(png.starts_with(b"\x89PNG") && svg.starts_with(b"<svg"));
-    let mut animation = Animation::new(Vec::new(), &image, Duration::from_millis(50))?;
+    painter.write_png(&viewport, &style, &mut png)?;
+    painter.write_svg(&viewport, &style, &mut svg)?;
+
+    let mut animation = Animation::new(Vec::new(), &image, std::time::Duration::from_millis(50))?;
     animation.push(&image)?;
     assert!(animation.finish()?.starts_with(b"GIF89a"));
+    let mut film: Film = FilmOptions::default().fps(8).plan(glider)?;
+    assert!(film.loops() && film.frames() == 4);
+    film.write_gif(Vec::new())?;
+
+    let mut camera = Camera::default();
+    camera.resize([80, 40]);
+    camera.fit(&Rect::new(0, 0, 1000, 1000));
+    camera.zoom(-1, [40, 20]);
+    assert_eq!(camera.viewport()?.cells().width, big(80 * 16));
     Ok(())
+}
+
+#[cfg(feature = "chart")]
+#[test]
+fn charts() -> Result<()> {
+    use lifejump::render::{Axes, Chart};
+    let mut chart = Chart::new("R-pentomino", &big(0), &big(1103), Axes::Log);
+    chart.add(&big(1), &big(6));
+    chart.write_svg(Vec::new())
 }

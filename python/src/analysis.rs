@@ -24,12 +24,12 @@ impl Pattern {
         threads: Threads,
         memory: Memory,
     ) -> PyResult<Value<'py>> {
-        let options = IdentifyOptions::default().limits(limits(threads, memory));
+        let options = IdentifyOptions::default();
         let options = with(options, period.map(|period| period.0), IdentifyOptions::period);
         let options =
             with(options, max_generations.map(|most| most.0), IdentifyOptions::max_generations);
-        let identity = reporting(py, &progress, |reporter| {
-            options.identify_with(&self.0, |now| reporter.progress(now))
+        let identity = reporting(py, limits(threads, memory), &progress, |context| {
+            options.context(context).identify(&self.0)
         })?;
         from_record(py, identity.record())
     }
@@ -43,9 +43,8 @@ impl Pattern {
         threads: Threads,
         memory: Memory,
     ) -> PyResult<Bound<'py, PyList>> {
-        let options = IdentifyOptions::default().limits(limits(threads, memory));
-        let objects = reporting(py, &progress, |reporter| {
-            options.objects_with(&self.0, |now| reporter.progress(now))
+        let objects = reporting(py, limits(threads, memory), &progress, |context| {
+            IdentifyOptions::default().context(context).objects(&self.0)
         })?;
         records(py, objects.into_iter().map(|object| object.record()))
     }

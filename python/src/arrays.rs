@@ -1,10 +1,11 @@
 //! Patterns to and from NumPy's arrays and Python's collections of cells.
 
-use lifejump::{BigUint, Point, Rect, Rule};
+use lifejump::{BigUint, EditOptions, Limits, Point, Rect, Rule};
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyIterator, PyMapping};
 
+use crate::calls::{Call, editing};
 use crate::convert::{Int, Natural, Value, Window};
 use crate::errors::{LimitError, OrRaise};
 use crate::pattern::Pattern;
@@ -57,7 +58,7 @@ fn from_numpy(array: &Value, rule: Rule) -> PyResult<lifejump::Pattern> {
     let states = py.import("lifejump._arrays")?.call_method1("as_states", (array,))?;
     let states: PyReadonlyArray2<u8> = states.extract()?;
     let (width, cells) = (states.shape()[1], states.as_slice()?);
-    py.detach(|| lifejump::Pattern::from_array(rule, width, cells)).or_raise()
+    editing(py, |options| options.pattern_of_array(rule, width, cells))
 }
 
 /// The states in `window`, or else within the bounds.
@@ -94,8 +95,10 @@ fn from_cells(cells: &Value, rule: Rule) -> PyResult<lifejump::Pattern> {
         .try_iter()?
         .map(cell)
         .map_while(|cell: PyResult<_>| cell.map_err(|error| raised = Err(error)).ok());
-    let pattern = lifejump::Pattern::from_cells(rule, given);
-    raised.and_then(|()| pattern.or_raise())
+    let call = Call::default();
+    let options = EditOptions::default().context(call.context(Limits::default(), |_, _| Ok(())));
+    let pattern = options.pattern_of_cells(rule, given);
+    raised.and(call.check(cells.py())).and_then(|()| pattern.or_raise())
 }
 
 /// The state of each live cell, by (x, y).

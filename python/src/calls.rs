@@ -1,107 +1,104 @@
 //! Runs the library without the GIL, so that Ctrl-C still stops it.
 //!
-//! Python notices a signal only on its main thread, while that holds the GIL. A call that reports
-//! progress takes the GIL back at each report. Any other works on a second thread, and the caller
-//! waits, looks for signals, and cancels it. Either way the exception reaches the caller unchanged.
+//! Python notices a signal only on its main thread, while that holds the GIL. So each call gets a
+//! context whose observer takes the GIL back and looks. An exception reaches the caller unchanged.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
 
-use lifejump::{CancelHandle, Control, EditOptions, Pattern, Progress};
+use lifejump::{CancelHandle, Context, Control, EditOptions, Limits, Progress};
 use pyo3::prelude::*;
 
 use crate::convert::{Int, Value, record};
 use crate::errors::OrRaise;
 
-/// How often a waiting caller looks for signals.
-const INTERVAL: Duration = Duration::from_millis(20);
-
-/// Work on fewer bytes than this is over in about the time that starting a thread takes.
-pub const SMALL_BYTES: u64 = 4 << 10;
-
 /// A Python function that is told of progress.
 pub type Callback = Option<Py<PyAny>>;
 
-/// Passes reports to a callback, and keeps the first exception.
-pub struct Reporter<'a> {
-    callback: &'a Callback,
-    raised: Option<PyErr>,
+/// One call of the library, which the first exception in Python stops.
+#[derive(Clone, Default)]
+pub struct Call {
+    raised: Arc<OnceLock<PyErr>>,
+    cancel: CancelHandle,
 }
 
-impl Reporter<'_> {
-    /// Looks for signals, then calls the callback with what `report` makes.
-    pub fn send(&mut self, report: impl FnOnce(Python) -> PyResult<Value>) -> Control {
-        if self.raised.is_none() {
-            let sent = Python::try_attach(|py| {
-                py.check_signals()?;
-                self.callback
-                    .as_ref()
-                    .map(|callback| callback.call1(py, (report(py)?,)))
-                    .transpose()
-                    .map(drop)
-            });
-            // There is no interpreter to attach to when a daemon thread outlives it.
-            let Some(sent) = sent else { return Control::Stop };
-            self.raised = sent.err();
-        }
-        if self.raised.is_some() { Control::Stop } else { Control::Continue }
-    }
-
-    /// [`Reporter::send`] for a `lifejump.Progress`.
-    pub fn progress(&mut self, progress: &Progress) -> Control {
-        self.send(|py| {
-            record(py, "Progress", (Int::from(progress.generation.clone()), progress.memory))
+impl Call {
+    /// A context that looks for signals, and then lets `report` tell Python of the progress.
+    pub fn context(
+        &self,
+        limits: Limits,
+        report: impl Fn(Python, &Progress) -> PyResult<()> + Send + 'static,
+    ) -> Context {
+        let call = self.clone();
+        Context::new(limits).cancel_handle(self.cancel.clone()).observer(move |progress| {
+            call.attach(|py| py.check_signals().and_then(|()| report(py, progress)));
+            Control::Continue
         })
     }
+
+    /// Runs `python` with the GIL, unless the call is stopped. An exception stops it.
+    pub fn attach(&self, python: impl FnOnce(Python) -> PyResult<()>) {
+        if self.cancel.is_cancelled() {
+            return;
+        }
+        match Python::try_attach(python) {
+            Some(Ok(())) => return,
+            Some(Err(error)) => _ = self.raised.set(error),
+            // There is no interpreter to attach to when a daemon thread outlives it.
+            None => {}
+        }
+        self.cancel.cancel();
+    }
+
+    /// The exception that stopped the call, if one did.
+    pub fn check(&self, py: Python) -> PyResult<()> {
+        self.raised.get().map_or(Ok(()), |error| Err(error.clone_ref(py)))
+    }
 }
 
-/// Runs `work`, which reports as it goes.
+/// Runs `work` within `limits`. It calls `callback` with what `describe` makes of the progress.
+pub fn describing<T: Send>(
+    py: Python,
+    limits: Limits,
+    callback: &Callback,
+    describe: for<'py> fn(Python<'py>, &Progress) -> PyResult<Value<'py>>,
+    work: impl FnOnce(Context) -> lifejump::Result<T> + Send,
+) -> PyResult<T> {
+    let callback = callback.as_ref().map(|callback| callback.clone_ref(py));
+    let call = Call::default();
+    let context = call.context(limits, move |py, progress| match &callback {
+        Some(callback) => callback.call1(py, (describe(py, progress)?,)).map(drop),
+        None => Ok(()),
+    });
+    let outcome = py.detach(|| work(context));
+    call.check(py)?;
+    outcome.or_raise()
+}
+
+/// Runs `work` within `limits`, and calls `callback` with a `lifejump.Progress`.
 pub fn reporting<T: Send>(
     py: Python,
+    limits: Limits,
     callback: &Callback,
-    work: impl FnOnce(&mut Reporter) -> lifejump::Result<T> + Send,
+    work: impl FnOnce(Context) -> lifejump::Result<T> + Send,
 ) -> PyResult<T> {
-    let mut reporter = Reporter { callback, raised: None };
-    let outcome = py.detach(|| work(&mut reporter));
-    reporter.raised.map_or_else(|| outcome.or_raise(), Err)
+    fn describe<'py>(py: Python<'py>, progress: &Progress) -> PyResult<Value<'py>> {
+        record(py, "Progress", (Int::from(progress.generation.clone()), progress.memory))
+    }
+    describing(py, limits, callback, describe, work)
 }
 
-/// Runs `work`, which `handle` cancels. The outer error is that of a signal handler.
+/// Runs `work` within the default limits.
 pub fn cancellable<T: Send>(
     py: Python,
-    handle: &CancelHandle,
-    work: impl FnOnce() -> T + Send,
+    work: impl FnOnce(Context) -> lifejump::Result<T> + Send,
 ) -> PyResult<T> {
-    let mut reporter = Reporter { callback: &None, raised: None };
-    let outcome = py.detach(|| {
-        thread::scope(|scope| {
-            let (running, ended) = mpsc::channel::<()>();
-            let worker = thread::Builder::new().spawn_scoped(scope, move || {
-                let _running = running;
-                work()
-            })?;
-            while ended.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                if reporter.send(|py| Ok(py.None().into_bound(py))) == Control::Stop {
-                    handle.cancel();
-                }
-            }
-            Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        })
-    });
-    reporter.raised.map_or(outcome, Err)
+    reporting(py, Limits::default(), &None, work)
 }
 
-/// Runs an operation on the trees of `inputs`.
+/// Runs an operation on trees.
 pub fn editing<T: Send>(
     py: Python,
-    inputs: &[&Pattern],
     work: impl FnOnce(&EditOptions) -> lifejump::Result<T> + Send,
 ) -> PyResult<T> {
-    if inputs.iter().map(|pattern| pattern.memory()).sum::<u64>() < SMALL_BYTES {
-        return py.detach(|| work(&EditOptions::default())).or_raise();
-    }
-    let handle = CancelHandle::default();
-    let options = EditOptions::default().cancel_handle(handle.clone());
-    cancellable(py, &handle, || work(&options))?.or_raise()
+    cancellable(py, |context| work(&EditOptions::default().context(context)))
 }

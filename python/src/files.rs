@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use lifejump::{CancelHandle, Format, Limits, Pattern, ReadOptions, Rule, WriteOptions};
+use lifejump::{Combine, EditOptions, Format, Limits, Pattern, ReadOptions, Rule, WriteOptions};
 use pyo3::prelude::*;
 
-use crate::calls::{SMALL_BYTES, cancellable};
+use crate::calls::{cancellable, reporting};
 use crate::convert::with;
-use crate::errors::{OrRaise, about, exception, warn};
+use crate::errors::{about, exception, warn};
 use crate::rule::{RuleLike, rule_search};
 
 /// Reads as the command line would, with these of its flags.
@@ -19,26 +19,26 @@ pub fn read_options(
     // To name a rule such as LifeHistory is to ask for its marks.
     let keep_history = keep_history || rule.is_some();
     let options = ReadOptions::default().rules(rule_search(rules_dir).keep_history(keep_history));
-    with(options.memory(lifejump::default_memory()), rule.map(|rule| rule.0), ReadOptions::rule)
+    with(options, rule.map(|rule| rule.0), ReadOptions::rule)
+}
+
+/// Files may take the machine's memory, and not only the library's default for them.
+fn all_memory() -> Limits {
+    Limits::default().memory(lifejump::default_memory())
 }
 
 /// The pattern that `text` spells.
 pub fn parse(py: Python, text: &str, options: ReadOptions) -> PyResult<Pattern> {
-    let handle = CancelHandle::default();
-    let options = options.cancel_handle(handle.clone());
-    let read = || options.read(text.as_bytes());
-    let small = (text.len() as u64) < SMALL_BYTES;
-    let loaded =
-        if small { py.detach(read) } else { cancellable(py, &handle, read)? }.or_raise()?;
+    let read = |context| options.context(context).read(text.as_bytes());
+    let loaded = reporting(py, all_memory(), &None, read)?;
     warn(py, &loaded.notes).map(|()| loaded.pattern)
 }
 
 /// The pattern in the file at `path`.
 pub fn open(py: Python, path: &Path, options: ReadOptions) -> PyResult<Pattern> {
-    let handle = CancelHandle::default();
-    let options = options.cancel_handle(handle.clone());
-    let loaded = cancellable(py, &handle, || options.open(path))?
-        .map_err(|error| exception(Some(path), &error))?;
+    let open = |context| Ok(options.context(context).open(path));
+    let loaded = reporting(py, all_memory(), &None, open)?;
+    let loaded = loaded.map_err(|error| exception(Some(path), &error))?;
     warn(py, &Vec::from_iter(loaded.notes.iter().map(|note| about(Some(path), note))))?;
     Ok(loaded.pattern)
 }
@@ -49,15 +49,13 @@ fn writing<T: Send>(
     options: WriteOptions,
     write: impl FnOnce(&WriteOptions) -> lifejump::Result<T> + Send,
 ) -> PyResult<T> {
-    let handle = CancelHandle::default();
-    let options = options.memory(lifejump::default_memory()).cancel_handle(handle.clone());
-    cancellable(py, &handle, || write(&options))?.or_raise()
+    reporting(py, all_memory(), &None, |context| write(&options.context(context)))
 }
 
 /// What `options` write of `pattern`.
 pub fn to_text(py: Python, pattern: &Pattern, options: WriteOptions) -> PyResult<String> {
     let mut text = Vec::new();
-    writing(py, options, |options| options.export(pattern, Limits::default(), &mut text))?;
+    writing(py, options, |options| options.export(pattern, &mut text))?;
     Ok(String::from_utf8(text)?)
 }
 
@@ -71,13 +69,17 @@ pub fn save(py: Python, pattern: &Pattern, path: &Path, options: WriteOptions) -
 /// The cells alone, as a macrocell. It is written under a plain rule of as many states, because a
 /// reader drops the cells outside a bounded grid, and may not have a rule's file.
 pub fn bare_cells(py: Python, pattern: &Pattern) -> PyResult<String> {
-    let plain = || {
+    let plain = |context| {
         let rule: Rule = match pattern.rule().states() {
             2 => Rule::life(),
             states => format!("/2/{states}").parse()?,
         };
-        Pattern::new(rule).union(pattern)
+        EditOptions::default().context(context).combine(
+            &Pattern::new(rule),
+            pattern,
+            Combine::Union,
+        )
     };
-    let cells = py.detach(plain).or_raise()?;
+    let cells = cancellable(py, plain)?;
     to_text(py, &cells, WriteOptions::new(Format::Macrocell).max_bytes(u64::MAX))
 }

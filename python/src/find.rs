@@ -1,6 +1,6 @@
 //! `Pattern.find` and `lifejump.Matches`.
 
-use lifejump::{CancelHandle, FindOptions, Orientation};
+use lifejump::{FindOptions, Orientation};
 use pyo3::prelude::*;
 use pyo3::types::{PyIterator, PyList};
 
@@ -23,15 +23,14 @@ impl Pattern {
         phase: Option<Natural<u64>>,
         isolated: bool,
     ) -> PyResult<Matches> {
-        let handle = CancelHandle::default();
-        let options = FindOptions::default().isolated(isolated).cancel_handle(handle.clone());
+        let options = FindOptions::default().isolated(isolated);
         let options = with(
             options,
             orientation.map(str::parse::<Orientation>).transpose().or_raise()?,
             FindOptions::orientation,
         );
         let options = with(options, phase.map(|phase| phase.0), FindOptions::phase);
-        let found = cancellable(py, &handle, || options.find(&needle.0, &self.0))?.or_raise()?;
+        let found = cancellable(py, |context| options.context(context).find(&needle.0, &self.0))?;
         Ok(Matches(found))
     }
 }
@@ -43,15 +42,13 @@ impl Pattern {
 pub struct Matches(lifejump::Matches);
 
 impl Matches {
-    /// Runs `work` under a handle of its own, so that one interruption cannot cancel a later call.
+    /// Runs `work` under a context of its own, so that one interruption cannot cancel a later call.
     fn cancellable<T: Send>(
         &self,
         py: Python,
         work: impl FnOnce(lifejump::Matches) -> lifejump::Result<T> + Send,
     ) -> PyResult<T> {
-        let handle = CancelHandle::default();
-        let matches = self.0.clone().cancel_handle(handle.clone());
-        cancellable(py, &handle, || work(matches))?.or_raise()
+        cancellable(py, |context| work(self.0.clone().context(context)))
     }
 }
 

@@ -4,8 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
 use lifejump::{
-    BigUint, CancelHandle, Combine, Coverage, EditOptions, Rect, SoupOptions, Symmetry, Universe,
-    WriteOptions,
+    BigUint, Combine, Coverage, EditOptions, Rect, SoupOptions, Symmetry, Universe, WriteOptions,
 };
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
@@ -66,19 +65,9 @@ impl Pattern {
         density: f64,
         rule: Option<RuleLike>,
     ) -> PyResult<Self> {
-        let handle = CancelHandle::default();
-        let options = SoupOptions::default()
-            .seed(seed.0)
-            .density(density)
-            .rule(rule.unwrap_or_default().0)
-            .cancel_handle(handle.clone());
-        let generate = || options.generate(width.0, height.0);
-        let soup = if width.0.max(height.0) <= 256 {
-            generate()
-        } else {
-            cancellable(py, &handle, generate)?
-        };
-        soup.map(Self).or_raise()
+        let options =
+            SoupOptions::default().seed(seed.0).density(density).rule(rule.unwrap_or_default().0);
+        cancellable(py, |context| options.context(context).generate(width.0, height.0)).map(Self)
     }
 
     /// The rule that the cells follow.
@@ -158,9 +147,9 @@ impl Pattern {
         threads: Threads,
         memory: Memory,
     ) -> PyResult<Self> {
-        reporting(py, &progress, |reporter| {
-            let mut universe = Universe::with_limits(self.0.clone(), limits(threads, memory));
-            universe.advance_with(generations.0, |now| reporter.progress(now))?;
+        reporting(py, limits(threads, memory), &progress, |context| {
+            let mut universe = Universe::with_context(self.0.clone(), context);
+            universe.advance(generations.0)?;
             universe.into_pattern().map(Self)
         })
     }
@@ -178,7 +167,7 @@ impl Pattern {
     /// The pattern rotated clockwise or reflected about the cell (0, 0), by one of `ORIENTATIONS`.
     fn turned(&self, py: Python, orientation: &str) -> PyResult<Self> {
         let transform = orientation.parse().or_raise()?;
-        editing(py, &[&self.0], |options| options.transformed(&self.0, transform)).map(Self)
+        editing(py, |options| options.transformed(&self.0, transform)).map(Self)
     }
 
     /// Each cell replaced by the tile `dead` or `alive`, `pitch` cells apart.
@@ -203,10 +192,10 @@ impl Pattern {
                 return Err(InputError::new_err("give margin or window, not both"));
             }
         };
-        let handle = CancelHandle::default();
-        let options = EditOptions::default().cancel_handle(handle.clone());
-        let metafy = || options.metafy_over(&self.0, &dead.0, &alive.0, pitch.0, &coverage);
-        let tiled = cancellable(py, &handle, metafy)?.or_raise()?;
+        let metafy = |options: &EditOptions| {
+            options.metafy_over(&self.0, &dead.0, &alive.0, pitch.0, &coverage)
+        };
+        let tiled = editing(py, metafy)?;
         if let Some(note) = tiled.note() {
             warn(py, &[format!("{note}; margin or window gives it more")])?;
         }
@@ -246,8 +235,7 @@ impl Pattern {
         let ((x, width), (y, height)) =
             (convert::interval(&x, all.x, all.width)?, convert::interval(&y, all.y, all.height)?);
         let window = Rect::new(x, y, width, height);
-        editing(py, &[&self.0], |options| options.crop(&self.0, &window).map(Self))?
-            .into_bound_py_any(py)
+        editing(py, |options| options.crop(&self.0, &window).map(Self))?.into_bound_py_any(py)
     }
 
     fn __contains__(&self, cell: [Int; 2]) -> bool {
@@ -314,7 +302,6 @@ impl Pattern {
 
 impl Pattern {
     fn combined(&self, py: Python, other: &Self, how: Combine) -> PyResult<Self> {
-        editing(py, &[&self.0, &other.0], |options| options.combine(&self.0, &other.0, how))
-            .map(Self)
+        editing(py, |options| options.combine(&self.0, &other.0, how)).map(Self)
     }
 }

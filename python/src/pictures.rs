@@ -1,15 +1,15 @@
 //! Pictures of a pattern, and the keyword arguments that they share.
 
-use lifejump::BigUint;
 use lifejump::render::{FilmOptions, Framing, Painter, Scale, Style, Theme};
+use lifejump::{BigUint, Limits, Progress};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::calls::{Callback, reporting};
-use crate::convert::{Natural, Window, with};
-use crate::errors::{InputError, OrRaise};
+use crate::calls::{Callback, cancellable, describing};
+use crate::convert::{Natural, Value, Window, with};
+use crate::errors::InputError;
 use crate::pattern::Pattern;
 
 #[pymethods]
@@ -93,16 +93,26 @@ impl Look {
 
     fn png(&self, py: Python, pattern: &lifejump::Pattern) -> PyResult<Vec<u8>> {
         let mut png = Vec::new();
-        let draw =
-            || Painter::new(pattern).write_png(&self.framing.of(pattern)?, &self.style, &mut png);
-        py.detach(draw).or_raise().map(|()| png)
+        let draw = |context| {
+            Painter::with_context(pattern, context)?.write_png(
+                &self.framing.of(pattern)?,
+                &self.style,
+                &mut png,
+            )
+        };
+        cancellable(py, draw).map(|()| png)
     }
 
     fn svg(&self, py: Python, pattern: &lifejump::Pattern) -> PyResult<String> {
         let mut svg = Vec::new();
-        let draw =
-            || Painter::new(pattern).write_svg(&self.framing.of(pattern)?, &self.style, &mut svg);
-        py.detach(draw).or_raise()?;
+        let draw = |context| {
+            Painter::with_context(pattern, context)?.write_svg(
+                &self.framing.of(pattern)?,
+                &self.style,
+                &mut svg,
+            )
+        };
+        cancellable(py, draw)?;
         Ok(String::from_utf8(svg)?)
     }
 
@@ -114,10 +124,12 @@ impl Look {
         progress: &Callback,
     ) -> PyResult<Vec<u8>> {
         let options = options.framing(self.framing).style(self.style);
-        reporting(py, progress, |reporter| {
-            let mut report = |done: f64| reporter.send(|py| done.into_bound_py_any(py));
+        fn share<'py>(py: Python<'py>, frames: &Progress) -> PyResult<Value<'py>> {
+            (frames.done as f64 / frames.total.max(1) as f64).into_bound_py_any(py)
+        }
+        describing(py, Limits::default(), progress, share, |context| {
             let mut gif = Vec::new();
-            options.plan_with(pattern.clone(), &mut report)?.write_gif_with(&mut gif, report)?;
+            options.context(context).plan(pattern.clone())?.write_gif(&mut gif)?;
             Ok(gif)
         })
     }

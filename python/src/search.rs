@@ -7,7 +7,7 @@ use lifejump::{Limits, SearchCheckpoint, SearchOptions, SearchProgress};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyType};
 
-use crate::calls::{Callback, reporting};
+use crate::calls::{Call, Callback};
 use crate::convert::{Memory, Natural, Threads, Value, limits, record, with};
 use crate::errors::{InputError, OrRaise, warn};
 use crate::records::from_value;
@@ -40,23 +40,29 @@ pub fn search(
     checkpoint: Option<PathBuf>,
     checkpoint_every: Option<f64>,
 ) -> PyResult<SearchResult> {
+    let call = Call::default();
     let options = with(SearchOptions::default(), root, SearchOptions::root)
         .rule(rule.unwrap_or_default().0)
         .symmetry(symmetry.parse().or_raise()?)
         .first(first.0)
         .soups(soups.0)
-        .limits(limits(threads, memory));
+        .context(call.context(limits(threads, memory), |_, _| Ok(())));
     let mut checkpoint = checkpoint.map(|path| prepare(path, checkpoint_every)).transpose()?;
     let start = py.detach(|| match &mut checkpoint {
         Some(checkpoint) => checkpoint.load(&options),
         None => options.start(),
     });
+    call.check(py)?;
     let mut result = start.or_raise()?;
     let mut warned = Ok(());
-    let outcome = reporting(py, &progress, |reporter| {
+    let outcome = py.detach(|| {
         let watch = |now: &SearchProgress| {
-            reporter
-                .send(|py| record(py, "SearchProgress", (now.result.soups(), now.result.objects())))
+            let Some(callback) = &progress else { return };
+            call.attach(|py| {
+                let done =
+                    record(py, "SearchProgress", (now.result.soups(), now.result.objects()))?;
+                callback.call1(py, (done,)).map(drop)
+            });
         };
         // A filter can turn the warning into an exception, which is raised when the search ends.
         let on_unsaved = |error| {
@@ -70,7 +76,7 @@ pub fn search(
             None => options.resume(&mut result, watch),
         }
     });
-    with_partial(py, result, outcome.and(warned))
+    with_partial(py, result, call.check(py).and(outcome.or_raise()).and(warned))
 }
 
 fn prepare(path: PathBuf, seconds: Option<f64>) -> PyResult<SearchCheckpoint> {

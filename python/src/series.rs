@@ -1,6 +1,6 @@
 //! `lifejump.Series`: a pattern's size over time.
 
-use lifejump::{BigUint, Spacing, Universe};
+use lifejump::{BigUint, Context, Limits, Spacing, Universe};
 use pyo3::prelude::*;
 
 use crate::calls::{Callback, reporting};
@@ -53,8 +53,12 @@ impl Series {
         // `list()` runs no bytecode between two quick samples, and so would miss a signal.
         py.check_signals()?;
         let Self { samples, progress } = self;
-        let next = reporting(py, progress, |reporter| {
-            samples.next_with(|now| reporter.progress(now)).transpose()
+        let next = reporting(py, Limits::default(), progress, |context| {
+            samples.set_context(context);
+            let next = samples.next();
+            // The garbage collector cannot see a callback inside a context.
+            samples.set_context(Context::default());
+            next.transpose()
         })?;
         let Some(sample) = next else { return Ok(None) };
         let fields =

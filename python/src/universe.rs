@@ -1,5 +1,6 @@
 //! `lifejump.Universe`: a pattern in motion.
 
+use lifejump::{Context, Limits};
 use pyo3::prelude::*;
 
 use crate::calls::{Callback, reporting};
@@ -25,8 +26,12 @@ impl Universe {
     /// Advances by exactly `generations`, calling `progress` with a `Progress` as it goes.
     #[pyo3(signature = (generations, *, progress = None))]
     fn advance(&mut self, py: Python, generations: Int, progress: Callback) -> PyResult<()> {
-        reporting(py, &progress, |reporter| {
-            self.0.advance_with(generations.0, |now| reporter.progress(now))
+        reporting(py, Limits::default(), &progress, |context| {
+            self.0.set_context(context);
+            let outcome = self.0.advance(generations.0);
+            // The garbage collector cannot see a callback inside a context.
+            self.0.set_context(Context::default());
+            outcome
         })
     }
 

@@ -250,7 +250,7 @@ mod tests {
     use super::*;
     use crate::analysis::bodies::Shape;
     use crate::testing::seeded;
-    use crate::{Control, Limits, Pattern, Progress};
+    use crate::{Context, Pattern};
 
     proptest! {
         #![proptest_config(seeded(200))]
@@ -285,8 +285,7 @@ mod tests {
                 }
             }
 
-            let mut watch = |_: &Progress| Control::Continue;
-            let runner = &mut Runner::new(&Pattern::default(), Limits::default(), &mut watch);
+            let runner = &mut Runner::new(&Pattern::default(), &Context::default());
             let envelopes = Envelopes::new(&bodies, &Rule::life());
             let during = first..=first + length;
             let found = envelopes.encounters(runner, during.clone()).unwrap();

@@ -1,7 +1,5 @@
 //! The public way in to identifying a pattern, and the limits of the search.
 
-use std::time::{Duration, Instant};
-
 use num_bigint::BigUint;
 use num_traits::Zero;
 
@@ -10,9 +8,9 @@ use super::identity::{CensusEntry, Cycle, Identity, Object};
 use super::rounds::{MAX_STRIDE, Rounds};
 use super::runner::Runner;
 use super::{ash, objects, period};
+use crate::context::{Context, Limits};
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
-use crate::universe::{Control, Limits, Progress};
 
 /// No search goes further, so that every position that it reaches fits in 64 bits.
 const MAX_GENERATIONS: u64 = 1 << 56;
@@ -41,10 +39,10 @@ const EXPLOSION_FACTOR: u64 = 16;
 pub struct IdentifyOptions {
     max_generations: u64,
     max_work: Option<u64>,
-    time_limit: Option<Duration>,
+    until_stopped: bool,
     period: Option<BigUint>,
     fails_without_memory: bool,
-    limits: Limits,
+    context: Context,
 }
 
 impl Default for IdentifyOptions {
@@ -52,10 +50,10 @@ impl Default for IdentifyOptions {
         Self {
             max_generations: 1 << 24,
             max_work: None,
-            time_limit: None,
+            until_stopped: false,
             period: None,
             fails_without_memory: false,
-            limits: Limits::default(),
+            context: Context::default(),
         }
     }
 }
@@ -76,11 +74,11 @@ impl IdentifyOptions {
         Self { max_work: Some(units), ..self }
     }
 
-    /// Searches for this long on the clock, in place of the default limit on work and even if the
-    /// pattern explodes.
+    /// Searches until the [`context`](Self::context) ends it, as at its time limit, in place of the
+    /// default limit on work and even if the pattern explodes.
     #[must_use]
-    pub fn time_limit(self, limit: Duration) -> Self {
-        Self { time_limit: Some(limit), ..self }
+    pub fn until_stopped(self, until_stopped: bool) -> Self {
+        Self { until_stopped, ..self }
     }
 
     /// Checks this period in place of searching for one. The period reported is the least that
@@ -107,28 +105,23 @@ impl IdentifyOptions {
         Self { fails_without_memory: fails, ..self }
     }
 
-    /// Uses these threads, and keeps within this memory budget.
+    /// Keeps within the limits of `context`, reports to it and stops for it. Its time limit, or a
+    /// [`Pause`](crate::Control::Pause), is a limit like the others.
+    #[must_use]
+    pub fn context(self, context: Context) -> Self {
+        Self { context, ..self }
+    }
+
+    /// Short for a [`context`](Self::context) with these limits.
     #[must_use]
     pub fn limits(self, limits: Limits) -> Self {
-        Self { limits, ..self }
+        Self { context: self.context.with_limits(limits), ..self }
     }
 
     /// What `pattern` is and what becomes of it. Reaching a limit is no error, but gives
     /// [`Kind::Unknown`](crate::Kind::Unknown).
     pub fn identify(&self, pattern: &Pattern) -> Result<Identity> {
-        self.identify_with(pattern, |_| Control::Continue)
-    }
-
-    /// Like [`identify`](Self::identify), but calls `watch` about every 20 ms with the number of
-    /// generations looked at. [`Control::Stop`] ends the search with [`Error::Cancelled`], and
-    /// [`Control::Pause`] ends it as if its time were up.
-    pub fn identify_with(
-        &self,
-        pattern: &Pattern,
-        mut watch: impl FnMut(&Progress) -> Control,
-    ) -> Result<Identity> {
-        let rounds =
-            Rounds::new(self.runner(pattern, &mut watch), pattern, self.generations(pattern));
+        let rounds = Rounds::new(self.runner(pattern), pattern, self.generations(pattern));
         match &self.period {
             Some(period) if period.is_zero() => {
                 Err(Error::Invalid("a period is at least 1".into()))
@@ -144,25 +137,14 @@ impl IdentifyOptions {
     /// # Errors
     /// [`Error::Limit`] for more than 2^22 cells, or at the limit on work or time.
     pub fn objects(&self, pattern: &Pattern) -> Result<Vec<Object>> {
-        self.objects_with(pattern, |_| Control::Continue)
-    }
-
-    /// Like [`objects`](Self::objects), with a callback as in [`identify_with`](Self::identify_with).
-    pub fn objects_with(
-        &self,
-        pattern: &Pattern,
-        mut watch: impl FnMut(&Progress) -> Control,
-    ) -> Result<Vec<Object>> {
-        let mut runner = self.runner(pattern, &mut watch);
+        let mut runner = self.runner(pattern);
         // A part that explodes is not periodic, however much time there is.
         runner.max_leaves = explosion_leaves(runner.work.size.leaves);
-        objects::list(&mut runner, pattern).map_err(|error| {
-            match (&error, runner.reporter.stopped) {
-                (Error::Cancelled, Some(_)) => Error::Limit(
-                    "the objects were not told apart within the limit on work or time".into(),
-                ),
-                _ => error,
-            }
+        objects::list(&mut runner, pattern).map_err(|error| match (&error, runner.stop_reason()) {
+            (Error::Cancelled, Some(_)) => Error::Limit(
+                "the objects were not told apart within the limit on work or time".into(),
+            ),
+            _ => error,
         })
     }
 
@@ -172,11 +154,10 @@ impl IdentifyOptions {
         &self,
         pattern: &Pattern,
         max_period: u64,
-        mut watch: impl FnMut(&Progress) -> Control,
     ) -> Result<Option<(Vec<CensusEntry>, Vec<Cell>)>> {
-        let mut runner = self.runner(pattern, &mut watch);
+        let mut runner = self.runner(pattern);
         match ash::of_part(&mut runner, pattern, max_period) {
-            Err(Error::Cancelled) if runner.reporter.stopped.is_some() => Ok(None),
+            Err(Error::Cancelled) if runner.stop_reason().is_some() => Ok(None),
             outcome => outcome,
         }
     }
@@ -184,16 +165,7 @@ impl IdentifyOptions {
     /// The least period of `pattern` and its movement, if it is periodic from the start and the
     /// period is found within the limits. This skips all the other work of identifying it.
     pub fn cycle(&self, pattern: &Pattern) -> Result<Option<Cycle>> {
-        self.cycle_with(pattern, |_| Control::Continue)
-    }
-
-    /// Like [`cycle`](Self::cycle), with a callback as in [`identify_with`](Self::identify_with).
-    pub(crate) fn cycle_with(
-        &self,
-        pattern: &Pattern,
-        mut watch: impl FnMut(&Progress) -> Control,
-    ) -> Result<Option<Cycle>> {
-        let mut runner = self.runner(pattern, &mut watch);
+        let mut runner = self.runner(pattern);
         let limit = self.generations(pattern).min(MAX_STRIDE * MAX_STRIDE);
         match period::from_start(&mut runner, pattern, limit) {
             Err(error) => runner.limit_behind(error).map(|_| None),
@@ -206,24 +178,18 @@ impl IdentifyOptions {
         self.max_generations.min(MAX_GENERATIONS / u64::from(pattern.rule.range()))
     }
 
-    fn runner<'a>(
-        &self,
-        pattern: &Pattern,
-        watch: &'a mut dyn FnMut(&Progress) -> Control,
-    ) -> Runner<'a> {
-        let mut runner = Runner::new(pattern, self.limits, watch);
+    fn runner(&self, pattern: &Pattern) -> Runner {
+        let mut runner = Runner::new(pattern, &self.context);
         let size = runner.work.size;
         runner.fails_without_memory = self.fails_without_memory;
         runner.names = !pattern.rule.fills_empty_space();
-        runner.reporter.deadline =
-            self.time_limit.and_then(|time| Instant::now().checked_add(time));
-        runner.work.limit = match (self.max_work, self.time_limit) {
+        runner.work.limit = match (self.max_work, self.until_stopped) {
             (Some(units), _) => units,
-            (None, Some(_)) => u64::MAX,
-            (None, None) => DEFAULT_WORK + WORK_PER_NODE * size.nodes,
+            (None, true) => u64::MAX,
+            (None, false) => DEFAULT_WORK + WORK_PER_NODE * size.nodes,
         };
         let finite = pattern.rule.grid().is_some_and(|grid| grid.width > 0 && grid.height > 0);
-        if self.time_limit.is_none() && !finite {
+        if !self.until_stopped && !finite {
             runner.max_leaves = explosion_leaves(size.leaves);
         }
         runner

@@ -33,17 +33,17 @@ const FAST: f64 = 1.4;
 const MANY_CELLS: u32 = 1 << 16;
 
 /// The run of one pattern.
-pub struct Rounds<'a> {
-    runner: Runner<'a>,
+pub struct Rounds {
+    runner: Runner,
     limit: u64,
     /// The pattern at the start, and at some later times.
     history: Vec<Moment>,
     samples: Samples,
 }
 
-impl<'a> Rounds<'a> {
+impl Rounds {
     /// A run of `pattern` for at most `limit` generations.
-    pub fn new(runner: Runner<'a>, pattern: &Pattern, limit: u64) -> Self {
+    pub fn new(runner: Runner, pattern: &Pattern, limit: u64) -> Self {
         let history = vec![Moment { time: 0, state: centred(pattern) }];
         Self { runner, limit, history, samples: Samples::new(pattern.population()) }
     }
@@ -171,8 +171,8 @@ impl<'a> Rounds<'a> {
         let mut may_settle = true;
         for stage in (1..=STAGES).skip(if stride < STAGED { STAGES as usize - 1 } else { 0 }) {
             let end = span.min(stride * stride / STAGES * stage);
-            let passed = |runner: &mut Runner, generations, population: &BigUint| {
-                runner.reporter.generation = start + generations;
+            let passed = |runner: &mut Runner, generations: u64, population: &BigUint| {
+                runner.context.set_generation(|| (start + generations).into());
                 self.samples.push(start + generations, population.clone());
             };
             state = match round.leap(&mut self.runner, &state, end, passed)? {
@@ -231,7 +231,7 @@ impl<'a> Rounds<'a> {
             let count = (time / 16).next_power_of_two().min(end - time);
             self.runner.advance(count)?;
             time += count;
-            self.runner.reporter.generation = time;
+            self.runner.context.set_generation(|| time.into());
             self.samples.push(time, self.runner.universe.population()?);
             if self.runner.is_exploding() {
                 return Ok(Some(self.unknown(StopReason::Explosion)));

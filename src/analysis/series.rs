@@ -3,9 +3,11 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, Zero};
 
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::{MAX_BITS, Rect};
-use crate::universe::{Control, Progress, Universe};
+use crate::pattern::EditOptions;
+use crate::universe::Universe;
 
 /// Which generations a [`Series`] visits, besides its first and its last.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,36 +77,22 @@ impl Series {
         Self { window: Some(window), ..self }
     }
 
-    /// Like [`next`](Iterator::next), with a callback as in [`Universe::advance_with`].
-    /// [`Control::Pause`] has no effect.
-    pub fn next_with(
-        &mut self,
-        mut watch: impl FnMut(&Progress) -> Control,
-    ) -> Option<Result<Sample>> {
-        let generation = self.next.take()?;
-        let mut sample = || {
-            while *self.universe.generation() < generation {
-                let count = &generation - self.universe.generation();
-                self.universe.advance_with(count, &mut watch)?;
+    /// As [`Universe::set_context`], for the samples still to come.
+    pub fn set_context(&mut self, context: Context) {
+        self.universe.set_context(context);
+    }
+
+    fn sample(&mut self, generation: BigUint) -> Result<Sample> {
+        self.universe.advance(&generation - self.universe.generation())?;
+        let (population, bounds) = match &self.window {
+            Some(window) => {
+                let edits = EditOptions::default().context(self.universe.context().clone());
+                let inside = edits.crop(&self.universe.pattern()?, window)?;
+                (inside.population(), inside.bounds())
             }
-            let (population, bounds) = match &self.window {
-                Some(window) => {
-                    let inside = self.universe.pattern()?.crop(window)?;
-                    (inside.population(), inside.bounds())
-                }
-                None => (self.universe.population()?, self.universe.bounds()?),
-            };
-            Ok(Sample { generation: generation.clone(), population, bounds })
+            None => (self.universe.population()?, self.universe.bounds()?),
         };
-        let sample = sample();
-        if sample.is_ok() && generation < self.last {
-            let next = match &self.spacing {
-                Spacing::Every(step) => generation + step,
-                Spacing::Doubling => (&generation - &self.first).max(BigUint::one()) + generation,
-            };
-            self.next = Some(if next < self.last { next } else { self.last.clone() });
-        }
-        Some(sample)
+        Ok(Sample { generation, population, bounds })
     }
 
     /// The universe, at the last generation that was reached.
@@ -117,6 +105,15 @@ impl Iterator for Series {
     type Item = Result<Sample>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.next_with(|_| Control::Continue)
+        let generation = self.next.take()?;
+        let sample = self.sample(generation.clone());
+        if sample.is_ok() && generation < self.last {
+            let next = match &self.spacing {
+                Spacing::Every(step) => generation + step,
+                Spacing::Doubling => (&generation - &self.first).max(BigUint::one()) + generation,
+            };
+            self.next = Some(if next < self.last { next } else { self.last.clone() });
+        }
+        Some(sample)
     }
 }

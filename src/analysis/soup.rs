@@ -4,10 +4,9 @@
 //! started from the first output for the seed. Its top 32 bits decide whether the cell lives, and
 //! its low 32 bits the state. People keep seeds in place of soups, so this must never change.
 
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::Point;
-use crate::host::cancel::CancelHandle;
-use crate::host::limits::Limits;
 use crate::pattern::{EditOptions, Pattern};
 use crate::rule::Rule;
 use crate::tree::{LEAF_SIDE, Plane, Tree};
@@ -57,16 +56,10 @@ impl SoupOptions {
         Self { rule, ..self }
     }
 
-    /// Refuses a soup whose tree would take more than this many bytes.
+    /// Refuses a soup whose tree would pass the memory limit of `context`, and stops for it.
     #[must_use]
-    pub fn memory(self, bytes: u64) -> Self {
-        Self { edit: self.edit.limits(Limits::default().memory(bytes)), ..self }
-    }
-
-    /// Stops when `handle` is cancelled.
-    #[must_use]
-    pub fn cancel_handle(self, handle: CancelHandle) -> Self {
-        Self { edit: self.edit.cancel_handle(handle), ..self }
+    pub fn context(self, context: Context) -> Self {
+        Self { edit: self.edit.context(context), ..self }
     }
 
     /// A soup with its top-left corner at the origin, or in the middle of a bounded grid. It may

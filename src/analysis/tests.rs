@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::*;
+use crate::testing::saying;
 use crate::testing::{cells_of, picture};
 use crate::{BigUint, Control, Error, Limits, Pattern, Transform, naive};
 
@@ -468,8 +469,12 @@ fn a_multi_state_spaceship_has_a_period_a_code_and_a_census() {
 #[test]
 fn a_search_ends_when_it_is_told_to() {
     let seeds = under("B2/S", Pattern::soup(16, 16, 1).unwrap());
-    let endless = IdentifyOptions::default().time_limit(Duration::MAX);
-    assert!(matches!(endless.identify_with(&seeds, |_| Control::Stop), Err(Error::Cancelled)));
-    let paused = endless.identify_with(&seeds, |_| Control::Pause).unwrap();
+    let endless = |context| IdentifyOptions::default().until_stopped(true).context(context);
+    let stopped = endless(saying(Control::Stop, 50)).identify(&seeds);
+    assert!(matches!(stopped, Err(Error::Cancelled)));
+    let late =
+        endless(crate::Context::default().time_limit(Duration::ZERO)).identify(&seeds).unwrap();
+    assert_eq!(late.outlook.unwrap().reason, StopReason::Time);
+    let paused = endless(saying(Control::Pause, 50)).identify(&seeds).unwrap();
     assert_eq!(paused.outlook.unwrap().reason, StopReason::Time);
 }

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use lifejump::{Batch, BatchEvent};
+use lifejump::Batch;
 use serde_json::json;
 
 use crate::cli::failure::{Failure, Result, Status};
@@ -32,30 +32,27 @@ pub fn run(
         return Ok(printer.status);
     }
     input::check_stdin_is_read_once(files)?;
-    let (mut bar, total) = (session.bar(), files.len());
+    let total = files.len() as u64;
     // A pipe cannot be read a second time, so it runs alone, with the whole budget.
     let is_pipe =
         |file: &Path| input::is_stdin(file) || file.metadata().is_ok_and(|m| !m.is_file());
     for files in files.chunk_by(|a, b| !is_pipe(a) && !is_pipe(b)) {
-        let before = printer.printed;
-        let mut on_event = |event| {
-            let printed = printer.printed;
-            stop::check().map_err(|why| why.and(format!("{printed} of {total} files are done")))?;
-            let done = match event {
-                BatchEvent::Answer(index, outcome) => {
-                    printer.print(&files[index], outcome).map(|()| printer.printed)?
-                }
-                BatchEvent::Waiting(done) => before + done,
-            };
+        let (mut bar, before) = (session.bar(), printer.printed as u64);
+        let context = session.observed(move |progress| {
+            let done = before + progress.done;
             bar.update(|| (done as f64 / total as f64, format!("{done} of {total} files")));
-            Ok(())
-        };
-        Batch::new(session.limits()).run_with(
+            progress::control()
+        });
+        let outcome = Batch::new(context).for_each(
             files,
-            |file, limits| answer(file, &session.share(limits)),
+            |file, context| answer(file, &session.share(context)),
             // Returning a failure would wait for workers whose answers nobody wants any more.
-            |event| on_event(event).map_err(|failure| stop::exit(Err(failure))),
-        )?;
+            |file, outcome| {
+                printer.print(file, outcome).map_err(|failure| stop::exit(Err(failure)))
+            },
+        );
+        let done = format!("{} of {total} files are done", printer.printed);
+        outcome.map_err(|error| Failure::from(error).and(done))?;
     }
     Ok(printer.status)
 }

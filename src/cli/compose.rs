@@ -152,7 +152,7 @@ impl Args {
                 Word::Mode(mode) => part.mode(*mode),
             })
         });
-        let whole = EditOptions::default().limits(session.limits()).compose(parts)?;
+        let whole = EditOptions::default().context(session.context()).compose(parts)?;
         output.write(&whole, &session)?;
         session.discard(whole);
         Ok(Status::Done)

@@ -72,7 +72,7 @@ impl Args {
         let offset = self.ignore_position.then(|| corner_offset(&first, &second));
         let Point { x, y } = offset.clone().unwrap_or_default();
         let (options, second) =
-            (EditOptions::default().limits(session.limits()), second.shifted(-x, -y));
+            (EditOptions::default().context(session.context()), second.shifted(-x, -y));
         let places = wanted.then(|| options.diff(&first, &second)).transpose()?;
         let diff = places
             .as_ref()

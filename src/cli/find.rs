@@ -114,7 +114,7 @@ impl Args {
     }
 
     fn options(&self, session: &Session) -> FindOptions {
-        let options = FindOptions::default().limits(session.limits()).isolated(!self.touching);
+        let options = FindOptions::default().context(session.context()).isolated(!self.touching);
         let options = self.orientation.into_iter().fold(options, FindOptions::orientation);
         self.phase.into_iter().fold(options, FindOptions::phase)
     }

@@ -1,12 +1,11 @@
 //! `lifejump identify`: what patterns are and what becomes of them.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use lifejump::record::rounded;
 use lifejump::{
-    BigUint, CensusEntry, Control, Emission, IdentifyOptions, Identity, Kind, Outlook, Pattern,
-    StopReason, parse_count,
+    BigUint, CensusEntry, Emission, IdentifyOptions, Identity, Kind, Outlook, Pattern, StopReason,
+    parse_count,
 };
 
 use crate::cli::batch::{self, Report};
@@ -102,11 +101,7 @@ impl Args {
         let mut options = IdentifyOptions::default()
             .max_generations(u64::try_from(&self.max_generations).unwrap_or(u64::MAX))
             .fail_without_memory(session.memory() < whole)
-            .limits(session.limits());
-        if self.engine.time_limit.is_some() {
-            // The process's own deadline ends the search.
-            options = options.time_limit(Duration::MAX);
-        }
+            .until_stopped(self.engine.time_limit.is_some());
         if let Some(units) = &self.max_work {
             options = options.max_work(u64::try_from(units).unwrap_or(u64::MAX));
         }
@@ -116,11 +111,7 @@ impl Args {
         // What was seen is worth printing even if the search is slow to notice the deadline.
         let _hold = self.engine.time_limit.map(|_| stop::hold());
         let last = self.period.as_ref().unwrap_or(&self.max_generations);
-        let mut meter = session.meter(&BigUint::ZERO, last);
-        Ok(options.identify_with(pattern, |progress| {
-            let time_is_up = stop::check().is_err_and(|reason| reason.status == Status::Limit);
-            if time_is_up { Control::Pause } else { meter.poll(progress) }
-        })?)
+        Ok(options.context(session.metered(&BigUint::ZERO, last)).identify(pattern)?)
     }
 }
 

@@ -78,8 +78,10 @@ impl Reader {
 
     /// Loads `file` within the session's memory, and prints the notes that reading it gave.
     pub fn load(&self, file: &Path, session: &Session) -> Result<Loaded> {
-        let mut options =
-            ReadOptions::default().rules(self.search.clone()).memory(session.memory());
+        let mut options = ReadOptions::default()
+            .rules(self.search.clone())
+            .context(session.context())
+            .memory(session.memory());
         if let Some(rule) = &self.rule {
             options = options.rule(rule.clone());
         }

@@ -76,7 +76,7 @@ impl Args {
         };
         let label = input::label(&self.file);
         let tiled = EditOptions::default()
-            .limits(session.limits())
+            .context(session.context())
             .metafy_over(&pattern, &tiles[0].pattern, &tiles[1].pattern, self.pitch, &coverage)
             .about(&label)?;
         if let Some(note) = tiled.note() {

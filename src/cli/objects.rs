@@ -2,7 +2,6 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use lifejump::record::Record;
 use lifejump::{BigUint, CensusEntry, IdentifyOptions, Object, ObjectTotals};
@@ -13,6 +12,7 @@ use crate::cli::input::{self, Reader};
 use crate::cli::json;
 use crate::cli::output::Output;
 use crate::cli::session::Session;
+use crate::cli::stop;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -80,9 +80,10 @@ impl Args {
         let checkpoint = CheckpointFlags::default();
         let pattern = reader.load_advanced(file, &self.advance, &checkpoint, session)?.pattern;
         // The list has no "unknown" to fall back on, so only the process's own deadline ends it.
-        let options = IdentifyOptions::default().limits(session.limits()).time_limit(Duration::MAX);
-        let mut meter = session.meter(&BigUint::ZERO, &BigUint::ZERO);
-        options.objects_with(&pattern, |progress| meter.poll(progress)).about(input::label(file))
+        let context = session.metered(&BigUint::ZERO, &BigUint::ZERO);
+        let options = IdentifyOptions::default().until_stopped(true).context(context);
+        let objects = options.objects(&pattern);
+        stop::check().and(objects.map_err(Into::into)).about(input::label(file))
     }
 }
 

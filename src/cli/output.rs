@@ -73,7 +73,7 @@ impl Output {
 }
 
 /// Standard output, whose errors say what it is.
-struct Stdout;
+pub struct Stdout;
 
 impl Write for Stdout {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
@@ -130,9 +130,10 @@ impl PatternOutput {
 
     pub fn write(&self, pattern: &Pattern, session: &Session) -> Result<()> {
         let options = session.memory_if_known().into_iter();
-        let options = options.fold(self.options.clone(), WriteOptions::memory);
+        let options =
+            options.fold(self.options.clone().context(session.context()), WriteOptions::memory);
         self.output.write(|out| {
-            let written = options.export(pattern, session.limits(), out);
+            let written = options.export(pattern, out);
             written.map_err(|error| Failure::from(error).way_out(self.ways_out()))
         })?;
         let file = self.output.0.as_ref().filter(|file| file.is_regular());

@@ -51,8 +51,13 @@ pub fn clear() {
     }
 }
 
-fn control() -> Control {
-    if signals::request().is_none() { Control::Continue } else { Control::Stop }
+/// What long work should do, given the signals and the time limit of the process.
+pub fn control() -> Control {
+    match signals::request() {
+        None => Control::Continue,
+        Some(signals::Request::TimeUp) => Control::Pause,
+        Some(_) => Control::Stop,
+    }
 }
 
 /// The progress of any piece of work. It leaves the screen when dropped.
@@ -92,9 +97,9 @@ impl Bar {
         bar.set_message(label);
     }
 
-    /// Draws, and passes on a request to stop.
-    pub fn poll(&mut self, fraction: f64, label: &str) -> Control {
-        self.update(|| (fraction, label.into()));
+    /// An observer of work that counts its steps: draws, and passes on a request to stop.
+    pub fn poll(&mut self, progress: &Progress, label: &str) -> Control {
+        self.update(|| (progress.done as f64 / progress.total.max(1) as f64, label.into()));
         control()
     }
 }
@@ -121,26 +126,24 @@ impl Meter {
         Self { may_advise: bar.due.is_some(), bar, from: from.clone(), to: to.clone() }
     }
 
-    /// The callback for `Universe::advance_with`: draws, and passes on a request to stop.
+    /// An observer: draws, and passes on a request to stop.
     pub fn poll(&mut self, progress: &Progress) -> Control {
         if self.may_advise && progress.is_short_of_memory && self.bar.started.elapsed() >= SLOW {
             self.may_advise = false;
             say("note: the run is slowed by lack of memory; a larger --memory would speed it up");
         }
-        self.show(&progress.generation, Some(progress.memory));
+        self.show(&progress.generation, progress.memory);
         control()
     }
 
-    /// Draws, for work that is made of steps too short to call back.
-    pub fn show(&mut self, generation: &BigUint, memory: Option<u64>) {
+    fn show(&mut self, generation: &BigUint, memory: u64) {
         self.bar.update(|| {
             let done = generation.max(&self.from) - &self.from;
             let total = (&self.to).max(&self.from) - &self.from;
             let steps = done * STEPS / total.max(1u8.into());
             let (now, end) = (units::brief(generation), units::brief(&self.to));
-            let memory = memory.map(|bytes| format!(", {}", HumanBytes(bytes))).unwrap_or_default();
             let fraction = steps.to_f64().unwrap_or_default() / STEPS as f64;
-            (fraction, format!("generation {now} of {end}{memory}"))
+            (fraction, format!("generation {now} of {end}, {}", HumanBytes(memory)))
         });
     }
 }

@@ -139,9 +139,14 @@ impl Args {
         let limit = self.max_output.unwrap_or(MAX_OUTPUT);
         if kind == Kind::Gif {
             let options = self.film.options().framing(framing).style(style);
-            let (mut bar, generation) = (session.bar(), pattern.generation().clone());
-            let mut film = (options.limits(session.limits()))
-                .plan_with(pattern, |done| bar.poll(done, "measuring the frames"))
+            let generation = pattern.generation().clone();
+            let labelled = |label| {
+                let mut bar = session.bar();
+                session.observed(move |progress| bar.poll(progress, label))
+            };
+            let mut film = options
+                .context(labelled("measuring the frames"))
+                .plan(pattern)
                 .map_err(|error| self.picture.too_large(error).about(&label))?;
             if !film.loops() && self.film.frames.is_none() {
                 let frames = film.frames();
@@ -153,16 +158,15 @@ impl Args {
                 session
                     .note(format_args!("the loop starts at generation {first}, once it repeats"));
             }
-            let draw =
-                |out: &mut dyn Write| film.write_gif_with(out, |done| bar.poll(done, "drawing"));
-            write_capped(&output, limit, draw)?;
+            film.set_context(labelled("drawing"));
+            write_capped(&output, limit, |out| film.write_gif(out))?;
             session.discard(film);
         } else {
             if pattern.is_empty() {
                 session.note(format_args!("{label}: the pattern is empty"));
             }
             let viewport = framing.of(&pattern).map_err(|error| self.picture.too_large(error))?;
-            let painter = Painter::new(&pattern);
+            let painter = Painter::with_context(&pattern, session.context())?;
             write_capped(&output, limit, |out| match kind {
                 Kind::Svg => painter.write_svg(&viewport, &style, out),
                 _ => painter.write_png(&viewport, &style, out),

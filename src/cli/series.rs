@@ -1,7 +1,8 @@
 //! `lifejump series`: population and bounds over time, as CSV and as a chart.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use lifejump::render::{Axes, Chart};
@@ -10,10 +11,10 @@ use lifejump::{BigUint, Rect, Sample, Series, Spacing, Universe, parse_count};
 use crate::cli::failure::{About, Failure, Result, Status};
 use crate::cli::flags::{CountFlags, EngineFlags, FILE_HELP, MAX_OUTPUT, RuleFlags};
 use crate::cli::input::{self, Reader};
-use crate::cli::output::{Output, has_extension};
+use crate::cli::output::{Output, Stdout, has_extension};
 use crate::cli::progress::{Bar, Meter};
 use crate::cli::session::Session;
-use crate::cli::{stop, units};
+use crate::cli::units;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -103,19 +104,29 @@ impl Args {
         let mut chart = chart_file.as_ref().map(|_| Chart::new(&title, &first, &last, axes));
         // Rows on a terminal are their own progress, and a bar would tear them.
         let bar = if io::stdout().is_terminal() { Bar::new(false) } else { session.bar() };
-        let mut meter = Meter::new(bar, &first, &last);
-        let universe = Universe::with_limits(pattern, session.limits());
+        let out = Box::new(BufWriter::with_capacity(1 << 16, Stdout));
+        let screen = Arc::new(Mutex::new(Screen { out, meter: Meter::new(bar, &first, &last) }));
+        let observed = Arc::clone(&screen);
+        let context = session.observed(move |progress| {
+            let mut screen = lock(&observed);
+            // A flush that fails here fails again after the row.
+            let _ = screen.out.flush();
+            screen.meter.poll(progress)
+        });
+        let universe = Universe::with_context(pattern, context);
         let mut series = Series::new(universe, count, spacing)?;
         if let Some(window) = self.window {
             series = series.window(window);
         }
 
-        let mut print =
-            |out: &mut dyn Write, room| stream(&mut series, out, room, &mut meter, &mut chart);
-        match Output::stdout().write(|out| print(out, self.max_output.unwrap_or(MAX_OUTPUT))) {
+        let mut print = |room| stream(&mut series, &screen, room, &mut chart);
+        let printed = print(self.max_output.unwrap_or(MAX_OUTPUT));
+        let flushed = lock(&screen).out.flush();
+        match printed.and(flushed.map_err(Failure::from)) {
             // Whoever read the rows has had enough, but the chart is still wanted.
             Err(closed) if closed.status == Status::Done && chart_file.is_some() => {
-                print(&mut io::sink(), u64::MAX).about(&label)?;
+                lock(&screen).out = Box::new(io::sink());
+                print(u64::MAX).about(&label)?;
             }
             outcome => outcome.about(&label)?,
         }
@@ -163,30 +174,41 @@ fn chart_file(path: &Path) -> Result<Output> {
     Ok(file)
 }
 
+/// Where the rows and the progress go. The observer shares it, so that no row waits for a slow one.
+struct Screen {
+    out: Box<dyn Write + Send>,
+    meter: Meter,
+}
+
+fn lock(screen: &Mutex<Screen>) -> MutexGuard<'_, Screen> {
+    screen.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// Prints the rest of `series` in whole lines of at most `limit` bytes in all, and charts it.
 fn stream(
     series: &mut Series,
-    out: &mut dyn Write,
+    screen: &Mutex<Screen>,
     limit: u64,
-    meter: &mut Meter,
     chart: &mut Option<Chart>,
 ) -> Result<()> {
     let mut room = limit;
-    let mut print = |out: &mut dyn Write, line: &str| {
+    let mut print = |line: &str| {
         room = room.checked_sub(line.len() as u64 + 1).ok_or_else(|| {
             Failure::limit(format!("the next row would pass the limit of {limit} bytes"))
                 .hint("use --log or a larger --every, or raise --max-output")
         })?;
-        Ok::<(), Failure>(writeln!(out, "{line}")?)
+        Ok::<(), Failure>(writeln!(lock(screen).out, "{line}")?)
     };
-    print(out, HEADER)?;
+    print(HEADER)?;
     let mut flushed = Instant::now();
-    // A flush that fails here fails again after the row.
-    while let Some(sample) = series.next_with(|progress| {
-        let _ = out.flush();
-        meter.poll(progress)
-    }) {
-        let Sample { generation, population, bounds, .. } = sample?;
+    let mut reached = None;
+    for sample in series {
+        let Sample { generation, population, bounds, .. } = match (sample, &reached) {
+            (Err(error @ lifejump::Error::Cancelled), Some(reached)) => {
+                return Err(Failure::from(error).and(format_args!("reached generation {reached}")));
+            }
+            (sample, _) => sample?,
+        };
         if let Some(chart) = chart {
             chart.add(&generation, &population);
         }
@@ -196,13 +218,12 @@ fn stream(
             }
             None => format!("{generation},{population},,,0,0"),
         };
-        print(out, &row)?;
+        print(&row)?;
         if flushed.elapsed() >= FLUSH_EVERY {
             flushed = Instant::now();
-            out.flush()?;
-            meter.show(&generation, None);
-            stop::check().map_err(|why| why.and(format!("reached generation {generation}")))?;
+            lock(screen).out.flush()?;
         }
+        reached = Some(generation);
     }
     Ok(())
 }

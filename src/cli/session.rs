@@ -7,7 +7,8 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use lifejump::{
-    BigUint, Checkpoint, CheckpointEvent, Error, Limits, Pattern, Rect, Universe, printable,
+    BigUint, Checkpoint, CheckpointEvent, Context, Control, EditOptions, Error, Limits, Pattern,
+    Progress, Rect, Universe, printable,
 };
 
 use crate::cli::failure::{About, Failure, Result};
@@ -19,7 +20,9 @@ use crate::cli::{memory, stop};
 /// choice to the library, which looks at the machine only when the work turns out to be large.
 #[derive(Clone, Default)]
 pub struct Session {
-    limits: Option<Limits>,
+    context: Context,
+    /// It is not the default.
+    is_started: bool,
     quiet: bool,
     /// Other work follows or runs beside this, and has the progress bar.
     shared: bool,
@@ -32,16 +35,21 @@ impl Session {
         flags.memory.into_iter().for_each(memory::limit);
         let limits = flags.memory.into_iter().fold(Limits::default(), Limits::memory);
         let limits = flags.threads.map(NonZeroUsize::get).into_iter().fold(limits, Limits::threads);
-        Ok(Self { limits: Some(limits), quiet: flags.quiet, shared: false })
+        Ok(Self {
+            context: Context::new(limits),
+            is_started: true,
+            quiet: flags.quiet,
+            shared: false,
+        })
     }
 
     /// The session of one piece of work among several.
-    pub fn share(&self, limits: Limits) -> Self {
-        Self { limits: Some(limits), quiet: self.quiet, shared: true }
+    pub fn share(&self, context: Context) -> Self {
+        Self { context, is_started: true, quiet: self.quiet, shared: true }
     }
 
     pub fn limits(&self) -> Limits {
-        self.limits.unwrap_or_default()
+        self.context.limits()
     }
 
     pub fn memory(&self) -> u64 {
@@ -50,7 +58,7 @@ impl Session {
 
     /// The budget, unless it is left to the library.
     pub fn memory_if_known(&self) -> Option<u64> {
-        self.limits.map(Limits::max_memory)
+        self.is_started.then(|| self.memory())
     }
 
     /// Tells the user something that is not a result, unless they asked for quiet.
@@ -64,7 +72,23 @@ impl Session {
         Bar::new(!self.quiet && !self.shared)
     }
 
-    pub fn meter(&self, from: &BigUint, to: &BigUint) -> Meter {
+    /// The context of work that shows no progress.
+    pub fn context(&self) -> Context {
+        self.observed(|_| progress::control())
+    }
+
+    /// The context of work that shows its way from one generation to a later one.
+    pub fn metered(&self, from: &BigUint, to: &BigUint) -> Context {
+        let mut meter = self.meter(from, to);
+        self.observed(move |progress| meter.poll(progress))
+    }
+
+    /// The context with this observer, unless the work is one of a batch, which has its own.
+    pub fn observed(&self, observer: impl FnMut(&Progress) -> Control + Send + 'static) -> Context {
+        if self.shared { self.context.clone() } else { self.context.clone().observer(observer) }
+    }
+
+    fn meter(&self, from: &BigUint, to: &BigUint) -> Meter {
         Meter::new(self.bar(), from, to)
     }
 
@@ -94,7 +118,8 @@ impl Session {
     /// The cells of `pattern`, called `label`, that lie in the window if there is one.
     pub fn crop(&self, pattern: Pattern, window: Option<&Rect>, label: &str) -> Result<Pattern> {
         let Some(window) = window else { return Ok(pattern) };
-        let inside = pattern.crop(window).about(label)?;
+        let inside =
+            EditOptions::default().context(self.context()).crop(&pattern, window).about(label)?;
         if let Some(bounds) = inside.is_empty().then(|| pattern.bounds()).flatten() {
             let Rect { x, y, width, height } = bounds;
             self.note(format_args!(
@@ -105,10 +130,12 @@ impl Session {
     }
 
     fn advance_in_memory(&self, pattern: Pattern, count: &BigUint) -> Result<Pattern> {
-        let mut meter = self.meter(pattern.generation(), &(pattern.generation() + count));
-        let mut universe = Universe::with_limits(pattern, self.limits());
-        if let Err(error) = universe.advance_with(count.clone(), |progress| meter.poll(progress)) {
+        let context = self.metered(pattern.generation(), &(pattern.generation() + count));
+        let mut universe = Universe::with_context(pattern, context);
+        if let Err(error) = universe.advance(count.clone()) {
             let reached = format!("reached generation {}", universe.generation());
+            // The bar goes with its context, and has to leave the screen.
+            universe.set_context(Context::default());
             self.discard(universe);
             return Err(Failure::from(error).and(reached));
         }
@@ -127,17 +154,17 @@ impl Session {
         }
         let name = printable(&path.to_string_lossy());
         let interval = flags.checkpoint_every.unwrap_or(Checkpoint::DEFAULT_INTERVAL);
-        let mut checkpoint = Checkpoint::new(path)?
-            .every(interval)
-            .marks_optional(flags.marks_optional)
-            .limits(self.limits());
+        let checkpoint =
+            Checkpoint::new(path)?.every(interval).marks_optional(flags.marks_optional);
         let mut meter = self.meter(pattern.generation(), &(pattern.generation() + count));
         // Until the engine reports, as while the file is read, there is nothing worth waiting for.
         let mut hold = None;
-        let on_progress = |progress: &_| {
-            hold.get_or_insert_with(stop::hold);
+        let mut checkpoint = checkpoint.context(self.observed(move |progress| {
+            if progress.memory > 0 {
+                hold.get_or_insert_with(stop::hold);
+            }
             meter.poll(progress)
-        };
+        }));
         let on_event = |event| match event {
             CheckpointEvent::Resumed(generation) => {
                 self.note(format_args!("resuming from generation {generation} in {name}"));
@@ -147,7 +174,7 @@ impl Session {
             }
             CheckpointEvent::NotSaved(error) => progress::warn_unsaved(Failure::from(error)),
         };
-        let outcome = checkpoint.advance_with(pattern, count.clone(), on_progress, on_event);
+        let outcome = checkpoint.advance_noting(pattern, count.clone(), on_event);
         outcome.map_err(|error| match (&error, checkpoint.saved()) {
             (_, Some(saved)) => Failure::from(error)
                 .and(format_args!("generation {saved} is saved in {name}, to resume from")),

@@ -59,7 +59,7 @@ impl Args {
                 .seed(number(seed).map_err(|cause| Failure::usage(cause).about("--seed"))?)
                 .density(self.density)
                 .rule(rule)
-                .memory(session.memory())
+                .context(session.context())
                 .generate(width, height)
                 .map_err(|error| Failure::from(error).way_out("give a smaller size"))?,
         };

@@ -4,6 +4,7 @@
 //! [`Context::afford`] between shorter ones. All that a context knows reaches it through these, so
 //! it needs no thread of its own.
 
+mod batch;
 mod observer;
 
 use std::sync::atomic::AtomicU32;
@@ -12,10 +13,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
+use num_bigint::BigUint;
+
 use crate::error::{Error, Result};
 pub use crate::host::cancel::CancelHandle;
 use crate::host::clock::Instant;
 pub use crate::host::limits::Limits;
+pub use batch::Batch;
 use observer::Observer;
 pub use observer::{Control, Progress};
 
@@ -58,7 +62,7 @@ pub struct Context {
     observer: Option<Arc<Observer>>,
     /// If other threads use this context: the only one that may call the observer.
     caller: Option<ThreadId>,
-    /// The work is a part of something larger, which says itself what generation it has reached.
+    /// See [`Context::for_part`].
     is_part: bool,
     ticks: Ticks,
 }
@@ -82,6 +86,10 @@ impl Context {
     /// Keeps within these limits instead.
     pub fn with_limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
+    }
+
+    pub(crate) fn with_memory(self, bytes: u64) -> Self {
+        Self { limits: self.limits.memory(bytes), ..self }
     }
 
     /// Stops when `handle` or a clone of it is cancelled.
@@ -154,17 +162,32 @@ impl Context {
         }
     }
 
-    /// What the work should do, given all that has been said so far.
-    pub(crate) fn control(&self) -> Control {
-        let said = self.observer.as_ref().map_or(Control::Continue, |observer| observer.verdict());
-        match said {
-            _ if self.is_cancelled() => Control::Stop,
-            Control::Continue if self.is_late() => Control::Pause,
-            said => said,
+    /// Notes the generation that has been reached, unless this is a part of a larger call.
+    pub(crate) fn set_generation(&self, generation: impl FnOnce() -> BigUint) {
+        if !self.is_part {
+            self.set_progress(|progress| progress.generation = generation());
         }
     }
 
-    /// For work whose generations are not those that the caller wants to hear of.
+    /// What the work should do, given all that has been said so far.
+    pub(crate) fn control(&self) -> Control {
+        let said = self.observer.as_ref().map_or(Control::Continue, |observer| observer.verdict());
+        if said == Control::Stop || self.is_cancelled() {
+            Control::Stop
+        } else if said == Control::Pause || self.is_late() {
+            if self.is_part { Control::Stop } else { Control::Pause }
+        } else {
+            Control::Continue
+        }
+    }
+
+    /// Whether anything could ever stop the work.
+    pub(crate) fn can_stop(&self) -> bool {
+        self.cancel.is_some() || self.deadline.is_some() || self.observer.is_some()
+    }
+
+    /// For a call that is a part of a larger one. It gives no partial answer, and its generations
+    /// are not reported.
     pub(crate) fn for_part(&self) -> Self {
         Self { is_part: true, ..self.clone() }
     }
@@ -174,12 +197,18 @@ impl Context {
     }
 
     /// For use on any thread. The observer is still called on this one alone.
-    pub(crate) fn for_threads(&self) -> Self {
+    fn for_threads(&self) -> Self {
         let caller = match self.caller {
             None if self.observer.is_some() => Some(thread::current().id()),
             caller => caller,
         };
         Self { caller, ..self.clone() }
+    }
+
+    /// For the workers of one call, with a handle that stops them and nothing else.
+    pub(crate) fn for_workers(&self) -> (Self, CancelHandle) {
+        let stop = self.cancel.as_ref().map(CancelHandle::child).unwrap_or_default();
+        (self.for_threads().cancel_handle(stop.clone()), stop)
     }
 
     fn observe(&self, update: impl FnOnce(&mut Progress)) {
@@ -226,3 +255,6 @@ impl CurrentContext {
         if context.is_cancelled() || context.is_late() { Err(Error::Cancelled) } else { Ok(()) }
     }
 }
+
+#[cfg(test)]
+mod tests;

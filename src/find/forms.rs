@@ -10,7 +10,7 @@ use crate::pattern::{EditOptions, Pattern};
 use crate::rule::Rule;
 use crate::transform::Orientation;
 use crate::tree::{Digest, Tree};
-use crate::universe::{Control, Progress, Universe};
+use crate::universe::Universe;
 
 /// An object that takes longer than this to repeat is looked for only as it is given.
 const MAX_PERIOD: u64 = 4096;
@@ -100,18 +100,12 @@ impl Form {
     }
 }
 
-/// Stops a run when `edit` is cancelled.
-fn watch(edit: &EditOptions) -> impl FnMut(&Progress) -> Control {
-    let allowance = edit.allowance();
-    move |_| allowance.afford(0).map_or(Control::Stop, |()| Control::Continue)
-}
-
 /// After how many generations `object` repeats, if it does within [`MAX_PERIOD`].
 pub fn period(object: &Pattern, edit: &EditOptions) -> Result<Option<usize>> {
     let options =
-        IdentifyOptions::default().max_generations(MAX_PERIOD).limits(edit.context.limits);
+        IdentifyOptions::default().max_generations(MAX_PERIOD).context(edit.context.for_part());
     // Otherwise a small budget would lose the matches in other phases without a word.
-    let cycle = options.fail_without_memory(true).cycle_with(object, watch(edit))?;
+    let cycle = options.fail_without_memory(true).cycle(object)?;
     Ok(cycle.and_then(|cycle| cycle.period.try_into().ok()))
 }
 
@@ -119,10 +113,10 @@ pub fn period(object: &Pattern, edit: &EditOptions) -> Result<Option<usize>> {
 pub fn phases(object: Pattern, edit: &EditOptions) -> Result<Vec<Pattern>> {
     let period = period(&object, edit)?;
     let allowance = edit.allowance();
-    let mut universe = Universe::with_limits(object.clone(), edit.context.limits);
+    let mut universe = Universe::with_context(object.clone(), edit.context.for_part());
     let (mut phases, mut held) = (vec![object], 0);
     while phases.len() < period.unwrap_or(1) {
-        universe.advance_with(1, watch(edit))?;
+        universe.advance(1)?;
         let phase = universe.pattern()?;
         held += phase.tree.nodes.bytes();
         allowance.afford(held)?;

@@ -8,10 +8,9 @@ mod seams;
 
 use num_bigint::BigUint;
 
+use crate::context::{CancelHandle, Context, Limits};
 use crate::error::{Error, Result};
 use crate::geometry::Point;
-use crate::host::cancel::CancelHandle;
-use crate::host::limits::Limits;
 use crate::pattern::{EditOptions, Pattern};
 use crate::transform::Orientation;
 use crate::tree::{Allowance, Combine, Rim, Template, Tree};
@@ -57,13 +56,20 @@ impl FindOptions {
         Self { touching: !isolated, ..self }
     }
 
-    /// Keeps within this memory, and advances the object with these threads.
+    /// Keeps within the limits of `context` and stops for it, also in [`Matches::list`] and
+    /// [`Matches::replaced`].
+    #[must_use]
+    pub fn context(self, context: Context) -> Self {
+        Self { edit: self.edit.context(context), ..self }
+    }
+
+    /// Short for a [`context`](Self::context) with these limits.
     #[must_use]
     pub fn limits(self, limits: Limits) -> Self {
         Self { edit: self.edit.limits(limits), ..self }
     }
 
-    /// Stops when `handle` is cancelled, also in [`Matches::list`] and [`Matches::replaced`].
+    /// Short for a [`context`](Self::context) with this handle.
     #[must_use]
     pub fn cancel_handle(self, handle: CancelHandle) -> Self {
         Self { edit: self.edit.cancel_handle(handle), ..self }
@@ -163,10 +169,10 @@ pub struct Matches {
 }
 
 impl Matches {
-    /// Makes [`list`](Self::list) and [`replaced`](Self::replaced) stop when `handle` is cancelled.
+    /// Gives [`list`](Self::list) and [`replaced`](Self::replaced) another context than the search had.
     #[must_use]
-    pub fn cancel_handle(self, handle: CancelHandle) -> Self {
-        Self { edit: self.edit.cancel_handle(handle), ..self }
+    pub fn context(self, context: Context) -> Self {
+        Self { edit: self.edit.context(context), ..self }
     }
 
     /// Whether there are none.

@@ -143,7 +143,7 @@ pub(super) fn decode(code: &[u8], rule: &Rule, memory: u64) -> Result<Tree> {
         let cause = format!("the code holds {population} cells, not this many; is it all there?");
         return fault(2, cause);
     }
-    cells.finish()
+    cells.finish(&crate::context::Context::default())
 }
 
 /// The width and height that `code` spans, under any rule.

@@ -108,14 +108,14 @@ impl<'a> Draft<'a> {
     pub fn memory(&self) -> u64 {
         let definition = self.rule.as_ref().and_then(|(rule, _)| rule.definition());
         let text = self.text_bytes + definition.map_or(0, str::len);
-        self.options.memory.saturating_sub(self.cell_bytes + text as u64)
+        self.options.max_memory().saturating_sub(self.cell_bytes + text as u64)
     }
 
     /// Counts a line of `length` bytes that is about to be kept.
     fn charge_text(&mut self, length: usize) -> Result<()> {
         self.charge_line(length)?;
         let text_bytes = self.text_bytes + length + COMMENT_OVERHEAD;
-        check_text_fits(text_bytes, self.options.memory.saturating_sub(self.cell_bytes))?;
+        check_text_fits(text_bytes, self.options.max_memory().saturating_sub(self.cell_bytes))?;
         self.text_bytes = text_bytes;
         Ok(())
     }

@@ -8,8 +8,8 @@ use std::io::{self, Read};
 use memchr::{memchr, memchr_iter, memmem, memrchr};
 
 use super::source::Source;
+use crate::context::Context;
 use crate::error::{Error, Result, SyntaxError};
-use crate::host::cancel::CancelHandle;
 use crate::host::encoding::{decoded, read_error};
 
 /// How far ahead a decision may look. A header with two numbers of the most digits fits.
@@ -28,7 +28,7 @@ const CONTEXT: usize = 256;
 pub struct Input<'a> {
     /// `None` once it has ended.
     source: Option<Box<dyn Read + 'a>>,
-    cancel: &'a CancelHandle,
+    pub context: &'a Context,
     buffer: Vec<u8>,
     /// The unread text is `start..end`. Up to `held` lie CRs whose meaning the next read decides.
     start: usize,
@@ -75,13 +75,13 @@ fn characters(text: &[u8]) -> u64 {
 }
 
 impl<'a> Input<'a> {
-    pub fn new(source: Source<'a>, cancel: &'a CancelHandle) -> Result<Self> {
+    pub fn new(source: Source<'a>, context: &'a Context) -> Result<Self> {
         if source.is_zip {
             return Err(Error::Invalid("this is a zip archive; unpack it first".into()));
         }
         Ok(Self {
             source: Some(Box::new(decoded(source.bytes))),
-            cancel,
+            context,
             buffer: Vec::new(),
             start: 0,
             end: 0,
@@ -207,7 +207,7 @@ impl<'a> Input<'a> {
         if self.source.is_none() {
             return Ok(false);
         }
-        self.cancel.check()?;
+        self.context.poll()?;
         self.drop_read_text();
         if self.buffer.len() < self.held + self.read_size / 2 {
             self.buffer.resize(self.held + self.read_size, 0);

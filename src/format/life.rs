@@ -122,7 +122,7 @@ pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
         }
         input.skip_line()?;
     }
-    cells.finish()
+    cells.finish(input.context)
 }
 
 fn read_row(input: &Input, line: &[u8], start: &Point, cells: &mut Scatter) -> Result<()> {

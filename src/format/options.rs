@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 
 use super::kind::{DEFAULT_MEMORY, Format};
-use crate::host::cancel::CancelHandle;
+use crate::context::{CancelHandle, Context};
 use crate::pattern::Pattern;
 use crate::rule::{Rule, RuleSearch};
 
@@ -20,13 +20,12 @@ use crate::rule::{Rule, RuleSearch};
 /// assert_eq!(loaded.pattern.rule().to_string(), "B36/S23");
 /// # Ok::<(), lifejump::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct ReadOptions {
     pub(super) rule: Option<Rule>,
     pub(super) search: RuleSearch,
-    pub(super) memory: u64,
-    pub(super) cancel: CancelHandle,
+    pub(super) context: Context,
 }
 
 /// A pattern, and what else reading it found.
@@ -43,17 +42,6 @@ pub struct Loaded {
     pub notes: Vec<String>,
 }
 
-impl Default for ReadOptions {
-    fn default() -> Self {
-        Self {
-            rule: None,
-            search: RuleSearch::default(),
-            memory: DEFAULT_MEMORY,
-            cancel: CancelHandle::default(),
-        }
-    }
-}
-
 impl ReadOptions {
     /// Uses this rule in place of the file's own.
     pub fn rule(self, rule: Rule) -> Self {
@@ -65,13 +53,23 @@ impl ReadOptions {
         Self { search, ..self }
     }
 
-    /// Fails with [`Error::Memory`](crate::Error::Memory) before it takes more than `bytes`. The default is 4 GiB.
-    pub fn memory(self, bytes: u64) -> Self {
-        Self { memory: bytes, ..self }
+    /// Stops for `context`, and fails with [`Error::Memory`](crate::Error::Memory) before it passes its
+    /// memory limit, or 4 GiB if it has none.
+    pub fn context(self, context: Context) -> Self {
+        Self { context, ..self }
     }
 
-    /// Lets another thread stop the reading through a clone of `handle`.
+    /// Short for a [`context`](Self::context) with this much memory.
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { context: self.context.with_memory(bytes), ..self }
+    }
+
+    /// Short for a [`context`](Self::context) with this handle.
     pub fn cancel_handle(self, handle: CancelHandle) -> Self {
-        Self { cancel: handle, ..self }
+        Self { context: self.context.cancel_handle(handle), ..self }
+    }
+
+    pub(super) fn max_memory(&self) -> u64 {
+        self.context.limits.memory.unwrap_or(DEFAULT_MEMORY)
     }
 }

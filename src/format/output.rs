@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
+use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::host::cancel::CancelHandle;
 use crate::tree::span::Span;
 
 /// The buffer is emptied once it holds this much.
@@ -20,17 +20,17 @@ pub struct Output<'a> {
     size: Span,
     limit: u64,
     effort: u64,
-    cancel: &'a CancelHandle,
+    context: &'a Context,
 }
 
 impl<'a> Output<'a> {
-    pub fn to(stream: &'a mut dyn Write, cancel: &'a CancelHandle) -> Self {
-        Self { stream: Some(stream), ..Self::counting(u64::MAX, cancel) }
+    pub fn to(stream: &'a mut dyn Write, context: &'a Context) -> Self {
+        Self { stream: Some(stream), ..Self::counting(u64::MAX, context) }
     }
 
     /// An output that keeps nothing, and fails with [`Error::Limit`] soon after `limit` bytes.
-    pub fn counting(limit: u64, cancel: &'a CancelHandle) -> Self {
-        Self { stream: None, buffer: Vec::new(), size: Span::ZERO, limit, effort: 0, cancel }
+    pub fn counting(limit: u64, context: &'a Context) -> Self {
+        Self { stream: None, buffer: Vec::new(), size: Span::ZERO, limit, effort: 0, context }
     }
 
     pub fn size(&self) -> Span {
@@ -105,7 +105,7 @@ impl<'a> Output<'a> {
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        self.cancel.check()?;
+        self.context.poll()?;
         if let Some(stream) = &mut self.stream {
             stream.write_all(&self.buffer)?;
         }
@@ -120,7 +120,7 @@ impl<'a> Output<'a> {
         if self.effort > EXTRA_BUFFERS * BUFFER as u64 && self.size > Span::Near(self.limit) {
             return Err(Error::Limit("the output is over the limit".into()));
         }
-        self.cancel.check()
+        self.context.tick()
     }
 }
 

@@ -42,7 +42,7 @@ impl ReadOptions {
 
     /// Reads a challenge input and nothing else: a generation count on one line, then a picture.
     pub fn read_challenge(&self, source: impl Read) -> Result<Loaded> {
-        let mut input = Input::new(Source::new(source)?, &self.cancel)?;
+        let mut input = Input::new(Source::new(source)?, &self.context)?;
         let mut draft = Draft::new(self, self.search.clone());
         skip_wrapping(&mut input, &mut draft)?;
         let tree = picture::read_challenge(&mut input, &mut draft)?;
@@ -56,12 +56,12 @@ impl ReadOptions {
         search: RuleSearch,
         entry: Option<&str>,
     ) -> Result<Loaded> {
-        let options = self.clone().memory(Budget(Some(self.memory)).left());
+        let options = self.clone().memory(Budget(Some(self.max_memory())).left());
         if !source.is_zip {
-            return read_any(Input::new(source, &self.cancel)?, Draft::new(&options, search));
+            return read_any(Input::new(source, &self.context)?, Draft::new(&options, search));
         }
-        let (archive, held) = read_archive(source.bytes, options.memory)?;
-        let left = options.memory - held;
+        let (archive, held) = read_archive(source.bytes, options.max_memory())?;
+        let left = options.max_memory() - held;
         let options = options.memory(left);
         let mut bundle = Bundle::new(&archive)?;
         let mut notes = Vec::new();
@@ -69,7 +69,7 @@ impl ReadOptions {
         let name = bundle.name(index).to_owned();
         let draft = Draft::new(&options, search).in_bundle(bundle.clone());
         let input =
-            Source::new(bundle.open(index)?).and_then(|file| Input::new(file, &self.cancel));
+            Source::new(bundle.open(index)?).and_then(|file| Input::new(file, &self.context));
         let loaded = input.and_then(|input| read_any(input, draft));
         let mut loaded = loaded.map_err(|error| in_file(Path::new(&name), error))?;
         loaded.notes.append(&mut notes);

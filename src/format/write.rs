@@ -11,9 +11,9 @@ use num_traits::Zero;
 use super::kind::{DEFAULT_MEMORY, Format};
 use super::output::Output;
 use super::{embedded, life, macrocell, mcell, picture, rle, size};
+use crate::context::{CancelHandle, Context};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
-use crate::host::cancel::CancelHandle;
 use crate::host::memory::Budget;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
@@ -43,20 +43,13 @@ pub struct WriteOptions {
     pub(crate) format: Format,
     gzip: bool,
     max_bytes: u64,
-    memory: u64,
-    cancel: CancelHandle,
+    pub(crate) context: Context,
 }
 
 impl WriteOptions {
     /// Writes `format`, uncompressed.
     pub fn new(format: Format) -> Self {
-        Self {
-            format,
-            gzip: false,
-            max_bytes: DEFAULT_MAX_BYTES,
-            memory: DEFAULT_MEMORY,
-            cancel: CancelHandle::default(),
-        }
+        Self { format, gzip: false, max_bytes: DEFAULT_MAX_BYTES, context: Context::default() }
     }
 
     /// Whether to compress the output.
@@ -75,16 +68,20 @@ impl WriteOptions {
         Self { max_bytes: bytes, ..self }
     }
 
-    /// Fails with [`Error::Memory`] before it takes more than `bytes` beside the pattern itself.
-    /// The default is 4 GiB.
-    pub fn memory(self, bytes: u64) -> Self {
-        Self { memory: bytes, ..self }
+    /// Stops for `context`, which leaves a part of the output in a stream. Fails with [`Error::Memory`]
+    /// before it takes more beside the pattern itself than its memory limit, or 4 GiB if it has none.
+    pub fn context(self, context: Context) -> Self {
+        Self { context, ..self }
     }
 
-    /// Lets another thread stop the writing through a clone of `handle`. The stream then holds a
-    /// part of the output.
+    /// Short for a [`context`](Self::context) with this handle.
     pub fn cancel_handle(self, handle: CancelHandle) -> Self {
-        Self { cancel: handle, ..self }
+        Self { context: self.context.cancel_handle(handle), ..self }
+    }
+
+    /// Short for a [`context`](Self::context) with this much memory.
+    pub fn memory(self, bytes: u64) -> Self {
+        Self { context: self.context.with_memory(bytes), ..self }
     }
 
     /// Writes `pattern` to `stream`, which needs no buffer around it, and flushes it.
@@ -92,10 +89,10 @@ impl WriteOptions {
     /// [`Format::Apgcode`] is refused: an apgcode depends on the period, which takes a run to find.
     /// [`export`](Self::export) makes that run.
     pub fn write(&self, pattern: &Pattern, stream: impl Write) -> Result<()> {
-        self.cancel.check()?;
-        let job = Job::new(pattern, self)?;
-        job.check_size(self.max_bytes, &self.cancel)?;
-        self.compressed(stream, |out| job.write(&mut Output::to(out, &self.cancel)))
+        self.context.poll()?;
+        let prepared = Prepared::new(pattern, self)?;
+        prepared.check_size(self.max_bytes, &self.context)?;
+        self.compressed(stream, |out| prepared.write(&mut Output::to(out, &self.context)))
     }
 
     /// Writes an output that is one `line`.
@@ -155,7 +152,7 @@ impl WriteOptions {
 }
 
 /// A pattern that is ready to be written, or to have its bytes counted.
-struct Job<'a> {
+struct Prepared<'a> {
     format: Format,
     rule: &'a Rule,
     header: String,
@@ -165,9 +162,10 @@ struct Job<'a> {
     memory: u64,
 }
 
-impl<'a> Job<'a> {
+impl<'a> Prepared<'a> {
     fn new(pattern: &'a Pattern, options: &WriteOptions) -> Result<Self> {
-        let (format, mut memory) = (options.format, Budget(Some(options.memory)).left());
+        let (format, mut memory) =
+            (options.format, Budget(options.context.limits.memory.or(Some(DEFAULT_MEMORY))).left());
         let mut tree = pattern.tree.clone();
         if matches!(format, Format::Cells | Format::Life105 | Format::Life106)
             && pattern.rule.states() > 2
@@ -196,14 +194,17 @@ impl<'a> Job<'a> {
         let long_runs = || bounds.width.bits() > 24 && pattern.tree.population().bits() > 24;
         if format == Format::Macrocell || long_runs() {
             let centre = if format == Format::Macrocell { &Point::new(0, 1) } else { &tree.origin };
-            tree = tree.centred_on(centre, memory)?;
+            tree = tree.centred_on(
+                centre,
+                crate::tree::Allowance { memory, context: Some(&options.context) },
+            )?;
             memory = memory.saturating_sub(tree.nodes.bytes());
         }
         Ok(Self { format, rule: &pattern.rule, header, tree, bounds, memory })
     }
 
-    fn check_size(&self, limit: u64, cancel: &CancelHandle) -> Result<()> {
-        let mut rule_file = Output::counting(u64::MAX, cancel);
+    fn check_size(&self, limit: u64, context: &Context) -> Result<()> {
+        let mut rule_file = Output::counting(u64::MAX, context);
         embedded::write_above(self.rule, self.format, &mut rule_file)?;
         embedded::write_below(self.rule, self.format, &mut rule_file)?;
         let text = self.header.len() as u64 + rule_file.size().saturated();
@@ -217,7 +218,7 @@ impl<'a> Job<'a> {
         if !fits(&least) && (tree.population().bits() > 16 || least.bits() > 256) {
             return Err(size::too_large(*format, &least, false, limit));
         }
-        let mut counter = Output::counting(limit, cancel);
+        let mut counter = Output::counting(limit, context);
         let outcome = self.write(&mut counter);
         let size = counter.size().to_big().max(least);
         if fits(&size) || matches!(outcome, Err(Error::Cancelled)) {

@@ -4,7 +4,6 @@
 //! [`system`] has a second form, `wasm.rs`, with which the library runs where there is none.
 
 pub mod allocator;
-pub mod batch;
 pub mod cancel;
 pub mod clock;
 #[cfg(not(target_family = "wasm"))]
@@ -17,6 +16,7 @@ pub mod fork;
 pub mod limits;
 pub mod memory;
 pub mod pages;
+pub mod parallel;
 pub mod sharing;
 #[cfg_attr(target_family = "wasm", path = "wasm.rs")]
 pub mod system;

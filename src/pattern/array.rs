@@ -6,6 +6,24 @@ use crate::geometry::{Point, Rect};
 use crate::rule::Rule;
 use crate::tree::Tree;
 
+impl EditOptions {
+    /// As [`Pattern::from_array`].
+    pub fn pattern_of_array(&self, rule: Rule, width: usize, states: &[u8]) -> Result<Pattern> {
+        if !states.len().is_multiple_of(width) {
+            let count = states.len();
+            return Err(Error::Invalid(format!("{count} cells are not whole rows of {width}")));
+        }
+        if states.is_empty() {
+            return Ok(Pattern::new(rule));
+        }
+        check_state(states.iter().fold(0, |most, &state| most.max(state)), &rule)?;
+        Ok(Pattern::from_tree(
+            Tree::from_array(states, width, rule.planes(), self.allowance())?,
+            rule,
+        ))
+    }
+}
+
 impl Pattern {
     /// The pattern whose states are given in rows of `width`, from the cell (0, 0).
     ///
@@ -21,19 +39,7 @@ impl Pattern {
     /// # Errors
     /// [`Error::Invalid`] if the last row is not whole, or the rule lacks one of the states.
     pub fn from_array(rule: Rule, width: usize, states: &[u8]) -> Result<Self> {
-        if !states.len().is_multiple_of(width) {
-            let count = states.len();
-            return Err(Error::Invalid(format!("{count} cells are not whole rows of {width}")));
-        }
-        if states.is_empty() {
-            return Ok(Self::new(rule));
-        }
-        check_state(states.iter().fold(0, |most, &state| most.max(state)), &rule)?;
-        let options = EditOptions::default();
-        Ok(Self::from_tree(
-            Tree::from_array(states, width, rule.planes(), options.allowance())?,
-            rule,
-        ))
+        EditOptions::default().pattern_of_array(rule, width, states)
     }
 
     /// The state of every cell in `rect`, row by row.

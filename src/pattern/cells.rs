@@ -5,11 +5,27 @@ use num_bigint::BigInt;
 use super::{EditOptions, Pattern, check_state};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
-use crate::host::memory::default_memory;
 use crate::rule::Rule;
 use crate::transform::Orientation;
 use crate::tree::build::Scatter;
 use crate::tree::{Combine, Transform};
+
+impl EditOptions {
+    /// As [`Pattern::from_cells`].
+    pub fn pattern_of_cells(
+        &self,
+        rule: Rule,
+        cells: impl IntoIterator<Item = (Point, u8)>,
+    ) -> Result<Pattern> {
+        let mut scatter = Scatter::with_planes(rule.planes(), self.context.limits.max_memory());
+        for (Point { x, y }, state) in cells {
+            self.context.tick()?;
+            check_state(state, &rule)?;
+            scatter.put(&x, &y, state)?;
+        }
+        Ok(Pattern::from_tree(scatter.finish(&self.context)?, rule))
+    }
+}
 
 impl Pattern {
     /// The pattern with these cells and states. Of two states for one cell, the later counts.
@@ -25,12 +41,7 @@ impl Pattern {
     /// # Errors
     /// As for [`Pattern::set`].
     pub fn from_cells(rule: Rule, cells: impl IntoIterator<Item = (Point, u8)>) -> Result<Self> {
-        let mut scatter = Scatter::with_planes(rule.planes(), default_memory());
-        for (Point { x, y }, state) in cells {
-            check_state(state, &rule)?;
-            scatter.put(&x, &y, state)?;
-        }
-        Ok(Self::from_tree(scatter.finish()?, rule))
+        EditOptions::default().pattern_of_cells(rule, cells)
     }
 
     /// The state of the cell at (`x`, `y`).

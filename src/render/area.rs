@@ -5,6 +5,7 @@ use num_integer::Integer;
 
 use super::sample::{Axis, sample};
 use super::summary::Summaries;
+use crate::context::Context;
 use crate::geometry::{Point, Rect};
 use crate::pattern::Pattern;
 
@@ -43,7 +44,9 @@ impl Area {
             tiles: cells.div_ceil(&step).try_into().unwrap_or_default(),
         };
         let axes = [axis(&bounds.x, &bounds.width), axis(&bounds.y, &bounds.height)];
-        let tiles = sample(&pattern.tree, &Summaries::of(&pattern.tree), &axes, &step).states;
+        let summaries = Summaries::of(&pattern.tree, &Context::default());
+        let summaries = summaries.expect("nothing stops the default context");
+        let tiles = sample(&pattern.tree, &summaries, &axes, &step).states;
         let columns = axes[0].tiles as i64;
         let lit = (0i64..).zip(&tiles).filter(|(_, state)| **state != 0);
         let starts = lit.map(|(tile, _)| 2 * (tile % columns) - tile / columns);

@@ -19,10 +19,11 @@ use super::style::Style;
 use super::timing::{self, Timing};
 use super::viewport::Viewport;
 use crate::analysis::{Cycle, IdentifyOptions, Kind};
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::pattern::Pattern;
-use crate::universe::{Control, Limits, Universe};
+use crate::universe::Universe;
 
 /// Looking for longer periods would take more time than the animation itself.
 const LONGEST_PERIOD: u64 = 1 << 12;
@@ -35,9 +36,6 @@ const SLOWEST_OUTPUT: u16 = 1024;
 
 /// So many bytes of a frame are among the buffers that any program has beside its budget.
 const SMALL_FRAME: u64 = 2 << 20;
-
-/// Is told how much of the work is done, from 0 to 1.
-type OnProgress<'a> = &'a mut dyn FnMut(f64) -> Control;
 
 /// How to film a pattern. By default a film is one period without a seam, if the pattern is an
 /// oscillator, a spaceship, a gun or a puffer, and else 100 generations.
@@ -60,7 +58,7 @@ pub struct FilmOptions {
     still_camera: bool,
     framing: Framing,
     style: Style,
-    limits: Limits,
+    context: Context,
 }
 
 impl FilmOptions {
@@ -97,9 +95,9 @@ impl FilmOptions {
         Self { style, ..self }
     }
 
-    /// Runs and draws within `limits`.
-    pub fn limits(self, limits: Limits) -> Self {
-        Self { limits, ..self }
+    /// Plans and draws within the limits of `context`, tells it the frames done, and stops for it.
+    pub fn context(self, context: Context) -> Self {
+        Self { context, ..self }
     }
 
     /// Runs `pattern` to find its period and the room that it needs.
@@ -107,46 +105,30 @@ impl FilmOptions {
     /// # Errors
     /// [`Error::Limit`] for too many frames or pixels, and [`Error::Memory`].
     pub fn plan(&self, pattern: Pattern) -> Result<Film> {
-        self.plan_with(pattern, |_| Control::Continue)
-    }
-
-    /// Like [`plan`](Self::plan), but often tells `on_progress` how much is done, from 0 to 1. It
-    /// stops if that answers [`Control::Stop`].
-    pub fn plan_with(
-        &self,
-        pattern: Pattern,
-        mut on_progress: impl FnMut(f64) -> Control,
-    ) -> Result<Film> {
         if self.frames.is_some_and(|frames| frames > Self::MAX_FRAMES) {
             return Err(Error::Limit(format!("a film has at most {} frames", Self::MAX_FRAMES)));
         }
-        let search = IdentifyOptions::default().limits(self.limits);
+        let search = IdentifyOptions::default().context(self.context.for_part());
         let cycle = match self.follows() || self.frames.is_none() {
             true => search.clone().max_generations(LONGEST_PERIOD).cycle(&pattern)?,
             false => None,
         };
         if cycle.is_none() && self.frames.is_none() {
-            let watch = |_: &_| stop_or_continue(on_progress(0.0));
-            let identity = search.max_work(GUN_WORK).identify_with(&pattern, watch)?;
+            let identity = search.max_work(GUN_WORK).identify(&pattern)?;
             if (identity.kind == Kind::Gun || (identity.kind == Kind::Puffer && self.follows()))
                 && let Some(cycle) = &identity.cycle
-                && let Some(film) = self.plan_near(&pattern, cycle, &mut on_progress)?
+                && let Some(film) = self.plan_near(&pattern, cycle)?
             {
                 return Ok(film);
             }
         }
         let mut run = self.run(pattern, cycle.as_ref());
-        let viewport = self.viewport(&mut run, None, &mut on_progress)?;
+        let viewport = self.viewport(&mut run, None)?;
         self.film(run, viewport)
     }
 
     /// The film of the cells near a gun or puffer, if they come to repeat.
-    fn plan_near(
-        &self,
-        pattern: &Pattern,
-        cycle: &Cycle,
-        on_progress: OnProgress,
-    ) -> Result<Option<Film>> {
+    fn plan_near(&self, pattern: &Pattern, cycle: &Cycle) -> Result<Option<Film>> {
         let mut run = self.run(pattern.clone(), Some(cycle));
         let Some(bounds) = pattern.bounds().filter(|_| run.loops) else { return Ok(None) };
         let travelled = run.movement.x.magnitude().max(run.movement.y.magnitude()).clone();
@@ -156,16 +138,16 @@ impl FilmOptions {
             [bounds.width, bounds.height].map(|side| 2 * &room + BigInt::from(side));
         let near = Rect::new(bounds.x - &room, bounds.y - &room, width, height);
         if self.framing.window.is_none() {
-            let repeats = run.skip_until_repeating(&near, on_progress)?;
+            let repeats = run.skip_until_repeating(&near)?;
             // A pattern that only turns into a gun or puffer may do so anywhere, so it is filmed whole.
             let kept = pattern.intersection(&run.start)?.population();
             if !repeats || 2u8 * kept <= pattern.population() {
                 return Ok(None);
             }
         }
-        let viewport = self.viewport(&mut run, Some(&near), on_progress)?;
+        let viewport = self.viewport(&mut run, Some(&near))?;
         // A margin or a given size shows more than was asked for.
-        let repeats = run.skip_until_repeating(&viewport.cells(), on_progress)?;
+        let repeats = run.skip_until_repeating(&viewport.cells())?;
         repeats.then(|| self.film(run, viewport)).transpose()
     }
 
@@ -182,7 +164,7 @@ impl FilmOptions {
             .and_then(|cycle| Timing::looping(&cycle.period, &step, self.step.is_none()));
         let followed = cycle.filter(|_| self.follows());
         Run {
-            universe: Universe::with_limits(start.clone(), self.limits),
+            universe: Universe::with_context(start.clone(), self.context.clone()),
             start,
             loops: looping.is_some(),
             timing: looping.unwrap_or_else(|| Timing::steady(self.frames, &step)),
@@ -192,12 +174,7 @@ impl FilmOptions {
     }
 
     /// The viewport that holds the cells of every frame, or those of them that lie in `near`.
-    fn viewport(
-        &self,
-        run: &mut Run,
-        near: Option<&Rect>,
-        on_progress: OnProgress,
-    ) -> Result<Viewport> {
+    fn viewport(&self, run: &mut Run, near: Option<&Rect>) -> Result<Viewport> {
         let (hexagonal, period) = (self.framing.is_hexagonal(run.start.rule()), run.period.clone());
         let mut all: Option<Area> = None;
         let measure = |universe: &mut Universe, camera: Point| {
@@ -217,21 +194,24 @@ impl FilmOptions {
             Ok(())
         };
         if self.framing.window.is_none() {
-            run.each_frame(on_progress, measure)?;
+            run.each_frame(measure)?;
         }
         self.framing.around_area(all, hexagonal)
     }
 
     fn film(&self, mut run: Run, viewport: Viewport) -> Result<Film> {
-        let (needed, limit) = (Animation::<Vec<u8>>::bytes(&viewport), self.limits.max_memory());
+        let (needed, limit) =
+            (Animation::<Vec<u8>>::bytes(&viewport), self.context.limits.max_memory());
         let counted = needed.saturating_sub(SMALL_FRAME);
         if counted >= limit {
             return Err(Error::Memory { needed, limit });
         }
         // The memo has not left room for frames, so it starts again if they take much.
         if counted > limit / 64 {
-            run.universe =
-                Universe::with_limits(run.start.clone(), self.limits.memory(limit - counted));
+            run.universe = Universe::with_context(
+                run.start.clone(),
+                self.context.clone().with_memory(limit - counted),
+            );
         }
         let fps = self.fps.unwrap_or((2 * run.timing.frames).clamp(3, 20));
         Ok(Film { run, viewport, style: self.style.clone(), delay: Duration::from_secs(1) / fps })
@@ -264,26 +244,26 @@ impl Film {
         self.run.start.generation()
     }
 
-    /// Writes the film as a GIF, a frame at a time.
-    pub fn write_gif(&mut self, out: impl Write) -> Result<()> {
-        self.write_gif_with(out, |_| Control::Continue)
+    /// As [`Universe::set_context`], for writing the film.
+    pub fn set_context(&mut self, context: Context) {
+        self.run.universe.set_context(context);
     }
 
-    /// Like [`write_gif`](Self::write_gif), with `on_progress` as in [`FilmOptions::plan_with`].
-    pub fn write_gif_with(
-        &mut self,
-        out: impl Write,
-        mut on_progress: impl FnMut(f64) -> Control,
-    ) -> Result<()> {
+    /// Writes the film as a GIF, a frame at a time.
+    pub fn write_gif(&mut self, out: impl Write) -> Result<()> {
         let Self { run, viewport, style, delay } = self;
-        let first = Painter::new(&run.start).paint(viewport, style);
+        let context = run.universe.context().clone();
+        let paint = |pattern: &Pattern, viewport: &Viewport| {
+            Painter::with_context(pattern, context.clone())?.try_paint(viewport, style)
+        };
+        let first = paint(&run.start, viewport)?;
         let mut animation = Animation::new(out, &first, *delay)?;
         drop(first);
         let (start, period) = (run.start.generation().clone(), run.period.clone());
-        run.each_frame(&mut on_progress, |universe, camera| {
+        run.each_frame(|universe, camera| {
             if *universe.generation() != start {
                 let viewport = viewport.shifted(camera.x, camera.y, period.clone());
-                animation.push(&Painter::new(&universe.pattern()?).paint(&viewport, style))?;
+                animation.push(&paint(&universe.pattern()?, &viewport)?)?;
             }
             Ok(())
         })?;
@@ -306,14 +286,16 @@ impl Run {
     /// Shows `visit` each frame, and how far the camera has moved by then, times the period.
     fn each_frame(
         &mut self,
-        on_progress: OnProgress,
         mut visit: impl FnMut(&mut Universe, Point) -> Result<()>,
     ) -> Result<()> {
         self.universe.load(self.start.clone());
         for frame in 0..self.timing.frames {
-            let done = f64::from(frame) / f64::from(self.timing.frames);
+            self.universe.context().set_progress(|progress| {
+                progress.done = frame.into();
+                progress.total = self.timing.frames.into();
+            });
             let elapsed = self.timing.elapsed(frame);
-            self.advance_to(&elapsed, &mut || on_progress(done))?;
+            self.advance_to(&elapsed)?;
             let (Point { x, y }, elapsed) = (&self.movement, BigInt::from(elapsed));
             visit(&mut self.universe, Point::new(x * &elapsed, y * &elapsed))?;
         }
@@ -322,40 +304,30 @@ impl Run {
 
     /// Moves the start on by whole loops until the camera sees the same in `cells` after one more,
     /// and says whether that happened.
-    fn skip_until_repeating(&mut self, cells: &Rect, on_progress: OnProgress) -> Result<bool> {
+    fn skip_until_repeating(&mut self, cells: &Rect) -> Result<bool> {
         let length = self.timing.elapsed(self.timing.frames);
         let limit = (&cells.width + &cells.height) * SLOWEST_OUTPUT + &length;
         let mut skip = length.clone();
         loop {
-            if self.after(&length, on_progress)?.crop(cells)? == self.start.crop(cells)? {
+            if self.after(&length)?.crop(cells)? == self.start.crop(cells)? {
                 return Ok(true);
             } else if skip > limit {
                 return Ok(false);
             }
-            self.start = self.after(&skip, on_progress)?;
+            self.start = self.after(&skip)?;
             skip <<= 1u8;
         }
     }
 
     /// The pattern whole periods after the start, moved back by as much as the camera has moved.
-    fn after(&mut self, elapsed: &BigUint, on_progress: OnProgress) -> Result<Pattern> {
+    fn after(&mut self, elapsed: &BigUint) -> Result<Pattern> {
         self.universe.load(self.start.clone());
-        self.advance_to(elapsed, &mut || on_progress(0.0))?;
+        self.advance_to(elapsed)?;
         let back = -BigInt::from(elapsed / &self.period);
         Ok(self.universe.pattern()?.shifted(&self.movement.x * &back, &self.movement.y * &back))
     }
 
-    fn advance_to(&mut self, elapsed: &BigUint, report: &mut dyn FnMut() -> Control) -> Result<()> {
-        // An advance too short to report must still be stoppable.
-        if report() == Control::Stop {
-            return Err(Error::Cancelled);
-        }
-        let count = self.start.generation() + elapsed - self.universe.generation();
-        self.universe.advance_with(count, |_| stop_or_continue(report()))
+    fn advance_to(&mut self, elapsed: &BigUint) -> Result<()> {
+        self.universe.advance(self.start.generation() + elapsed - self.universe.generation())
     }
-}
-
-/// A pause would leave a frame at the wrong generation.
-fn stop_or_continue(control: Control) -> Control {
-    if control == Control::Stop { control } else { Control::Continue }
 }

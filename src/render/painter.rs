@@ -9,6 +9,7 @@ use super::style::Style;
 use super::summary::Summaries;
 use super::viewport::Viewport;
 use super::{png, svg};
+use crate::context::Context;
 use crate::error::Result;
 use crate::pattern::Pattern;
 
@@ -19,12 +20,19 @@ use crate::pattern::Pattern;
 pub struct Painter {
     pattern: Pattern,
     summaries: Summaries,
+    context: Context,
 }
 
 impl Painter {
     /// Prepares to draw `pattern`.
     pub fn new(pattern: &Pattern) -> Self {
-        Self { pattern: pattern.clone(), summaries: Summaries::of(&pattern.tree) }
+        Self::with_context(pattern, Context::default()).expect("nothing stops the default context")
+    }
+
+    /// Like [`new`](Self::new), but this call and the writing of a PNG or SVG stop for `context`.
+    pub fn with_context(pattern: &Pattern, context: Context) -> Result<Self> {
+        let summaries = Summaries::of(&pattern.tree, &context)?;
+        Ok(Self { pattern: pattern.clone(), summaries, context })
     }
 
     /// The pattern that it draws.
@@ -38,21 +46,32 @@ impl Painter {
     /// faintest shade stands out. From 32 cells a pixel on, a cell close to a pixel's edge may
     /// count for the pixel next to it.
     pub fn paint(&self, viewport: &Viewport, style: &Style) -> Image {
-        self.strips(viewport, style).whole()
+        let image = self.strips(viewport, style, &Context::default()).and_then(|all| all.whole());
+        image.expect("nothing stops the default context")
+    }
+
+    /// Like [`paint`](Self::paint), but stops for the painter's context.
+    pub fn try_paint(&self, viewport: &Viewport, style: &Style) -> Result<Image> {
+        self.strips(viewport, style, &self.context)?.whole()
     }
 
     /// Writes what [`paint`](Self::paint) would draw as a PNG, in a few megabytes however large it is.
     pub fn write_png(&self, viewport: &Viewport, style: &Style, out: impl Write) -> Result<()> {
-        png::write(self.strips(viewport, style).iter(), out)
+        png::write(self.strips(viewport, style, &self.context)?.iter(), &self.context, out)
     }
 
     /// Like [`write_png`](Self::write_png), for an SVG.
     pub fn write_svg(&self, viewport: &Viewport, style: &Style, out: impl Write) -> Result<()> {
-        svg::write(self.strips(viewport, style).iter(), out)
+        svg::write(self.strips(viewport, style, &self.context)?.iter(), out)
     }
 
-    fn strips<'a>(&'a self, viewport: &'a Viewport, style: &Style) -> Strips<'a> {
-        Strips::new(&self.pattern, &self.summaries, viewport, style)
+    fn strips<'a>(
+        &'a self,
+        viewport: &'a Viewport,
+        style: &Style,
+        context: &'a Context,
+    ) -> Result<Strips<'a>> {
+        Strips::new(&self.pattern, &self.summaries, viewport, style, context)
     }
 }
 

@@ -6,6 +6,7 @@ use std::io::Write;
 use png::{BitDepth, ColorType, DeflateCompression, Encoder, EncodingError, Filter};
 
 use super::image::{Image, Scanner};
+use crate::context::Context;
 use crate::error::{Error, Result};
 
 impl Image {
@@ -14,14 +15,18 @@ impl Image {
     /// # Errors
     /// [`Error::Io`] if writing fails.
     pub fn write_png(&self, out: impl Write) -> Result<()> {
-        write([self].into_iter(), out)
+        write([Ok(self)].into_iter(), &Context::default(), out)
     }
 }
 
 /// Writes the picture that `strips` make from the top down.
-pub fn write(strips: impl Iterator<Item: Borrow<Image>>, out: impl Write) -> Result<()> {
-    let mut strips = strips.peekable();
-    let Some(first) = strips.peek().map(Borrow::<Image>::borrow) else { return Ok(()) };
+pub fn write(
+    mut strips: impl Iterator<Item = Result<impl Borrow<Image>>>,
+    context: &Context,
+    out: impl Write,
+) -> Result<()> {
+    let Some(top) = strips.next().transpose()? else { return Ok(()) };
+    let first: &Image = top.borrow();
     let mut encoder = Encoder::new(out, first.width(), first.height());
     encoder.set_color(ColorType::Indexed);
     encoder.set_depth(BitDepth::Eight);
@@ -31,10 +36,14 @@ pub fn write(strips: impl Iterator<Item: Borrow<Image>>, out: impl Write) -> Res
     encoder.set_filter(if first.tiling.shape.side > 1 { Filter::Up } else { Filter::NoFilter });
     let mut file = encoder.write_header().map_err(failure)?;
     let mut pixels = file.stream_writer_with_size(1 << 16).map_err(failure)?;
-    for strip in strips {
+    for strip in [Ok(top)].into_iter().chain(strips) {
+        let strip = strip?;
         let strip: &Image = strip.borrow();
         let mut scanner = Scanner::new(strip);
-        strip.tiling.pixel_rows(&strip.rows).try_for_each(|y| pixels.write_all(scanner.row(y)))?;
+        for y in strip.tiling.pixel_rows(&strip.rows) {
+            context.tick()?;
+            pixels.write_all(scanner.row(y))?;
+        }
     }
     pixels.finish().map_err(failure)?;
     file.finish().map_err(failure)

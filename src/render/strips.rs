@@ -16,6 +16,8 @@ use super::specks;
 use super::style::Style;
 use super::summary::Summaries;
 use super::viewport::Viewport;
+use crate::context::Context;
+use crate::error::Result;
 use crate::geometry::Point;
 use crate::pattern::Pattern;
 
@@ -32,6 +34,7 @@ const STRIP_TILES: usize = 1 << 19;
 pub struct Strips<'a> {
     pattern: &'a Pattern,
     summaries: &'a Summaries,
+    context: &'a Context,
     /// The first cell of the first tile.
     corner: Point,
     /// The side of a tile in cells.
@@ -48,7 +51,8 @@ impl<'a> Strips<'a> {
         summaries: &'a Summaries,
         viewport: &'a Viewport,
         style: &Style,
-    ) -> Self {
+        context: &'a Context,
+    ) -> Result<Self> {
         let ((corner, tiling), tile) = (viewport.tiling(), &viewport.scale.cells);
         let shaded = tile.bits() > 1;
         let blank = Image {
@@ -68,28 +72,28 @@ impl<'a> Strips<'a> {
         };
         let marks_specks = shaded && style.mark_specks;
         let mut strips =
-            Self { pattern, summaries, corner, tile, exposure: None, marks_specks, blank };
+            Self { pattern, summaries, context, corner, tile, exposure: None, marks_specks, blank };
         if shaded {
             let mut histogram = Histogram::default();
-            strips.sample(strips.blank.rows.clone(), |_, weights| histogram.add(weights));
+            strips.sample(strips.blank.rows.clone(), |_, weights| histogram.add(weights))?;
             strips.exposure = Some(Exposure::of(&histogram, strips.blank.palette.shades));
         }
-        strips
+        Ok(strips)
     }
 
     /// The whole picture.
-    pub fn whole(&self) -> Image {
+    pub fn whole(&self) -> Result<Image> {
         self.paint(self.blank.rows.clone())
     }
 
     /// The picture from the top down.
-    pub fn iter(&self) -> impl Iterator<Item = Image> {
+    pub fn iter(&self) -> impl Iterator<Item = Result<Image>> {
         let end = self.blank.rows.end;
         let height = (STRIP_TILES / self.blank.tiling.columns()).next_multiple_of(specks::BLOCK);
         (0..end).step_by(height).map(move |top| self.paint(top..end.min(top + height)))
     }
 
-    fn paint(&self, rows: Range<usize>) -> Image {
+    fn paint(&self, rows: Range<usize>) -> Result<Image> {
         let Image { tiling, palette, .. } = &self.blank;
         // The tips of hexagons leave pixels to the row above.
         let spare = if self.marks_specks { specks::REACH } else { 1 };
@@ -101,16 +105,16 @@ impl<'a> Strips<'a> {
                 (0, _) => BACKGROUND,
                 (&state, &weight) => palette.index(state, exposure.shade(weight)),
             })),
-        });
+        })?;
         if self.marks_specks {
             specks::mark(&mut tiles, tiling.columns(), palette);
         }
         self.shade_outside_grid(&mut tiles, painted.clone());
-        Image { rows, tiles, first_row: painted.start, ..self.blank.clone() }
+        Ok(Image { rows, tiles, first_row: painted.start, ..self.blank.clone() })
     }
 
     /// Shows `visit` the states and the weights, if there are any, of each of `rows`.
-    fn sample(&self, rows: Range<usize>, mut visit: impl FnMut(&[u8], &[f32])) {
+    fn sample(&self, rows: Range<usize>, mut visit: impl FnMut(&[u8], &[f32])) -> Result<()> {
         let (shape, columns) = (self.blank.tiling.shape, self.blank.tiling.columns());
         let height = (SAMPLE_TILES / columns).clamp(1, SAMPLE_ROWS);
         let axis = |corner: &BigInt, tiles: &Range<usize>| Axis {
@@ -118,6 +122,7 @@ impl<'a> Strips<'a> {
             tiles: tiles.len(),
         };
         for top in rows.clone().step_by(height) {
+            self.context.poll()?;
             let down = top..rows.end.min(top + height);
             let across = shape.first_column(top)..shape.first_column(down.end - 1) + columns;
             let axes = [axis(&self.corner.x, &across), axis(&self.corner.y, &down)];
@@ -129,6 +134,7 @@ impl<'a> Strips<'a> {
                 visit(&states[stored.clone()], weights.get(stored).unwrap_or_default());
             }
         }
+        Ok(())
     }
 
     fn shade_outside_grid(&self, tiles: &mut [u8], rows: Range<usize>) {

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use crate::context::Context;
+use crate::error::Result;
 use crate::tree::{LEAF_SIDE, Level, NodeId, Plane, Tree};
 
 /// The positions along a node's side that an [`Extent`] tells apart.
@@ -60,13 +62,13 @@ struct LevelSummary {
 }
 
 impl Summaries {
-    pub fn of(tree: &Tree) -> Self {
+    pub fn of(tree: &Tree, context: &Context) -> Result<Self> {
         let mut levels = Vec::new();
-        let mut below =
-            LevelSummary { nodes: tree.nodes.leaves().map(of_leaf).collect(), divisor: 1.0 };
+        let nodes = collect(tree.nodes.leaves().map(of_leaf), context)?;
+        let mut below = LevelSummary { nodes, divisor: 1.0 };
         for level in Level::LEAF.up().0..=tree.level.0 {
             let quads = tree.nodes.quads(Level(level)).iter();
-            let mut nodes: Vec<_> = quads.map(|quad| of_children(quad, &below.nodes)).collect();
+            let mut nodes = collect(quads.map(|quad| of_children(quad, &below.nodes)), context)?;
             let divisor = nodes.iter().map(|node| node.weight).fold(1.0, f32::max);
             for node in &mut nodes[1..] {
                 node.weight = (node.weight / divisor).max(LIGHTEST);
@@ -74,7 +76,7 @@ impl Summaries {
             levels.push(std::mem::replace(&mut below, LevelSummary { nodes, divisor }));
         }
         levels.push(below);
-        Self { levels }
+        Ok(Self { levels })
     }
 
     pub fn get(&self, level: Level, id: NodeId) -> &Summary {
@@ -89,6 +91,15 @@ impl Summaries {
     fn level(&self, level: Level) -> &LevelSummary {
         &self.levels[(level.0 - Level::LEAF.0) as usize]
     }
+}
+
+fn collect(summaries: impl Iterator<Item = Summary>, context: &Context) -> Result<Vec<Summary>> {
+    let mut all = Vec::with_capacity(summaries.size_hint().0);
+    for summary in summaries {
+        context.tick()?;
+        all.push(summary);
+    }
+    Ok(all)
 }
 
 /// The cells of a leaf that are not in state 0.

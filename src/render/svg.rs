@@ -21,21 +21,26 @@ impl Image {
     /// # Errors
     /// [`Error::Io`](crate::Error::Io) if writing fails.
     pub fn write_svg(&self, out: impl Write) -> Result<()> {
-        write([self].into_iter(), out)
+        write([Ok(self)].into_iter(), out)
     }
 }
 
 /// Writes the picture that `strips` make from the top down.
-pub fn write(strips: impl Iterator<Item: Borrow<Image>>, out: impl Write) -> Result<()> {
-    let (mut strips, mut out) = (strips.peekable(), BufWriter::new(out));
-    let Some(first) = strips.peek().map(Borrow::<Image>::borrow) else { return Ok(()) };
+pub fn write(
+    mut strips: impl Iterator<Item = Result<impl Borrow<Image>>>,
+    out: impl Write,
+) -> Result<()> {
+    let mut out = BufWriter::new(out);
+    let Some(top) = strips.next().transpose()? else { return Ok(()) };
+    let first: &Image = top.borrow();
     write_head(first, &mut out)?;
     let (tiling, palette, grid) = (first.tiling.clone(), first.palette.clone(), first.grid);
     let Shape { hexagonal, side } = tiling.shape;
     writeln!(out, r#"<g transform="scale({})">"#, if hexagonal { 1 } else { side })?;
     let mut paths = vec![String::new(); palette.colors.len()];
     let longest = LONGEST_PATH.min(ALL_PATHS / paths.len());
-    for strip in strips {
+    for strip in [Ok(top)].into_iter().chain(strips) {
+        let strip = strip?;
         let strip: &Image = strip.borrow();
         for row in strip.rows.clone() {
             let mut column = 0;

@@ -9,7 +9,7 @@ use super::result::SearchResult;
 use crate::error::{Error, Result, printable};
 use crate::host::clock::Instant;
 use crate::host::file::{self, OutputFile};
-use crate::universe::{Checkpoint, Control};
+use crate::universe::Checkpoint;
 
 /// Searches by way of a file, so that the same call resumes after a stop or a crash.
 ///
@@ -72,7 +72,7 @@ impl SearchCheckpoint {
     pub fn search(&mut self, options: &SearchOptions) -> Result<SearchResult> {
         options.check_has_end()?;
         let mut result = self.load(options)?;
-        self.resume(options, &mut result, |_| Control::Continue, drop)?;
+        self.resume(options, &mut result, |_| {}, drop)?;
         Ok(result)
     }
 
@@ -107,7 +107,7 @@ impl SearchCheckpoint {
         &mut self,
         options: &SearchOptions,
         result: &mut SearchResult,
-        mut watch: impl FnMut(&SearchProgress) -> Control,
+        mut on_progress: impl FnMut(&SearchProgress),
         mut on_unsaved: impl FnMut(Error),
     ) -> Result<()> {
         // The result of another search must not replace the file.
@@ -118,7 +118,7 @@ impl SearchCheckpoint {
                 self.save(progress.result).unwrap_or_else(&mut on_unsaved);
                 last_attempt = Instant::now();
             }
-            watch(progress)
+            on_progress(progress);
         });
         self.save(result).unwrap_or_else(on_unsaved);
         outcome
@@ -126,7 +126,7 @@ impl SearchCheckpoint {
 
     fn read(&mut self, options: &SearchOptions) -> Result<SearchResult> {
         let file = file::open(self.file.path())?;
-        let mut result = SearchResult::read_as_stored(file, options.limits.max_memory())?;
+        let mut result = SearchResult::read_as_stored(file, options.context.limits.max_memory())?;
         result.upgrade(&options.rule);
         if let Some(restarted) = result.restarted(&options.rule) {
             options.check(&restarted)?;

@@ -12,7 +12,7 @@ use num_integer::Integer;
 use super::ash::{Ash, Proof};
 use super::fold::Fold;
 use super::gliders::{self, Gliders};
-use super::job::Job;
+use super::plan::Plan;
 use super::symmetry::{self, Strip};
 use super::tally::{Ending, Tally};
 use crate::error::Result;
@@ -83,8 +83,8 @@ impl Soup {
 }
 
 /// One thread's stepper, with all the memory that soups need.
-pub struct FastPath<'a> {
-    job: &'a Job,
+pub struct FastPath {
+    plan: Plan,
     kernel: Kernel,
     mirrors_soups: bool,
     fold: Option<Fold>,
@@ -96,20 +96,20 @@ pub struct FastPath<'a> {
     strips: Vec<Strip>,
 }
 
-impl<'a> FastPath<'a> {
+impl FastPath {
     /// `None` if the rule has a bounded grid, or the direct stepper does not run it.
-    pub fn new(job: &'a Job) -> Option<Self> {
-        let kernel = Kernel::new(&job.rule.program()).filter(|_| job.rule.grid().is_none())?;
-        let rotation = job.symmetry.rotation();
+    pub fn new(plan: &Plan) -> Option<Self> {
+        let kernel = Kernel::new(&plan.rule.program()).filter(|_| plan.rule.grid().is_none())?;
+        let rotation = plan.symmetry.rotation();
         Some(Self {
-            job,
-            mirrors_soups: symmetry::is_mirrored(&job.rule),
+            plan: plan.clone(),
+            mirrors_soups: symmetry::is_mirrored(&plan.rule),
             fold: rotation.map(|rotation| Fold::new(rotation, MARGIN)),
-            gliders: Gliders::new(&job.rule),
-            ash: Ash::new(job.rule.clone(), kernel.clone()),
+            gliders: Gliders::new(&plan.rule),
+            ash: Ash::new(plan.rule.clone(), kernel.clone()),
             spare: Tiles::new(kernel.clone()),
             kernel,
-            seed: job.root.clone(),
+            seed: plan.root.clone(),
             strips: Vec::new(),
         })
     }
@@ -139,7 +139,7 @@ impl<'a> FastPath<'a> {
             soups.push(soup);
         }
         loop {
-            self.job.poll()?;
+            self.plan.tick()?;
             let work = match &mut soups[..] {
                 [] => return Ok(()),
                 [only] => [only.tiles.step_alone(STRIDE as usize, false), 0],
@@ -165,10 +165,10 @@ impl<'a> FastPath<'a> {
 
     /// Starts the soup with this `number` in the memory of `soup`.
     fn load(&mut self, soup: &mut Soup, number: u64) {
-        self.ash.islands.keep_within(MAX_CACHE.min(self.job.memory() / 8) as usize);
-        self.seed.truncate(self.job.root.len());
+        self.ash.islands.keep_within(MAX_CACHE.min(self.plan.memory() / 8) as usize);
+        self.seed.truncate(self.plan.root.len());
         _ = write!(self.seed, "{number}");
-        self.job.symmetry.lay_out(self.seed.as_bytes(), self.mirrors_soups, &mut self.strips);
+        self.plan.symmetry.lay_out(self.seed.as_bytes(), self.mirrors_soups, &mut self.strips);
         (soup.number, soup.is_folded) = (number, self.fold.is_some());
         (soup.generation, soup.work, soup.looks, soup.failures, soup.escaped) = Default::default();
         soup.populations.clear();
@@ -186,7 +186,7 @@ impl<'a> FastPath<'a> {
 
     /// What has become of `soup`, unless it should run on.
     fn outcome(&mut self, soup: &mut Soup, tally: &mut Tally) -> Result<Option<Outcome>> {
-        self.job.check_room(2 * soup.tiles.bytes())?;
+        self.plan.check_room(2 * soup.tiles.bytes())?;
         if let Some(ending) = self.kernel.cpu().widened(
             #[inline(always)]
             || self.look(soup, tally),
@@ -197,8 +197,8 @@ impl<'a> FastPath<'a> {
             return Ok(None);
         }
         self.unfold(soup);
-        let like = Pattern::new(self.job.rule.clone()).with_generation(soup.generation)?;
-        let state = Pattern { tree: soup.tiles.to_tree(self.job.memory())?, ..like };
+        let like = Pattern::new(self.plan.rule.clone()).with_generation(soup.generation)?;
+        let state = Pattern { tree: soup.tiles.to_tree(self.plan.memory())?, ..like };
         Ok(Some(Outcome::Unsettled { state, escaped_cells: gliders::CELLS * soup.escaped }))
     }
 

@@ -7,7 +7,7 @@
 use num_traits::ToPrimitive;
 
 use super::codes;
-use super::job::Job;
+use super::plan::Plan;
 use crate::analysis::CensusEntry;
 use crate::analysis::cells::{self, Cell};
 use crate::analysis::envelope::Extent;
@@ -47,33 +47,31 @@ pub struct Remains {
 
 /// Whether the soup numbered `soup` fills the plane, given a `state` that it reaches. Such a soup is
 /// not worth taking apart.
-pub fn explodes(job: &Job, state: &Pattern, soup: u64) -> Result<bool> {
+pub fn explodes(plan: &Plan, state: &Pattern, soup: u64) -> Result<bool> {
     if state.population() < CROWD.into() || *state.generation() >= OLD.into() {
         return Ok(false);
     }
-    let mut universe = Universe::with_limits(job.soup(soup)?, job.limits());
-    Ok(Samples::of(job, &mut universe)?.are_explosive())
+    let mut universe = Universe::with_context(plan.soup(soup)?, plan.context());
+    Ok(Samples::of(plan, &mut universe)?.are_explosive())
 }
 
 /// The remains of the soup numbered `soup`, given a `state` that it reaches.
-pub fn remains(job: &Job, state: &Pattern, soup: u64) -> Result<Remains> {
-    if job.rule.grid().is_some_and(|grid| grid.width > 0 && grid.height > 0) {
+pub fn remains(plan: &Plan, state: &Pattern, soup: u64) -> Result<Remains> {
+    if plan.rule.grid().is_some_and(|grid| grid.width > 0 && grid.height > 0) {
         return Ok(Remains::default());
     }
-    let state = aged(job, state.clone())?;
-    let split = match cells::list(&state, MAX_CELLS).filter(|_| job.rule.grid().is_none()) {
-        Some(cells) => {
-            job.identify(WORK).split_partly(&state, MAX_PERIOD, |_| job.control())?.zip(Some(cells))
-        }
+    let state = aged(plan, state.clone())?;
+    let split = match cells::list(&state, MAX_CELLS).filter(|_| plan.rule.grid().is_none()) {
+        Some(cells) => plan.identify(WORK).split_partly(&state, MAX_PERIOD)?.zip(Some(cells)),
         None => None,
     };
     let mut remains = Remains::default();
     if let Some(((census, loose), cells)) = split {
         remains.census = census;
-        for part in parts(&cells, &loose, cells::reach(&job.rule)) {
+        for part in parts(&cells, &loose, cells::reach(&plan.rule)) {
             // Against the size of a large part, its growth would not show.
             if part.len() as u64 <= CROWD {
-                remains.growing.extend(code(job, cells::pattern(&part, &state)?)?);
+                remains.growing.extend(code(plan, cells::pattern(&part, &state)?)?);
             }
             if remains.growing.last().is_some_and(|code| code.starts_with("zz_")) {
                 break;
@@ -81,18 +79,18 @@ pub fn remains(job: &Job, state: &Pattern, soup: u64) -> Result<Remains> {
         }
     }
     if remains.growing.is_empty() {
-        remains.growing.extend(code(job, job.soup(soup)?)?);
+        remains.growing.extend(code(plan, plan.soup(soup)?)?);
     }
     Ok(remains)
 }
 
 /// `state` when it is [`OLD`] or has a [`CROWD`] of cells.
-fn aged(job: &Job, state: Pattern) -> Result<Pattern> {
-    let mut universe = Universe::with_limits(state, job.limits());
+fn aged(plan: &Plan, state: Pattern) -> Result<Pattern> {
+    let mut universe = Universe::with_context(state, plan.context());
     while let Some(age) = universe.generation().to_u64().filter(|&age| age < OLD)
         && universe.population()? < CROWD.into()
     {
-        universe.advance_with(age.max(2), |_| job.control())?;
+        universe.advance(age.max(2))?;
     }
     universe.into_pattern()
 }
@@ -113,9 +111,9 @@ fn parts(cells: &[Cell], loose: &[Cell], reach: i64) -> impl Iterator<Item = Vec
 }
 
 /// The code of `part`, if it grows.
-fn code(job: &Job, part: Pattern) -> Result<Option<String>> {
-    let mut universe = Universe::with_limits(part, job.limits());
-    let samples = Samples::of(job, &mut universe)?;
+fn code(plan: &Plan, part: Pattern) -> Result<Option<String>> {
+    let mut universe = Universe::with_context(part, plan.context());
+    let samples = Samples::of(plan, &mut universe)?;
     if samples.gain() < 1.1 {
         return Ok(None);
     }
@@ -125,7 +123,7 @@ fn code(job: &Job, part: Pattern) -> Result<Option<String>> {
     let mut populations = Vec::new();
     for bound in PERIOD_BOUNDS.into_iter().filter(|_| samples.rise_steadily()) {
         while populations.len() < 3 * bound {
-            populations.push(job.sample(&mut universe, 1)?);
+            populations.push(plan.sample(&mut universe, 1)?);
         }
         if let Some(code) = codes::linear(&populations) {
             return Ok(Some(code));
@@ -138,12 +136,12 @@ fn code(job: &Job, part: Pattern) -> Result<Option<String>> {
 struct Samples(Vec<u64>);
 
 impl Samples {
-    fn of(job: &Job, universe: &mut Universe) -> Result<Self> {
+    fn of(plan: &Plan, universe: &mut Universe) -> Result<Self> {
         // Where light is faster, a pattern grows as much in fewer generations.
-        let stride = (STRIDE / u64::from(job.rule.range()).next_power_of_two()).max(2);
+        let stride = (STRIDE / u64::from(plan.rule.range()).next_power_of_two()).max(2);
         let (mut samples, mut sum) = (Vec::new(), 0);
         while samples.len() < 4 || (samples.len() < SAMPLES && sum < MAX_SUM) {
-            let population = job.sample(universe, stride)?;
+            let population = plan.sample(universe, stride)?;
             samples.push(population);
             sum += population;
         }

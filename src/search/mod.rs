@@ -18,7 +18,6 @@
 
 mod ash;
 mod bitmap;
-mod budget;
 mod checkpoint;
 mod codes;
 mod entries;
@@ -27,15 +26,16 @@ mod fold;
 mod gliders;
 mod growth;
 mod islands;
-mod job;
 mod json;
 mod notable;
 mod old_codes;
 mod options;
+mod plan;
 mod progress;
 mod range;
 mod read;
 mod result;
+mod shares;
 mod slow;
 mod symmetry;
 mod tally;

@@ -1,6 +1,6 @@
 //! The extra entries with which Catagolue marks a soup of Life that ends large, late or empty.
 
-use super::job::Job;
+use super::plan::Plan;
 use super::tally::Ending;
 use crate::error::Result;
 use crate::pattern::Pattern;
@@ -16,9 +16,9 @@ const MAX_PERIOD: usize = 4000;
 
 /// The extra codes of the soup numbered `soup`, which came to this `ending`.
 #[inline]
-pub fn codes(job: &Job, soup: u64, ending: Ending) -> Result<Vec<String>> {
+pub fn codes(plan: &Plan, soup: u64, ending: Ending) -> Result<Vec<String>> {
     let mut codes = Vec::new();
-    if !job.is_life {
+    if !plan.is_life {
         return Ok(codes);
     }
     if ending.population >= MEGASIZED {
@@ -26,7 +26,7 @@ pub fn codes(job: &Job, soup: u64, ending: Ending) -> Result<Vec<String>> {
     }
     let died = ending.population == 0;
     if ending.generations >= if died { MESSLESS } else { METHUSELAH } {
-        let lifespan = lifespan(job, job.soup(soup)?, ending)?;
+        let lifespan = lifespan(plan, plan.soup(soup)?, ending)?;
         if lifespan >= METHUSELAH {
             codes.push(format!("methuselah_{}k", lifespan / 1000));
         }
@@ -38,11 +38,11 @@ pub fn codes(job: &Job, soup: u64, ending: Ending) -> Result<Vec<String>> {
 }
 
 /// The first generation from which the population of `soup` is periodic.
-fn lifespan(job: &Job, soup: Pattern, ending: Ending) -> Result<u64> {
+fn lifespan(plan: &Plan, soup: Pattern, ending: Ending) -> Result<u64> {
     let longest = if ending.population == 0 { 1 } else { MAX_PERIOD };
-    let mut universe = Universe::with_limits(soup, job.limits());
+    let mut universe = Universe::with_context(soup, plan.context());
     let generations = 0..ending.generations as usize + 2 * longest;
-    let populations = generations.map(|_| job.sample(&mut universe, 1));
+    let populations = generations.map(|_| plan.sample(&mut universe, 1));
     let populations = populations.collect::<Result<Vec<_>>>()?;
     let start = |period: usize| {
         let mut pairs = populations.iter().zip(&populations[period..]);
@@ -58,9 +58,10 @@ mod tests {
 
     #[test]
     fn lifespans_are_those_of_the_r_pentomino_and_diehard() {
-        let job = Job::new(Rule::life(), Default::default(), "", 1 << 30);
+        let plan =
+            Plan::new(Rule::life(), Default::default(), "", 1 << 30, &crate::Context::default());
         let of = |rle: &str, generations, population| {
-            lifespan(&job, rle.parse().unwrap(), Ending { generations, population }).unwrap()
+            lifespan(&plan, rle.parse().unwrap(), Ending { generations, population }).unwrap()
         };
         assert_eq!(of("b2o$2o$bo!", 1152, 116), 1103);
         assert_eq!(of("6bo$2o$bo3b3o!", 144, 0), 130);

@@ -8,9 +8,10 @@ use super::codes;
 use crate::analysis::cells::{self, Cell};
 use crate::analysis::census::Phases;
 use crate::analysis::period::{self, Motion};
+use crate::context::Limits;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
-use crate::universe::{Limits, Universe};
+use crate::universe::Universe;
 
 /// The release gave no apgcode to an object with more cells in all its phases.
 const MAX_CELLS: usize = 1 << 21;

@@ -2,18 +2,18 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use super::budget::Budget;
 use super::entries::Entries;
-use super::job::Job;
+use super::plan::Plan;
 use super::progress::SearchProgress;
 use super::range::SoupRange;
 use super::result::SearchResult;
+use super::shares::Shares;
 use super::symmetry::Symmetry;
 use super::threads;
+use crate::context::{Context, Limits};
 use crate::error::{Error, Result};
 use crate::host::clock::Instant;
 use crate::rule::Rule;
-use crate::universe::{Control, Limits};
 
 /// Which soups to search. The defaults are Life, `C1`, a random root, and every soup from 0 on.
 ///
@@ -30,7 +30,7 @@ pub struct SearchOptions {
     root: Option<String>,
     first: u64,
     soups: Option<u64>,
-    pub(super) limits: Limits,
+    pub(super) context: Context,
 }
 
 impl SearchOptions {
@@ -59,47 +59,44 @@ impl SearchOptions {
         Self { first, ..self }
     }
 
-    /// Ends after this many soups. Without it, only a callback ends the search.
+    /// Ends after this many soups. Without it, only the context ends the search.
     #[must_use]
     pub fn soups(self, soups: u64) -> Self {
         Self { soups: Some(soups), ..self }
     }
 
-    /// Uses these threads and this memory budget. Neither changes the result.
+    /// Keeps within the limits of `context`, which do not change the result, and stops for it. At its
+    /// time limit, or a [`Pause`](crate::Control::Pause), the search gives the soups that are done.
+    #[must_use]
+    pub fn context(self, context: Context) -> Self {
+        Self { context, ..self }
+    }
+
+    /// Short for a [`context`](Self::context) with these limits.
     #[must_use]
     pub fn limits(self, limits: Limits) -> Self {
-        Self { limits, ..self }
+        Self { context: self.context.with_limits(limits), ..self }
     }
 
     /// Runs the soups and counts what they leave.
     ///
     /// # Errors
-    /// [`Invalid`](Error::Invalid) if the number of soups is not set, or as for
+    /// [`Invalid`](Error::Invalid) if nothing could end the search, or as for
     /// [`resume`](Self::resume).
     pub fn search(&self) -> Result<SearchResult> {
         self.check_has_end()?;
-        self.search_with(|_| Control::Continue)
+        let mut result = self.start()?;
+        self.resume(&mut result, |_| {})?;
+        Ok(result)
     }
 
     pub(super) fn check_has_end(&self) -> Result<()> {
-        if self.soups.is_none() {
+        if self.soups.is_none() && !self.context.can_stop() {
             return Err(Error::Invalid(
                 "a search that cannot be stopped needs a number of soups".into(),
             ));
         }
         Ok(())
-    }
-
-    /// Like [`search`](Self::search), but calls `watch` on this thread about every 20 ms, and at
-    /// the end. [`Control::Pause`] returns the soups done so far, and [`Control::Stop`] gives
-    /// [`Error::Cancelled`].
-    pub fn search_with(
-        &self,
-        watch: impl FnMut(&SearchProgress) -> Control,
-    ) -> Result<SearchResult> {
-        let mut result = self.start()?;
-        self.resume(&mut result, watch)?;
-        Ok(result)
     }
 
     /// The result before the first soup, with a random root if none is set.
@@ -142,26 +139,28 @@ impl SearchOptions {
     }
 
     /// Searches on from `result`, which came from [`start`](Self::start) or an earlier search.
-    /// However this ends, `result` holds the soups that were finished.
+    /// However this ends, `result` holds the soups that were finished. `on_progress` is shown it on
+    /// this thread, several times a second and at the end.
     ///
     /// # Errors
-    /// As for [`check`](Self::check), [`Cancelled`](Error::Cancelled) if `watch` says to stop, and
+    /// As for [`check`](Self::check), [`Cancelled`](Error::Cancelled) if the context stops it, and
     /// [`Memory`](Error::Memory) if the result outgrows the budget, or a soup does not fit in a
     /// thread's share of what the result leaves.
     pub fn resume(
         &self,
         result: &mut SearchResult,
-        mut watch: impl FnMut(&SearchProgress) -> Control,
+        mut on_progress: impl FnMut(&SearchProgress),
     ) -> Result<()> {
         self.check(result)?;
         let end = self.soups.map_or(u64::MAX, |soups| self.first + soups);
         let range = &result.ranges[0];
-        let budget = Budget::new(self.limits, end - range.end());
-        let memory = budget.share(result.memory());
-        let job = Job::new(self.rule.clone(), self.symmetry, &range.root, memory);
+        let shares = Shares::new(self.context.limits, end - range.end());
+        let memory = shares.share(result.memory());
+        let (workers, stop) = self.context.for_workers();
+        let plan = Plan::new(self.rule.clone(), self.symmetry, &range.root, memory, &workers);
         // A table may have been renamed.
         result.rule = self.rule.to_string();
-        threads::run(&job, budget, end, result, &mut watch)
+        threads::run(&plan, &stop, &self.context, shares, end, result, &mut on_progress)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use num_traits::ToPrimitive;
 
-use super::job::Job;
+use super::plan::Plan;
 use super::tally::{Ending, Tally};
 use super::{codes, growth};
 use crate::analysis::census::Phases;
@@ -20,20 +20,20 @@ const UNEXPLAINED: &str = "PATHOLOGICAL";
 
 /// Counts what the soup numbered `soup` leaves, given a `state` that it reaches, and tells how it
 /// ended if it did.
-pub fn count(job: &Job, state: &Pattern, tally: &mut Tally, soup: u64) -> Result<Option<Ending>> {
-    if growth::explodes(job, state, soup)? {
+pub fn count(plan: &Plan, state: &Pattern, tally: &mut Tally, soup: u64) -> Result<Option<Ending>> {
+    if growth::explodes(plan, state, soup)? {
         tally.add_code(codes::EXPLOSIVE, 1, soup);
         return Ok(None);
     }
     let mut add = |census: &[CensusEntry]| {
         census.iter().for_each(|entry| tally.add_code(&entry.apgcode, entry.count, soup));
     };
-    let mut identity = identify(job, state, FIRST_WORK)?;
+    let mut identity = identify(plan, state, FIRST_WORK)?;
     let mut remains = growth::Remains::default();
     if identity.census.is_none() {
-        remains = growth::remains(job, state, soup)?;
+        remains = growth::remains(plan, state, soup)?;
         if remains.growing.is_empty() && !matches!(identity.kind, Kind::Gun | Kind::Puffer) {
-            identity = identify(job, state, SECOND_WORK)?;
+            identity = identify(plan, state, SECOND_WORK)?;
         }
     }
     let small =
@@ -64,11 +64,11 @@ fn motion(Cycle { period, dx, dy }: &Cycle) -> Option<Motion> {
 }
 
 /// Running out of memory is an error here, or else the census would depend on the budget.
-fn identify(job: &Job, state: &Pattern, work: u64) -> Result<Identity> {
-    let identity = job.identify(work).identify_with(state, |_| job.control())?;
+fn identify(plan: &Plan, state: &Pattern, work: u64) -> Result<Identity> {
+    let identity = plan.identify(work).identify(state)?;
     match &identity.outlook {
         Some(outlook) if outlook.reason == StopReason::Memory => {
-            let limit = job.memory();
+            let limit = plan.memory();
             Err(Error::Memory { needed: limit + 1, limit })
         }
         _ => Ok(identity),

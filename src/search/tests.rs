@@ -2,9 +2,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::fast::{FastPath, Outcome};
-use super::job::Job;
+use super::plan::Plan;
 use super::tally::Tally;
 use super::{Discovery, SearchOptions, SearchResult};
+use crate::testing::saying;
 use crate::{Control, Error, IdentifyOptions, Limits, Rule, RuleSearch};
 
 type Census = BTreeMap<String, u64>;
@@ -21,14 +22,20 @@ fn census(rule: &str, symmetry: &str, soup: u64) -> Census {
 
 /// Checks each of the `soups` that the fast path counts against `identify`, and returns their number.
 fn compare(rule: &str, symmetry: &str, soups: Range<u64>) -> usize {
-    let job = Job::new(rule.parse().unwrap(), symmetry.parse().unwrap(), "lifejump_a", 1 << 30);
-    let (mut fast, mut tally) = (FastPath::new(&job).unwrap(), Tally::default());
-    let identify = IdentifyOptions::default().limits(job.limits());
+    let plan = Plan::new(
+        rule.parse().unwrap(),
+        symmetry.parse().unwrap(),
+        "lifejump_a",
+        1 << 30,
+        &crate::Context::default(),
+    );
+    let (mut fast, mut tally) = (FastPath::new(&plan).unwrap(), Tally::default());
+    let identify = IdentifyOptions::default().context(plan.context());
     let mut agreed = 0;
     let check = |soup: u64, outcome: Outcome, tally: &mut Tally| {
         let counts = tally.take().counts.into_iter();
         let Outcome::Settled(ending) = outcome else { return Ok(()) };
-        let identity = identify.identify(&job.soup(soup).unwrap()).unwrap();
+        let identity = identify.identify(&plan.soup(soup).unwrap()).unwrap();
         let expected = identity.census.into_iter().flatten();
         assert_eq!(
             counts.map(|count| (count.code, count.copies)).collect::<Census>(),
@@ -110,11 +117,11 @@ fn a_result_does_not_depend_on_threads_pauses_or_ranges() {
     assert_eq!(sum, whole);
 
     let endless = SearchOptions::default().root("lifejump_a");
-    let mut paused = endless.search_with(|_| Control::Pause).unwrap();
-    let stopped = endless.resume(&mut paused, |_| Control::Stop);
+    let mut paused = endless.clone().context(saying(Control::Pause, 30)).search().unwrap();
+    let stopped = endless.context(saying(Control::Stop, 3)).resume(&mut paused, |_| {});
     assert!(matches!(stopped, Err(Error::Cancelled)));
     let longer = options(0..paused.soups() + 100);
-    longer.resume(&mut paused, |_| Control::Continue).unwrap();
+    longer.resume(&mut paused, |_| {}).unwrap();
     assert_eq!(paused, longer.search().unwrap());
 }
 
@@ -235,13 +242,12 @@ fn marks_are_not_counted() {
 #[test]
 fn a_switch_engine_gets_its_code_and_is_announced() {
     let mut news = Vec::new();
-    let result = options(30_429..30_430).search_with(|progress| {
-        news.extend_from_slice(progress.discoveries);
-        Control::Continue
-    });
+    let options = options(30_429..30_430);
+    let mut result = options.start().unwrap();
+    options.resume(&mut result, |progress| news.extend_from_slice(progress.discoveries)).unwrap();
     let code = "yl144_1_16_afb5f3db909e60548f086e22ee3353ac".into();
     assert_eq!(news, [Discovery::Rare { code, seed: "lifejump_a30429".into() }]);
-    assert_eq!(result.unwrap().unsettled(), 1);
+    assert_eq!(result.unsettled(), 1);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::fast::{FastPath, Outcome};
-use super::job::Job;
+use super::plan::Plan;
 use super::tally::{Ending, Subtotal, Tally};
 use super::{notable, slow};
 use crate::error::Result;
@@ -12,32 +12,32 @@ use crate::error::Result;
 const MAX_TALLY: u64 = 4 << 20;
 
 /// A thread's counts, and what it remembers from one run of soups to the next.
-pub struct Worker<'a> {
-    job: &'a Job,
+pub struct Worker {
+    plan: Plan,
     tally: Tally,
-    fast: Option<FastPath<'a>>,
+    fast: Option<FastPath>,
 }
 
-impl<'a> Worker<'a> {
-    pub fn new(job: &'a Job) -> Self {
-        Self { job, tally: Tally::default(), fast: FastPath::new(job) }
+impl Worker {
+    pub fn new(plan: &Plan) -> Self {
+        Self { plan: plan.clone(), tally: Tally::default(), fast: FastPath::new(plan) }
     }
 
     /// What the soups with these numbers leave.
     pub fn count(&mut self, soups: Range<u64>) -> Result<Subtotal> {
-        if self.tally.bytes() > MAX_TALLY.min(self.job.memory() / 8) {
-            *self = Self::new(self.job);
+        if self.tally.bytes() > MAX_TALLY.min(self.plan.memory() / 8) {
+            *self = Self::new(&self.plan);
         }
-        let Self { job, tally, fast } = self;
+        let Self { plan, tally, fast } = self;
         match fast {
             Some(fast) => {
-                fast.run(soups, tally, |soup, outcome, tally| finish(job, soup, outcome, tally))?
+                fast.run(soups, tally, |soup, outcome, tally| finish(plan, soup, outcome, tally))?
             }
             None => {
                 for soup in soups {
-                    job.poll()?;
-                    let outcome = Outcome::Unsettled { state: job.soup(soup)?, escaped_cells: 0 };
-                    finish(job, soup, outcome, tally)?;
+                    plan.tick()?;
+                    let outcome = Outcome::Unsettled { state: plan.soup(soup)?, escaped_cells: 0 };
+                    finish(plan, soup, outcome, tally)?;
                 }
             }
         }
@@ -46,11 +46,11 @@ impl<'a> Worker<'a> {
 }
 
 /// Counts all that the fast path has not of the soup numbered `soup`.
-fn finish(job: &Job, soup: u64, outcome: Outcome, tally: &mut Tally) -> Result<()> {
+fn finish(plan: &Plan, soup: u64, outcome: Outcome, tally: &mut Tally) -> Result<()> {
     let ending = match outcome {
         Outcome::Settled(ending) => ending,
         Outcome::Unsettled { state, escaped_cells } => {
-            let Some(ending) = slow::count(job, &state, tally, soup)? else {
+            let Some(ending) = slow::count(plan, &state, tally, soup)? else {
                 tally.never_settled();
                 return Ok(());
             };
@@ -58,6 +58,6 @@ fn finish(job: &Job, soup: u64, outcome: Outcome, tally: &mut Tally) -> Result<(
         }
     };
     tally.settled(soup, ending.generations);
-    notable::codes(job, soup, ending)?.iter().for_each(|code| tally.add_code(code, 1, soup));
+    notable::codes(plan, soup, ending)?.iter().for_each(|code| tally.add_code(code, 1, soup));
     Ok(())
 }

@@ -65,6 +65,6 @@ impl Tree {
             let (x, y) = orientation.apply(x, y);
             cells.put(&x, &y, state)?;
         }
-        cells.finish()
+        cells.finish(allowance.context.unwrap_or(&Default::default()))
     }
 }

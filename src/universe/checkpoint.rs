@@ -19,13 +19,11 @@ use num_bigint::{BigInt, BigUint};
 
 use super::state::Universe;
 use crate::checksum::Checksum;
-use crate::context::{Control, Progress};
+use crate::context::Context;
 use crate::error::{Error, Result, printable};
 use crate::format::{Format, ReadOptions, WriteOptions};
 use crate::geometry::checked_count;
-use crate::host::clock::Instant;
 use crate::host::file::{self, OutputFile};
-use crate::host::limits::Limits;
 use crate::pattern::Pattern;
 use crate::rule::RuleSearch;
 
@@ -51,12 +49,12 @@ const BEFORE_CHECKSUM: &str = ", checksum ";
 pub struct Checkpoint {
     file: OutputFile,
     interval: Duration,
-    limits: Limits,
+    context: Context,
     marks_are_optional: bool,
     saved: Option<BigUint>,
 }
 
-/// What [`Checkpoint::advance_with`] tells its caller beside its progress.
+/// What [`Checkpoint::advance_noting`] tells its caller.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum CheckpointEvent {
@@ -83,7 +81,7 @@ impl Checkpoint {
         let checkpoint = Self {
             file,
             interval: Self::DEFAULT_INTERVAL,
-            limits: Limits::default(),
+            context: Context::default(),
             marks_are_optional: false,
             saved: None,
         };
@@ -99,10 +97,10 @@ impl Checkpoint {
         Self { interval, ..self }
     }
 
-    /// Runs, reads and writes within `limits`.
+    /// Runs and reads within `context`. A save keeps within its limits, but is never stopped.
     #[must_use]
-    pub fn limits(self, limits: Limits) -> Self {
-        Self { limits, ..self }
+    pub fn context(self, context: Context) -> Self {
+        Self { context, ..self }
     }
 
     /// Whether to resume a History, Super or Investigator pattern under its base rule, if that is how
@@ -136,22 +134,20 @@ impl Checkpoint {
         pattern.with_comments(comments)
     }
 
-    /// `start` after `generations`.
+    /// `start` after `generations`. The generation reached is saved after a stop or an error too.
     ///
     /// # Errors
     /// [`Error::Invalid`] if the file is damaged, or holds anything but this job at or before its
     /// target, and any error of [`Universe::advance`].
     pub fn advance(&mut self, start: Pattern, generations: impl Into<BigInt>) -> Result<Pattern> {
-        self.advance_with(start, generations, |_| Control::Continue, drop)
+        self.advance_noting(start, generations, drop)
     }
 
-    /// Like [`advance`](Self::advance), with `on_progress` as in [`Universe::advance_with`]. The
-    /// generation reached is saved after a pause, a stop or an error too.
-    pub fn advance_with(
+    /// Like [`advance`](Self::advance), but tells `on_event` what happens to the file.
+    pub fn advance_noting(
         &mut self,
         start: Pattern,
         generations: impl Into<BigInt>,
-        mut on_progress: impl FnMut(&Progress) -> Control,
         mut on_event: impl FnMut(CheckpointEvent),
     ) -> Result<Pattern> {
         let target = start.generation() + checked_count(generations.into())?;
@@ -165,16 +161,10 @@ impl Checkpoint {
             return Ok(pattern);
         }
 
-        let mut universe = Universe::with_limits(pattern, self.limits);
+        let mut universe = Universe::with_context(pattern, self.context.clone());
         let outcome = loop {
-            let (began, mut paused) = (Instant::now(), false);
-            let outcome = universe.advance_with(&target - universe.generation(), |progress| {
-                let control = on_progress(progress);
-                paused |= control == Control::Pause;
-                let is_due = control == Control::Continue && began.elapsed() >= self.interval;
-                if is_due { Control::Pause } else { control }
-            });
-            if outcome.is_err() || paused || *universe.generation() == target {
+            let outcome = universe.advance_for(&target - universe.generation(), self.interval);
+            if outcome.is_err() || *universe.generation() == target {
                 break outcome;
             }
             if let Err(error) = universe.pattern().and_then(|now| self.save(&now, &job)) {
@@ -208,7 +198,8 @@ impl Checkpoint {
         let options = ReadOptions::default()
             .rules(RuleSearch::default().keep_history(true))
             .rule(start.rule().clone())
-            .memory(self.limits.max_memory());
+            .context(self.context.clone())
+            .memory(self.context.limits.max_memory());
         let job_without_marks =
             if self.marks_are_optional { job.without_marks(&start)? } else { None };
         drop(start);
@@ -245,7 +236,7 @@ impl Checkpoint {
             let options = WriteOptions::new(Format::Macrocell)
                 .gzip_for(self.file.path())
                 .max_bytes(u64::MAX)
-                .memory(self.limits.max_memory());
+                .memory(self.context.limits.max_memory());
             let stamped = pattern.clone().with_comments([job.comment(pattern)]);
             self.file.write(|out| options.write(&stamped, out))?;
             self.saved = Some(pattern.generation().clone());

@@ -12,7 +12,8 @@ mod plane;
 mod schedule;
 mod state;
 
-pub use crate::context::{Control, Limits, Progress};
+#[cfg(test)]
+use crate::context::{Control, Limits, Progress};
 pub use checkpoint::{Checkpoint, CheckpointEvent};
 pub(crate) use grid::Surface;
 pub use state::Universe;

@@ -10,10 +10,10 @@ use super::backend::{self, Backend, Status, Supervisor};
 use super::filled::Filled;
 use super::grid::{OnGrid, larger_engine};
 use super::plane::{self, CycleWatch};
-use crate::context::{Context, Control, CurrentContext, Limits, Progress};
+use crate::context::{Context, Control, CurrentContext, Limits};
 use crate::error::Result;
 use crate::geometry::{Rect, checked_count};
-use crate::host::clock::{Instant, Stopwatch};
+use crate::host::clock::Instant;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::rule::program::Program;
@@ -94,6 +94,7 @@ impl Universe {
     /// remembered, so the limits stay as they were.
     pub fn set_context(&mut self, context: Context) {
         self.context = context.with_limits(self.context.limits);
+        self.engine_context.set(&self.context);
     }
 
     /// The context in force.
@@ -145,45 +146,10 @@ impl Universe {
         })
     }
 
-    #[doc(hidden)]
-    pub fn advance_with(
-        &mut self,
-        generations: impl Into<BigInt>,
-        mut on_progress: impl FnMut(&Progress) -> Control,
-    ) -> Result<()> {
-        let start = self.generation().clone();
-        let mut stopwatch = Stopwatch::new(self.context.limits.tuning.clock);
-        let (mut waited, mut verdict) = (Duration::ZERO, Control::Continue);
-        let context = self.context.clone();
-        self.run(generations.into(), &mut |status: Status, done: &dyn Fn() -> BigUint| {
-            waited += stopwatch.lap();
-            if context.poll().is_err() {
-                verdict = Control::Stop;
-            }
-            if verdict != Control::Stop && waited >= Duration::from_millis(20) {
-                waited = Duration::ZERO;
-                let Status { memory, is_short_of_memory, .. } = status;
-                let generation = &start + done();
-                match on_progress(&Progress {
-                    generation,
-                    memory,
-                    is_short_of_memory,
-                    ..Progress::default()
-                }) {
-                    Control::Continue => {}
-                    said => verdict = said,
-                }
-            }
-            verdict
-        })
-    }
-
     pub(super) fn run(&mut self, count: BigInt, supervisor: &mut Supervisor) -> Result<()> {
         let count = &checked_count(count)?;
         checked_count((self.generation() + count).into())?;
-        if !self.context.is_part() {
-            self.context.set_progress(|progress| progress.generation.clone_from(self.generation()));
-        }
+        self.context.set_generation(|| self.generation().clone());
         self.context.poll()?;
         if count.is_zero() {
             return Ok(());

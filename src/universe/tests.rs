@@ -8,6 +8,34 @@ use crate::host::tuning::Method;
 use crate::testing::{RULES, cells_of, eager, pattern_of, picture, seeded, soup};
 use crate::{Error, ErrorKind, Pattern, Rect, Rule, naive};
 
+impl Universe {
+    /// Advances as `supervise` says. It is asked at every poll, and can pause as a checkpoint does.
+    pub(super) fn advance_with(
+        &mut self,
+        generations: impl Into<num_bigint::BigInt>,
+        mut supervise: impl FnMut(&Progress) -> Control,
+    ) -> crate::Result<()> {
+        let (start, context) = (self.generation().clone(), self.context().clone());
+        let mut verdict = Control::Continue;
+        self.run(generations.into(), &mut |status, done| {
+            if context.poll().is_err() {
+                verdict = Control::Stop;
+            }
+            if verdict != Control::Stop {
+                let super::backend::Status { memory, is_short_of_memory, .. } = status;
+                let generation = &start + done();
+                let progress =
+                    Progress { generation, memory, is_short_of_memory, ..Progress::default() };
+                match supervise(&progress) {
+                    Control::Continue => {}
+                    said => verdict = said,
+                }
+            }
+            verdict
+        })
+    }
+}
+
 fn glider() -> Pattern {
     picture([" o ", "  o", "ooo"])
 }

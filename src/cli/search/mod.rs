@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
 use lifejump::{
-    Checkpoint, Control, Error, RuleSearch, SearchCheckpoint, SearchOptions, SearchProgress,
-    SearchResult, Symmetry, printable,
+    Checkpoint, Error, RuleSearch, SearchCheckpoint, SearchOptions, SearchProgress, SearchResult,
+    Symmetry, printable,
 };
 
 use self::monitor::Monitor;
@@ -94,7 +94,7 @@ impl Args {
             .rule(Reader::new(&self.rules, None)?.rule().cloned().unwrap_or_default())
             .symmetry(self.symmetry.unwrap_or_default())
             .first(self.first.unwrap_or_default())
-            .limits(session.limits());
+            .context(session.context());
         if let Some(root) = &self.root {
             options = options.root(root);
         }
@@ -135,10 +135,7 @@ impl Args {
 
         let _hold = stop::hold();
         let mut monitor = Monitor::new(session, &self.rules, &result, self.soups);
-        let watch = |progress: &SearchProgress| {
-            monitor.show(progress);
-            if stop::check().is_ok() { Control::Continue } else { Control::Stop }
-        };
+        let watch = |progress: &SearchProgress| monitor.show(progress);
         let on_unsaved = |error| progress::warn_unsaved(Failure::from(error));
         let outcome = match &mut checkpoint {
             Some(checkpoint) => checkpoint.resume(&options, &mut result, watch, on_unsaved),
@@ -147,6 +144,11 @@ impl Args {
         monitor.finish(&result);
         self.print(&result, output, session)?;
 
+        // At the time limit the library gives what it has, which is not what was asked for.
+        let outcome = match outcome {
+            Ok(()) if self.soups != Some(result.soups()) => Err(lifejump::Error::Cancelled),
+            outcome => outcome,
+        };
         let Err(error) = outcome else { return Ok(()) };
         let soups = result.soups();
         let failure = failure(error, session).and(format_args!("{soups} soups are counted"));

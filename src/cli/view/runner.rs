@@ -10,7 +10,7 @@ use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::thread;
 
 use lifejump::render::Painter;
-use lifejump::{BigUint, Control, Limits, Pattern, Rect, Universe};
+use lifejump::{BigUint, Context, Control, Limits, Pattern, Rect, Universe};
 
 /// One generation, with everything about it that is too slow to work out while drawing.
 pub struct Snapshot {
@@ -43,14 +43,14 @@ pub enum News {
     Lost,
 }
 
-struct Job {
+struct Jump {
     ticket: u64,
     from: Pattern,
     count: BigUint,
 }
 
 pub struct Runner {
-    jobs: Sender<Job>,
+    jobs: Sender<Jump>,
     news: Receiver<(u64, News)>,
     /// The ticket of the job that is wanted.
     wanted: Arc<AtomicU64>,
@@ -65,12 +65,17 @@ impl Runner {
         thread::Builder::new().name("engine".into()).spawn(move || {
             let mut universe = Universe::with_limits(start, limits);
             for job in inbox {
-                let Job { ticket, .. } = job;
-                let is_wanted = || wanted.load(Ordering::Relaxed) == ticket;
-                let tell = |news| drop(outbox.send((ticket, news)));
-                if is_wanted() {
-                    tell(work(&mut universe, job, is_wanted, tell).unwrap_or_else(News::Failed));
+                let ticket = job.ticket;
+                if wanted.load(Ordering::Relaxed) != ticket {
+                    continue;
                 }
+                let (wanted, reports) = (Arc::clone(&wanted), outbox.clone());
+                universe.set_context(Context::default().observer(move |progress| {
+                    _ = reports.send((ticket, News::Passed(progress.generation.clone())));
+                    let is_wanted = wanted.load(Ordering::Relaxed) == ticket;
+                    if is_wanted { Control::Continue } else { Control::Stop }
+                }));
+                _ = outbox.send((ticket, work(&mut universe, job).unwrap_or_else(News::Failed)));
             }
         })?;
         Ok(runner)
@@ -80,7 +85,7 @@ impl Runner {
     pub fn start(&self, from: Pattern, count: BigUint) {
         let ticket = self.wanted.fetch_add(1, Ordering::Relaxed) + 1;
         // If the thread is gone, `news` says so.
-        let _ = self.jobs.send(Job { ticket, from, count });
+        let _ = self.jobs.send(Jump { ticket, from, count });
     }
 
     pub fn cancel(&self) {
@@ -108,19 +113,11 @@ impl Drop for Runner {
     }
 }
 
-fn work(
-    universe: &mut Universe,
-    job: Job,
-    is_wanted: impl Fn() -> bool,
-    tell: impl Fn(News),
-) -> lifejump::Result<News> {
+fn work(universe: &mut Universe, job: Jump) -> lifejump::Result<News> {
     // All jobs belong to one history, so equal generations have equal cells.
     if universe.generation() != job.from.generation() {
         universe.load(job.from);
     }
-    universe.advance_with(job.count, |progress| {
-        tell(News::Passed(progress.generation.clone()));
-        if is_wanted() { Control::Continue } else { Control::Stop }
-    })?;
+    universe.advance(job.count)?;
     Ok(News::Arrived(Arc::new(Snapshot::of(&universe.pattern()?))))
 }

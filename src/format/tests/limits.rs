@@ -174,6 +174,7 @@ fn reading_and_writing_can_be_cancelled() {
         ReadOptions::default().cancel_handle(handle.clone()).read(Cancelling(handle.clone()));
     assert!(matches!(read, Err(Error::Cancelled)));
     for format in [Format::Text, Format::Rle, Format::Life106] {
+        let handle = CancelHandle::default();
         let options = WriteOptions::new(format).max_bytes(u64::MAX).cancel_handle(handle.clone());
         let written = options.write(&tiled("*.*$", 20), Cancelling(handle.clone()));
         assert!(matches!(written, Err(Error::Cancelled)), "{format}");

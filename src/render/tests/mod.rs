@@ -116,7 +116,7 @@ proptest! {
         let tree = pattern_of(&cells, &rule).tree;
         let scale = Scale::cells_per_pixel(tile as u64);
         let axes = [(x, 9), (y, 7)].map(|(start, tiles)| Axis { start: start.into(), tiles });
-        let samples = sample(&tree, &Summaries::of(&tree), &axes, &scale.cells);
+        let samples = sample(&tree, &Summaries::of(&tree, &crate::Context::default()).unwrap(), &axes, &scale.cells);
         for (i, (&weight, state)) in (0..).zip(samples.weights.iter().zip(&samples.states)) {
             let inside = |at: &(i64, i64)| {
                 ((at.0 - x).div_euclid(tile), (at.1 - y).div_euclid(tile)) == (i % 9, i / 9)

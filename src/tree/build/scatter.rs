@@ -5,6 +5,7 @@ use num_bigint::BigInt;
 
 use super::LEAF_BITS;
 use super::strips::{Stack, Strip};
+use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::tree::span::Span;
@@ -80,7 +81,7 @@ impl Scatter {
     }
 
     /// The tree of the cells.
-    pub fn finish(self) -> Result<Tree> {
+    pub fn finish(self, context: &Context) -> Result<Tree> {
         let Self { near, far, leaves: cells, planes, mut stack, .. } = self;
         let near_top = near.keys().map(|key| key.0).min().map(BigInt::from);
         let near_left = near.keys().map(|key| key.1).min().map(BigInt::from);
@@ -95,6 +96,7 @@ impl Scatter {
             let (row, column) = (Span::between(&top, &y), Span::between(&left, &x));
             bytes += size_of::<(Span, Span, NodeId)>() as u64;
             bytes += row.heap_bytes() + column.heap_bytes();
+            context.tick()?;
             stack.afford(bytes)?;
             leaves.push((row, column, stack.forest.leaf(&cells[start..][..planes])?));
         }
@@ -102,6 +104,7 @@ impl Scatter {
         leaves.sort_unstable();
 
         for row in leaves.chunk_by(|a, b| a.0 == b.0) {
+            context.tick()?;
             let mut strip = Strip::default();
             for (index, (_, column, id)) in row.iter().enumerate() {
                 strip.step(column.clone(), *id);

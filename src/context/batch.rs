@@ -3,22 +3,18 @@
 //! The workers split the threads and the memory evenly. An item that does not fit in its share is
 //! tried again alone with the whole budget, so no answer depends on the number of threads.
 
-use std::collections::BTreeMap;
+use std::iter;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{PoisonError, RwLock};
-use std::time::Duration;
-use std::{iter, thread};
 
-use super::limits::Limits;
+use super::{Context, Limits};
 use crate::error::{Error, Result};
+use crate::host::parallel::ordered_map;
 
 /// A worker with less memory than this would lose more time to collection than it gains.
 const LEAST_SHARE: u64 = 64 << 20;
 
-const REPORT_EVERY: Duration = Duration::from_millis(50);
-
-/// Runs many independent jobs within one set of [`Limits`].
+/// Runs many independent jobs within one [`Context`].
 ///
 /// ```
 /// use lifejump::{Batch, Limits, Pattern, Universe};
@@ -31,114 +27,100 @@ const REPORT_EVERY: Duration = Duration::from_millis(50);
 /// assert_eq!(populations.len(), 3);
 /// # Ok::<(), lifejump::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Batch {
-    limits: Limits,
-}
-
-/// What [`Batch::run_with`] tells its caller.
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum BatchEvent<T> {
-    /// The answer for the item of this index. Answers come in the order of the items.
-    Answer(usize, T),
-    /// So many items are done, in any order. It comes about 20 times a second while no answer does.
-    Waiting(usize),
+    context: Context,
 }
 
 impl Batch {
-    /// A batch whose jobs together keep within `limits`.
-    pub fn new(limits: Limits) -> Self {
-        Self { limits }
+    /// A batch whose jobs together keep within `context`, which may be just [`Limits`]. Its observer
+    /// is told how many items are done.
+    pub fn new(context: impl Into<Context>) -> Self {
+        Self { context: context.into() }
     }
 
     /// What `job` gives for each of `items`. It must keep within the limits that it is handed, and
     /// is called a second time if [`Error::Memory`] is its error or a source of it.
     ///
     /// # Errors
-    /// [`Error::Io`] if no thread can be started.
+    /// [`Error::Io`] if a thread cannot be started, and [`Error::Cancelled`].
     pub fn run<I: Sync, T: Send, E: std::error::Error + Send + 'static>(
         &self,
         items: &[I],
         job: impl Fn(&I, Limits) -> Result<T, E> + Sync,
     ) -> Result<Vec<Result<T, E>>> {
         let mut answers = Vec::new();
-        self.run_with(items, job, |event| {
-            if let BatchEvent::Answer(_, answer) = event {
-                answers.push(answer);
-            }
+        let keep = |_: &I, answer| {
+            answers.push(answer);
             Ok(())
-        })?;
+        };
+        self.for_each(items, |item, context| job(item, context.limits), keep)?;
         Ok(answers)
     }
 
-    /// Like [`run`](Self::run), but hands each answer to `on_event` on the calling thread. If that
-    /// fails, no more jobs are begun, and its error is returned once the running ones have ended.
-    pub fn run_with<I: Sync, T: Send, E: std::error::Error + Send + 'static>(
+    /// Like [`run`](Self::run), but hands each answer to `receive`, in order and on the calling
+    /// thread. Each job gets a context, which stops when the batch's does or `receive` fails.
+    pub fn for_each<I: Sync, T: Send, E: std::error::Error + Send + 'static>(
         &self,
         items: &[I],
-        job: impl Fn(&I, Limits) -> Result<T, E> + Sync,
-        on_event: impl FnMut(BatchEvent<Result<T, E>>) -> Result<()>,
+        job: impl Fn(&I, Context) -> Result<T, E> + Sync,
+        mut receive: impl FnMut(&I, Result<T, E>) -> Result<()>,
     ) -> Result<()> {
-        let (threads, memory) = (self.limits.max_threads(), self.limits.max_memory());
+        let limits = self.context.limits;
+        let (threads, memory) = (limits.max_threads(), limits.max_memory());
         let affordable = usize::try_from(memory / LEAST_SHARE).unwrap_or(usize::MAX);
         let workers = threads.min(items.len()).min(affordable).max(1);
-        let share = self.limits.threads(threads / workers).memory(memory / workers as u64);
+        let share = limits.threads(threads / workers).memory(memory / workers as u64);
+        let (whole, stop) = self.context.for_workers();
         let budget = RwLock::new(());
         let attempt = |item| {
             if workers > 1 {
                 let _beside_others = budget.read().unwrap_or_else(PoisonError::into_inner);
-                let answer = job(item, share);
+                let answer = job(item, whole.clone().with_limits(share));
                 if !answer.as_ref().is_err_and(|error| is_out_of_memory(error)) {
                     return answer;
                 }
             }
             let _alone = budget.write().unwrap_or_else(PoisonError::into_inner);
-            job(item, self.limits)
+            job(item, whole.clone())
+        };
+        let next = AtomicUsize::new(0);
+        let answer_next = || {
+            whole.poll().ok()?;
+            let index = next.fetch_add(1, Relaxed);
+            Some((index as u64..index as u64 + 1, attempt(items.get(index)?)))
         };
 
-        let next = AtomicUsize::new(0);
-        let work = |sender: mpsc::Sender<_>| loop {
-            let index = next.fetch_add(1, Relaxed);
-            let Some(item) = items.get(index) else { break };
-            if sender.send((index, attempt(item))).is_err() {
-                break;
-            }
+        let mut received = 0;
+        let note_done = |done: usize| {
+            self.context.set_progress(|progress| {
+                progress.done = done as u64;
+                progress.total = items.len() as u64;
+            });
         };
-        thread::scope(|scope| {
-            let (sender, answers) = mpsc::channel();
-            let spawned = iter::repeat_n(sender, workers)
-                .map(|sender| thread::Builder::new().spawn_scoped(scope, || work(sender)));
-            spawned.reduce(Result::or).transpose()?;
-            report_in_order(&answers, on_event)
-        })
+        note_done(0);
+        ordered_map(
+            workers,
+            0,
+            &stop,
+            || iter::from_fn(&answer_next),
+            |answer, early| {
+                note_done(received + early + usize::from(answer.is_some()));
+                self.context.poll()?;
+                if let Some((_, answer)) = answer {
+                    receive(&items[received], answer)?;
+                    received += 1;
+                }
+                Ok(())
+            },
+        )?;
+        if received < items.len() { Err(Error::Cancelled) } else { Ok(()) }
     }
 }
 
 fn is_out_of_memory(error: &(dyn std::error::Error + 'static)) -> bool {
     iter::successors(Some(error), |error| error.source())
         .any(|error| matches!(error.downcast_ref(), Some(Error::Memory { .. })))
-}
-
-fn report_in_order<T>(
-    answers: &Receiver<(usize, T)>,
-    mut on_event: impl FnMut(BatchEvent<T>) -> Result<()>,
-) -> Result<()> {
-    let (mut early, mut next) = (BTreeMap::new(), 0);
-    loop {
-        match answers.recv_timeout(REPORT_EVERY) {
-            Ok((index, answer)) => drop(early.insert(index, answer)),
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => return Ok(()),
-        }
-        if !early.contains_key(&next) {
-            on_event(BatchEvent::Waiting(next + early.len()))?;
-        }
-        while let Some(answer) = early.remove(&next) {
-            on_event(BatchEvent::Answer(next, answer))?;
-            next += 1;
-        }
-    }
 }
 
 #[cfg(test)]

@@ -1,39 +1,41 @@
 //! What all the threads of a search are told.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use num_traits::ToPrimitive;
 
 use super::symmetry::Symmetry;
 use crate::analysis::IdentifyOptions;
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
-use crate::universe::{Control, Limits, Universe};
+use crate::universe::Universe;
 
-/// The soups to search, and the means of each thread.
-pub struct Job {
+/// The soups to search, and the means of each thread, which has a clone.
+#[derive(Clone)]
+pub struct Plan {
     pub rule: Rule,
     pub is_life: bool,
     pub symmetry: Symmetry,
     pub root: String,
     /// The bytes that one thread may fill.
-    memory: AtomicU64,
-    /// Set when the threads should give up what they are doing.
-    pub stopped: AtomicBool,
+    memory: Arc<AtomicU64>,
+    context: Context,
 }
 
-impl Job {
-    pub fn new(rule: Rule, symmetry: Symmetry, root: &str, memory: u64) -> Self {
+impl Plan {
+    pub fn new(rule: Rule, symmetry: Symmetry, root: &str, memory: u64, context: &Context) -> Self {
         let is_life = rule == Rule::life();
         Self {
             rule,
             is_life,
             symmetry,
             root: root.into(),
-            memory: memory.into(),
-            stopped: false.into(),
+            memory: Arc::new(memory.into()),
+            context: context.for_part().with_limits(context.limits.threads(1)),
         }
     }
 
@@ -51,8 +53,9 @@ impl Job {
         self.symmetry.soup(&format!("{}{number}", self.root), self.rule.clone())
     }
 
-    pub fn limits(&self) -> Limits {
-        Limits::default().threads(1).memory(self.memory())
+    /// The context for a piece of work that starts now.
+    pub fn context(&self) -> Context {
+        self.context.clone().with_memory(self.memory())
     }
 
     #[inline]
@@ -63,25 +66,19 @@ impl Job {
 
     /// Fails once the search is stopped. Any long loop calls this.
     #[inline]
-    pub fn poll(&self) -> Result<()> {
-        if self.stopped.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
-    }
-
-    /// The same for a progress callback.
-    pub fn control(&self) -> Control {
-        self.poll().map_or(Control::Stop, |()| Control::Continue)
+    pub fn tick(&self) -> Result<()> {
+        self.context.tick()
     }
 
     /// Options that identify within this much `work`.
     pub fn identify(&self, work: u64) -> IdentifyOptions {
-        IdentifyOptions::default().limits(self.limits()).max_work(work)
+        IdentifyOptions::default().context(self.context()).max_work(work)
     }
 
     /// The population of `universe`, which then advances by `stride` generations.
     pub fn sample(&self, universe: &mut Universe, stride: u64) -> Result<u64> {
-        self.poll()?;
         let population = universe.population()?.to_u64().unwrap_or(u64::MAX);
-        universe.advance_with(stride, |_| self.control())?;
+        universe.advance(stride)?;
         Ok(population)
     }
 }

@@ -1,21 +1,21 @@
 //! How a search divides its memory. The result takes what it needs, and the threads share the rest.
 
+use crate::context::Limits;
 use crate::error::{Error, Result};
-use crate::universe::Limits;
 
 /// The least memory for which another thread is started.
 const THREAD_MEMORY: u64 = 32 << 20;
 
 /// The memory and the threads of one search.
 #[derive(Clone, Copy)]
-pub struct Budget {
+pub struct Shares {
     pub threads: usize,
     total: u64,
     /// What the result must leave to the threads.
     reserve: u64,
 }
 
-impl Budget {
+impl Shares {
     /// For a search that has this many `soups` to run.
     pub fn new(limits: Limits, soups: u64) -> Self {
         let total = limits.max_memory();
