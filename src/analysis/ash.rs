@@ -76,7 +76,8 @@ pub fn of_cycle(
         return Ok(tally(codes(phases, rule).map(|code| (code, 1)), rule));
     }
     let Some(cells) = bodies::list(runner, pattern)? else { return Ok(None) };
-    match Splitter::new(pattern, motion.period).split(runner, &cells, Collisions::RuleOut)? {
+    let collisions = Collisions::RuleOut(motion.period);
+    match Splitter::new(pattern, motion.period).split(runner, &cells, collisions)? {
         Some(bodies) => of_bodies(runner, &bodies, pattern),
         None => Ok(None),
     }

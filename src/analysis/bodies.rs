@@ -46,10 +46,11 @@ impl Body {
     }
 }
 
-/// Whether bodies of different velocities must be shown never to meet.
-#[derive(Clone, Copy, PartialEq)]
+/// Whether bodies of different velocities must be shown not to meet.
+#[derive(Clone, Copy)]
 pub enum Collisions {
-    RuleOut,
+    /// For this many generations.
+    RuleOut(u64),
     Ignore,
 }
 
@@ -133,7 +134,7 @@ impl Splitter {
         Ok(Some(Body { shape, at }))
     }
 
-    /// `cells` as bodies that never meet, if such a split can be found.
+    /// `cells` as bodies that do not meet, if such a split can be found.
     pub fn split(
         &mut self,
         runner: &mut Runner,
@@ -160,10 +161,8 @@ impl Splitter {
                     pieces = merged(sets, bodies.into_iter().map(Piece::Body));
                     continue;
                 }
-                if collisions == Collisions::Ignore {
-                    return Ok(Some(bodies));
-                }
-                let colliding = envelopes.colliding(runner, 0..=i128::MAX)?;
+                let Collisions::RuleOut(generations) = collisions else { return Ok(Some(bodies)) };
+                let colliding = envelopes.colliding(runner, 0..=generations.into())?;
                 if !colliding.contains(&true) {
                     return Ok(Some(bodies));
                 }

@@ -6,6 +6,7 @@ use num_traits::{One, ToPrimitive, Zero};
 
 use super::bodies::{self, Body, Collisions, Splitter};
 use super::census::Phases;
+use super::encounters::Envelopes;
 use super::identity::{Cycle, Identity, Kind};
 use super::lifespan::{self, Moment};
 use super::period::{self, Motion};
@@ -14,25 +15,37 @@ use super::{ash, statistics};
 use crate::error::Result;
 use crate::pattern::Pattern;
 
-/// The identity of a pattern that has, by the end of its `history`, fallen apart into bodies that
-/// never meet, each with a period of at most `limit`.
-pub fn settled(runner: &mut Runner, history: &[Moment], limit: u64) -> Result<Option<Identity>> {
+/// What lies ahead of a pattern that has fallen apart into bodies.
+pub enum Prospect {
+    /// No two ever meet.
+    Settled(Box<Identity>),
+    /// Some meet, but only after the limit. Until then nothing can be proved.
+    LateCollision,
+}
+
+/// The prospect of a pattern that has, by the end of its `history`, fallen apart into bodies that
+/// each have a period of at most `limit`, and do not meet for that long.
+pub fn settled(runner: &mut Runner, history: &[Moment], limit: u64) -> Result<Option<Prospect>> {
     let Moment { time, state } = &history[history.len() - 1];
     if state.rule.grid().is_some() {
         return Ok(None);
     }
     let Some(cells) = bodies::list(runner, state)? else { return Ok(None) };
     let mut splitter = Splitter::new(state, (time / 8).max(64).min(limit));
-    let Some(bodies) = splitter.split(runner, &cells, Collisions::RuleOut)? else {
+    let Some(bodies) = splitter.split(runner, &cells, Collisions::RuleOut(limit))? else {
         return Ok(None);
     };
     drop((cells, splitter));
+    let later = i128::from(limit)..=i128::MAX;
+    if Envelopes::new(&bodies, state.rule()).colliding(runner, later)?.contains(&true) {
+        return Ok(Some(Prospect::LateCollision));
+    }
     let end = lifespan::of_bodies(runner, history, &bodies)?;
     let mut identity = of_ending(&end, common_cycle(&bodies));
     if runner.names {
         identity.census = ash::of_bodies(runner, &bodies, state)?;
     }
-    add_details(runner, &end, identity).map(Some)
+    Ok(Some(Prospect::Settled(Box::new(add_details(runner, &end, identity)?))))
 }
 
 /// The identity of a pattern whose `history` leads to `state`, which repeats by `motion`.

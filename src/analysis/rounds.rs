@@ -3,6 +3,7 @@
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
+use super::ending::Prospect;
 use super::identity::{Identity, Kind, Outlook, StopReason};
 use super::lifespan::Moment;
 use super::period::{self, Finding, Round};
@@ -70,7 +71,7 @@ impl Rounds {
         }
         let is_large = self.now().state.population() > MANY_CELLS.into();
         if !(is_large && self.samples.factor() > FAST)
-            && let Some(identity) = ending::settled(&mut self.runner, &self.history, self.limit)?
+            && let Some(identity) = self.settled()?
         {
             return Ok(identity);
         }
@@ -263,8 +264,17 @@ impl Rounds {
         }
     }
 
+    /// The answer for a pattern that has fallen apart into bodies which do not meet within the limit.
     fn settled(&mut self) -> Result<Option<Identity>> {
-        ending::settled(&mut self.runner, &self.history, self.limit)
+        match ending::settled(&mut self.runner, &self.history, self.limit)? {
+            None => Ok(None),
+            Some(Prospect::Settled(identity)) => Ok(Some(*identity)),
+            Some(Prospect::LateCollision) => {
+                // No round could find anything, so it is run on only for the outlook.
+                let exploded = self.jump(self.limit)?;
+                Ok(exploded.or_else(|| Some(self.unknown(StopReason::Generations))))
+            }
+        }
     }
 
     fn conclude(&mut self, finding: Finding) -> Result<Identity> {

@@ -69,6 +69,15 @@ fn identify_says_how_far_it_looked_when_it_cannot_decide() {
 }
 
 #[test]
+fn identify_does_not_search_while_ships_fly_to_a_collision_past_the_limit() {
+    let gliders = "x = 0, y = 0\nbo$2bo$3o100000000$100000002b3o$100000002bo$100000003bo!";
+    let object = piped("identify - --json --max-work 150000", gliders).json_lines().remove(0);
+    assert_eq!(object["outlook"]["reason"], "generations");
+    assert_eq!(object["outlook"]["generations"], "16777216");
+    assert_eq!(object["outlook"]["population"], "10");
+}
+
+#[test]
 fn identify_still_reports_when_the_time_is_up() {
     let outcome = lifejump("identify xs4_33 --json --rule B2/S --time-limit 0.2s");
     assert_eq!(outcome.status, 3);
