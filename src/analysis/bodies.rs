@@ -11,10 +11,11 @@ use hashbrown::{HashMap, HashSet};
 
 use super::cells::{self, Cell, MAX_CELLS, Sets};
 use super::encounters::Envelopes;
-use super::envelope::{self, Extent, MAX_PERIOD};
+use super::envelope::{self, MAX_PERIOD};
 use super::period::{self, Motion};
 use super::runner::Runner;
 use crate::error::Result;
+use crate::geometry::Area;
 use crate::pattern::Pattern;
 
 /// After this many shapes have failed at one reach, the rest are not worth running.
@@ -31,7 +32,7 @@ pub struct Shape {
     /// The cells, the first at the origin, or beside it if the rule tells odd places from even.
     pub cells: Vec<Cell>,
     pub motion: Motion,
-    pub envelope: Vec<Extent>,
+    pub envelope: Vec<Area>,
 }
 
 /// A periodic shape in its place.

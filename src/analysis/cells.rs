@@ -7,6 +7,7 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use crate::error::Result;
+use crate::geometry::Area;
 use crate::pattern::Pattern;
 use crate::rule::{Rule, Topology};
 use crate::tree::leaf;
@@ -200,6 +201,11 @@ impl Sets {
         }
         groups
     }
+}
+
+/// The smallest area around `cells`, if there are any.
+pub fn area(cells: &[Cell]) -> Option<Area> {
+    Area::around(cells.iter().map(|cell| Area::square([cell.x, cell.y], 1)))
 }
 
 /// A finite torus whose edges meet without a shift.

@@ -1,8 +1,7 @@
 //! Gives a periodic pattern its canonical apgcode.
 
-use super::cells::Torus;
+use super::cells::{self, Torus};
 use super::census::Phases;
-use super::envelope::Extent;
 use super::period::Motion;
 use crate::format::apgcode;
 use crate::rule::Rule;
@@ -32,8 +31,10 @@ impl Phases {
             }
             let unrolled = Torus::of(rule).map(|torus| torus.unroll(phase.clone()).0);
             let phase = unrolled.as_ref().unwrap_or(phase);
-            let Extent { low, high } = Extent::around(phase)?;
-            let (width, height) = (i128::from(high[0] - low[0]), i128::from(high[1] - low[1]));
+            let area = cells::area(phase)?;
+            let [left, top] = area.start;
+            let [right, bottom] = area.last();
+            let (width, height) = (i128::from(right - left), i128::from(bottom - top));
             if width.min(height).min(phase.len() as i128) * width.max(height) / 100 > MAX_CODE
                 || width.max(height) > MAX_CODE
             {
@@ -41,7 +42,7 @@ impl Phases {
             }
             for orientation in rule.symmetries() {
                 let turned = phase.iter().map(|cell| {
-                    let (x, y) = orientation.apply(cell.x - low[0], cell.y - low[1]);
+                    let (x, y) = orientation.apply(cell.x - left, cell.y - top);
                     (x, y, cell.state)
                 });
                 let text = apgcode::encode(turned, rule);

@@ -11,10 +11,11 @@ use num_integer::Integer;
 
 use super::bodies::Body;
 use super::cells::{self, Sets};
-use super::envelope::{self, Extent};
+use super::envelope;
 use super::period::Motion;
 use super::runner::Runner;
 use crate::error::Result;
+use crate::geometry::Area;
 use crate::rule::Rule;
 
 /// This many comparisons of two boxes are a unit of work.
@@ -26,7 +27,7 @@ pub type Times = RangeInclusive<i128>;
 /// One box of a body's envelope.
 #[derive(Clone, Copy)]
 struct Member {
-    extent: Extent,
+    area: Area,
     body: usize,
 }
 
@@ -34,7 +35,7 @@ struct Member {
 struct Group {
     velocity: Motion,
     members: Vec<Member>,
-    hull: Extent,
+    hull: Area,
 }
 
 /// The boxes of some bodies, which are known by their places in the list.
@@ -49,13 +50,13 @@ impl Envelopes {
         let mut by_velocity = BTreeMap::<Motion, Vec<Member>>::new();
         let mut count = 0;
         for Body { shape, at } in bodies {
-            let member = |extent: &Extent| Member { extent: extent.moved(at.0, at.1), body: count };
+            let member = |area: &Area| Member { area: area.moved([at.0, at.1]), body: count };
             let members = by_velocity.entry(shape.motion.velocity()).or_default();
             members.extend(shape.envelope.iter().map(member));
             count += 1;
         }
         let group = |(velocity, members): (Motion, Vec<Member>)| {
-            let hull = members.iter().map(|member| member.extent).reduce(Extent::union)?;
+            let hull = Area::around(members.iter().map(|member| member.area))?;
             Some(Group { velocity, members, hull })
         };
         let groups = by_velocity.into_iter().filter_map(group).collect();
@@ -114,7 +115,7 @@ impl Envelopes {
         during: &Times,
         mut report: impl FnMut(usize, usize, Times) -> ControlFlow<()>,
     ) -> Result<()> {
-        let meeting = |own: Extent, other: Extent| {
+        let meeting = |own: Area, other: Area| {
             let close =
                 envelope::encounter((own, group.velocity), (other, others.velocity), self.reach);
             let times = *close.start().max(during.start())..=*close.end().min(during.end());
@@ -128,7 +129,7 @@ impl Envelopes {
         runner.spend(others.members.len() / 4)?;
         let mut stack = Vec::new();
         for member in &group.members {
-            let lanes = direction.lanes(member.extent, self.reach);
+            let lanes = direction.lanes(member.area, self.reach);
             let mut comparisons = 0;
             stack.clear();
             stack.push(LaneTree::ROOT);
@@ -138,7 +139,7 @@ impl Envelopes {
                 if !hull.lanes.overlap(lanes) {
                     continue;
                 }
-                let Some(times) = meeting(member.extent, hull.extent) else { continue };
+                let Some(times) = meeting(member.area, hull.area) else { continue };
                 match tree.body_at(node) {
                     None => stack.extend([2 * node + 1, 2 * node]),
                     Some(other) if report(member.body, other, times).is_break() => break,
@@ -176,11 +177,11 @@ impl Direction {
         }
     }
 
-    /// The lanes of the points within `margin` of `extent`. The lane of (x, y) is x dy - y dx.
-    fn lanes(self, extent: Extent, margin: i64) -> Lanes {
+    /// The lanes of the points within `margin` of `area`. The lane of (x, y) is x dy - y dx.
+    fn lanes(self, area: Area, margin: i64) -> Lanes {
         let span = |axis: usize, factor: i128| {
-            let low = i128::from(extent.low[axis] - margin) * factor;
-            let high = i128::from(extent.high[axis] + margin) * factor;
+            let low = i128::from(area.start[axis] - margin) * factor;
+            let high = i128::from(area.last()[axis] + margin) * factor;
             Lanes { first: low.min(high), last: low.max(high) }
         };
         let (across, down) = (span(0, self.dy), span(1, -self.dx));
@@ -203,7 +204,7 @@ impl Lanes {
 /// All the places and all the lanes of some boxes.
 #[derive(Clone, Copy)]
 struct Hull {
-    extent: Extent,
+    area: Area,
     lanes: Lanes,
 }
 
@@ -220,8 +221,8 @@ impl LaneTree {
 
     fn new(members: &[Member], direction: Direction) -> Self {
         let mut members = members.to_vec();
-        members.sort_unstable_by_key(|it| (direction.lanes(it.extent, 0).first, it.extent.low));
-        let leaf = |it: &Member| Hull { extent: it.extent, lanes: direction.lanes(it.extent, 0) };
+        members.sort_unstable_by_key(|it| (direction.lanes(it.area, 0).first, it.area.start));
+        let leaf = |it: &Member| Hull { area: it.area, lanes: direction.lanes(it.area, 0) };
         // The first half is overwritten with the inner nodes.
         let mut hulls = Vec::from_iter(members.iter().chain(&members).map(leaf));
         for node in (Self::ROOT..members.len()).rev() {
@@ -230,7 +231,7 @@ impl LaneTree {
                 first: left.lanes.first.min(right.lanes.first),
                 last: left.lanes.last.max(right.lanes.last),
             };
-            hulls[node] = Hull { extent: left.extent.union(right.extent), lanes };
+            hulls[node] = Hull { area: left.area.enclosing(right.area), lanes };
         }
         Self { hulls, bodies: members.iter().map(|member| member.body).collect() }
     }
@@ -264,11 +265,11 @@ mod tests {
             let motions = [(1, 0, 0), (4, 1, 1), (4, -1, -1), (4, 1, -1), (2, 0, 1), (6, 2, 1)];
             let bodies = Vec::from_iter(boxes.into_iter().map(|(x, y, width, height, way)| {
                 let (period, dx, dy) = motions[way];
-                let envelope = vec![Extent { low: [0, 0], high: [width, height] }];
+                let envelope = vec![Area { start: [0, 0], end: [width + 1, height + 1] }];
                 let shape = Shape { cells: Vec::new(), motion: Motion { period, dx, dy }, envelope };
                 Body { shape: Rc::new(shape), at: (x, y) }
             }));
-            let moving = |it: &Body| (it.shape.envelope[0].moved(it.at.0, it.at.1), it.shape.motion);
+            let moving = |it: &Body| (it.shape.envelope[0].moved([it.at.0, it.at.1]), it.shape.motion);
             let mut expected = Vec::new();
             let mut collides = vec![false; bodies.len()];
             let mut neighbours = Sets::new(bodies.len());

@@ -12,6 +12,7 @@ use super::cells::{self, Cell};
 use super::period::Motion;
 use super::runner::Runner;
 use crate::error::Result;
+use crate::geometry::Area;
 use crate::pattern::Pattern;
 
 /// The longest period that a body may have: within it the arithmetic here fits in 128 bits.
@@ -20,44 +21,10 @@ pub const MAX_PERIOD: u64 = 1 << 32;
 /// The most cells, over all phases, from which tight boxes are traced.
 const MAX_TRACED: u64 = 1 << 18;
 
-/// A box by its least and greatest x and y.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Extent {
-    pub low: [i64; 2],
-    pub high: [i64; 2],
-}
-
-impl Extent {
-    fn of(cell: &Cell) -> Self {
-        Self { low: [cell.x, cell.y], high: [cell.x, cell.y] }
-    }
-
-    pub fn around(cells: &[Cell]) -> Option<Self> {
-        cells.iter().map(Self::of).reduce(Self::union)
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        Self {
-            low: [0, 1].map(|axis| self.low[axis].min(other.low[axis])),
-            high: [0, 1].map(|axis| self.high[axis].max(other.high[axis])),
-        }
-    }
-
-    pub fn moved(self, dx: i64, dy: i64) -> Self {
-        let moved = |[x, y]: [i64; 2]| [x + dx, y + dy];
-        Self { low: moved(self.low), high: moved(self.high) }
-    }
-
-    /// Whether the two are within `reach` of each other.
-    pub fn touches(self, other: Self, reach: i64) -> bool {
-        (0..2).all(|a| self.low[a] - other.high[a] <= reach && other.low[a] - self.high[a] <= reach)
-    }
-}
-
 /// The generations, counted from now, at which two moving boxes are within `reach`.
 pub fn encounter(
-    (a, a_moves): (Extent, Motion),
-    (b, b_moves): (Extent, Motion),
+    (a, a_moves): (Area, Motion),
+    (b, b_moves): (Area, Motion),
     reach: i64,
 ) -> RangeInclusive<i128> {
     let (a_period, b_period) = (i128::from(a_moves.period), i128::from(b_moves.period));
@@ -66,21 +33,22 @@ pub fn encounter(
     for (axis, (a_step, b_step)) in steps.into_iter().enumerate() {
         // They are close along this axis while low <= rate * t <= high.
         let rate = i128::from(a_step) * b_period - i128::from(b_step) * a_period;
-        let low = i128::from(b.low[axis] - a.high[axis] - reach) * a_period * b_period;
-        let high = i128::from(b.high[axis] - a.low[axis] + reach) * a_period * b_period;
+        let low = i128::from(b.start[axis] - a.last()[axis] - reach) * a_period * b_period;
+        let high = i128::from(b.last()[axis] - a.start[axis] + reach) * a_period * b_period;
         let (rate, low, high) = if rate < 0 { (-rate, -high, -low) } else { (rate, low, high) };
         if rate > 0 {
             first = first.max(Integer::div_ceil(&low, &rate));
             last = last.min(Integer::div_floor(&high, &rate));
         } else if low > 0 || high < 0 {
-            (first, last) = (i128::MAX, i128::MIN);
+            first = i128::MAX;
+            last = i128::MIN;
         }
     }
     first..=last
 }
 
 /// Boxes which, moving at the mean velocity of the periodic `pattern`, hold it at every generation.
-pub fn trace(runner: &mut Runner, pattern: &Pattern, motion: Motion) -> Result<Vec<Extent>> {
+pub fn trace(runner: &mut Runner, pattern: &Pattern, motion: Motion) -> Result<Vec<Area>> {
     let drift = |generation: u64| {
         let along = |step: i64| {
             (i128::from(step) * i128::from(generation)).div_euclid(motion.period.into()) as i64
@@ -108,19 +76,19 @@ pub fn trace(runner: &mut Runner, pattern: &Pattern, motion: Motion) -> Result<V
         } else if let Some(bounds) = runner.universe.bounds()? {
             // A body starts within the range of listed cells, and moves no faster than light.
             let small = |n: num_bigint::BigInt| i64::try_from(n).unwrap_or_default();
-            let high = [small(bounds.right()) - 1 + slack, small(bounds.bottom()) - 1 + slack];
-            let low = [small(bounds.x) - slack, small(bounds.y) - slack];
-            let extent = Extent { low, high }.moved(-dx, -dy);
-            hull = Some(hull.map_or(extent, |hull| extent.union(hull)));
+            let end = [small(bounds.right()), small(bounds.bottom())];
+            let start = [small(bounds.x), small(bounds.y)];
+            let area = Area { start, end }.with_margins([slack; 2]).moved([-dx, -dy]);
+            hull = Some(hull.map_or(area, |hull| area.enclosing(hull)));
         }
     }
     let mut footprint: Vec<Cell> = footprint.into_iter().collect();
     footprint.sort_unstable();
     let islands = cells::islands(&footprint, cells::reach(pattern.rule()));
-    let boxes = islands.iter().filter_map(|island| Extent::around(island)).chain(hull);
+    let boxes = islands.iter().filter_map(|island| cells::area(island)).chain(hull);
     // The drift was rounded down, so the true frame may be up to a cell further on.
     let (x, y) = (i64::from(motion.dx != 0), i64::from(motion.dy != 0));
-    Ok(boxes.map(|extent| extent.union(extent.moved(-x, -y))).collect())
+    Ok(boxes.map(|area| area.enclosing(area.moved([-x, -y]))).collect())
 }
 
 #[cfg(test)]
@@ -129,7 +97,7 @@ mod tests {
 
     #[test]
     fn a_box_meets_another_only_while_it_passes() {
-        let dot = |x, y| Extent { low: [x, y], high: [x, y] };
+        let dot = |x, y| Area::square([x, y], 1);
         let encounter = |a, b| encounter(a, b, 2);
         let still = Motion { period: 1, dx: 0, dy: 0 };
         let glider = (dot(0, 0), Motion { period: 4, dx: 1, dy: 1 });

@@ -13,7 +13,6 @@ use num_traits::ToPrimitive;
 use super::bodies::{self, Body, Piece, Shape};
 use super::cells::{self, Cell, MAX_CELLS, Torus};
 use super::census::Phases;
-use super::envelope::Extent;
 use super::identity::Object;
 use super::period::Motion;
 use super::runner::Runner;
@@ -68,7 +67,8 @@ pub fn list(runner: &mut Runner, pattern: &Pattern) -> Result<Vec<Object>> {
     let named = runner.names;
     // `alone` is the pattern of `cells`, moved anywhere.
     let object = |cells: &[Cell], alone: &Pattern, part: Option<&Part>| {
-        let Extent { low, high } = Extent::around(cells)?;
+        let area = cells::area(cells)?;
+        let (low, high) = (area.start, area.last());
         let corner = Cell { x: low[0], y: low[1], state: 1 };
         let Cell { x, y, .. } = torus.map_or(corner, |torus| torus.wrap(corner));
         let [width, height] = [0, 1].map(|i| axes[i].place(high[i]) - axes[i].place(low[i]) + 1);

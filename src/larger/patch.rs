@@ -1,7 +1,7 @@
 //! A rectangle of cells, a byte to each.
 
 use super::count::LANES;
-use crate::tiles::Area;
+use crate::geometry::Area;
 
 /// Some cells, of which at least one is not 0.
 pub struct Patch {

@@ -3,7 +3,7 @@
 //! The tiles are cut afresh from the pattern's bounds, so an object that fits one tile gets one.
 
 use super::patch::Patch;
-use crate::tiles::Area;
+use crate::geometry::Area;
 
 /// Smaller tiles skip more empty space, and larger ones read less beyond their edges.
 const LEAST_SIDE: i64 = 128;

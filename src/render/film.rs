@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use num_bigint::{BigInt, BigUint};
 
-use super::area::Area;
+use super::footprint::Footprint;
 use super::framing::Framing;
 use super::gif::Animation;
 use super::painter::Painter;
@@ -176,16 +176,18 @@ impl FilmOptions {
     /// The viewport that holds the cells of every frame, or those of them that lie in `near`.
     fn viewport(&self, run: &mut Run, near: Option<&Rect>) -> Result<Viewport> {
         let (hexagonal, period) = (self.framing.is_hexagonal(run.start.rule()), run.period.clone());
-        let mut all: Option<Area> = None;
+        let mut all: Option<Footprint> = None;
         let measure = |universe: &mut Universe, camera: Point| {
             let area = match near {
-                None if !hexagonal => universe.bounds()?.map(|rect| Area::of_rect(&rect, false)),
-                None => Area::of_pattern(&universe.pattern()?, hexagonal),
+                None if !hexagonal => {
+                    universe.bounds()?.map(|rect| Footprint::of_rect(&rect, false))
+                }
+                None => Footprint::of_pattern(&universe.pattern()?, hexagonal),
                 Some(near) => {
                     let [dx, dy] =
                         [&camera.x, &camera.y].map(|at| at / BigInt::from(period.clone()));
                     let near = Rect { x: &near.x + dx, y: &near.y + dy, ..near.clone() };
-                    Area::of_pattern(&universe.pattern()?.crop(&near)?, hexagonal)
+                    Footprint::of_pattern(&universe.pattern()?.crop(&near)?, hexagonal)
                 }
             };
             if let Some(seen) = area.map(|area| area.seen_from(&camera, &period)) {

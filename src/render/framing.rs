@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 use num_integer::Integer;
 use num_traits::One;
 
-use super::area::Area;
+use super::footprint::Footprint;
 use super::viewport::{Scale, Viewport, checked_size};
 use crate::error::Result;
 use crate::geometry::Rect;
@@ -70,7 +70,7 @@ impl Framing {
     /// As for [`around`](Self::around).
     pub fn of(&self, pattern: &Pattern) -> Result<Viewport> {
         let hexagonal = self.is_hexagonal(pattern.rule());
-        let measured = self.window.is_none().then(|| Area::of_pattern(pattern, hexagonal));
+        let measured = self.window.is_none().then(|| Footprint::of_pattern(pattern, hexagonal));
         self.around_area(measured.flatten(), hexagonal)
     }
 
@@ -79,7 +79,7 @@ impl Framing {
     /// # Errors
     /// As for [`Viewport::new`], if the size, whether given or implied by the scale, is too large.
     pub fn around(&self, cells: &Rect) -> Result<Viewport> {
-        self.fit(&Area::of_rect(cells, false))
+        self.fit(&Footprint::of_rect(cells, false))
     }
 
     pub(super) fn is_hexagonal(&self, rule: &Rule) -> bool {
@@ -87,13 +87,13 @@ impl Framing {
     }
 
     /// The viewport round the window, or else round `area`, or else round the origin.
-    pub(super) fn around_area(&self, area: Option<Area>, hexagonal: bool) -> Result<Viewport> {
-        let window = self.window.as_ref().map(|window| Area::of_rect(window, hexagonal));
-        let origin = || Area::of_rect(&Rect::new(0, 0, 1, 1), hexagonal);
+    pub(super) fn around_area(&self, area: Option<Footprint>, hexagonal: bool) -> Result<Viewport> {
+        let window = self.window.as_ref().map(|window| Footprint::of_rect(window, hexagonal));
+        let origin = || Footprint::of_rect(&Rect::new(0, 0, 1, 1), hexagonal);
         self.fit(&window.or(area).unwrap_or_else(origin))
     }
 
-    fn fit(&self, area: &Area) -> Result<Viewport> {
+    fn fit(&self, area: &Footprint) -> Result<Viewport> {
         let scale = self.scale.clone().unwrap_or_else(|| self.fitting_scale(area));
         let ticks = scale.ticks_of(area);
         let side = |ticks: &BigUint| {
@@ -112,7 +112,7 @@ impl Framing {
         Ok(Viewport::centred(area, scale, width, height))
     }
 
-    fn fitting_scale(&self, Area { rect, hexagonal }: &Area) -> Scale {
+    fn fitting_scale(&self, Footprint { rect, hexagonal }: &Footprint) -> Scale {
         let (width, height) = self.size.unwrap_or(ROOM);
         // Rows of hexagons lie closer than rows of squares, but the last has a tip too.
         let halves = u8::from(*hexagonal);

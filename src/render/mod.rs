@@ -20,12 +20,12 @@
 //! # Ok::<(), lifejump::Error>(())
 //! ```
 
-mod area;
 mod camera;
 #[cfg(feature = "chart")]
 mod chart;
 mod exposure;
 mod film;
+mod footprint;
 mod framing;
 mod gif;
 mod image;

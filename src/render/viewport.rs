@@ -7,7 +7,7 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::One;
 
-use super::area::Area;
+use super::footprint::Footprint;
 use super::tiling::{Shape, Tiling};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
@@ -33,7 +33,7 @@ impl Scale {
     }
 
     /// The rectangle of ticks that `area` takes up.
-    pub(super) fn ticks_of(&self, Area { rect, hexagonal }: &Area) -> Rect {
+    pub(super) fn ticks_of(&self, Footprint { rect, hexagonal }: &Footprint) -> Rect {
         let shape = Shape { hexagonal: *hexagonal, side: self.pixels.into() };
         let halves = u8::from(*hexagonal);
         // Rows are slanted by whole ticks, so with an odd side they can lie one further right.
@@ -76,7 +76,7 @@ impl Viewport {
     }
 
     /// The viewport with `area` in its middle.
-    pub(super) fn centred(area: &Area, scale: Scale, width: u32, height: u32) -> Self {
+    pub(super) fn centred(area: &Footprint, scale: Scale, width: u32, height: u32) -> Self {
         let edge = |start: BigInt, ticks: BigUint, pixels: u32| {
             start - ((BigInt::from(&scale.cells * pixels) - BigInt::from(ticks)) >> 1)
         };

@@ -152,7 +152,7 @@ impl Ash {
         let boxes = || {
             self.found.iter().filter_map(|&Found { origin: (x, y), periodic, .. }| {
                 let periodic = self.islands.get(periodic?);
-                Some((periodic.extent.moved(x, y), periodic.motion))
+                Some((periodic.area.moved([x, y]), periodic.motion))
             })
         };
         boxes().filter(|(_, motion)| motion.moves()).any(|ship| {

@@ -4,7 +4,8 @@
 //! and keep so near the mirror that copying across it would cost what it saves.
 
 use super::symmetry::Rotation;
-use crate::tiles::{Area, Edges, Image, SIDE, Tiles};
+use crate::geometry::Area;
+use crate::tiles::{Edges, Image, SIDE, Tiles};
 use crate::tree::Transform;
 
 /// The part of the plane that is stepped, and the images of it that make up the rest.

@@ -10,8 +10,8 @@ use super::codes;
 use super::plan::Plan;
 use crate::analysis::CensusEntry;
 use crate::analysis::cells::{self, Cell};
-use crate::analysis::envelope::Extent;
 use crate::error::Result;
+use crate::geometry::Area;
 use crate::pattern::Pattern;
 use crate::universe::Universe;
 
@@ -98,15 +98,16 @@ fn aged(plan: &Plan, state: Pattern) -> Result<Pattern> {
 /// The groups of `loose` cells, each with the islands of `cells` around it. The outermost come
 /// first, since what grows is usually on its way out.
 fn parts(cells: &[Cell], loose: &[Cell], reach: i64) -> impl Iterator<Item = Vec<Cell>> {
-    let around = |cells: &Vec<Cell>| Extent::around(cells);
-    let mut groups =
-        Vec::from_iter(cells::islands(loose, SURROUNDINGS * reach).iter().filter_map(around));
-    groups.sort_by_key(|Extent { low, high }| -(low[0] + high[0]).abs() - (low[1] + high[1]).abs());
+    let groups = cells::islands(loose, SURROUNDINGS * reach);
+    let mut groups = Vec::from_iter(groups.iter().filter_map(|group| cells::area(group)));
+    let twice_middle = |area: &Area, axis: usize| area.start[axis] + area.last()[axis];
+    groups.sort_by_key(|area| -twice_middle(area, 0).abs() - twice_middle(area, 1).abs());
     let islands = cells::islands(cells, 2 * reach);
     groups.into_iter().take(MAX_PARTS).map(move |group| {
-        let near =
-            |island: &&Vec<Cell>| around(island).is_some_and(|it| it.touches(group, SURROUNDINGS));
-        islands.iter().filter(near).flatten().copied().collect()
+        let is_near = |island: &&Vec<Cell>| {
+            cells::area(island).is_some_and(|area| area.touches(&group, SURROUNDINGS))
+        };
+        islands.iter().filter(is_near).flatten().copied().collect()
     })
 }
 

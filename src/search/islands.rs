@@ -7,10 +7,10 @@
 use hashbrown::HashMap;
 
 use super::tally::{CodeId, Tally};
-use crate::analysis::cells::Cell;
+use crate::analysis::cells::{self, Cell};
 use crate::analysis::census::Phases;
-use crate::analysis::envelope::Extent;
 use crate::analysis::period::Motion;
+use crate::geometry::Area;
 use crate::kernel::Kernel;
 use crate::rule::Rule;
 use crate::tiles::Tiles;
@@ -39,7 +39,7 @@ pub struct Island {
 pub struct Periodic {
     pub motion: Motion,
     /// A box that holds it for ever when moving at its mean velocity.
-    pub extent: Extent,
+    pub area: Area,
     pub objects: Vec<CodeId>,
 }
 
@@ -109,12 +109,13 @@ impl Islands {
     fn add(&mut self, island: &Island, tally: &mut Tally) -> Option<PeriodicId> {
         self.bytes += ENTRY_BYTES;
         let phases = self.run_alone(island)?;
-        let (motion, extent) = (phases.motion, Extent::around(&island.envelope)?);
+        let motion = phases.motion;
+        let area = cells::area(&island.envelope)?;
         let objects = phases.objects(&self.rule);
         let objects: Vec<_> = objects.iter().map(|it| tally.id(&it.code(&self.rule))).collect();
         self.bytes += size_of_val(&objects[..]);
-        let extent = extent.union(extent.moved(-motion.dx, -motion.dy));
-        self.periodic.push(Periodic { motion, extent, objects });
+        let area = area.enclosing(area.moved([-motion.dx, -motion.dy]));
+        self.periodic.push(Periodic { motion, area, objects });
         Some(PeriodicId(self.periodic.len() as u32 - 1))
     }
 

@@ -1,13 +1,13 @@
 //! Copies cells between a [`Tree`] and [`Flight`], and measures them without a copy.
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigUint;
 
 use super::flight::Flight;
 use super::lanes::Body;
 use super::neighbourhood::{Neighbourhood, without_ships};
-use super::shapes::{Bounds, ShapeId, Window, Xy};
+use super::shapes::{ShapeId, Window, Xy};
 use crate::error::Result;
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Area, Point, Rect};
 use crate::kernel::Kernel;
 use crate::tiles::{Place, WINDOW, assemble};
 use crate::tree::{Level, Moments, Tree};
@@ -129,24 +129,12 @@ impl Flight {
 
     /// The smallest rectangle around the cells, if there are any.
     pub fn bounds(&self) -> Option<Rect> {
-        let (mut start, mut end) = ([i64::MAX; 2], [i64::MIN; 2]);
-        for ship in self.ships() {
-            let place = ship.place(&self.catalogue, self.now);
-            let bounds = Bounds::of(&self.catalogue[ship.shape].frames[self.frame])?;
-            start = [0, 1].map(|at| start[at].min(place[at] + bounds.start[at]));
-            end = [0, 1].map(|at| end[at].max(place[at] + bounds.end[at]));
-        }
-        let corners = |rect: Rect| [rect.x.clone(), rect.y.clone(), rect.right(), rect.bottom()];
-        let Point { x, y } = &self.anchor;
-        let ships =
-            (start[0] < end[0]).then(|| [x + start[0], y + start[1], x + end[0], y + end[1]]);
-        let union = |[a, b, c, d]: [BigInt; 4], [e, f, g, h]: [BigInt; 4]| {
-            [a.min(e), b.min(f), c.max(g), d.max(h)]
-        };
-        let [x, y, right, bottom] =
-            ships.into_iter().chain(self.tiles.bounds().map(corners)).reduce(union)?;
-        let (width, height) = (right - &x, bottom - &y);
-        Some(Rect::new(x, y, width, height))
+        let ships = self.ships().filter_map(|ship| {
+            let cells = Area::of_rows(&self.catalogue[ship.shape].frames[self.frame])?;
+            Some(cells.moved(ship.place(&self.catalogue, self.now)))
+        });
+        let ships = Area::around(ships).map(|area| area.placed_at(&self.anchor));
+        ships.into_iter().chain(self.tiles.bounds()).reduce(|a, b| a.enclosing(&b))
     }
 }
 

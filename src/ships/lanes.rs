@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 use num_integer::Integer;
 
 use super::shapes::{CLEARANCE, Catalogue, NEAR, Shape, ShapeId, Xy};
-use crate::tiles::Area;
+use crate::geometry::Area;
 
 /// A time, counted in steps.
 pub type Time = i64;

@@ -3,6 +3,7 @@
 
 use hashbrown::HashMap;
 
+use crate::geometry::Area;
 use crate::kernel::{Kernel, Scratch};
 use crate::tiles::{SIDE, STEP};
 
@@ -88,14 +89,14 @@ impl Shape {
     /// The shape of the first of `history`, which has one more generation than a step, if it is a
     /// ship that fits the bounds on which [`Catalogue::recognise`] relies.
     fn of(history: &[Window]) -> Option<Self> {
-        let first = Bounds::of(&history[0])?;
-        let last = Bounds::of(&history[STEP])?;
+        let first = Area::of_rows(&history[0])?;
+        let last = Area::of_rows(&history[STEP])?;
         let velocity = [0, 1].map(|axis| last.start[axis] - first.start[axis]);
         let all: Window = std::array::from_fn(|y| history.iter().fold(0, |all, it| all | it[y]));
-        let Bounds { start, end } = Bounds::of(&all)?;
+        let Area { start, end } = Area::of_rows(&all)?;
         let is_compact =
             (0..2).all(|at| first.start[at] - start[at] <= 2 && end[at] - first.end[at] <= 2);
-        if first.bitmap(&history[0])? != last.bitmap(&history[STEP])?
+        if bitmap(&history[0], first)? != bitmap(&history[STEP], last)?
             || velocity == [0; 2]
             || !is_compact
         {
@@ -116,31 +117,11 @@ impl Shape {
     }
 }
 
-/// The smallest rectangle around some cells.
-#[derive(Clone, Copy)]
-pub struct Bounds {
-    pub start: Xy,
-    pub end: Xy,
-}
-
-impl Bounds {
-    /// That of the cells in `rows`, if there are any.
-    pub fn of(rows: &[u32]) -> Option<Self> {
-        let columns = rows.iter().fold(0, |columns, row| columns | row);
-        let top = rows.iter().position(|&row| row != 0)?;
-        let bottom = rows.iter().rposition(|&row| row != 0)?;
-        let start = [columns.trailing_zeros().into(), top as i64];
-        Some(Self { start, end: [i64::from(columns.ilog2()) + 1, bottom as i64 + 1] })
-    }
-
-    /// Its cells, a byte to a row, unless it is larger than any ship.
-    fn bitmap(self, rows: &[u32]) -> Option<u64> {
-        let Self { start, end } = self;
-        let rows = rows[start[1] as usize..end[1] as usize].iter();
-        (0..2)
-            .all(|axis| end[axis] - start[axis] <= REACH as i64 + 1)
-            .then(|| rows.fold(0, |bitmap, row| bitmap << 8 | u64::from(row >> start[0])))
-    }
+/// The cells of `rows`, which fill `area`, a byte to a row, unless that is larger than any ship.
+fn bitmap(rows: &[u32], area: Area) -> Option<u64> {
+    let rows = rows[area.start[1] as usize..area.end[1] as usize].iter();
+    let fits = area.sides().into_iter().all(|side| side <= REACH + 1);
+    fits.then(|| rows.fold(0, |bitmap, row| bitmap << 8 | u64::from(row >> area.start[0])))
 }
 
 /// The shapes of one rule.
@@ -184,7 +165,7 @@ impl Catalogue {
             }
         }
         for history in histories.iter().flat_map(|history| history.windows(STEP + 1)) {
-            let bitmap = Bounds::of(&history[0]).and_then(|bounds| bounds.bitmap(&history[0]));
+            let bitmap = Area::of_rows(&history[0]).and_then(|bounds| bitmap(&history[0], bounds));
             if let Some(bitmap) = bitmap.filter(|bitmap| !catalogue.by_bitmap.contains_key(bitmap))
                 && let Some(shape) = Shape::of(history)
             {
@@ -216,8 +197,8 @@ impl Catalogue {
             let near =
                 |y: usize| spread(object[y - 2..=y + 2].iter().fold(0, |all, row| all | row));
             let grown: [u32; ROWS] = std::array::from_fn(|y| window[FIRST + y] & near(FIRST + y));
-            let bounds = Bounds::of(&grown)?;
-            let bitmap = bounds.bitmap(&grown)?;
+            let bounds = Area::of_rows(&grown)?;
+            let bitmap = bitmap(&grown, bounds)?;
             if object[FIRST..][..ROWS] == grown {
                 let id = *self.by_bitmap.get(&bitmap)?;
                 let ([x, y], [left, top]) = (bounds.start, self[id].offset);

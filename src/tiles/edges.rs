@@ -7,16 +7,8 @@
 use wide::u32x8;
 
 use super::tile::{Cells, SIDE, STEP};
+use crate::geometry::Area;
 use crate::tree::Transform;
-
-/// A rectangle of cells. Axis 0 is x.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Area {
-    /// The first column and row.
-    pub start: [i64; 2],
-    /// The column and row after the last.
-    pub end: [i64; 2],
-}
 
 /// For each y up to 32, the rows of a block from y on.
 pub(super) static ROWS_FROM: [Cells; 33] = {
@@ -32,54 +24,6 @@ pub(super) static ROWS_FROM: [Cells; 33] = {
 };
 
 impl Area {
-    /// Further than any cell gets, and so the end of an axis that has none.
-    pub const FAR: i64 = 1 << 60;
-
-    /// The square of `side` from `start`.
-    #[inline(always)]
-    pub(super) fn square(start: [i64; 2], side: usize) -> Self {
-        Self { start, end: [start[0] + side as i64, start[1] + side as i64] }
-    }
-
-    /// Its width and height.
-    #[inline(always)]
-    pub fn sides(&self) -> [usize; 2] {
-        [(self.end[0] - self.start[0]) as usize, (self.end[1] - self.start[1]) as usize]
-    }
-
-    /// The cells that are in both, if any.
-    #[inline(always)]
-    pub fn meet(&self, other: &Self) -> Option<Self> {
-        let start = [self.start[0].max(other.start[0]), self.start[1].max(other.start[1])];
-        let end = [self.end[0].min(other.end[0]), self.end[1].min(other.end[1])];
-        (start[0] < end[0] && start[1] < end[1]).then_some(Self { start, end })
-    }
-
-    #[inline(always)]
-    pub fn moved(&self, by: [i64; 2]) -> Self {
-        let moved = |corner: [i64; 2]| [corner[0] + by[0], corner[1] + by[1]];
-        Self { start: moved(self.start), end: moved(self.end) }
-    }
-
-    pub fn with_margins(&self, [across, down]: [i64; 2]) -> Self {
-        Self { start: self.moved([-across, -down]).start, end: self.moved([across, down]).end }
-    }
-
-    /// The smallest area that holds all of `areas`, if there are any.
-    pub fn around(areas: impl Iterator<Item = Self>) -> Option<Self> {
-        areas.reduce(|a, b| Self {
-            start: [a.start[0].min(b.start[0]), a.start[1].min(b.start[1])],
-            end: [a.end[0].max(b.end[0]), a.end[1].max(b.end[1])],
-        })
-    }
-
-    /// It and a margin of `by` cells.
-    #[inline(always)]
-    pub fn grown(&self, by: usize) -> Self {
-        let by = by as i64;
-        Self { start: self.start.map(|at| at - by), end: self.end.map(|at| at + by) }
-    }
-
     /// Its cells in the 32x32 block from `corner`.
     #[inline(always)]
     pub(super) fn mask(&self, [x, y]: [i64; 2]) -> Cells {

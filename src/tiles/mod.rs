@@ -32,7 +32,7 @@ mod tiles;
 mod window;
 
 pub use convert::{WINDOW, assemble};
-pub use edges::{Area, Edges, Image};
+pub use edges::{Edges, Image};
 pub use probe::{Contents, Probe};
 pub use sweep::SweepScratch;
 pub use tile::{Place, SIDE, STEP, corner};

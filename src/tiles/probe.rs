@@ -2,9 +2,10 @@
 
 use bytemuck::cast;
 
-use super::edges::{Area, ROWS_FROM};
+use super::edges::ROWS_FROM;
 use super::tile::{NOWHERE, SIDE, corner, place_of};
 use super::tiles::Tiles;
+use crate::geometry::Area;
 use crate::kernel::folded::Folded;
 use crate::kernel::{Octet, Vector};
 

@@ -3,8 +3,9 @@
 use bytemuck::cast;
 use wide::u32x8;
 
-use super::edges::{Area, Image};
+use super::edges::Image;
 use super::tile::{Cells, Changes, changes};
+use crate::geometry::Area;
 use crate::kernel::Octet;
 use crate::kernel::folded::{Folded, UP};
 

@@ -8,11 +8,12 @@ use wide::u32x8;
 
 use super::arrivals::Arrivals;
 use super::due::Due;
-use super::edges::{Area, Edges};
+use super::edges::Edges;
 use super::measure::Measures;
 use super::rim::RimCopy;
 use super::tile::{self, CellList, Cells, Changes, Links, NOWHERE, Place, ROW, SIDE};
 use super::tile::{changes, corner, directions, overlaps, seen, words_mut};
+use crate::geometry::Area;
 use crate::kernel::folded::{UP, word_of};
 use crate::kernel::{Octet, Vector, Work};
 

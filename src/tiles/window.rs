@@ -4,7 +4,7 @@ use super::measure::Measure;
 use super::set::TileSet;
 use super::tile::{self, Place, SIDE, corner, overlaps, words};
 use super::tiles::Tiles;
-use crate::geometry::Rect;
+use crate::geometry::{Area, Rect};
 use crate::kernel::folded::word_of;
 
 /// A tile that has cells.
@@ -127,19 +127,15 @@ impl Tiles {
 
     /// The smallest rectangle around the cells, if there are any.
     pub fn bounds(&self) -> Option<Rect> {
-        let (mut start, mut end) = ([i64::MAX; 2], [i64::MIN; 2]);
+        let mut all: Option<Area> = None;
         self.measure(|tile, measure| {
-            let corner = corner(self.set.places[tile]);
-            if measure.population == 0 {
-                return;
-            }
-            for axis in 0..2 {
-                start[axis] = start[axis].min(corner[axis] + i64::from(measure.start[axis]));
-                end[axis] = end[axis].max(corner[axis] + i64::from(measure.end[axis]));
+            if measure.population > 0 {
+                let (start, end) = (measure.start.map(i64::from), measure.end.map(i64::from));
+                let cells = Area { start, end }.moved(corner(self.set.places[tile]));
+                all = Some(all.map_or(cells, |all| all.enclosing(cells)));
             }
         });
-        let (x, y) = (&self.anchor.x + start[0], &self.anchor.y + start[1]);
-        (start[0] < end[0]).then(|| Rect::new(x, y, end[0] - start[0], end[1] - start[1]))
+        all.map(|area| area.placed_at(&self.anchor))
     }
 
     /// A hash of the cells that are changing. It repeats when they do, and costs far less than a step.

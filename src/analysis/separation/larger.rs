@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Generation, join_dependent};
 use crate::analysis::cells::{Cell, Sets};
-use crate::analysis::envelope::Extent;
+use crate::geometry::Area;
 use crate::rule::larger::Larger;
 
 /// [`join_dependent`] under Larger than Life.
@@ -23,8 +23,8 @@ pub fn join_by_counts<'a>(
             let places = (0..range * range)
                 .map(|place| (tile.0 * range + place % range, tile.1 * range + place / range));
             for (x, y) in places {
-                let place = Extent { low: [x, y], high: [x, y] };
-                let near = parts.iter().filter(|(_, part)| part.extent.touches(place, range));
+                let place = Area::square([x, y], 1);
+                let near = parts.iter().filter(|(_, part)| part.area.touches(&place, range));
                 if near.clone().count() < 2 {
                     continue;
                 }
@@ -60,7 +60,7 @@ struct Run {
 /// The cells of one part that are within range of a tile.
 struct Nearby {
     runs: Vec<Run>,
-    extent: Extent,
+    area: Area,
 }
 
 /// For each square tile of side `range` that is within range of several parts, their cells by root.
@@ -73,17 +73,17 @@ fn parts_around_tiles(
     let mut number = generation.start;
     for cells in generation.cells.chunk_by(|a, b| a.moved(1, 0) == *b) {
         let run = Run { first: cells[0], last: cells[cells.len() - 1].x };
-        let extent = Extent { low: [run.first.x, run.first.y], high: [run.last, run.first.y] };
+        let area = Area { start: [run.first.x, run.first.y], end: [run.last + 1, run.first.y + 1] };
         let root = sets.find(number);
         number += cells.len();
         let around = |axis: usize| {
-            extent.low[axis].div_euclid(range) - 1..=extent.high[axis].div_euclid(range) + 1
+            area.start[axis].div_euclid(range) - 1..=area.last()[axis].div_euclid(range) + 1
         };
         for tile in around(0).flat_map(|x| around(1).map(move |y| (x, y))) {
             let parts = tiles.entry(tile).or_default();
-            let part = parts.entry(root).or_insert(Nearby { runs: Vec::new(), extent });
+            let part = parts.entry(root).or_insert(Nearby { runs: Vec::new(), area });
             part.runs.push(run);
-            part.extent = part.extent.union(extent);
+            part.area = part.area.enclosing(area);
         }
     }
     tiles.retain(|_, parts| parts.len() > 1);

@@ -11,9 +11,9 @@ use num_integer::Integer;
 use num_traits::Zero;
 
 use crate::error::Result;
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Area, Point, Rect};
 use crate::rule::{Grid, Topology, Twist};
-use crate::tiles::{Area, Edges, Image, STEP};
+use crate::tiles::{Edges, Image, STEP};
 use crate::tree::{Combine, Transform, Tree};
 
 /// The shape of a grid.

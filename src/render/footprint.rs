@@ -15,12 +15,12 @@ const STEPS: u32 = 512;
 /// An upright rectangle in a picture. Among squares it is a rectangle of cells. Among hexagons x
 /// counts half cells, and the cell (x, y) starts at 2x - y.
 #[derive(Clone, Debug)]
-pub struct Area {
+pub struct Footprint {
     pub rect: Rect,
     pub hexagonal: bool,
 }
 
-impl Area {
+impl Footprint {
     /// The least area that holds `cells`.
     pub fn of_rect(cells: &Rect, hexagonal: bool) -> Self {
         let mut rect = cells.clone();
@@ -74,9 +74,6 @@ impl Area {
 
     /// The least area that holds both.
     pub fn hull(&self, other: &Self) -> Self {
-        let (a, b) = (&self.rect, &other.rect);
-        let (x, y) = ((&a.x).min(&b.x), (&a.y).min(&b.y));
-        let (width, height) = (a.right().max(b.right()) - x, a.bottom().max(b.bottom()) - y);
-        Self { rect: Rect::new(x.clone(), y.clone(), width, height), ..*self }
+        Self { rect: self.rect.enclosing(&other.rect), ..*self }
     }
 }
