@@ -25,7 +25,7 @@ pub(crate) mod names;
 mod objects;
 mod parts;
 pub(crate) mod period;
-mod population;
+pub(crate) mod population;
 mod records;
 mod rounds;
 mod runner;

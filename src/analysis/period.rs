@@ -12,6 +12,7 @@ use num_traits::{ToPrimitive, Zero};
 
 use super::cells::{self, Torus};
 use super::identity::Cycle;
+use super::population;
 use super::runner::Runner;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
@@ -186,9 +187,7 @@ impl Round {
 
     /// Whether the last few leaps landed on populations that repeat, as those of common ash do.
     pub fn population_repeats(&self) -> bool {
-        let latest = || self.landings.iter().rev();
-        let repeats = |lag| latest().zip(latest().skip(lag)).take_while(|(a, b)| a == b).count();
-        repeats(3) >= 4 || repeats(15) >= 4
+        [3, 15].into_iter().any(|lag| population::repeating(self.landings.iter().rev(), lag) >= 4)
     }
 
     /// Takes `stride` single steps, which find a period of up to `stride` by themselves.

@@ -17,6 +17,22 @@ const MAX_COMMON_PERIOD: usize = 1 << 10;
 /// The populations of a growing pattern may stray from their curve by this share of its rise.
 const TOLERANCE: f64 = 0.04;
 
+/// How many of `values`, from the first on, are each equal to the one `lag` places later.
+pub fn repeating(values: impl Iterator<Item: PartialEq> + Clone, lag: usize) -> usize {
+    let pairs = values.clone().zip(values.skip(lag));
+    pairs.take_while(|(value, later)| value == later).count()
+}
+
+/// The least period of up to `longest` for which the last `evidence(period)` of `values` are each
+/// equal to the one a period before.
+pub fn least_period<T: PartialEq>(
+    values: &[T],
+    longest: usize,
+    evidence: impl Fn(usize) -> usize,
+) -> Option<usize> {
+    (1..=longest).find(|&period| repeating(values.iter().rev(), period) >= evidence(period))
+}
+
 /// A period in the changes of a population that is not shrinking.
 #[derive(Clone, Copy)]
 pub struct ShortPeriod {
@@ -28,7 +44,7 @@ pub struct ShortPeriod {
 pub fn short_period(populations: &[BigUint]) -> Option<ShortPeriod> {
     let change = |pair: &[BigUint]| BigInt::from(pair[1].clone()) - BigInt::from(pair[0].clone());
     let changes: Vec<BigInt> = populations.windows(2).map(change).collect();
-    let period = (1..=changes.len() / 2).find(|&p| changes[p..] == changes[..changes.len() - p])?;
+    let period = least_period(&changes, changes.len() / 2, |period| changes.len() - period)?;
     let grows = populations[period] > populations[0];
     (populations[period] >= populations[0]).then_some(ShortPeriod { period: period as u64, grows })
 }
@@ -83,7 +99,8 @@ fn common_period(populations: &[i128]) -> usize {
 /// What the population of `state` gains in a `period`, if it gains the same in each of the next few.
 pub fn steady_gain(runner: &mut Runner, state: &Pattern, period: u64) -> Result<Option<i128>> {
     runner.load(state);
-    let (mut before, mut gain) = (current(runner)?, None);
+    let mut before = current(runner)?;
+    let mut gain = None;
     for _ in 0..3 {
         runner.advance(period)?;
         let after = current(runner)?;

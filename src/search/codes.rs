@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use md5::{Digest, Md5};
 
+use crate::analysis::population;
 use crate::format::apgcode;
 
 pub const EXPLOSIVE: &str = "zz_EXPLOSIVE";
@@ -33,14 +34,15 @@ pub fn within_limits(code: &str) -> Cow<'_, str> {
 /// with a period of less than a third of their number.
 pub fn linear(populations: &[u64]) -> Option<String> {
     let bound = populations.len() / 3;
-    let gain = |lag: usize, time: usize| {
-        i128::from(populations[time + lag]) - i128::from(populations[time])
+    let gains = |lag: usize| {
+        let pairs = populations.iter().zip(&populations[lag..]);
+        pairs.map(|(&before, &after)| i128::from(after) - i128::from(before))
     };
-    let repeats = |lag, period| (0..bound).all(|time| gain(lag, time) == gain(lag, time + period));
+    let repeats = |lag, period| population::repeating(gains(lag), period) >= bound;
     let period = (1..bound).find(|&lag| repeats(lag, lag))?;
     let shortest =
         (1..=period).find(|&shorter| period % shorter == 0 && repeats(period, shorter))?;
-    let moment = |power| (0..period).map(|time| gain(shortest, time).pow(power)).sum::<i128>();
+    let moment = |power| gains(shortest).take(period).map(|gain| gain.pow(power)).sum::<i128>();
     let hash = md5(&format!("{}#{}", moment(2), moment(3)));
     (moment(1) > 0).then(|| format!("yl{period}_{shortest}_{}_{hash}", moment(1)))
 }

@@ -15,6 +15,7 @@ use super::gliders::{self, Gliders};
 use super::plan::Plan;
 use super::symmetry::{self, Strip};
 use super::tally::{Ending, Tally};
+use crate::analysis::population;
 use crate::error::Result;
 use crate::kernel::Kernel;
 use crate::pattern::Pattern;
@@ -105,7 +106,7 @@ impl FastPath {
             plan: plan.clone(),
             mirrors_soups: symmetry::is_mirrored(&plan.rule),
             fold: rotation.map(|rotation| Fold::new(rotation, MARGIN)),
-            gliders: Gliders::new(&plan.rule),
+            gliders: Gliders::new(&plan.rule, &kernel),
             ash: Ash::new(plan.rule.clone(), kernel.clone()),
             spare: Tiles::new(kernel.clone()),
             kernel,
@@ -248,14 +249,9 @@ impl FastPath {
 /// The span over which to try the proof, if the `populations` have lately been repeating. Each of the
 /// `failures` so far calls for more evidence.
 fn likely_span(populations: &[u64], failures: usize) -> Option<u64> {
-    let latest = || populations.iter().rev();
-    let repeats = |&lag: &usize| {
-        let needed = (EVIDENCE << failures.min(4)).max(2 * lag);
-        let pairs = latest().zip(latest().skip(lag)).take(needed);
-        pairs.take_while(|(now, before)| now == before).count() == needed
-    };
+    let evidence = |period: usize| (EVIDENCE << failures.min(4)).max(2 * period);
     let longest = if populations.len().is_multiple_of(4) { populations.len() / 3 } else { 1 };
-    let lag = (1..=longest).find(repeats)? as u64;
-    Some(lag.lcm(&LEAST_SPAN) * MULTIPLES[failures % MULTIPLES.len()])
-        .filter(|&span| span <= MAX_SPAN)
+    let period = population::least_period(populations, longest, evidence)? as u64;
+    let span = period.lcm(&LEAST_SPAN) * MULTIPLES[failures % MULTIPLES.len()];
+    (span <= MAX_SPAN).then_some(span)
 }

@@ -9,19 +9,15 @@
 //! argument works.
 
 use super::fold::{self, Fold};
+use crate::geometry::Area;
+use crate::kernel::Kernel;
 use crate::rule::Rule;
+use crate::ships::{Catalogue, Shape};
 use crate::tiles::{Image, Patch, SIDE, Tiles};
 
 /// The glider's code in every rule that has it.
 pub const CODE: &str = "xq4_153";
 pub const CELLS: u64 = 5;
-
-/// The phases of the glider that goes south-east, as rows in which bit x is column x.
-const PHASES: [[u32; 3]; 4] =
-    [[0b010, 0b100, 0b111], [0b101, 0b110, 0b010], [0b100, 0b101, 0b110], [0b001, 0b110, 0b011]];
-
-/// The signs of the four diagonal directions.
-const DIRECTIONS: [(i64, i64); 4] = [(1, 1), (-1, 1), (1, -1), (-1, -1)];
 
 /// How far a glider's box must be ahead of the front. Cells that interact differ by at most 4 in
 /// x + y, the box lags its mean motion by at most 1, and the front runs ahead of its own by 1.
@@ -45,45 +41,32 @@ struct Glider {
 
 /// Finds and removes escaping gliders.
 pub struct Gliders {
-    /// For the 9 bits of a 3x3 box, the direction of the glider that they are.
-    directions: [Option<u8>; 512],
+    /// For the 9 bits of a 3x3 box, the signs of the direction of the glider that they are.
+    directions: [Option<(i8, i8)>; 512],
     found: Vec<Glider>,
 }
 
 impl Gliders {
-    /// `None` unless `rule` has the glider, and nothing outruns it.
-    pub fn new(rule: &Rule) -> Option<Self> {
+    /// `None` unless `rule`, which `kernel` steps, has the glider, and nothing outruns it.
+    pub fn new(rule: &Rule, kernel: &Kernel) -> Option<Self> {
         let lives = |rows: [u32; 3]| {
             rule.next_state(&std::array::from_fn(|i| (rows[i / 3] >> (i % 3)) as u8 & 1)) == 1
         };
         // Every set of cells that lie behind a birth at the front, except all three.
         let fewer = (0..7).map(|cells| [cells & 0b11, cells >> 2, 0]);
         let between = [[0b110, 0b011, 0b001], [0b111, 0b011, 0b001]];
-        let slow = !fewer.chain(between).any(lives);
-        let glides = (0..4).all(|phase| {
-            // The box moves down from phase 0, and right from phase 2.
-            let (dx, dy) = (usize::from(phase == 2), usize::from(phase == 0));
-            let [mut now, mut next] = [[0; 7]; 2];
-            for row in 0..3 {
-                now[2 + row] = PHASES[phase][row] << 2;
-                next[1 + dy + row] = PHASES[(phase + 1) % 4][row] << (1 + dx);
-            }
-            let becomes = |x: usize, y: usize| lives([0, 1, 2].map(|row| now[y + row] >> x));
-            (0..25)
-                .all(|cell| becomes(cell % 5, cell / 5) == (next[cell / 5] >> (cell % 5) & 1 == 1))
-        });
-        if !(rule.states() == 2 && rule.is_isotropic() && slow && glides) {
+        if rule.states() > 2 || !rule.is_isotropic() || fewer.chain(between).any(lives) {
+            return None;
+        }
+        let of_life = Catalogue::new(&Kernel::default());
+        let of_rule = Catalogue::new(kernel);
+        if !gliders_of(&of_life).all(|glider| of_rule.shapes().contains(glider)) {
             return None;
         }
         let mut directions = [None; 512];
-        for (index, (sx, sy)) in DIRECTIONS.into_iter().enumerate() {
-            for mut rows in PHASES {
-                rows = rows.map(|row| if sx < 0 { row.reverse_bits() >> 29 } else { row });
-                if sy < 0 {
-                    rows.reverse();
-                }
-                directions[key(rows)] = Some(index as u8);
-            }
+        for Shape { velocity: [dx, dy], frames: [first, ..], .. } in gliders_of(&of_life) {
+            let (_, rows) = box_of(first)?;
+            directions[key(rows)] = Some((*dx as i8, *dy as i8));
         }
         Some(Self { directions, found: Vec::new() })
     }
@@ -119,19 +102,26 @@ impl Gliders {
     /// tiles is left for another time.
     #[inline(always)]
     fn glider_in(&self, patch: &Patch) -> Option<Glider> {
-        let rows = patch.rows(0);
-        let columns = rows.iter().fold(0, |columns, row| columns | row);
-        let left = columns.trailing_zeros();
-        if columns >> left != 0b111 {
-            return None;
-        }
-        let top = rows.iter().position(|&row| row != 0)?;
-        let rows = rows[top..].first_chunk::<3>()?.map(|row| row >> left);
-        let direction = DIRECTIONS[usize::from(self.directions[key(rows)]?)];
-        let (x, y) = (patch.x + i64::from(left), patch.y + top as i64);
+        let ([left, top], rows) = box_of(&patch.rows(0))?;
+        let (dx, dy) = self.directions[key(rows)]?;
+        let direction = (i64::from(dx), i64::from(dy));
+        let (x, y) = (patch.x + left, patch.y + top);
         let rear = direction.0 * (x + 1) + direction.1 * (y + 1) - 2;
         Some(Glider { direction, rear, x, y, rows, patch: (patch.x, patch.y) })
     }
+}
+
+/// Each phase and orientation of the glider.
+fn gliders_of(catalogue: &Catalogue) -> impl Iterator<Item = &Shape> {
+    catalogue.shapes().iter().filter(|shape| u64::from(shape.population(0)) == CELLS)
+}
+
+/// The corner and the rows of the box around the cells of `rows`, if that is 3x3.
+#[inline(always)]
+fn box_of(rows: &[u32]) -> Option<([i64; 2], [u32; 3])> {
+    let area = Area::of_rows(rows).filter(|area| area.sides() == [3, 3])?;
+    let [left, top] = area.start;
+    Some((area.start, std::array::from_fn(|y| rows[top as usize + y] >> left)))
 }
 
 fn key(rows: [u32; 3]) -> usize {
@@ -182,4 +172,20 @@ fn reaches(patch: &Patch, (sx, sy): (i64, i64), least: i64) -> bool {
         };
     }
     beyond != 0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gliders_are_removed_only_where_they_fly_and_nothing_is_faster() {
+        let directions = |rule: &str| {
+            let rule: Rule = rule.parse().unwrap();
+            let kernel = Kernel::new(&rule.program()).unwrap();
+            Gliders::new(&rule, &kernel).map(|it| it.directions.iter().flatten().count())
+        };
+        assert_eq!(["B3/S23", "B36/S23"].map(directions), [Some(16); 2]);
+        assert_eq!(["B3/S2", "B23/S23", "23/3/3"].map(directions), [None; 3]);
+    }
 }

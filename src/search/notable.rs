@@ -2,6 +2,7 @@
 
 use super::plan::Plan;
 use super::tally::Ending;
+use crate::analysis::population;
 use crate::error::Result;
 use crate::pattern::Pattern;
 use crate::universe::Universe;
@@ -44,11 +45,12 @@ fn lifespan(plan: &Plan, soup: Pattern, ending: Ending) -> Result<u64> {
     let generations = 0..ending.generations as usize + 2 * longest;
     let populations = generations.map(|_| plan.sample(&mut universe, 1));
     let populations = populations.collect::<Result<Vec<_>>>()?;
-    let start = |period: usize| {
-        let mut pairs = populations.iter().zip(&populations[period..]);
-        pairs.rposition(|(now, later)| now != later).map_or(0, |last| last as u64 + 1)
+    let since_ending = |period: usize| 2 * longest - period;
+    let Some(period) = population::least_period(&populations, longest, since_ending) else {
+        return Ok(0);
     };
-    Ok((1..=longest).map(start).find(|&start| start <= ending.generations).unwrap_or(0))
+    let repeating = population::repeating(populations.iter().rev(), period);
+    Ok((populations.len() - period - repeating) as u64)
 }
 
 #[cfg(test)]

@@ -32,6 +32,7 @@ mod shapes;
 
 pub use flight::Flight;
 pub use sample::LeafSample;
+pub use shapes::{Catalogue, Shape};
 
 #[cfg(test)]
 mod tests;

@@ -39,6 +39,7 @@ impl ShapeId {
 }
 
 /// One phase of a ship. Its *box* holds every cell that it has during one step.
+#[derive(PartialEq)]
 pub struct Shape {
     /// How far it moves in a step.
     pub velocity: Xy,
