@@ -98,25 +98,23 @@ impl From<Request> for Failure {
 }
 
 impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
+    fn from(mut error: Error) -> Self {
         match error {
             Error::Io(error) => error.into(),
             Error::Cancelled => signals::request().unwrap_or(Request::Interrupt).into(),
             Error::Memory { needed, limit, .. } => {
                 let budget = memory::budget().map_or(limit, |budget| budget.max(limit));
-                let message = match budget >> 20 {
-                    whole if needed <= budget => {
-                        format!("the pattern needs more memory than the limit of {whole} MiB")
-                    }
-                    _ => error.to_string(),
-                };
+                // The library may have had only a share of the budget that the user gave.
+                if let Error::Memory { limit, .. } = &mut error {
+                    *limit = budget;
+                }
                 // `needed` may be only a lower bound, so suggest some room above it.
                 let mebibytes = (needed.max(budget).div_ceil(1 << 20) * 2).next_power_of_two();
                 let size = match mebibytes {
                     ..1024 => format!("{mebibytes}M"),
                     _ => format!("{}G", mebibytes >> 10),
                 };
-                let failure = Self::limit(message)
+                let failure = Self::limit(&error)
                     .hint(format!("raise the limit, for example with --memory {size}"));
                 Self { source: Some(error.into()), ..failure }
             }
