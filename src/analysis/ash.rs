@@ -29,19 +29,20 @@ pub type Census = Option<Vec<CensusEntry>>;
 pub fn of_bodies(runner: &mut Runner, bodies: &[Body], like: &Pattern) -> Result<Census> {
     let mut places = HashMap::new();
     let mut copies = Vec::new();
-    for Body { shape, .. } in bodies {
-        let place = *places.entry(Rc::as_ptr(shape)).or_insert(copies.len());
+    for Body { prototype, .. } in bodies {
+        let place = *places.entry(Rc::as_ptr(prototype)).or_insert(copies.len());
         if place == copies.len() {
-            copies.push((shape, 0));
+            copies.push((prototype, 0));
         }
         copies[place].1 += 1;
     }
     let mut counts = Vec::new();
-    for (shape, copies) in copies {
-        let codes = match Phases::of(runner, &cells::pattern(&shape.cells, like)?, shape.motion)? {
-            Some(phases) => codes(phases, &like.rule).collect(),
-            None => vec![Phases::oversized(shape.motion, shape.cells.len())],
-        };
+    for (prototype, copies) in copies {
+        let codes =
+            match Phases::of(runner, &cells::pattern(&prototype.cells, like)?, prototype.motion)? {
+                Some(phases) => codes(phases, &like.rule).collect(),
+                None => vec![Phases::oversized(prototype.motion, prototype.cells.len())],
+            };
         counts.extend(codes.into_iter().map(|code| (code, copies)));
     }
     Ok(tally(counts, &like.rule))
@@ -94,7 +95,7 @@ fn on_grid(runner: &mut Runner, pattern: &Pattern, motion: Motion) -> Result<Cen
         let like = Pattern { rule: state.rule.unbounded(), ..state.clone() };
         let mut splitter = Splitter::new(&like, motion.period);
         if let Some(bodies) = splitter.split(runner, &cells, Collisions::Ignore)?
-            && bodies.iter().all(|body| motion.period.is_multiple_of(body.shape.motion.period))
+            && bodies.iter().all(|body| motion.period.is_multiple_of(body.prototype.motion.period))
         {
             // Each rule has a memo of its own, so all of one's phases are made before the other's.
             let overlay = Overlay::new(&bodies, &like)?;

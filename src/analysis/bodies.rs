@@ -18,7 +18,7 @@ use crate::error::Result;
 use crate::geometry::Area;
 use crate::pattern::Pattern;
 
-/// After this many shapes have failed at one reach, the rest are not worth running.
+/// After this many lists of cells have failed at one reach, the rest are not worth running.
 const MAX_FAILURES: usize = 100;
 
 /// How many reaches are tried for a piece that may stay loose.
@@ -28,22 +28,22 @@ const PARTIAL_REACHES: usize = 3;
 const CELL_BYTES: u64 = 128;
 
 /// Cells that are periodic when run alone, and how they move.
-pub struct Shape {
+pub struct Prototype {
     /// The cells, the first at the origin, or beside it if the rule tells odd places from even.
     pub cells: Vec<Cell>,
     pub motion: Motion,
     pub envelope: Vec<Area>,
 }
 
-/// A periodic shape in its place.
+/// A copy of a [`Prototype`] in its place.
 pub struct Body {
-    pub shape: Rc<Shape>,
+    pub prototype: Rc<Prototype>,
     pub at: (i64, i64),
 }
 
 impl Body {
     pub fn cells(&self) -> impl Iterator<Item = Cell> {
-        self.shape.cells.iter().map(|cell| cell.moved(self.at.0, self.at.1))
+        self.prototype.cells.iter().map(|cell| cell.moved(self.at.0, self.at.1))
     }
 }
 
@@ -82,13 +82,13 @@ impl Piece {
     }
 }
 
-/// Runs shapes alone, each only once.
+/// Runs lists of cells alone, each only once.
 pub struct Splitter {
-    /// Lends its rule and generation to every shape.
+    /// Lends its rule and generation to every prototype.
     like: Pattern,
     max_period: u64,
-    /// For each list of cells that was run: its shape, or the period up to which it has none.
-    known: HashMap<Vec<Cell>, Result<Rc<Shape>, u64>>,
+    /// For each list of cells that was run: its prototype, or the period up to which it has none.
+    known: HashMap<Vec<Cell>, Result<Rc<Prototype>, u64>>,
     failures: usize,
 }
 
@@ -98,7 +98,7 @@ impl Splitter {
         Self { like: like.clone(), max_period, known: HashMap::new(), failures: 0 }
     }
 
-    /// `cells` as a [`Shape`] has them, and the move that puts them back.
+    /// `cells` as a [`Prototype`] has them, and the move that puts them back.
     pub fn at_origin(&self, cells: Vec<Cell>) -> (Vec<Cell>, (i64, i64)) {
         let (mut cells, mut at) = cells::normalized(cells);
         if !period::keeps_rule(self.like.rule(), at.0, at.1) {
@@ -119,7 +119,7 @@ impl Splitter {
         runner.spend(cells.len())?;
         let (cells, at) = self.at_origin(cells.to_vec());
         match self.known.get(&cells) {
-            Some(Ok(shape)) => return Ok(Some(Body { shape: shape.clone(), at })),
+            Some(Ok(prototype)) => return Ok(Some(Body { prototype: prototype.clone(), at })),
             Some(&Err(tried)) if tried >= limit => return Ok(None),
             _ => {}
         }
@@ -130,9 +130,9 @@ impl Splitter {
             return Ok(None);
         };
         let envelope = envelope::trace(runner, &pattern, motion)?;
-        let shape = Rc::new(Shape { cells: cells.clone(), motion, envelope });
-        self.known.insert(cells, Ok(shape.clone()));
-        Ok(Some(Body { shape, at }))
+        let prototype = Rc::new(Prototype { cells: cells.clone(), motion, envelope });
+        self.known.insert(cells, Ok(prototype.clone()));
+        Ok(Some(Body { prototype, at }))
     }
 
     /// `cells` as bodies that do not meet, if such a split can be found.

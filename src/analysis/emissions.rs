@@ -11,12 +11,12 @@ use super::bodies::{Body, Splitter};
 use super::cells::{self, Cell, MAX_CELLS};
 use super::census::{self, Phases};
 use super::identity::{Emission, Identity, Kind};
+use super::linear_growth::{self, Growth};
 use super::names;
 use super::period::{self, Motion};
 use super::runner::Runner;
 use super::separation::Tracker;
 use super::skeleton::{Shift, Stream};
-use super::streams::{self, Growth};
 use crate::error::Result;
 use crate::geometry::Rect;
 use crate::pattern::Pattern;
@@ -52,7 +52,7 @@ pub fn describe(runner: &mut Runner, growth: &Growth) -> Result<Option<Identity>
     }
     let flows = |hub: usize, sign: i128| {
         stretches.iter().filter(|it| it.stream.contains(&hub)).any(|stretch| {
-            let motions = stretch.bodies.iter().map(|body| body.shape.motion);
+            let motions = stretch.bodies.iter().map(|body| body.prototype.motion);
             let mut motions = motions.chain(stretch.has_wick.then_some(STILL));
             motions.any(|motion| stretch.outflow(growth, hub, motion) == sign)
         })
@@ -113,8 +113,8 @@ fn repeat_in_parts(
     let soon = runner.after(state, period / parts)?;
     for &hub in hubs {
         let shift = skeleton.hubs[hub].map(|step| step / parts as i64);
-        let defects = streams::defects(runner, state, &soon, shift)?;
-        if streams::has_cells_near(&defects, skeleton.place(hub), 2.0 * width) {
+        let defects = linear_growth::defects(runner, state, &soon, shift)?;
+        if linear_growth::has_cells_near(&defects, skeleton.place(hub), 2.0 * width) {
             return Ok(false);
         }
     }
@@ -177,14 +177,14 @@ impl Stretch {
         runner.load(window);
         for generation in 0..=span {
             runner.advance(generation.min(1) as u64)?;
-            let phase = runner.snapshot()?;
-            let count = phase.population().try_into().unwrap_or(MAX_CELLS);
+            let state = runner.snapshot()?;
+            let count = state.population().try_into().unwrap_or(MAX_CELLS);
             census::count_cells(runner, count, count.saturating_mul(Tracker::STEP + 2))?;
-            let Some(mut phase) = cells::list(&phase, MAX_CELLS).filter(|_| margin > 0) else {
+            let Some(mut listed) = cells::list(&state, MAX_CELLS).filter(|_| margin > 0) else {
                 return Ok(None);
             };
-            phase.retain(|cell| self.overhang(cell) <= margin);
-            if let Some((cells, labels)) = tracker.push(phase, &window.rule)
+            listed.retain(|cell| self.overhang(cell) <= margin);
+            if let Some((cells, labels)) = tracker.push(listed, &window.rule)
                 && generation == span / 2
             {
                 middle = cells.iter().copied().zip(labels.iter().copied()).collect();
@@ -244,7 +244,8 @@ impl Stretch {
     fn emissions(&self, runner: &mut Runner, growth: &Growth, hub: usize) -> Result<Vec<Emission>> {
         let (rule, shift) = (&growth.state.rule, growth.skeleton.hubs[hub]);
         let leaves = |motion: Motion| motion.moves() && self.outflow(growth, hub, motion) > 0;
-        let ships: Vec<&Body> = self.bodies.iter().filter(|it| leaves(it.shape.motion)).collect();
+        let ships: Vec<&Body> =
+            self.bodies.iter().filter(|it| leaves(it.prototype.motion)).collect();
         let period = growth.period;
         let divisors = (1..=period.isqrt()).filter(|&it| period.is_multiple_of(it));
         let mut counts = Vec::from_iter(divisors.flat_map(|it| [it, period / it]));
@@ -254,7 +255,7 @@ impl Stretch {
             if ship.cells().any(|cell| counted.contains(&self.wrap(cell))) {
                 continue;
             }
-            let (motion, cells) = (ship.shape.motion, Vec::from_iter(ship.cells()));
+            let (motion, cells) = (ship.prototype.motion, Vec::from_iter(ship.cells()));
             let phases = Phases::of(runner, &cells::pattern(&cells, &growth.state)?, motion)?;
             // The cells of the ship at `count` even intervals in a period, seen from the hub.
             let followers = |count: u64| {

@@ -49,10 +49,10 @@ impl Envelopes {
     pub fn new<'a>(bodies: impl IntoIterator<Item = &'a Body>, rule: &Rule) -> Self {
         let mut by_velocity = BTreeMap::<Motion, Vec<Member>>::new();
         let mut count = 0;
-        for Body { shape, at } in bodies {
+        for Body { prototype, at } in bodies {
             let member = |area: &Area| Member { area: area.moved([at.0, at.1]), body: count };
-            let members = by_velocity.entry(shape.motion.velocity()).or_default();
-            members.extend(shape.envelope.iter().map(member));
+            let members = by_velocity.entry(prototype.motion.velocity()).or_default();
+            members.extend(prototype.envelope.iter().map(member));
             count += 1;
         }
         let group = |(velocity, members): (Motion, Vec<Member>)| {
@@ -249,7 +249,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::analysis::bodies::Shape;
+    use crate::analysis::bodies::Prototype;
     use crate::testing::seeded;
     use crate::{Context, Pattern};
 
@@ -266,10 +266,10 @@ mod tests {
             let bodies = Vec::from_iter(boxes.into_iter().map(|(x, y, width, height, way)| {
                 let (period, dx, dy) = motions[way];
                 let envelope = vec![Area { start: [0, 0], end: [width + 1, height + 1] }];
-                let shape = Shape { cells: Vec::new(), motion: Motion { period, dx, dy }, envelope };
-                Body { shape: Rc::new(shape), at: (x, y) }
+                let prototype = Prototype { cells: Vec::new(), motion: Motion { period, dx, dy }, envelope };
+                Body { prototype: Rc::new(prototype), at: (x, y) }
             }));
-            let moving = |it: &Body| (it.shape.envelope[0].moved([it.at.0, it.at.1]), it.shape.motion);
+            let moving = |it: &Body| (it.prototype.envelope[0].moved([it.at.0, it.at.1]), it.prototype.motion);
             let mut expected = Vec::new();
             let mut collides = vec![false; bodies.len()];
             let mut neighbours = Sets::new(bodies.len());

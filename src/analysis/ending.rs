@@ -128,13 +128,13 @@ fn of_ending(end: &Moment, cycle: Option<Cycle>) -> Identity {
 
 /// The cycle of `bodies` together, if they all have one velocity.
 fn common_cycle(bodies: &[Body]) -> Option<Cycle> {
-    let velocity = bodies.first()?.shape.motion.velocity();
+    let velocity = bodies.first()?.prototype.motion.velocity();
     let mut period = BigUint::one();
     for body in bodies {
-        if body.shape.motion.velocity() != velocity {
+        if body.prototype.motion.velocity() != velocity {
             return None;
         }
-        period = period.lcm(&body.shape.motion.period.into());
+        period = period.lcm(&body.prototype.motion.period.into());
     }
     let steps = BigInt::from(&period / velocity.period);
     Some(Cycle { period, dx: &steps * velocity.dx, dy: steps * velocity.dy })

@@ -53,7 +53,7 @@ impl Overlay {
     pub fn new(bodies: &[Body], like: &Pattern) -> Result<Self> {
         let mut classes = BTreeMap::<Motion, Vec<Cell>>::new();
         for body in bodies {
-            classes.entry(body.shape.motion).or_default().extend(body.cells());
+            classes.entry(body.prototype.motion).or_default().extend(body.cells());
         }
         let class = |(motion, cells): (_, Vec<_>)| Ok((motion, cells::pattern(&cells, like)?));
         classes.into_iter().map(class).collect::<Result<_>>().map(Self)
@@ -64,8 +64,8 @@ impl Overlay {
         let mut all = Pattern::new(like.rule.clone());
         for (motion, pattern) in &self.0 {
             let period = motion.period as i64;
-            let (cycles, phase) = (time.div_euclid(period), time.rem_euclid(period));
-            let phase = runner.after(pattern, phase as u64)?;
+            let cycles = time.div_euclid(period);
+            let phase = runner.after(pattern, time.rem_euclid(period) as u64)?;
             let class = phase.shifted(motion.dx * cycles, motion.dy * cycles);
             all = if all.is_empty() { class } else { all.union(&class)? };
         }

@@ -38,12 +38,12 @@ pub fn bodies(
     search.try_lineages(runner, &mut first_step, 1)?;
 
     let mut tracker = Tracker::from_start(cells.to_vec(), odd);
-    let mut phase = next;
+    let mut current = next;
     let mut followed = 0;
     for time in 1..=MAX_SPAN {
-        followed += phase.len();
-        let has_died = phase.is_empty();
-        let is_sorted = tracker.push(phase, &like.rule).is_some();
+        followed += current.len();
+        let has_died = current.is_empty();
+        let is_sorted = tracker.push(current, &like.rule).is_some();
         let is_enough = followed > MAX_FOLLOWED + FOLLOWED_PER_CELL * cells.len() || has_died;
         if is_sorted && (time.is_power_of_two() || is_enough) {
             let lineages = search.try_lineages(runner, &mut tracker.objects, time)?;
@@ -53,7 +53,7 @@ pub fn bodies(
         }
         state = runner.after(&state, 1)?;
         let Some(next) = listed(runner, &state)? else { break };
-        phase = next;
+        current = next;
     }
     Ok(search.found)
 }

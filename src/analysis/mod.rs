@@ -3,7 +3,7 @@
 //! [`rounds`] runs a pattern in rounds of growing length and, after each, looks for one of three
 //! proofs: that the whole pattern repeats ([`period`]), that it has fallen apart into periodic
 //! bodies which can never meet ([`bodies`]), or that it lays periodic streams for ever
-//! ([`streams`]). Hashes and populations only suggest what to try; every claim is checked cell
+//! ([`linear_growth`]). Hashes and populations only suggest what to try; every claim is checked cell
 //! for cell. All of it runs in one [`runner`], which keeps the limits.
 
 mod ash;
@@ -21,6 +21,7 @@ mod identify;
 mod identity;
 mod lifespan;
 mod lineage;
+mod linear_growth;
 pub(crate) mod names;
 mod objects;
 mod parts;
@@ -34,7 +35,6 @@ mod series;
 mod skeleton;
 mod soup;
 mod statistics;
-mod streams;
 #[cfg(test)]
 mod tests;
 mod totals;

@@ -10,7 +10,7 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::ToPrimitive;
 
-use super::bodies::{self, Body, Piece, Shape};
+use super::bodies::{self, Body, Piece, Prototype};
 use super::cells::{self, Cell, MAX_CELLS, Torus};
 use super::census::Phases;
 use super::identity::Object;
@@ -59,9 +59,9 @@ pub fn list(runner: &mut Runner, pattern: &Pattern) -> Result<Vec<Object>> {
     }
     drop(cells);
     let mut parts = HashMap::new();
-    for Body { shape, .. } in &bodies {
-        if !parts.contains_key(&Rc::as_ptr(shape)) {
-            parts.insert(Rc::as_ptr(shape), parts_of(runner, shape, &like)?);
+    for Body { prototype, .. } in &bodies {
+        if !parts.contains_key(&Rc::as_ptr(prototype)) {
+            parts.insert(Rc::as_ptr(prototype), parts_of(runner, prototype, &like)?);
         }
     }
     let named = runner.names;
@@ -84,12 +84,12 @@ pub fn list(runner: &mut Runner, pattern: &Pattern) -> Result<Vec<Object>> {
             population: cells.len() as u64,
         })
     };
-    let count =
-        others.len() + bodies.iter().map(|it| parts[&Rc::as_ptr(&it.shape)].len()).sum::<usize>();
+    let count = others.len()
+        + bodies.iter().map(|it| parts[&Rc::as_ptr(&it.prototype)].len()).sum::<usize>();
     runner.check_room(count as u64 * OBJECT_BYTES)?;
     let mut objects = Vec::with_capacity(count);
-    for Body { shape, at } in &bodies {
-        for part in &parts[&Rc::as_ptr(shape)] {
+    for Body { prototype, at } in &bodies {
+        for part in &parts[&Rc::as_ptr(prototype)] {
             let cells = Vec::from_iter(part.cells.iter().map(|cell| cell.moved(at.0, at.1)));
             if survives_edges(runner, &cells, part.motion, pattern)? {
                 objects.extend(object(&cells, &part.pattern, Some(part)));
@@ -110,8 +110,8 @@ pub fn list(runner: &mut Runner, pattern: &Pattern) -> Result<Vec<Object>> {
     Ok(objects)
 }
 
-fn parts_of(runner: &mut Runner, shape: &Shape, like: &Pattern) -> Result<Vec<Part>> {
-    let Shape { cells, motion, .. } = shape;
+fn parts_of(runner: &mut Runner, prototype: &Prototype, like: &Pattern) -> Result<Vec<Part>> {
+    let Prototype { cells, motion, .. } = prototype;
     let pattern = cells::pattern(cells, like)?;
     let Some(phases) = Phases::of(runner, &pattern, *motion)? else {
         let code = Phases::oversized(*motion, cells.len());

@@ -147,10 +147,10 @@ impl Parts<'_> {
         bodies.extend(lineage::bodies(runner, &mut self.splitter, &cells, self.like)?);
 
         // A body may have parts that are periodic too, as a ship has its escorts.
-        bodies.sort_by_key(|body: &Body| Reverse(body.shape.cells.len()));
+        bodies.sort_by_key(|body: &Body| Reverse(body.prototype.cells.len()));
         let mut taken = HashSet::new();
         for body in bodies {
-            runner.spend(body.shape.cells.len())?;
+            runner.spend(body.prototype.cells.len())?;
             if !body.cells().any(|cell| taken.contains(&cell)) {
                 taken.extend(body.cells());
                 self.pieces.push(Piece::Body(body));

@@ -9,7 +9,7 @@ use super::lifespan::Moment;
 use super::period::{self, Finding, Round};
 use super::population::{self, Samples};
 use super::runner::Runner;
-use super::{emissions, ending, given_period, streams};
+use super::{emissions, ending, given_period, linear_growth};
 use crate::error::Result;
 use crate::pattern::Pattern;
 
@@ -96,7 +96,7 @@ impl Rounds {
             return ending::periodic(&mut self.runner, &self.history[0], cycle);
         }
         let time = period.to_u64().unwrap_or(u64::MAX);
-        if time <= self.limit / streams::MIN_PERIODS && self.grows_on_the_plane(&later) {
+        if time <= self.limit / linear_growth::MIN_PERIODS && self.grows_on_the_plane(&later) {
             while self.now().time < self.limit {
                 let found = self.double(time)?;
                 let divides =
@@ -258,7 +258,7 @@ impl Rounds {
     /// The identity of a pattern that can by now be proved a gun or a puffer.
     fn growing(&mut self, period: u64) -> Result<Option<Identity>> {
         let now = self.now().clone();
-        match streams::prove(&mut self.runner, &now, period)? {
+        match linear_growth::prove(&mut self.runner, &now, period)? {
             Some(growth) => emissions::describe(&mut self.runner, &growth),
             None => Ok(None),
         }

@@ -14,7 +14,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::rule::larger::{Larger, Shape};
+use crate::rule::larger::{Larger, Stencil};
 
 /// An offset across and down.
 pub type Offset = (i32, i32);
@@ -130,15 +130,15 @@ pub struct Filter {
 impl Filter {
     /// The cheapest filter for the `mask` of `rule`, whose counts take `size` bytes.
     pub fn new(rule: &Larger, mask: &Mask, size: usize) -> Self {
-        let edges: &[Offset] = match rule.shape {
-            Shape::Moore | Shape::Cross | Shape::Hash => &[DOWN, ACROSS],
-            Shape::VonNeumann | Shape::Saltire => &[DOWN_RIGHT, DOWN_LEFT],
-            Shape::Circular | Shape::Euclidean | Shape::Listed(_) => &[DOWN],
-            Shape::Star => &[DOWN, ACROSS, DOWN_RIGHT, DOWN_LEFT],
-            Shape::Checkerboard | Shape::AlignedCheckerboard => &[(0, 2)],
-            Shape::Hexagonal | Shape::Asterisk | Shape::Tripod => &[DOWN, ACROSS, DOWN_RIGHT],
-            Shape::Triangular => &[DOWN_RIGHT, DOWN_LEFT, ACROSS],
-            Shape::Gaussian => &[DOWN, DOWN, ACROSS],
+        let edges: &[Offset] = match rule.stencil {
+            Stencil::Moore | Stencil::Cross | Stencil::Hash => &[DOWN, ACROSS],
+            Stencil::VonNeumann | Stencil::Saltire => &[DOWN_RIGHT, DOWN_LEFT],
+            Stencil::Circular | Stencil::Euclidean | Stencil::Listed(_) => &[DOWN],
+            Stencil::Star => &[DOWN, ACROSS, DOWN_RIGHT, DOWN_LEFT],
+            Stencil::Checkerboard | Stencil::AlignedCheckerboard => &[(0, 2)],
+            Stencil::Hexagonal | Stencil::Asterisk | Stencil::Tripod => &[DOWN, ACROSS, DOWN_RIGHT],
+            Stencil::Triangular => &[DOWN_RIGHT, DOWN_LEFT, ACROSS],
+            Stencil::Gaussian => &[DOWN, DOWN, ACROSS],
         };
         // A large shape has too many cells even to list them as terms.
         let first = usize::from(mask.weights.len() > 10_000);

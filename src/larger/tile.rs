@@ -6,7 +6,7 @@ use super::patch::Patch;
 use super::tiling::TileJob;
 use super::verdict::{Rows, Verdict};
 use crate::kernel::Cpu;
-use crate::rule::larger::{Larger, Shape};
+use crate::rule::larger::{Larger, Stencil};
 
 /// Counts are made about this many at a time, so that they stay in the nearest cache.
 const STRETCH: usize = 4096;
@@ -42,7 +42,8 @@ struct Layout {
 impl Compiled {
     pub fn new(rule: &Larger, cpu: Cpu) -> Self {
         // Counting the cell itself fills a hole in most shapes, which would take terms of its own.
-        let own = !matches!(rule.shape, Shape::Checkerboard | Shape::Gaussian | Shape::Listed(_));
+        let own =
+            !matches!(rule.stencil, Stencil::Checkerboard | Stencil::Gaussian | Stencil::Listed(_));
         let mask = Mask::new(rule, own.into());
         let heaviest = rule.heaviest_state();
         let [lowest, highest] = mask.totals().map(|total| total * heaviest);

@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use num_bigint::{BigInt, BigUint};
 
-use super::summary::{Extent, STEPS, Summaries, Summary, occupied, survey};
+use super::summary::{STEPS, Spread, Summaries, Summary, occupied, survey};
 use crate::tree::{LEAF_SIDE, Level, NodeId, Plane, Tree};
 
 /// A tile is less than 2^this units wide.
@@ -133,7 +133,7 @@ impl Walk<'_> {
         }
         if level <= self.tile_level {
             let summary = self.summaries.get(level, id);
-            let shares = [0, 1].map(|i| self.share(at[i], side, summary.extents[i]));
+            let shares = [0, 1].map(|i| self.share(at[i], side, summary.spreads[i]));
             let in_one_tile = shares[0].1 == 1.0 && shares[1].1 == 1.0;
             if !in_one_tile && level == Level::LEAF && self.unit == 0 {
                 return self.count_leaf(self.tree.nodes.leaf(id), at, gain);
@@ -160,10 +160,10 @@ impl Walk<'_> {
 
     /// Along one axis, the first tile that a node's cells reach and the share of them in it. The
     /// rest are in the next tile, because the node is no larger than one.
-    fn share(&self, at: i64, side: i64, extent: Extent) -> (i64, f32) {
+    fn share(&self, at: i64, side: i64, spread: Spread) -> (i64, f32) {
         let steps = i64::from(STEPS);
-        let start = at + side * i64::from(extent.first) / steps;
-        let end = at + (side * (i64::from(extent.last) + 1) + steps - 1) / steps;
+        let start = at + side * i64::from(spread.first) / steps;
+        let end = at + (side * (i64::from(spread.last) + 1) + steps - 1) / steps;
         let tile = start.div_euclid(self.tile);
         let border = (tile + 1) * self.tile;
         (tile, if end <= border { 1.0 } else { (border - start) as f32 / (end - start) as f32 })

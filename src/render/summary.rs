@@ -9,29 +9,29 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::tree::{LEAF_SIDE, Level, NodeId, Plane, Tree};
 
-/// The positions along a node's side that an [`Extent`] tells apart.
+/// The positions along a node's side that a [`Spread`] tells apart.
 pub const STEPS: u32 = 1 << 16;
 
 const LIGHTEST: f32 = 1e-30;
 
 /// The first and last of a node's [`STEPS`] that hold a cell, along one axis.
 #[derive(Clone, Copy)]
-pub struct Extent {
+pub struct Spread {
     pub first: u16,
     pub last: u16,
 }
 
-impl Extent {
+impl Spread {
     const NOTHING: Self = Self { first: u16::MAX, last: 0 };
 
-    /// The extent of the set bits of a leaf's row or column.
+    /// The spread of the set bits of a leaf's row or column.
     fn of_bits(bits: u16) -> Self {
         let cell = STEPS / LEAF_SIDE as u32;
         let end = (u16::BITS - bits.leading_zeros()) * cell;
         Self { first: (bits.trailing_zeros() * cell) as u16, last: end.wrapping_sub(1) as u16 }
     }
 
-    /// Takes in the extent of a child that fills the near (0) or far (1) `half`.
+    /// Takes in the spread of a child that fills the near (0) or far (1) `half`.
     fn include(&mut self, child: Self, half: usize) {
         let offset = half as u16 * (STEPS / 2) as u16;
         self.first = self.first.min(offset + child.first / 2);
@@ -44,7 +44,7 @@ impl Extent {
 pub struct Summary {
     pub weight: f32,
     /// Across, then down.
-    pub extents: [Extent; 2],
+    pub spreads: [Spread; 2],
     /// A state that is common in the node.
     pub state: u8,
 }
@@ -131,17 +131,17 @@ fn of_leaf(leaf: &[Plane]) -> Summary {
     let (count, state) = survey(leaf, &cells, 0..LEAF_SIDE, u16::MAX);
     let columns = cells.iter().fold(0, |all, row| all | row);
     let rows = cells.iter().rev().fold(0, |all, &row| all << 1 | u16::from(row != 0));
-    Summary { weight: count as f32, extents: [columns, rows].map(Extent::of_bits), state }
+    Summary { weight: count as f32, spreads: [columns, rows].map(Spread::of_bits), state }
 }
 
 fn of_children(quad: &[NodeId; 4], below: &[Summary]) -> Summary {
-    let mut node = Summary { weight: 0.0, extents: [Extent::NOTHING; 2], state: 0 };
+    let mut node = Summary { weight: 0.0, spreads: [Spread::NOTHING; 2], state: 0 };
     let mut heaviest = 0.0;
     for (corner, id) in quad.iter().enumerate().filter(|(_, id)| !id.is_empty()) {
         let child = &below[id.index()];
         node.weight += child.weight;
-        node.extents[0].include(child.extents[0], corner % 2);
-        node.extents[1].include(child.extents[1], corner / 2);
+        node.spreads[0].include(child.spreads[0], corner % 2);
+        node.spreads[1].include(child.spreads[1], corner / 2);
         if child.weight > heaviest {
             (heaviest, node.state) = (child.weight, child.state);
         }

@@ -6,7 +6,7 @@ use std::io::{BufWriter, Write};
 
 use super::image::Image;
 use super::palette::{BACKGROUND, Rgb};
-use super::tiling::{Shape, Tiling};
+use super::tiling::{TileShape, Tiling};
 use crate::error::{Result, printable};
 
 /// XML parsers refuse very long attributes, so a path is ended once it has this many bytes.
@@ -35,7 +35,7 @@ pub fn write(
     let first: &Image = top.borrow();
     write_head(first, &mut out)?;
     let (tiling, palette, grid) = (first.tiling.clone(), first.palette.clone(), first.grid);
-    let Shape { hexagonal, side } = tiling.shape;
+    let TileShape { hexagonal, side } = tiling.shape;
     writeln!(out, r#"<g transform="scale({})">"#, if hexagonal { 1 } else { side })?;
     let mut paths = vec![String::new(); palette.colors.len()];
     let longest = LONGEST_PATH.min(ALL_PATHS / paths.len());
@@ -86,7 +86,7 @@ fn write_head(image: &Image, out: &mut dyn Write) -> Result<()> {
 }
 
 /// Adds `length` tiles of a row to `path`: squares in units of a tile, and hexagons in pixels.
-fn outline(path: &mut String, shape: Shape, column: usize, row: usize, length: usize) {
+fn outline(path: &mut String, shape: TileShape, column: usize, row: usize, length: usize) {
     let (side, pitch, tip) = (shape.side, shape.pitch(), shape.tip());
     let (x, y) = ((column * side) as i64 - shape.indent(row) as i64, row * pitch + tip);
     let (half, upright) = (side as f32 / 2.0, pitch - tip);

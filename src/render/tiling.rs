@@ -15,13 +15,13 @@ use std::ops::Range;
 
 /// The shape and size of a tile, in pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Shape {
+pub struct TileShape {
     pub hexagonal: bool,
     /// From one column to the next.
     pub side: usize,
 }
 
-impl Shape {
+impl TileShape {
     /// From one row to the next.
     pub fn pitch(self) -> usize {
         if self.hexagonal {
@@ -50,7 +50,7 @@ impl Shape {
 /// The tiles that cover a picture.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tiling {
-    pub shape: Shape,
+    pub shape: TileShape,
     pub width: usize,
     pub height: usize,
     /// How many pixels of the first column and row lie outside the picture.

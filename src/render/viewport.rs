@@ -8,7 +8,7 @@ use num_integer::Integer;
 use num_traits::One;
 
 use super::footprint::Footprint;
-use super::tiling::{Shape, Tiling};
+use super::tiling::{TileShape, Tiling};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 
@@ -34,7 +34,7 @@ impl Scale {
 
     /// The rectangle of ticks that `area` takes up.
     pub(super) fn ticks_of(&self, Footprint { rect, hexagonal }: &Footprint) -> Rect {
-        let shape = Shape { hexagonal: *hexagonal, side: self.pixels.into() };
+        let shape = TileShape { hexagonal: *hexagonal, side: self.pixels.into() };
         let halves = u8::from(*hexagonal);
         // Rows are slanted by whole ticks, so with an odd side they can lie one further right.
         let spare = usize::from(halves) * (shape.side % 2);
@@ -124,8 +124,8 @@ impl Viewport {
         Rect { x, y, width: &self.scale.cells * columns, height: &self.scale.cells * tiling.rows() }
     }
 
-    fn shape(&self) -> Shape {
-        Shape { hexagonal: self.hexagonal, side: self.scale.pixels.into() }
+    fn shape(&self) -> TileShape {
+        TileShape { hexagonal: self.hexagonal, side: self.scale.pixels.into() }
     }
 
     /// The first cell of the first tile, and the tiles.

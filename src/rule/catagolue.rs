@@ -13,7 +13,7 @@ use std::fmt::Write;
 
 use super::family::Definition;
 use super::hensel::Conditions;
-use super::larger::{Counts, Larger, Shape};
+use super::larger::{Counts, Larger, Stencil};
 use super::notation::{Counting, Neighbourhood};
 use super::truth::{CENTRE, gather};
 use super::{names, parse, symmetry};
@@ -63,7 +63,7 @@ fn of_counting(counting: &Counting) -> Option<String> {
 
 fn of_larger(larger: &Larger) -> Option<String> {
     let [birth, survival] = &larger.lives;
-    if larger.shape != Shape::Moore || birth.contains(0) {
+    if larger.stencil != Stencil::Moore || birth.contains(0) {
         return None;
     }
     let start = format!("{}r{}", states_prefix(larger.states), larger.range);

@@ -53,7 +53,7 @@ fn keeps_weights(orientation: Orientation, larger: &Larger) -> bool {
     let (across, down) = larger.reach();
     let weight = |(dx, dy): (i32, i32)| {
         let within = dx.abs() <= across && dy.abs() <= down;
-        if within { larger.shape.weight(larger.range, dx, dy) } else { 0 }
+        if within { larger.stencil.weight(larger.range, dx, dy) } else { 0 }
     };
     // Half of the cells of a checkered rule see the shape upside down.
     let keeps_upside_down = |dx: i32, dy: i32, own| {

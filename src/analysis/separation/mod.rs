@@ -14,25 +14,25 @@ use super::cells::{self, Block, Cell, Sets};
 use crate::rule::Rule;
 use larger::join_by_counts;
 
-/// Sorts the cells of consecutive `phases`, numbered in order, into objects. If the phases are a
+/// Sorts the cells of consecutive `snapshots`, numbered in order, into objects. If the snapshots are a
 /// whole period, `movement` is the movement in it. `odd` is whether the first generation is.
 pub fn partition(
-    phases: &[Vec<Cell>],
+    snapshots: &[Vec<Cell>],
     movement: Option<(i64, i64)>,
     odd: bool,
     rule: &Rule,
 ) -> Sets {
     let mut starts = vec![0];
-    phases.iter().for_each(|phase| starts.push(starts[starts.len() - 1] + phase.len()));
-    let mut sets = Sets::new(starts[phases.len()]);
-    let with_next = &phases[..phases.len() - usize::from(movement.is_none())];
-    for (time, phase) in with_next.iter().enumerate() {
-        let next = (time + 1) % phases.len();
+    snapshots.iter().for_each(|snapshot| starts.push(starts[starts.len() - 1] + snapshot.len()));
+    let mut sets = Sets::new(starts[snapshots.len()]);
+    let with_next = &snapshots[..snapshots.len() - usize::from(movement.is_none())];
+    for (time, snapshot) in with_next.iter().enumerate() {
+        let next = (time + 1) % snapshots.len();
         let (dx, dy) = movement.filter(|_| next == 0).unwrap_or_default();
-        let children = phases[next].iter().map(|cell| cell.moved(dx, dy));
+        let children = snapshots[next].iter().map(|cell| cell.moved(dx, dy));
         let (here, there) = (starts[time], starts[next]);
-        cells::link(phase.iter().copied(), phase, rule, |a, b| sets.join(here + a, here + b));
-        cells::link(children, phase, rule, |a, b| sets.join(there + a, here + b));
+        cells::link(snapshot.iter().copied(), snapshot, rule, |a, b| sets.join(here + a, here + b));
+        cells::link(children, snapshot, rule, |a, b| sets.join(there + a, here + b));
     }
     let backgrounds = |time: usize| {
         let is_alive = |time| rule.background_is_alive(&BigUint::from(time + usize::from(odd)));
@@ -56,7 +56,7 @@ pub fn partition(
 /// Follows the objects of a run that is too long to keep, a few generations at a time.
 pub struct Tracker {
     /// The generations that are not sorted yet. The first, if it is not the run's, has `labels`.
-    phases: Vec<Vec<Cell>>,
+    snapshots: Vec<Vec<Cell>>,
     labels: Vec<usize>,
     odd: bool,
     pub objects: Sets,
@@ -67,31 +67,31 @@ impl Tracker {
     pub const STEP: usize = 4;
 
     pub fn new(odd: bool) -> Self {
-        Self { phases: Vec::new(), labels: Vec::new(), odd, objects: Sets::new(0) }
+        Self { snapshots: Vec::new(), labels: Vec::new(), odd, objects: Sets::new(0) }
     }
 
     /// A tracker that has its `first` generation. Those cells are the first members of `objects`.
     pub fn from_start(first: Vec<Cell>, odd: bool) -> Self {
         let (labels, objects) = ((0..first.len()).collect(), Sets::new(first.len()));
-        Self { phases: vec![first], labels, odd, objects }
+        Self { snapshots: vec![first], labels, odd, objects }
     }
 
     /// Adds the next generation. After every [`Tracker::STEP`] more, it gives that one's cells, each
     /// with a member of `objects`.
-    pub fn push(&mut self, phase: Vec<Cell>, rule: &Rule) -> Option<(&[Cell], &[usize])> {
-        self.phases.push(phase);
-        if self.phases.len() <= Self::STEP {
+    pub fn push(&mut self, snapshot: Vec<Cell>, rule: &Rule) -> Option<(&[Cell], &[usize])> {
+        self.snapshots.push(snapshot);
+        if self.snapshots.len() <= Self::STEP {
             return None;
         }
-        let mut sets = partition(&self.phases, None, self.odd, rule);
+        let mut sets = partition(&self.snapshots, None, self.odd, rule);
         let mut labels = HashMap::new();
         for (number, &label) in self.labels.iter().enumerate() {
             self.objects.join(label, *labels.entry(sets.find(number)).or_insert(label));
         }
-        let first: usize = self.phases.drain(..Self::STEP).map(|phase| phase.len()).sum();
+        let first: usize = self.snapshots.drain(..Self::STEP).map(|snapshot| snapshot.len()).sum();
         let label = |number| *labels.entry(sets.find(number)).or_insert_with(|| self.objects.add());
-        self.labels = (first..first + self.phases[0].len()).map(label).collect();
-        Some((&self.phases[0], &self.labels))
+        self.labels = (first..first + self.snapshots[0].len()).map(label).collect();
+        Some((&self.snapshots[0], &self.labels))
     }
 }
 

@@ -11,7 +11,7 @@ use super::net::{Goal, Net, Signal};
 pub const MAX_INPUTS: usize = 5;
 
 #[derive(Clone, Copy)]
-enum Shape<'a> {
+enum Connective<'a> {
     Input(usize),
     Zero,
     Not(Formula<'a>),
@@ -25,47 +25,47 @@ enum Shape<'a> {
 type Formula<'a> = &'a Term<'a>;
 
 struct Term<'a> {
-    shape: Shape<'a>,
+    connective: Connective<'a>,
     table: u32,
     gates: u32,
 }
 
 impl<'a> Term<'a> {
-    fn new(shape: Shape<'a>) -> Self {
+    fn new(connective: Connective<'a>) -> Self {
         const INPUTS: [u32; MAX_INPUTS] =
             [0xaaaa_aaaa, 0xcccc_cccc, 0xf0f0_f0f0, 0xff00_ff00, 0xffff_0000];
-        let (table, gates) = match shape {
-            Shape::Input(i) => return Self { shape, table: INPUTS[i], gates: 0 },
-            Shape::Zero => (0, 0),
-            Shape::Not(a) => (!a.table, a.gates),
-            Shape::And(a, b) => (a.table & b.table, a.gates + b.gates),
-            Shape::AndNot(a, b) => (a.table & !b.table, a.gates + b.gates),
-            Shape::Or(a, b) => (a.table | b.table, a.gates + b.gates),
-            Shape::Xor(a, b) => (a.table ^ b.table, a.gates + b.gates),
-            Shape::Select(a, b, c) => {
+        let (table, gates) = match connective {
+            Connective::Input(i) => return Self { connective, table: INPUTS[i], gates: 0 },
+            Connective::Zero => (0, 0),
+            Connective::Not(a) => (!a.table, a.gates),
+            Connective::And(a, b) => (a.table & b.table, a.gates + b.gates),
+            Connective::AndNot(a, b) => (a.table & !b.table, a.gates + b.gates),
+            Connective::Or(a, b) => (a.table | b.table, a.gates + b.gates),
+            Connective::Xor(a, b) => (a.table ^ b.table, a.gates + b.gates),
+            Connective::Select(a, b, c) => {
                 (a.table & b.table | !a.table & c.table, a.gates + b.gates + c.gates)
             }
         };
-        Self { shape, table, gates: gates + 1 }
+        Self { connective, table, gates: gates + 1 }
     }
 
     fn build(&self, net: &mut Net, inputs: &[Signal]) -> Signal {
         let mut build = |term: Formula| term.build(net, inputs);
-        let (gate, a, b): (fn(&mut Net, Signal, Signal) -> Signal, _, _) = match self.shape {
-            Shape::Input(i) => return inputs[i],
-            Shape::Zero => return net.zero(),
-            Shape::Not(a) => {
+        let (gate, a, b): (fn(&mut Net, Signal, Signal) -> Signal, _, _) = match self.connective {
+            Connective::Input(i) => return inputs[i],
+            Connective::Zero => return net.zero(),
+            Connective::Not(a) => {
                 let a = build(a);
                 return net.not(a);
             }
-            Shape::Select(a, b, c) => {
+            Connective::Select(a, b, c) => {
                 let [a, b, c] = [a, b, c].map(build);
                 return net.select(a, b, c);
             }
-            Shape::And(a, b) => (Net::and, build(a), build(b)),
-            Shape::AndNot(a, b) => (Net::and_not, build(a), build(b)),
-            Shape::Or(a, b) => (Net::or, build(a), build(b)),
-            Shape::Xor(a, b) => (Net::xor, build(a), build(b)),
+            Connective::And(a, b) => (Net::and, build(a), build(b)),
+            Connective::AndNot(a, b) => (Net::and_not, build(a), build(b)),
+            Connective::Or(a, b) => (Net::or, build(a), build(b)),
+            Connective::Xor(a, b) => (Net::xor, build(a), build(b)),
         };
         gate(net, a, b)
     }
@@ -99,31 +99,31 @@ struct Library<'a> {
 impl<'a> Library<'a> {
     fn new(arena: &'a Bump, inputs: usize, care: u32) -> Self {
         let mut seen = HashSet::with_capacity(4096);
-        let mut offer = |list: &mut Vec<Formula<'a>>, shape| {
-            let term = Term::new(shape);
+        let mut offer = |list: &mut Vec<Formula<'a>>, connective| {
+            let term = Term::new(connective);
             if seen.insert(term.table & care) {
                 list.push(arena.alloc(term));
             }
         };
         let mut levels: [Vec<Formula>; 3] = Default::default();
-        (0..inputs).for_each(|i| offer(&mut levels[0], Shape::Input(i)));
-        offer(&mut levels[1], Shape::Zero);
+        (0..inputs).for_each(|i| offer(&mut levels[0], Connective::Input(i)));
+        offer(&mut levels[1], Connective::Zero);
         for level in 1..3 {
             let (done, rest) = levels.split_at_mut(level);
-            let mut offer = |shape| offer(&mut rest[0], shape);
+            let mut offer = |connective| offer(&mut rest[0], connective);
             for &a in &done[level - 1] {
-                offer(Shape::Not(a));
+                offer(Connective::Not(a));
                 for &b in &done[0] {
-                    use Shape::{And, AndNot, Or, Xor};
-                    let shapes = [And(a, b), Or(a, b), Xor(a, b), AndNot(a, b), AndNot(b, a)];
-                    shapes.into_iter().for_each(&mut offer);
+                    use Connective::{And, AndNot, Or, Xor};
+                    let connectives = [And(a, b), Or(a, b), Xor(a, b), AndNot(a, b), AndNot(b, a)];
+                    connectives.into_iter().for_each(&mut offer);
                 }
             }
             for &a in &done[level - 1] {
                 for (&b, &c) in done[0].iter().flat_map(|b| done[0].iter().map(move |c| (b, c))) {
-                    use Shape::Select;
-                    let shapes = [Select(a, b, c), Select(b, a, c), Select(b, c, a)];
-                    shapes.into_iter().for_each(&mut offer);
+                    use Connective::Select;
+                    let connectives = [Select(a, b, c), Select(b, a, c), Select(b, c, a)];
+                    connectives.into_iter().for_each(&mut offer);
                 }
             }
         }
@@ -140,7 +140,7 @@ impl<'a> Library<'a> {
         let splits = |input: &&Formula| care & input.table != 0 && care & !input.table != 0;
         let input = *self.formulas.iter().find(splits).expect("two rows differ in some input");
         let [a, b] = [input.table, !input.table].map(|half| self.solve(table, care & half));
-        self.arena.alloc(Term::new(Shape::Select(input, a, b)))
+        self.arena.alloc(Term::new(Connective::Select(input, a, b)))
     }
 
     /// The cheapest listed formula that fits, with at most `budget` gates.
@@ -169,24 +169,28 @@ impl<'a> Library<'a> {
                 }
                 let left = budget - 1 - pivot.gates;
                 let rest = |table, care| self.search(table, care, left, depth);
-                let shape = match way {
-                    0 if table & outside == 0 => rest(table, inside).map(|a| Shape::And(pivot, a)),
+                let connective = match way {
+                    0 if table & outside == 0 => {
+                        rest(table, inside).map(|a| Connective::And(pivot, a))
+                    }
                     1 if table & outside == 0 => {
-                        rest(!table, inside).map(|a| Shape::AndNot(pivot, a))
+                        rest(!table, inside).map(|a| Connective::AndNot(pivot, a))
                     }
                     2 if table & inside == 0 => {
-                        rest(table, outside).map(|a| Shape::AndNot(a, pivot))
+                        rest(table, outside).map(|a| Connective::AndNot(a, pivot))
                     }
-                    3 if !table & inside == 0 => rest(table, outside).map(|a| Shape::Or(pivot, a)),
-                    4 => rest(table ^ pivot.table, care).map(|a| Shape::Xor(pivot, a)),
+                    3 if !table & inside == 0 => {
+                        rest(table, outside).map(|a| Connective::Or(pivot, a))
+                    }
+                    4 => rest(table ^ pivot.table, care).map(|a| Connective::Xor(pivot, a)),
                     5 => rest(table, inside).and_then(|a| {
                         let b = self.search(table, outside, left - a.gates, depth)?;
-                        Some(Shape::Select(pivot, a, b))
+                        Some(Connective::Select(pivot, a, b))
                     }),
                     _ => None,
                 };
-                if let Some(shape) = shape {
-                    let formula = self.arena.alloc(Term::new(shape));
+                if let Some(connective) = connective {
+                    let formula = self.arena.alloc(Term::new(connective));
                     budget = formula.gates - 1;
                     best = Some(formula);
                 }

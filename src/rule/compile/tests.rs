@@ -138,9 +138,9 @@ fn walls_never_change_and_count_as_background() {
     for text in ["B3/S23", "B03/S23", "B2-a/S12", "345/2/4", "/2/3", "WireWorld"] {
         let rule = rule(text);
         let wall = 1 << rule.planes();
-        for (phase, walled) in circuits(rule.walled_program().unwrap()).iter().enumerate() {
+        for (parity, walled) in circuits(rule.walled_program().unwrap()).iter().enumerate() {
             let [before, after] =
-                [phase, phase + 1].map(|g| u8::from(rule.background_is_alive(&g.into())));
+                [parity, parity + 1].map(|g| u8::from(rule.background_is_alive(&g.into())));
             for block in blocks(rule.states()) {
                 let mut with_walls = block.map(|state| if state == 0 { wall } else { state });
                 with_walls[4] = block[4];

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::shape::Shape;
+use super::stencil::Stencil;
 use crate::rule::notation::{Counting, Neighbourhood};
 use crate::rule::truth::Truth;
 
@@ -48,8 +48,8 @@ pub struct Larger {
     pub(in crate::rule) range: i32,
     /// Beyond two, a cell that does not survive passes through every later state on its way to 0.
     pub states: u16,
-    pub shape: Shape,
-    /// Whether a cell with x + y odd sees the shape upside down.
+    pub stencil: Stencil,
+    /// Whether a cell with x + y odd sees the stencil upside down.
     pub checkered: bool,
     /// Whether it is meant for a grid of hexagons.
     pub hexagonal: bool,
@@ -62,13 +62,13 @@ pub struct Larger {
 impl Larger {
     /// How far a cell sees across, and how far down.
     pub fn reach(&self) -> (i32, i32) {
-        (self.range * if self.shape == Shape::Triangular { 2 } else { 1 }, self.range)
+        (self.range * if self.stencil == Stencil::Triangular { 2 } else { 1 }, self.range)
     }
 
     /// Each offset within reach and its weight for a cell with x + y even, in reading order.
     pub fn weights(&self) -> impl Iterator<Item = (i32, i32, i32)> {
         let (across, down) = self.reach();
-        let weighted = move |dx, dy| (dx, dy, self.shape.weight(self.range, dx, dy));
+        let weighted = move |dx, dy| (dx, dy, self.stencil.weight(self.range, dx, dy));
         (-down..down + 1).flat_map(move |dy| (-across..across + 1).map(move |dx| weighted(dx, dy)))
     }
 

@@ -2,9 +2,9 @@
 
 mod definition;
 pub(super) mod notation;
-mod shape;
+mod stencil;
 #[cfg(test)]
 mod tests;
 
 pub use definition::{Counts, Larger};
-pub use shape::Shape;
+pub use stencil::Stencil;

@@ -12,7 +12,7 @@
 use std::ops::RangeInclusive;
 
 use super::definition::{Counts, Larger};
-use super::shape::Shape;
+use super::stencil::Stencil;
 use crate::error::Result;
 use crate::rule::cursor::Cursor;
 
@@ -58,10 +58,10 @@ struct Fields {
 
 /// The neighbourhood's field.
 struct Neighbourhood {
-    shape: Shape,
+    stencil: Stencil,
     spelling: String,
     state_weights: Option<Vec<u8>>,
-    /// The `h` or `l` that ends a listed shape.
+    /// The `h` or `l` that ends a listed stencil.
     suffix: Option<u8>,
 }
 
@@ -84,14 +84,14 @@ pub fn parse(mut cursor: Cursor) -> Result<(Larger, String)> {
     let neighbourhood = if named {
         neighbourhood(&mut cursor, &fields)?
     } else {
-        Neighbourhood::named(b'm', Shape::Moore)
+        Neighbourhood::named(b'm', Stencil::Moore)
     };
     cursor.finish(EXAMPLES)?;
 
-    let Neighbourhood { shape, spelling, state_weights, suffix } = neighbourhood;
-    let most = match shape {
-        Shape::Triangular => MAX_RANGE / 2,
-        Shape::Gaussian => 50,
+    let Neighbourhood { stencil, spelling, state_weights, suffix } = neighbourhood;
+    let most = match stencil {
+        Stencil::Triangular => MAX_RANGE / 2,
+        Stencil::Gaussian => 50,
         _ => MAX_RANGE,
     };
     if fields.range.value > most {
@@ -102,10 +102,10 @@ pub fn parse(mut cursor: Cursor) -> Result<(Larger, String)> {
     let mut rule = Larger {
         range: fields.range.value,
         states: fields.states,
-        checkered: shape == Shape::Triangular || suffix == Some(b'l'),
-        hexagonal: matches!(shape, Shape::Hexagonal | Shape::Asterisk | Shape::Tripod)
+        checkered: stencil == Stencil::Triangular || suffix == Some(b'l'),
+        hexagonal: matches!(stencil, Stencil::Hexagonal | Stencil::Asterisk | Stencil::Tripod)
             || suffix == Some(b'h'),
-        shape,
+        stencil,
         state_weights: state_weights.unwrap_or_else(live_cells_only),
         lives: Default::default(),
     };
@@ -265,9 +265,9 @@ impl Fields {
 }
 
 impl Neighbourhood {
-    fn named(letter: u8, shape: Shape) -> Self {
+    fn named(letter: u8, stencil: Stencil) -> Self {
         let spelling = char::from(letter.to_ascii_uppercase()).into();
-        Self { shape, spelling, state_weights: None, suffix: None }
+        Self { stencil, spelling, state_weights: None, suffix: None }
     }
 }
 
@@ -277,9 +277,9 @@ fn neighbourhood(cursor: &mut Cursor, fields: &Fields) -> Result<Neighbourhood> 
     let Some(letter) = cursor.take(b"@w") else {
         let letter = cursor.peek().unwrap_or_default();
         let cause = "a neighbourhood is one of M N C 2 + X * # B D H A 3 L G @ W";
-        let shape = Shape::named(letter).ok_or_else(|| cursor.error(cause))?;
+        let stencil = Stencil::named(letter).ok_or_else(|| cursor.error(cause))?;
         cursor.skip(1);
-        return Ok(Neighbourhood::named(letter, shape));
+        return Ok(Neighbourhood::named(letter, stencil));
     };
     let cells = (2 * fields.range.value as usize + 1).pow(2);
     let weights = if letter == b'@' { mask(cursor, cells) } else { weights(cursor, cells) }?;
@@ -289,7 +289,7 @@ fn neighbourhood(cursor: &mut Cursor, fields: &Fields) -> Result<Neighbourhood> 
     let written = &start.rest()[..cursor.taken() - start.offset()];
     let visible = written.iter().filter(|byte| byte.is_ascii_graphic());
     let spelling = visible.map(|byte| char::from(byte.to_ascii_uppercase())).collect();
-    Ok(Neighbourhood { shape: Shape::Listed(weights), spelling, state_weights, suffix })
+    Ok(Neighbourhood { stencil: Stencil::Listed(weights), spelling, state_weights, suffix })
 }
 
 /// Reads hex digits, which must be as many as one of `lengths`.

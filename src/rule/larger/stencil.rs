@@ -2,7 +2,7 @@
 
 /// Which cells a cell counts, and how much.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum Stencil {
     Moore,
     VonNeumann,
     Circular,
@@ -23,8 +23,8 @@ pub enum Shape {
     Listed(Vec<i8>),
 }
 
-impl Shape {
-    /// The shape with this letter, in lower case, unless its cells are listed after the letter.
+impl Stencil {
+    /// The stencil with this letter, in lower case, unless its cells are listed after the letter.
     pub(super) fn named(letter: u8) -> Option<Self> {
         Some(match letter {
             b'm' => Self::Moore,
@@ -46,7 +46,7 @@ impl Shape {
         })
     }
 
-    /// The weight at an offset that is within the reach of range `r`. Only the weighted shapes
+    /// The weight at an offset that is within the reach of range `r`. Only the weighted stencils
     /// count the cell itself.
     #[inline]
     pub(in crate::rule) fn weight(&self, r: i32, dx: i32, dy: i32) -> i32 {
