@@ -49,8 +49,8 @@ impl Pattern {
         self.tree.get(&Point::new(x, y))
     }
 
-    /// Gives `state` to the cell at (`x`, `y`). The first change to a pattern that has clones copies
-    /// its tree; later ones touch a single path.
+    /// Gives `state` to the cell at (`x`, `y`). That makes one new path through the tree, and
+    /// shares the rest with the pattern's clones.
     ///
     /// # Errors
     /// [`Invalid`](crate::Error::Invalid) if the rule lacks `state`, and
@@ -134,7 +134,8 @@ impl Pattern {
     /// The cells that are in either pattern.
     ///
     /// Here and in the other three ways to combine patterns, the result has the rule, generation,
-    /// name and comments of `self`, and a cell that is in both keeps its state from `self`.
+    /// name and comments of `self`, and a cell that is in both keeps its state from `self`. Adding a
+    /// small pattern to a large one, or taking it away, costs only what it changes.
     ///
     /// ```
     /// use lifejump::{BigInt, Pattern};

@@ -47,6 +47,9 @@ impl Combine {
 /// The memory that lining up two trees may take, just to compare them.
 const COMPARISON_LIMIT: u64 = 4 << 30;
 
+/// A tree is patched with one that is this many times smaller.
+const PATCH_RATIO: u64 = 8;
+
 impl Key for [Quad; 2] {
     fn node(&self) -> Option<NodeId> {
         self[0].node().filter(|_| self[1] == Quad::default())
@@ -61,11 +64,29 @@ impl Tree {
         how: Combine,
         within: impl Into<Allowance<'a>>,
     ) -> Result<Self> {
+        let allowance = within.into();
+        if how != Combine::Intersection && self.dwarfs(other) {
+            let merge = |leaf: &mut [Plane], second: &[Plane]| how.apply(leaf, second);
+            return self.patched(other, how.adds_cells(), allowance, merge);
+        }
+        if how.adds_cells() && self.nodes.planes() == other.nodes.planes() && other.dwarfs(self) {
+            return other.patched(self, true, allowance, |leaf, first| {
+                let kept = &mut [Plane::default(); MAX_PLANES][..leaf.len()];
+                kept.copy_from_slice(first);
+                how.apply(kept, leaf);
+                leaf.copy_from_slice(kept);
+            });
+        }
         let needs = [!how.adds_cells(), how == Combine::Intersection];
-        self.zip(other, needs, self.nodes.planes(), within.into(), |first, second, leaf| {
+        self.zip(other, needs, self.nodes.planes(), allowance, |first, second, leaf| {
             leaf.copy_from_slice(&first[..leaf.len()]);
             how.apply(leaf, second);
         })
+    }
+
+    /// Whether it is so much larger than `other` that it is better patched than made anew.
+    fn dwarfs(&self, other: &Self) -> bool {
+        !self.is_empty() && self.nodes.bytes() >= PATCH_RATIO * other.nodes.bytes()
     }
 
     /// Whether both have the same states in the same places. Trees too large to line up in memory

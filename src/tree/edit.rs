@@ -1,7 +1,8 @@
-//! Reads and changes single cells.
+//! Reads single cells, and makes small changes to large trees.
 //!
-//! A change copies the path from the root to one leaf. The old paths are swept out once they could
-//! make up half of the nodes, so a change costs the tree's depth on average.
+//! A change copies the paths from the root to the leaves that it touches, and shares all other
+//! nodes with the tree as it was. The old paths are swept out once they could make up half of the
+//! nodes, which on average costs no more than making them did.
 
 use std::sync::Arc;
 
@@ -9,12 +10,23 @@ use num_bigint::BigInt;
 use num_traits::Signed;
 
 use super::leaf::{self, MAX_PLANES};
-use super::{LEAF_SIDE, Level, NodeId, Plane, Quad, Tree};
+use super::realign::View;
+use super::rebuild::{Key, Square};
+use super::{Allowance, LEAF_SIDE, Level, NodeId, Nodes, Plane, Quad, Tree};
 use crate::error::Result;
 use crate::geometry::Point;
 
 /// Fewer stale bytes than this are not worth a sweep.
 const MIN_STALE_BYTES: u64 = 1 << 16;
+
+/// A square that a patch reaches into.
+#[derive(Default, PartialEq, Eq, Hash)]
+struct Touched {
+    old: NodeId,
+    patch: Quad,
+}
+
+impl Key for Touched {}
 
 impl Tree {
     /// The state of the cell at `point`.
@@ -46,22 +58,97 @@ impl Tree {
             id = children[quarter];
         }
 
-        let nodes = Arc::make_mut(&mut self.nodes);
+        let nodes = Nodes::to_edit(&mut self.nodes);
         let cells = &mut [Plane::default(); MAX_PLANES][..nodes.planes()];
         cells.copy_from_slice(nodes.leaf(id));
         leaf::set(cells, within_leaf(&x), within_leaf(&y), state);
         nodes.stale_bytes += (size_of_val(cells) + path.len() * size_of::<Quad>()) as u64;
-        let blank = leaf::occupied(cells) == Plane::default();
-        id = if blank { NodeId::EMPTY } else { nodes.push_leaf(cells) };
+        id = add_leaf(nodes, cells);
         for (level, mut children, quarter) in path.into_iter().rev() {
             children[quarter] = id;
-            if children != Quad::default() {
-                id = nodes.push(level, children);
-            }
+            id = add_node(nodes, level, children);
         }
         self.root = id;
-        if nodes.stale_bytes > MIN_STALE_BYTES && nodes.stale_bytes > nodes.bytes() / 2 {
-            *self = self.compacted()?.trimmed();
+        self.tidy(Allowance::UNLIMITED)
+    }
+
+    /// This tree, which has cells, after `merge` has changed each leaf in which `patch` has any. It
+    /// is given the leaf and those cells. Empty space is left alone unless the patch `adds_cells`.
+    pub(super) fn patched(
+        &self,
+        patch: &Self,
+        adds_cells: bool,
+        allowance: Allowance,
+        merge: impl Fn(&mut [Plane], &[Plane]),
+    ) -> Result<Self> {
+        debug_assert!(!self.is_empty());
+        let mut tree = self.clone();
+        let Some(bounds) = patch.bounds() else { return Ok(tree) };
+        if adds_cells {
+            tree.grow_to(&Point::new(bounds.right() - 1u8, bounds.bottom() - 1u8))?;
+            tree.grow_to(&Point::new(bounds.x, bounds.y))?;
+        }
+
+        let square = Square::of(&tree);
+        let view = View::new(patch, &square);
+        // The children that each touched node had, in the order in which the outline lists them.
+        let mut old_quads = Vec::new();
+        let split = |level, touched: &Touched| {
+            let old = tree.nodes.children(level, touched.old);
+            old_quads.push(old);
+            let blocks = view.split(level, touched.patch);
+            std::array::from_fn(|quarter| {
+                let (old, patch) = (old[quarter], blocks[quarter]);
+                let stays = patch == Quad::default() || old.is_empty() && !adds_cells;
+                if stays { Touched::default() } else { Touched { old, patch } }
+            })
+        };
+        let root = Touched { old: tree.root, patch: view.root };
+        let (outline, leaves) = square.outline(allowance, root, split)?;
+        let planes = tree.nodes.planes();
+        let added = outline.bytes + (leaves.len() * planes * size_of::<Plane>()) as u64;
+        // The outline and the old children are each as large as the new nodes above the leaves.
+        allowance.afford(added + 2 * outline.bytes + size_of_val(&leaves[..]) as u64)?;
+
+        let nodes = Nodes::to_edit(&mut tree.nodes);
+        nodes.stale_bytes += added;
+        let mut ids = Vec::with_capacity(leaves.len());
+        for touched in leaves {
+            let cells = &mut [Plane::default(); MAX_PLANES][..planes];
+            cells.copy_from_slice(nodes.leaf(touched.old));
+            let mut others = [Plane::default(); MAX_PLANES];
+            view.draw(touched.patch, &mut others);
+            merge(cells, &others[..planes.max(patch.nodes.planes())]);
+            ids.push(add_leaf(nodes, cells));
+        }
+        let mut level = Level::LEAF;
+        for quads in outline.levels.iter().rev() {
+            level = level.up();
+            let olds = old_quads.drain(old_quads.len() - quads.len()..);
+            let join = |(numbers, old): (&[u32; 4], Quad)| {
+                let children = std::array::from_fn(|quarter| match numbers[quarter] {
+                    0 => old[quarter],
+                    number => ids[number as usize - 1],
+                });
+                add_node(nodes, level, children)
+            };
+            ids = quads.iter().zip(olds).map(join).collect();
+        }
+        tree.root = ids[0];
+        tree.tidy(allowance)?;
+        Ok(tree)
+    }
+
+    /// Keeps what edits have left behind from taking much memory, or slowing later edits.
+    fn tidy(&mut self, allowance: Allowance) -> Result<()> {
+        let (stale_bytes, bytes) = (self.nodes.stale_bytes, self.nodes.bytes());
+        if self.is_empty() {
+            *self = Self::empty(self.nodes.planes());
+        } else if stale_bytes > MIN_STALE_BYTES && stale_bytes > bytes / 2 {
+            *self = self.compacted_within(allowance)?.trimmed();
+        } else if self.nodes.has_outgrown_base() {
+            allowance.afford(bytes)?;
+            self.nodes = Arc::new(self.nodes.flattened());
         }
         Ok(())
     }
@@ -86,7 +173,7 @@ impl Tree {
             return Ok(());
         }
         let quarter = usize::from(y.is_negative()) * 2 + usize::from(x.is_negative());
-        let nodes = Arc::make_mut(&mut self.nodes);
+        let nodes = Nodes::to_edit(&mut self.nodes);
         while self.level < level {
             let mut children = Quad::default();
             children[quarter] = self.root;
@@ -101,6 +188,14 @@ impl Tree {
         }
         Ok(())
     }
+}
+
+fn add_leaf(nodes: &mut Nodes, cells: &[Plane]) -> NodeId {
+    if leaf::occupied(cells) == Plane::default() { NodeId::EMPTY } else { nodes.push_leaf(cells) }
+}
+
+fn add_node(nodes: &mut Nodes, level: Level, children: Quad) -> NodeId {
+    if children == Quad::default() { NodeId::EMPTY } else { nodes.push(level, children) }
 }
 
 /// The place within its leaf of an offset that is not negative.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use num_bigint::{BigInt, BigUint};
 
-use super::{Level, NodeId, Plane, Quad, Tree, leaf};
+use super::{Level, NodeId, Plane, Quad, Quads, Tree, leaf};
 use crate::geometry::Rect;
 
 impl Tree {
@@ -116,14 +116,14 @@ struct Counts {
 
 impl Counts {
     /// Becomes the counts of `parents`.
-    fn add_up(&mut self, parents: &[Quad], sums: &mut Vec<u64>) {
+    fn add_up(&mut self, parents: Quads, sums: &mut Vec<u64>) {
         let Self { width, ref limbs } = *self;
         sums.clear();
         if width == 1 {
             let sum = |quad: &Quad| quad.iter().map(|id| limbs[id.index()]).sum::<u64>();
             sums.extend(parents.iter().map(sum));
         } else {
-            for quad in parents {
+            for quad in parents.iter() {
                 let [a, b, c, d] = quad.map(|id| &limbs[id.index() * width..][..width]);
                 let mut carry = 0;
                 sums.extend((0..width).map(|i| {

@@ -38,7 +38,7 @@ pub use digest::Digest;
 pub use forest::Forest;
 pub use matching::{Rim, Template};
 pub use moments::{CentralMoments, Moments};
-pub use nodes::{LEAF_SIDE, Level, NodeId, Nodes, Plane, Quad};
+pub use nodes::{LEAF_SIDE, Level, NodeId, Nodes, Plane, Quad, Quads};
 
 use crate::geometry::Point;
 

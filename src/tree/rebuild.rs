@@ -157,7 +157,7 @@ impl Square {
 pub(super) struct Outline {
     square: Square,
     /// From the root down, the quarters of each key, as numbers of the level below.
-    levels: Vec<Vec<[u32; 4]>>,
+    pub levels: Vec<Vec<[u32; 4]>>,
     pub bytes: u64,
 }
 
@@ -191,12 +191,16 @@ impl Outline {
 impl Tree {
     /// The same cells in nodes of their own, none of them unused and no two equal.
     pub fn compacted(&self) -> Result<Self> {
-        self.map_leaves(self.nodes.planes(), |old, new| new.copy_from_slice(old))
+        self.compacted_within(Allowance::UNLIMITED)
+    }
+
+    pub(super) fn compacted_within(&self, allowance: Allowance) -> Result<Self> {
+        self.map_leaves(self.nodes.planes(), allowance, |old, new| new.copy_from_slice(old))
     }
 
     /// The tree of `planes` planes in which each cell of a state s other than 0 has state `map(s)`.
     pub fn map_states(&self, planes: usize, map: impl Fn(u8) -> u8) -> Result<Self> {
-        self.map_leaves(planes, |old, new| {
+        self.map_leaves(planes, Allowance::UNLIMITED, |old, new| {
             super::leaf::for_each_state(old, |state, cells| {
                 let state = map(state);
                 for (bit, plane) in new.iter_mut().enumerate() {
@@ -212,13 +216,20 @@ impl Tree {
     pub fn occupied(&self) -> Result<Self> {
         match self.nodes.planes() {
             1 => Ok(self.clone()),
-            _ => self.map_leaves(1, |old, new| new[0] = super::leaf::occupied(old)),
+            _ => self.map_leaves(1, Allowance::UNLIMITED, |old, new| {
+                new[0] = super::leaf::occupied(old)
+            }),
         }
     }
 
-    fn map_leaves(&self, planes: usize, map: impl Fn(&[Plane], &mut [Plane])) -> Result<Self> {
+    fn map_leaves(
+        &self,
+        planes: usize,
+        allowance: Allowance,
+        map: impl Fn(&[Plane], &mut [Plane]),
+    ) -> Result<Self> {
         Square { planes, ..Square::of(self) }.build(
-            Allowance::UNLIMITED,
+            allowance,
             self.root,
             |level, &id| self.nodes.children(level, id),
             |&id, leaf| map(self.nodes.leaf(id), leaf),

@@ -25,6 +25,17 @@ fn full(level: u32) -> Tree {
     Tree::filled(&Rect::new(0, 0, side.clone(), side), 1, 1).unwrap()
 }
 
+fn combined(a: &Cells, b: &Cells, how: Combine) -> Cells {
+    let mut kept: Cells = b.clone().into_iter().chain(a.clone()).collect();
+    kept.retain(|at, _| match how {
+        Combine::Union => true,
+        Combine::Intersection => a.contains_key(at) && b.contains_key(at),
+        Combine::Difference => !b.contains_key(at),
+        Combine::Xor => a.contains_key(at) != b.contains_key(at),
+    });
+    kept
+}
+
 proptest! {
     #![proptest_config(seeded(150))]
 
@@ -78,16 +89,33 @@ proptest! {
     #[test]
     fn combining_acts_cell_by_cell((a, first) in sample(), (b, second) in sample()) {
         for how in [Combine::Union, Combine::Intersection, Combine::Difference, Combine::Xor] {
-            let mut expected: Cells = b.clone().into_iter().chain(a.clone()).collect();
-            expected.retain(|at, _| match how {
-                Combine::Union => true,
-                Combine::Intersection => a.contains_key(at) && b.contains_key(at),
-                Combine::Difference => !b.contains_key(at),
-                Combine::Xor => a.contains_key(at) != b.contains_key(at),
-            });
+            let expected = combined(&a, &b, how);
             prop_assert_eq!(cells_of(&first.combine_within(&second, how, u64::MAX).unwrap()), expected);
         }
         prop_assert_eq!(first.same_cells(&second), a == b);
+    }
+
+    #[test]
+    fn patches_change_the_new_tree_and_no_earlier_one(
+        start in sample(),
+        patches in prop::collection::vec((sample(), 0..3usize, any::<prop::sample::Index>()), 1..9),
+    ) {
+        let mut versions = vec![start];
+        for ((_, patch), mode, earlier) in patches {
+            let how = [Combine::Union, Combine::Difference, Combine::Xor][mode];
+            let (before, tree) = earlier.get(&versions);
+            if tree.is_empty() {
+                continue;
+            }
+            let merge = |leaf: &mut [Plane], second: &[Plane]| how.apply(leaf, second);
+            let patched = tree.patched(&patch, how.adds_cells(), Allowance::UNLIMITED, merge);
+            versions.push((combined(before, &cells_of(&patch), how), patched.unwrap()));
+        }
+        for (cells, tree) in versions {
+            prop_assert_eq!(tree.population(), cells.len().into());
+            prop_assert_eq!(tree.digest(), tree_of(&cells, 2).digest());
+            prop_assert_eq!(cells_of(&tree), cells);
+        }
     }
 
     #[test]
@@ -163,6 +191,31 @@ fn edits_leave_clones_alone_and_do_not_pile_up() {
     assert_eq!(cells_of(&tree), Cells::from([((3, 4), 1), ((9999, -9999), 1)]));
     assert!(tree.nodes.bytes() < 1 << 18);
     assert_eq!(clone.population(), 1u8.into());
+}
+
+#[test]
+fn a_small_part_is_joined_to_a_large_tree_without_copying_that() {
+    let field = crate::Pattern::soup(300, 300, 1).unwrap().tree;
+    let part = tree_of(&Cells::from([((-40, 4), 1), ((-39, 5), 1)]), 1);
+    // A copy of the field would not fit.
+    let room = field.nodes.bytes() / 3;
+    let both = field.combine_within(&part, Combine::Union, room).unwrap();
+    assert_eq!(both.population(), field.population() + 2u8);
+    assert!(part.combine_within(&field, Combine::Xor, room).unwrap().same_cells(&both));
+    assert!(both.combine_within(&part, Combine::Difference, room).unwrap().same_cells(&field));
+}
+
+#[test]
+fn parts_that_come_and_go_do_not_pile_up() {
+    let field = crate::Pattern::soup(200, 200, 1).unwrap().tree;
+    let part = tree_of(&Cells::from([((0, 0), 1), ((1, 1), 1)]), 1);
+    let mut tree = field.clone();
+    for i in 0..3000 {
+        let part = part.shifted(&Point::new(i / 2 % 300, i / 2 % 77));
+        tree = tree.combine_within(&part, Combine::Xor, u64::MAX).unwrap();
+        assert!(tree.nodes.bytes() < 1 << 17);
+    }
+    assert!(tree.same_cells(&field));
 }
 
 #[test]

@@ -74,7 +74,7 @@ fn pitch(squares: &[Tree]) -> Option<usize> {
     // For each distance, the pairs of cells that lie so far apart in a row of two leaves.
     let mut pairs = [0; LONGEST_PITCH + 2];
     for square in squares {
-        for quad in square.nodes.quads(Level::LEAF.up()) {
+        for quad in square.nodes.quads(Level::LEAF.up()).iter() {
             let [nw, ne, sw, se] = quad.map(|id| leaf::occupied(square.nodes.leaf(id)));
             for (west, east) in nw.into_iter().zip(ne).chain(sw.into_iter().zip(se)) {
                 let row = u32::from(west) | u32::from(east) << LEAF_SIDE;
