@@ -9,7 +9,7 @@ use lifejump::{
 };
 
 use crate::cli::failure::{Failure, Result, Status};
-use crate::cli::flags::{EngineFlags, FILE_HELP, OutputFlags, RuleFlags};
+use crate::cli::flags::{CommonFlags, FILE_HELP, OutputFlags};
 use crate::cli::output::PatternOutput;
 use crate::cli::session::Session;
 use crate::cli::{parts, units};
@@ -34,10 +34,7 @@ pub struct Args {
     output: OutputFlags,
 
     #[command(flatten)]
-    rules: RuleFlags,
-
-    #[command(flatten)]
-    engine: EngineFlags,
+    common: CommonFlags,
 }
 
 // The parts and edits, as the parser gathers them: by kind.
@@ -133,7 +130,7 @@ impl Args {
             return Err(Failure::usage("an edit comes before the first PART")
                 .hint("put each edit after the part that it changes"));
         }
-        let session = Session::start(&self.engine)?;
+        let session = Session::start(&self.common.engine)?;
         // Text would lose the rule and the position on the way through a pipe.
         let output = PatternOutput::prepare(&self.output, Format::Rle)?;
         let files = words.iter().filter_map(|word| match word {
@@ -141,7 +138,7 @@ impl Args {
             _ => None,
         });
         let files = Vec::from_iter(files);
-        let patterns = parts::load(&files, &self.rules.with_named_marks(), &session)?;
+        let patterns = parts::load(&files, &self.common.rules.with_named_marks(), &session)?;
         parts::check_one_rule(&files, &patterns)?;
 
         let groups = words.chunk_by(|_, next| !matches!(next, Word::Part(_)));

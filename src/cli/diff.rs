@@ -6,7 +6,7 @@ use lifejump::{Comparison, EditOptions, Format, Pattern, Point};
 use serde_json::json;
 
 use crate::cli::failure::{Failure, Result, Status};
-use crate::cli::flags::{EngineFlags, FILE_HELP, OutputFlags, RuleFlags};
+use crate::cli::flags::{CommonFlags, FILE_HELP, OutputFlags};
 use crate::cli::input::{self, Reader};
 use crate::cli::output::{Output, PatternOutput};
 use crate::cli::session::Session;
@@ -41,16 +41,13 @@ pub struct Args {
     output: OutputFlags,
 
     #[command(flatten)]
-    rules: RuleFlags,
-
-    #[command(flatten)]
-    engine: EngineFlags,
+    common: CommonFlags,
 }
 
 impl Args {
     pub fn run(self) -> Result<Status> {
         input::check_stdin_is_read_once([&self.first, &self.second])?;
-        let session = Session::start(&self.engine)?;
+        let session = Session::start(&self.common.engine)?;
         let wanted = self.output.output.is_some() || self.output.to.is_some();
         let output =
             wanted.then(|| PatternOutput::prepare(&self.output, Format::Rle)).transpose()?;
@@ -59,7 +56,7 @@ impl Args {
             return Err(Failure::usage("the JSON and the pattern cannot share standard output")
                 .hint("give -o OUT for the pattern"));
         }
-        let reader = Reader::new(&self.rules.with_named_marks(), Some(&self.first))?;
+        let reader = Reader::new(&self.common.rules.with_named_marks(), Some(&self.first))?;
         let first = reader.load(&self.first, &session)?.pattern;
         let second = reader.load(&self.second, &session)?.pattern;
         if first.rule() != second.rule() {

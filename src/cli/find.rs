@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::cli::failure::{About, Failure, Result, Status};
 use crate::cli::flags::{
-    CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, MAX_OUTPUT, OutputFlags, RuleFlags,
+    CheckpointFlags, CommonFlags, CountFlags, FILE_HELP, MAX_OUTPUT, OutputFlags,
 };
 use crate::cli::output::{Output, PatternOutput};
 use crate::cli::session::Session;
@@ -64,10 +64,7 @@ pub struct Args {
     output: OutputFlags,
 
     #[command(flatten)]
-    rules: RuleFlags,
-
-    #[command(flatten)]
-    engine: EngineFlags,
+    common: CommonFlags,
 }
 
 impl Args {
@@ -77,14 +74,14 @@ impl Args {
                 "--to names the format of a pattern, and only --replace writes one",
             ));
         }
-        let session = Session::start(&self.engine)?;
+        let session = Session::start(&self.common.engine)?;
         let prepare = |_| PatternOutput::prepare(&self.output, Format::Rle);
         let replaced = self.replace.as_ref().map(prepare).transpose()?;
         let report = Output::prepare(self.output.output.as_deref())?;
 
         let files = [&self.file, &self.needle].into_iter().chain(&self.replace);
         let files = Vec::from_iter(files.map(PathBuf::as_path));
-        let mut loaded = parts::load(&files, &self.rules, &session)?;
+        let mut loaded = parts::load(&files, &self.common.rules, &session)?;
         let whole = loaded.remove(0);
         for (object, file) in loaded.iter().zip(&files[1..]) {
             let (own, used) = (object.pattern.rule(), whole.pattern.rule());

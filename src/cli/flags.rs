@@ -46,6 +46,16 @@ impl CountFlags {
     }
 }
 
+// What every command that reads or makes a pattern takes.
+#[derive(Args)]
+pub struct CommonFlags {
+    #[command(flatten)]
+    pub rules: RuleFlags,
+
+    #[command(flatten)]
+    pub engine: EngineFlags,
+}
+
 // Which rule a pattern follows, and where rule files are. `input::Reader` applies them.
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Rule")]

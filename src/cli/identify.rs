@@ -10,7 +10,7 @@ use lifejump::{
 
 use crate::cli::batch::{self, Report};
 use crate::cli::failure::{About, Result, Status};
-use crate::cli::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, RuleFlags};
+use crate::cli::flags::{CheckpointFlags, CommonFlags, CountFlags, FILE_HELP};
 use crate::cli::input::{self, Reader};
 use crate::cli::session::Session;
 use crate::cli::{info, json, stop};
@@ -54,16 +54,13 @@ pub struct Args {
     json: bool,
 
     #[command(flatten)]
-    rules: RuleFlags,
-
-    #[command(flatten)]
-    engine: EngineFlags,
+    common: CommonFlags,
 }
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let session = Session::start(&self.engine)?;
-        let reader = Reader::new(&self.rules, Some(&self.files[0]))?;
+        let session = Session::start(&self.common.engine)?;
+        let reader = Reader::new(&self.common.rules, Some(&self.files[0]))?;
         let whole = session.memory();
         batch::run(&self.files, &session, self.json, |file, session| {
             let loaded = reader.load(file, session)?;
@@ -88,7 +85,7 @@ impl Args {
             };
             let status = match identity.outlook.map(|outlook| outlook.reason) {
                 None => Status::Done,
-                Some(StopReason::Time) if self.engine.time_limit.is_some() => Status::Limit,
+                Some(StopReason::Time) if self.common.engine.time_limit.is_some() => Status::Limit,
                 Some(StopReason::Memory) => Status::Limit,
                 Some(_) => Status::No,
             };
@@ -101,7 +98,7 @@ impl Args {
         let mut options = IdentifyOptions::default()
             .max_generations(u64::try_from(&self.max_generations).unwrap_or(u64::MAX))
             .fail_without_memory(session.memory() < whole)
-            .until_stopped(self.engine.time_limit.is_some());
+            .until_stopped(self.common.engine.time_limit.is_some());
         if let Some(units) = &self.max_work {
             options = options.max_work(u64::try_from(units).unwrap_or(u64::MAX));
         }
@@ -109,7 +106,7 @@ impl Args {
             options = options.period(period.clone());
         }
         // What was seen is worth printing even if the search is slow to notice the deadline.
-        let _hold = self.engine.time_limit.map(|_| stop::hold());
+        let _hold = self.common.engine.time_limit.map(|_| stop::hold());
         let last = self.period.as_ref().unwrap_or(&self.max_generations);
         Ok(options.context(session.metered(&BigUint::ZERO, last)).identify(pattern)?)
     }

@@ -6,7 +6,7 @@ use lifejump::{Format, Pattern, Rect, printable};
 
 use crate::cli::batch::{self, Report};
 use crate::cli::failure::{Failure, Result, Status};
-use crate::cli::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, RuleFlags};
+use crate::cli::flags::{CheckpointFlags, CommonFlags, CountFlags, FILE_HELP};
 use crate::cli::input::{self, Reader};
 use crate::cli::output::Output;
 use crate::cli::session::Session;
@@ -38,10 +38,7 @@ pub struct Args {
     json: bool,
 
     #[command(flatten)]
-    rules: RuleFlags,
-
-    #[command(flatten)]
-    engine: EngineFlags,
+    common: CommonFlags,
 
     #[command(flatten)]
     checkpoint: CheckpointFlags,
@@ -53,9 +50,9 @@ impl Args {
             return Err(Failure::usage("a checkpoint holds one pattern, but there are several")
                 .hint("run the command once for each FILE, each with its own --checkpoint"));
         }
-        let session = Session::start(&self.engine)?;
+        let session = Session::start(&self.common.engine)?;
         Output::stdout().check_apart_from(self.checkpoint.checkpoint.as_deref())?;
-        let reader = Reader::new(&self.rules.with_named_marks(), Some(&self.files[0]))?;
+        let reader = Reader::new(&self.common.rules.with_named_marks(), Some(&self.files[0]))?;
         batch::run(&self.files, &session, self.json, |file, session| {
             let loaded = reader.load_advanced(file, &self.count, &self.checkpoint, session)?;
             let pattern =

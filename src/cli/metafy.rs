@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use lifejump::{BigUint, Coverage, EditOptions, Format, Rect, parse_count};
 
 use crate::cli::failure::{About, Failure, Result, Status};
-use crate::cli::flags::{EngineFlags, FILE_HELP, OutputFlags, RuleFlags};
+use crate::cli::flags::{CommonFlags, FILE_HELP, OutputFlags, RuleFlags};
 use crate::cli::input::{self, Reader};
 use crate::cli::output::PatternOutput;
 use crate::cli::session::Session;
@@ -51,10 +51,7 @@ pub struct Args {
     output: OutputFlags,
 
     #[command(flatten)]
-    rules: RuleFlags,
-
-    #[command(flatten)]
-    engine: EngineFlags,
+    common: CommonFlags,
 }
 
 impl Args {
@@ -63,12 +60,12 @@ impl Args {
         if input::is_stdin(&self.file) && files.into_iter().any(input::is_stdin) {
             return Err(Failure::usage("standard input (-) can be read only once"));
         }
-        let session = Session::start(&self.engine)?;
+        let session = Session::start(&self.common.engine)?;
         let output = PatternOutput::prepare(&self.output, Format::Rle)?;
-        let tiles = parts::load(&files, &self.rules, &session)?;
+        let tiles = parts::load(&files, &self.common.rules, &session)?;
         parts::check_one_rule(&files, &tiles)?;
         // FILE follows the rule that the tiles imitate, which is seldom the one that they run under.
-        let own_rule = RuleFlags { rule: None, ..self.rules };
+        let own_rule = RuleFlags { rule: None, ..self.common.rules };
         let pattern = Reader::new(&own_rule, Some(&self.file))?.load(&self.file, &session)?.pattern;
         let coverage = match self.window {
             Some(window) => Coverage::Window(window),

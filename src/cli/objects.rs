@@ -7,7 +7,7 @@ use lifejump::record::Record;
 use lifejump::{BigUint, CensusEntry, IdentifyOptions, Object, ObjectTotals};
 
 use crate::cli::failure::{About, Failure, Result, Status};
-use crate::cli::flags::{CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, RuleFlags};
+use crate::cli::flags::{CheckpointFlags, CommonFlags, CountFlags, FILE_HELP};
 use crate::cli::input::{self, Reader};
 use crate::cli::json;
 use crate::cli::output::Output;
@@ -42,10 +42,7 @@ pub struct Args {
     json: bool,
 
     #[command(flatten)]
-    rules: RuleFlags,
-
-    #[command(flatten)]
-    engine: EngineFlags,
+    common: CommonFlags,
 }
 
 impl Args {
@@ -55,8 +52,8 @@ impl Args {
             return Err(failure.hint("--count adds up several"));
         }
         input::check_stdin_is_read_once(&self.files)?;
-        let session = Session::start(&self.engine)?;
-        let reader = Reader::new(&self.rules, Some(&self.files[0]))?;
+        let session = Session::start(&self.common.engine)?;
+        let reader = Reader::new(&self.common.rules, Some(&self.files[0]))?;
         if self.count {
             let mut totals = ObjectTotals::default();
             for file in &self.files {

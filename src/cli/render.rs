@@ -9,7 +9,7 @@ use lifejump::{BigUint, Error, Pattern, Rect};
 
 use crate::cli::failure::{Failure, Result, Status};
 use crate::cli::flags::{
-    CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, MAX_OUTPUT, RuleFlags, ThemeName,
+    CheckpointFlags, CommonFlags, CountFlags, FILE_HELP, MAX_OUTPUT, ThemeName,
 };
 use crate::cli::input::{self, Reader};
 use crate::cli::output::Output;
@@ -53,10 +53,7 @@ pub struct Args {
     film: FilmFlags,
 
     #[command(flatten)]
-    rules: RuleFlags,
-
-    #[command(flatten)]
-    engine: EngineFlags,
+    common: CommonFlags,
 
     #[command(flatten)]
     checkpoint: CheckpointFlags,
@@ -121,7 +118,7 @@ enum Kind {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let session = Session::start(&self.engine)?;
+        let session = Session::start(&self.common.engine)?;
         let kind = self.kind()?;
         // An impossible size should not come to light only after a long jump.
         let framing = self.picture.framing();
@@ -129,7 +126,7 @@ impl Args {
         let output = Output::prepare(Some(&self.output))?;
         output.check_apart_from(self.checkpoint.checkpoint.as_deref())?;
         let (reader, label) = (
-            Reader::new(&self.rules.with_named_marks(), Some(&self.file))?,
+            Reader::new(&self.common.rules.with_named_marks(), Some(&self.file))?,
             input::label(&self.file),
         );
         let pattern =

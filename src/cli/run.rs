@@ -6,7 +6,7 @@ use lifejump::{Format, Rect};
 
 use crate::cli::failure::{Result, Status};
 use crate::cli::flags::{
-    CheckpointFlags, CountFlags, EngineFlags, FILE_HELP, OutputFlags, RuleFlags,
+    CheckpointFlags, CommonFlags, CountFlags, FILE_HELP, OutputFlags, RuleFlags,
 };
 use crate::cli::input::{self, Reader};
 use crate::cli::output::PatternOutput;
@@ -39,10 +39,7 @@ pub struct Args {
     output: OutputFlags,
 
     #[command(flatten)]
-    rules: RuleFlags,
-
-    #[command(flatten)]
-    engine: EngineFlags,
+    common: CommonFlags,
 
     #[command(flatten)]
     checkpoint: CheckpointFlags,
@@ -50,7 +47,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let session = Session::start(&self.engine)?;
+        let session = Session::start(&self.common.engine)?;
         let output = PatternOutput::prepare(&self.output, Format::Text)?;
         if let Some(checkpoint) = &self.checkpoint.checkpoint {
             output.check_apart_from(checkpoint)?;
@@ -69,13 +66,14 @@ impl Args {
     fn rules_for(&self, format: Format) -> RuleFlags {
         let is_conversion = self.count.generations.is_none() && self.count.until.is_none();
         match format {
-            Format::Rle | Format::Macrocell | Format::MCell if is_conversion => {
-                RuleFlags { implies_marks: !self.rules.keep_history, ..self.rules.clone() }
-            }
+            Format::Rle | Format::Macrocell | Format::MCell if is_conversion => RuleFlags {
+                implies_marks: !self.common.rules.keep_history,
+                ..self.common.rules.clone()
+            },
             Format::Rle | Format::Macrocell | Format::MCell | Format::Text => {
-                self.rules.with_named_marks()
+                self.common.rules.with_named_marks()
             }
-            _ => self.rules.clone(),
+            _ => self.common.rules.clone(),
         }
     }
 }

@@ -9,7 +9,7 @@ use lifejump::render::{Axes, Chart};
 use lifejump::{BigUint, Rect, Sample, Series, Spacing, Universe, parse_count};
 
 use crate::cli::failure::{About, Failure, Result, Status};
-use crate::cli::flags::{CountFlags, EngineFlags, FILE_HELP, MAX_OUTPUT, RuleFlags};
+use crate::cli::flags::{CommonFlags, CountFlags, FILE_HELP, MAX_OUTPUT};
 use crate::cli::input::{self, Reader};
 use crate::cli::output::{Output, Stdout, has_extension};
 use crate::cli::progress::{Bar, Meter};
@@ -65,10 +65,7 @@ pub struct Args {
     max_output: Option<u64>,
 
     #[command(flatten)]
-    rules: RuleFlags,
-
-    #[command(flatten)]
-    engine: EngineFlags,
+    common: CommonFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -81,9 +78,9 @@ enum AxesName {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let session = Session::start(&self.engine)?;
+        let session = Session::start(&self.common.engine)?;
         let chart_file = self.plot.as_deref().map(chart_file).transpose()?;
-        let loaded = Reader::new(&self.rules.with_named_marks(), Some(&self.file))?
+        let loaded = Reader::new(&self.common.rules.with_named_marks(), Some(&self.file))?
             .load(&self.file, &session)?;
         let label = input::label(&self.file);
         let count = self.count.count(&loaded).about(&label)?.ok_or_else(|| {

@@ -3,7 +3,7 @@
 use lifejump::{Format, SoupOptions, Symmetry};
 
 use crate::cli::failure::{Failure, Result, Status};
-use crate::cli::flags::{EngineFlags, OutputFlags, RuleFlags};
+use crate::cli::flags::{CommonFlags, OutputFlags};
 use crate::cli::input::Reader;
 use crate::cli::output::PatternOutput;
 use crate::cli::session::Session;
@@ -40,18 +40,15 @@ pub struct Args {
     output: OutputFlags,
 
     #[command(flatten)]
-    rules: RuleFlags,
-
-    #[command(flatten)]
-    engine: EngineFlags,
+    common: CommonFlags,
 }
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let session = Session::start(&self.engine)?;
+        let session = Session::start(&self.common.engine)?;
         // Text would lose the rule on the way through a pipe.
         let output = PatternOutput::prepare(&self.output, Format::Rle)?;
-        let rule = Reader::new(&self.rules, None)?.rule().cloned().unwrap_or_default();
+        let rule = Reader::new(&self.common.rules, None)?.rule().cloned().unwrap_or_default();
         let seed = self.seed.as_deref().unwrap_or("0");
         let soup = match self.size {
             None => self.symmetry.unwrap_or_default().soup(seed, rule)?,

@@ -28,7 +28,7 @@ use self::player::Player;
 use self::saver::Saver;
 use self::terminal::FullScreen;
 use crate::cli::failure::{About, Failure, Result, Status};
-use crate::cli::flags::{CountFlags, EngineFlags, FILE_HELP, RuleFlags, ThemeName};
+use crate::cli::flags::{CommonFlags, CountFlags, FILE_HELP, ThemeName};
 use crate::cli::input::{self, Reader};
 use crate::cli::session::Session;
 use crate::cli::stop;
@@ -75,10 +75,7 @@ pub struct Args {
     theme: ThemeName,
 
     #[command(flatten)]
-    rules: RuleFlags,
-
-    #[command(flatten)]
-    engine: EngineFlags,
+    common: CommonFlags,
 }
 
 impl Args {
@@ -86,8 +83,8 @@ impl Args {
         if !io::stdout().is_terminal() || std::env::var_os("TERM").is_some_and(|t| t == "dumb") {
             return Err(no_terminal("the viewer needs a terminal, and its output is not one"));
         }
-        let session = Session::start(&self.engine)?;
-        let loaded = Reader::new(&self.rules.with_named_marks(), Some(&self.file))?
+        let session = Session::start(&self.common.engine)?;
+        let loaded = Reader::new(&self.common.rules.with_named_marks(), Some(&self.file))?
             .load(&self.file, &session)?;
         let count = self.count.count(&loaded).about(input::label(&self.file))?;
 
