@@ -40,7 +40,7 @@ pub fn reach(rule: &Rule) -> i64 {
 /// The cells of `pattern` in reading order, unless there are over `limit` or they lie too far out.
 pub fn list(pattern: &Pattern, limit: usize) -> Option<Vec<Cell>> {
     let population = pattern.population().to_usize().filter(|&cells| cells <= limit)?;
-    let small = |n: &BigInt| n.to_i64().filter(|_| n.bits() <= MAX_COORDINATE_BITS);
+    let small = |n: &BigInt| if n.bits() <= MAX_COORDINATE_BITS { n.to_i64() } else { None };
     let mut cells = Vec::with_capacity(population);
     for (corner, planes) in pattern.tree.leaves_in(&pattern.tree.extent()) {
         let (left, top) = (small(&corner.x)?, small(&corner.y)?);

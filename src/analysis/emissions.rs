@@ -180,7 +180,10 @@ impl Stretch {
             let state = runner.snapshot()?;
             let count = state.population().try_into().unwrap_or(MAX_CELLS);
             census::count_cells(runner, count, count.saturating_mul(Tracker::STEP + 2))?;
-            let Some(mut listed) = cells::list(&state, MAX_CELLS).filter(|_| margin > 0) else {
+            if margin <= 0 {
+                return Ok(None);
+            }
+            let Some(mut listed) = cells::list(&state, MAX_CELLS) else {
                 return Ok(None);
             };
             listed.retain(|cell| self.overhang(cell) <= margin);
@@ -210,7 +213,8 @@ impl Stretch {
         groups.retain(|group| group.iter().any(|cell| self.overhang(cell) <= 0));
         self.cells = groups.iter().flatten().copied().filter(|it| self.overhang(it) <= 0).collect();
         self.cells.sort_unstable();
-        (self.bodies, self.has_wick) = (Vec::new(), false);
+        self.bodies.clear();
+        self.has_wick = false;
         let mut splitter = Splitter::new(&growth.state, growth.period);
         for group in &groups {
             if group.iter().any(|cell| self.overhang(cell) > margin * 3 / 4) {

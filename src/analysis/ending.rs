@@ -71,40 +71,58 @@ pub fn cyclic(
 
 /// The identity of a pattern that repeats by `cycle` from `end`, and no sooner.
 pub fn periodic(runner: &mut Runner, end: &Moment, cycle: Cycle) -> Result<Identity> {
-    let motion = runnable(&cycle).filter(|_| runner.names);
+    let motion = runnable(&cycle);
     let mut identity = of_ending(end, Some(cycle));
-    let mut count = |motion| {
-        let phases = Phases::of(runner, &end.state, motion)?;
-        if let Some(phases) = phases.as_ref().filter(|_| end.time == 0) {
-            identity.apgcode = apgcode(phases, &end.state);
-        }
-        identity.census = ash::of_cycle(runner, &end.state, motion, phases)?;
-        Ok(())
-    };
-    // The period is proved, even if a limit now leaves the objects uncounted.
-    motion.map_or(Ok(()), &mut count).or_else(|error| runner.limit_behind(error).map(drop))?;
+    if runner.names
+        && let Some(motion) = motion
+        && let Err(error) = add_census(runner, end, motion, &mut identity)
+    {
+        // The period is proved, even if a limit now leaves the objects uncounted.
+        runner.limit_behind(error)?;
+    }
     add_details(runner, end, identity)
+}
+
+/// Adds the census of a pattern that repeats by `motion` from `end`, and its code if that is the start.
+fn add_census(
+    runner: &mut Runner,
+    end: &Moment,
+    motion: Motion,
+    identity: &mut Identity,
+) -> Result<()> {
+    let phases = Phases::of(runner, &end.state, motion)?;
+    if end.time == 0
+        && let Some(phases) = &phases
+    {
+        identity.apgcode = apgcode(phases, &end.state);
+    }
+    identity.census = ash::of_cycle(runner, &end.state, motion, phases)?;
+    Ok(())
 }
 
 /// Adds what applies to a pattern that is periodic from the start, as far as the limits allow.
 fn add_details(runner: &mut Runner, end: &Moment, mut identity: Identity) -> Result<Identity> {
-    let Some(cycle) = identity.cycle.clone().filter(|_| end.time == 0) else { return Ok(identity) };
+    if end.time > 0 {
+        return Ok(identity);
+    }
+    let Some(cycle) = identity.cycle.clone() else { return Ok(identity) };
     let mut add = || {
-        if let Some(motion) =
-            runnable(&cycle).filter(|_| runner.names && identity.apgcode.is_none())
-        {
+        let lacks_code = runner.names && identity.apgcode.is_none();
+        if lacks_code && let Some(motion) = runnable(&cycle) {
             let phases = Phases::of(runner, &end.state, motion)?;
             identity.apgcode = phases.and_then(|phases| apgcode(&phases, &end.state));
         }
         statistics::add(runner, &end.state, &cycle, &mut identity)
     };
-    add().or_else(|error| runner.limit_behind(error).map(drop))?;
+    if let Err(error) = add() {
+        runner.limit_behind(error)?;
+    }
     Ok(identity)
 }
 
 /// A code holds no position, so it cannot stand for a pattern whose rule tells odd places from even.
 fn apgcode(phases: &Phases, pattern: &Pattern) -> Option<String> {
-    phases.apgcode(&pattern.rule).filter(|_| !pattern.rule.is_checkered())
+    if pattern.rule.is_checkered() { None } else { phases.apgcode(&pattern.rule) }
 }
 
 /// The identity of a pattern that is periodic from `end`, as a whole if there is a `cycle`.
@@ -119,7 +137,7 @@ fn of_ending(end: &Moment, cycle: Option<Cycle>) -> Identity {
         _ => Kind::Settles,
     };
     Identity {
-        cycle: cycle.filter(|_| kind != Kind::Dies),
+        cycle: if kind == Kind::Dies { None } else { cycle },
         lifespan: Some(end.time),
         final_population: Some(end.state.population()),
         ..Identity::of_kind(kind)

@@ -44,9 +44,12 @@ fn factors(mut number: BigUint) -> Vec<(BigUint, u32)> {
         }
         let mut power = 0;
         while (&number % candidate).is_zero() {
-            (number, power) = (number / candidate, power + 1);
+            number /= candidate;
+            power += 1;
         }
-        factors.extend((power > 0).then(|| (candidate.into(), power)));
+        if power > 0 {
+            factors.push((candidate.into(), power));
+        }
     }
     factors.extend((!number.is_one()).then_some((number, 1)));
     factors

@@ -53,7 +53,7 @@ pub fn of(apgcode: &str) -> Option<&'static str> {
 
 /// The name of the object with this canonical apgcode under `rule`. Only those of Life have names.
 pub fn under(rule: &Rule, apgcode: &str) -> Option<&'static str> {
-    of(apgcode).filter(|_| *rule == Rule::life())
+    if *rule == Rule::life() { of(apgcode) } else { None }
 }
 
 #[cfg(test)]

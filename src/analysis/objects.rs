@@ -74,7 +74,7 @@ pub fn list(runner: &mut Runner, pattern: &Pattern) -> Result<Vec<Object>> {
         let [width, height] = [0, 1].map(|i| axes[i].place(high[i]) - axes[i].place(low[i]) + 1);
         let bounds = Rect::new(axes[0].place(x), axes[1].place(y), width, height);
         let from = alone.bounds()?;
-        let apgcode = part.filter(|_| named).map(|part| part.code.clone());
+        let apgcode = if named { part.map(|part| part.code.clone()) } else { None };
         Some(Object {
             name: apgcode.as_ref().and_then(|code| names::under(&like.rule, code)),
             apgcode,

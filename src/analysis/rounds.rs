@@ -296,7 +296,7 @@ impl Rounds {
 
 /// `pattern` with its middle at about (0, 0), unless it is on a grid. It moves by even distances.
 fn centred(pattern: &Pattern) -> Pattern {
-    let Some(bounds) = pattern.bounds().filter(|_| pattern.rule.grid().is_none()) else {
+    let (Some(bounds), None) = (pattern.bounds(), pattern.rule.grid()) else {
         return pattern.clone();
     };
     let back = |ends: BigInt| ends / 4 * -2;

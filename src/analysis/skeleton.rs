@@ -128,8 +128,11 @@ impl Skeleton {
     /// How far along `stream` the hub lies, in lowest terms, if it is strictly between the ends.
     fn fraction(&self, stream: Stream, hub: usize) -> Option<(i128, i128)> {
         let (along, out) = (self.step(stream), self.step([stream[0], hub]));
+        if cross(along, out) != 0 {
+            return None;
+        }
         let axis = usize::from(along[0] == 0);
-        proper(out[axis], along[axis]).filter(|_| cross(along, out) == 0)
+        proper(out[axis], along[axis])
     }
 
     /// Each point at which two streams cross, once for each of them.

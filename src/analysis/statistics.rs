@@ -42,8 +42,11 @@ pub fn add(
         .then_some(Transitions([[false; 256]; 2]));
 
     let moves = !(cycle.dx.is_zero() && cycle.dy.is_zero());
-    let (mut least, mut most) = (pattern.population(), pattern.population());
-    let (mut phase, mut changes, mut rotor) = (pattern.clone(), BigUint::ZERO, Pattern::default());
+    let mut least = pattern.population();
+    let mut most = pattern.population();
+    let mut phase = pattern.clone();
+    let mut changes = BigUint::ZERO;
+    let mut rotor = Pattern::default();
     runner.load(pattern);
     for _ in 0..period {
         if let Some(transitions) = &mut used
@@ -60,7 +63,9 @@ pub fn add(
             rotor = runner.edits().combine(&rotor, &diff, Combine::Union)?;
         }
         let population = next.population();
-        (least, most, phase) = (least.min(population.clone()), most.max(population), next);
+        least = least.min(population.clone());
+        most = most.max(population);
+        phase = next;
     }
     let stator = runner.edits().combine(pattern, &rotor, Combine::Difference)?.population();
     identity.statistics = Some(Statistics {

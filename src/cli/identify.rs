@@ -67,8 +67,8 @@ impl Args {
             let label = input::label(file);
             // The count in a challenge input is for advancing, and says nothing about what to identify.
             let named = self.count.generations.is_some() || self.count.until.is_some();
-            let count =
-                self.count.count(&loaded).about(&label)?.filter(|_| named).unwrap_or_default();
+            let count = if named { self.count.count(&loaded).about(&label)? } else { None };
+            let count = count.unwrap_or_default();
             let pattern = session
                 .advance(loaded.pattern, &count, &CheckpointFlags::default())
                 .about(&label)?;

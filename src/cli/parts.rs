@@ -41,7 +41,7 @@ pub fn load(files: &[&Path], flags: &RuleFlags, session: &Session) -> Result<Vec
     }
     parts.sort_by_key(|part| part.0);
     let finish = |(index, has_rule, mut loaded): (usize, bool, Loaded)| {
-        if let Some(rule) = shared.clone().filter(|_| !has_rule) {
+        if !has_rule && let Some(rule) = shared.clone() {
             let label = input::label(files[index]);
             if rule != Rule::life() && !is_bare(files[index]) {
                 session.note(format_args!("{label}: names no rule, and takes {rule}"));

@@ -190,7 +190,8 @@ fn wechsler(columns: &[Column]) -> String {
         let Column { strip, x, .. } = parts[0];
         while current < strip {
             text.push('z');
-            (current, next_x) = (current + 1, 0);
+            current += 1;
+            next_x = 0;
         }
         let mut gap = x - next_x;
         while gap >= 40 {

@@ -253,7 +253,8 @@ impl<'a> Draft<'a> {
     /// Looks for the file's rule in the text of a rule file first.
     pub fn inline_rule(&mut self, text: &str, first_line: u64) {
         self.search = std::mem::take(&mut self.search).inline(text, first_line);
-        (self.rule, self.inline_rule_line) = (None, Some(first_line));
+        self.rule = None;
+        self.inline_rule_line = Some(first_line);
     }
 
     /// The rule that the file names. One that is overridden need not be readable.
@@ -313,7 +314,8 @@ impl<'a> Draft<'a> {
         };
         if self.drops_marks(&tree, &marked, &rule)? {
             tree = tree.map_states(1, |state| state & 1)?;
-            (rule, self.states) = (rule.base(), 2);
+            rule = rule.base();
+            self.states = 2;
             self.note(format!("the marks of {marked} are dropped; it runs as {rule}"));
         }
         if self.states > rule.states() {
@@ -405,7 +407,8 @@ impl<'a> Draft<'a> {
             let (x, y) = (centred(&bounds.width), centred(&bounds.height));
             tree = tree.shifted(&Point { x: &x - bounds.x, y: &y - bounds.y });
             self.header_box = None;
-            (bounds.x, bounds.y) = (x, y);
+            bounds.x = x;
+            bounds.y = y;
         }
         if !lies_on(&bounds, grid) {
             self.note("some cells lie outside the grid, and are gone after one step");

@@ -166,7 +166,8 @@ impl<'a> Input<'a> {
     pub fn end_at(&mut self, marker: &[u8]) -> Result<bool> {
         let mut places = memmem::find_iter(self.peek(MAX_LINE)?, marker);
         let (Some(length), again) = (places.next(), places.next()) else { return Ok(false) };
-        (self.end, self.source) = (self.start + length, None);
+        self.end = self.start + length;
+        self.source = None;
         Ok(again.is_some())
     }
 

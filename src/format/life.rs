@@ -96,9 +96,13 @@ pub fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
                         draft.note(JOINED);
                     }
                 }
-                (b"#P", []) => (row, placed) = (Some(Point::default()), true),
+                (b"#P", []) => {
+                    row = Some(Point::default());
+                    placed = true;
+                }
                 (b"#P", _) | ([b'#', b'P', b'-' | b'+' | b'0'..=b'9', ..], _) => {
-                    (row, placed) = (Some(point(input, trim_start(&line[2..]))?), true);
+                    row = Some(point(input, trim_start(&line[2..]))?);
+                    placed = true;
                 }
                 (b"#N", []) => {}
                 (b"#N", text) => draft.name(text)?,
@@ -259,7 +263,8 @@ impl<'a, 'b> Writer<'a, 'b> {
 
 impl Runs for Writer<'_, '_> {
     fn down(&mut self, rows: &Span) -> Result<()> {
-        (self.x.offset, self.y.offset) = (Span::ZERO, &self.y.offset + rows);
+        self.x.offset = Span::ZERO;
+        self.y.offset = &self.y.offset + rows;
         Ok(())
     }
 

@@ -95,7 +95,8 @@ impl Camera {
 
     /// Shows the whole of `bounds`.
     pub fn fit(&mut self, bounds: &Rect) {
-        (self.centre, self.zoom) = (middle(bounds), self.fitting_zoom(bounds));
+        self.centre = middle(bounds);
+        self.zoom = self.fitting_zoom(bounds);
     }
 
     /// Keeps up with a pattern whose bounds were `old`. If all of it showed, all of it still will.

@@ -130,7 +130,10 @@ impl FilmOptions {
     /// The film of the cells near a gun or puffer, if they come to repeat.
     fn plan_near(&self, pattern: &Pattern, cycle: &Cycle) -> Result<Option<Film>> {
         let mut run = self.run(pattern.clone(), Some(cycle));
-        let Some(bounds) = pattern.bounds().filter(|_| run.loops) else { return Ok(None) };
+        if !run.loops {
+            return Ok(None);
+        }
+        let Some(bounds) = pattern.bounds() else { return Ok(None) };
         let travelled = run.movement.x.magnitude().max(run.movement.y.magnitude()).clone();
         let half = (&bounds.width).max(&bounds.height) >> 1u8;
         let room = BigInt::from(half.max(travelled).max(LEAST_ROOM.into()));
@@ -159,10 +162,11 @@ impl FilmOptions {
         // Showing every generation would flash under a rule whose background alternates.
         let [even, odd] = [0u8, 1].map(|at| start.rule().background_is_alive(&at.into()));
         let step = self.step.clone().unwrap_or((1 + u8::from(even != odd)).into());
-        let looping = cycle
-            .filter(|_| self.frames.is_none())
-            .and_then(|cycle| Timing::looping(&cycle.period, &step, self.step.is_none()));
-        let followed = cycle.filter(|_| self.follows());
+        let looping = match (cycle, self.frames) {
+            (Some(cycle), None) => Timing::looping(&cycle.period, &step, self.step.is_none()),
+            _ => None,
+        };
+        let followed = if self.follows() { cycle } else { None };
         Run {
             universe: Universe::with_context(start.clone(), self.context.clone()),
             start,

@@ -143,7 +143,8 @@ fn of_children(quad: &[NodeId; 4], below: &[Summary]) -> Summary {
         node.spreads[0].include(child.spreads[0], corner % 2);
         node.spreads[1].include(child.spreads[1], corner / 2);
         if child.weight > heaviest {
-            (heaviest, node.state) = (child.weight, child.state);
+            heaviest = child.weight;
+            node.state = child.state;
         }
     }
     node

@@ -24,8 +24,10 @@ impl Table {
     pub fn with_state_for_space(&self) -> Self {
         let DecisionTree { states, ref order, root, ref branches } = *self.diagram;
         let absorb = |node: Option<u32>, cell, state: u8| {
-            let node = node.filter(|_| (cell, state) != (CENTRE, 0))?;
-            Some(branches[node as usize + usize::from(u16::from(state) % states)])
+            if cell == CENTRE && state == 0 {
+                return None;
+            }
+            Some(branches[node? as usize + usize::from(u16::from(state) % states)])
         };
         let decide = |next| match next {
             None => 0,

@@ -201,7 +201,7 @@ impl Rule {
 
     /// The text of its rule file, if that came with a pattern.
     pub(crate) fn source(&self) -> Option<&str> {
-        self.definition().filter(|_| self.family.embedded)
+        if self.family.embedded { self.definition() } else { None }
     }
 
     pub(crate) fn grid(&self) -> Option<Grid> {
@@ -215,7 +215,8 @@ impl Rule {
 
     /// The same rule on the infinite plane, unless it would fill that.
     pub(crate) fn unbounded(&self) -> Self {
-        Self { grid: self.grid.filter(|_| self.fills_empty_space()), ..self.clone() }
+        let grid = if self.fills_empty_space() { self.grid } else { None };
+        Self { grid, ..self.clone() }
     }
 
     pub(crate) fn marks(&self) -> Option<Marks> {

@@ -197,7 +197,9 @@ fn birth_and_survival(mut cursor: Cursor) -> Result<(Counting, String)> {
             let cause = format!("under {suffix} a cell has only {} neighbours", ring.len());
             return Err(cursor.error_at(offset, cause));
         }
-        if let Some(offset) = side.first_letter.filter(|_| suffix == "V") {
+        if suffix == "V"
+            && let Some(offset) = side.first_letter
+        {
             let cause = "Hensel letters do not go with V; write the rule as a MAP";
             return Err(cursor.error_at(offset, cause));
         }

@@ -85,7 +85,8 @@ fn family(text: &str, name: &str, search: &RuleSearch) -> Result<Family> {
         family.colors = RuleFile { text: &text, first_line: 1 }.colors(family.definition.states());
     }
     if family.name == name {
-        (family.text, family.embedded) = (found.text, found.embedded);
+        family.text = found.text;
+        family.embedded = found.embedded;
     }
     Ok(family)
 }
@@ -93,9 +94,9 @@ fn family(text: &str, name: &str, search: &RuleSearch) -> Result<Family> {
 /// The rule that `name`, the start of `text`, spells out. With `by_name` it may also be the
 /// well-known name of such a spelling. `marked` says that a suffix such as History follows.
 fn unmarked(text: &str, name: &str, by_name: bool, marked: bool) -> Result<Family> {
-    let cursor = match names::notation(name).filter(|_| by_name) {
-        Some(notation) => Cursor::new(notation, 0..notation.len()),
-        None => Cursor::new(text, 0..name.len()),
+    let cursor = match names::notation(name) {
+        Some(notation) if by_name => Cursor::new(notation, 0..notation.len()),
+        _ => Cursor::new(text, 0..name.len()),
     };
     if larger::notation::is_attempt(name) {
         let (rule, spelling) = larger::notation::parse(cursor)?;

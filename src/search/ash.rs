@@ -95,7 +95,11 @@ impl Ash {
             }
             for patch in tiles.patches() {
                 fits &= patch.x.abs().max(patch.y.abs()) < RADIUS;
-                for plane in (0..self.planes).filter(|_| fits) {
+                if !fits {
+                    // The tiles must still get to the end of the span.
+                    break;
+                }
+                for plane in 0..self.planes {
                     let layer = if generation == 0 { START + plane } else { ENVELOPE };
                     self.bitmap.draw(layer, patch.x, patch.y, &patch.rows(plane));
                 }
@@ -155,15 +159,19 @@ impl Ash {
                 Some((periodic.area.moved([x, y]), periodic.motion))
             })
         };
-        boxes().filter(|(_, motion)| motion.moves()).any(|ship| {
-            let velocity = ship.1.velocity();
-            boxes().filter(|other| !other.1.moves() || other.1.velocity() != velocity).any(
-                |other| {
-                    let times = envelope::encounter(ship, other, REACH);
-                    !times.is_empty() && *times.end() >= 0
-                },
-            )
-        })
+        for (area, motion) in boxes().filter(|(_, motion)| motion.moves()) {
+            let velocity = motion.velocity();
+            for (other_area, other_motion) in boxes() {
+                if other_motion.moves() && other_motion.velocity() == velocity {
+                    continue;
+                }
+                let times = envelope::encounter((area, motion), (other_area, other_motion), REACH);
+                if !times.is_empty() && *times.end() >= 0 {
+                    return true;
+                }
+            }
+        }
+        false
     }
 }
 
@@ -216,7 +224,7 @@ fn take_island(
         }
         done += 1;
     }
-    let origin;
-    (*envelope, origin) = cells::normalized(std::mem::take(envelope));
+    let (moved, origin) = cells::normalized(std::mem::take(envelope));
+    *envelope = moved;
     origin
 }

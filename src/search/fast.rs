@@ -100,7 +100,10 @@ pub struct FastPath {
 impl FastPath {
     /// `None` if the rule has a bounded grid, or the direct stepper does not run it.
     pub fn new(plan: &Plan) -> Option<Self> {
-        let kernel = Kernel::new(&plan.rule.program()).filter(|_| plan.rule.grid().is_none())?;
+        if plan.rule.grid().is_some() {
+            return None;
+        }
+        let kernel = Kernel::new(&plan.rule.program())?;
         let rotation = plan.symmetry.rotation();
         Some(Self {
             plan: plan.clone(),
@@ -150,7 +153,8 @@ impl FastPath {
             };
             for index in (0..soups.len()).rev() {
                 let soup = &mut soups[index];
-                (soup.generation, soup.work) = (soup.generation + STRIDE, soup.work + work[index]);
+                soup.generation += STRIDE;
+                soup.work += work[index];
                 let Some(outcome) = self.outcome(soup, tally)? else { continue };
                 if soup.escaped > 0 {
                     tally.add_code(gliders::CODE, soup.escaped, soup.number);
@@ -170,8 +174,13 @@ impl FastPath {
         self.seed.truncate(self.plan.root.len());
         _ = write!(self.seed, "{number}");
         self.plan.symmetry.lay_out(self.seed.as_bytes(), self.mirrors_soups, &mut self.strips);
-        (soup.number, soup.is_folded) = (number, self.fold.is_some());
-        (soup.generation, soup.work, soup.looks, soup.failures, soup.escaped) = Default::default();
+        soup.number = number;
+        soup.is_folded = self.fold.is_some();
+        soup.generation = 0;
+        soup.work = 0;
+        soup.looks = 0;
+        soup.failures = 0;
+        soup.escaped = 0;
         soup.populations.clear();
         soup.tiles.clear_within(self.fold.as_ref().map(Fold::edges));
         let columns = self.strips.chunk_by(|a, b| (a.x, a.y + 1) == (b.x, b.y));
@@ -212,7 +221,7 @@ impl FastPath {
             if soup.failures == 0 { 2 } else { 4 }
         } else {
             if let Some(gliders) = &mut self.gliders {
-                let fold = self.fold.as_ref().filter(|_| soup.is_folded);
+                let fold = if soup.is_folded { self.fold.as_ref() } else { None };
                 soup.escaped += gliders.remove(&mut soup.tiles, fold);
             }
             if soup.looks < FIRST_COUNT || !soup.looks.is_multiple_of(LOOKS_PER_COUNT) {
@@ -238,7 +247,9 @@ impl FastPath {
     }
 
     fn unfold(&mut self, soup: &mut Soup) {
-        if let Some(fold) = self.fold.as_ref().filter(|_| soup.is_folded) {
+        if soup.is_folded
+            && let Some(fold) = &self.fold
+        {
             fold.unfold(&soup.tiles, self.kernel.planes(), &mut self.spare);
             std::mem::swap(&mut soup.tiles, &mut self.spare);
             soup.is_folded = false;

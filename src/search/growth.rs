@@ -61,12 +61,11 @@ pub fn remains(plan: &Plan, state: &Pattern, soup: u64) -> Result<Remains> {
         return Ok(Remains::default());
     }
     let state = aged(plan, state.clone())?;
-    let split = match cells::list(&state, MAX_CELLS).filter(|_| plan.rule.grid().is_none()) {
-        Some(cells) => plan.identify(WORK).split_partly(&state, MAX_PERIOD)?.zip(Some(cells)),
-        None => None,
-    };
     let mut remains = Remains::default();
-    if let Some(((census, loose), cells)) = split {
+    if plan.rule.grid().is_none()
+        && let Some(cells) = cells::list(&state, MAX_CELLS)
+        && let Some((census, loose)) = plan.identify(WORK).split_partly(&state, MAX_PERIOD)?
+    {
         remains.census = census;
         for part in parts(&cells, &loose, cells::reach(&plan.rule)) {
             // Against the size of a large part, its growth would not show.
@@ -121,13 +120,15 @@ fn code(plan: &Plan, part: Pattern) -> Result<Option<String>> {
     if samples.are_explosive() {
         return Ok(Some(codes::EXPLOSIVE.into()));
     }
-    let mut populations = Vec::new();
-    for bound in PERIOD_BOUNDS.into_iter().filter(|_| samples.rise_steadily()) {
-        while populations.len() < 3 * bound {
-            populations.push(plan.sample(&mut universe, 1)?);
-        }
-        if let Some(code) = codes::linear(&populations) {
-            return Ok(Some(code));
+    if samples.rise_steadily() {
+        let mut populations = Vec::new();
+        for bound in PERIOD_BOUNDS {
+            while populations.len() < 3 * bound {
+                populations.push(plan.sample(&mut universe, 1)?);
+            }
+            if let Some(code) = codes::linear(&populations) {
+                return Ok(Some(code));
+            }
         }
     }
     Ok(codes::by_power(&samples.0).map(String::from))

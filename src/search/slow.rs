@@ -40,7 +40,10 @@ pub fn count(plan: &Plan, state: &Pattern, tally: &mut Tally, soup: u64) -> Resu
         |n: Option<&num_bigint::BigUint>| n.and_then(ToPrimitive::to_u64).unwrap_or_default();
     let population = small(identity.final_population.as_ref());
     let generations = small(Some(state.generation())) + identity.lifespan.unwrap_or_default();
-    let motion = identity.cycle.as_ref().filter(|_| identity.lifespan.is_some()).and_then(motion);
+    let motion = match (&identity.cycle, identity.lifespan) {
+        (Some(cycle), Some(_)) => motion(cycle),
+        _ => None,
+    };
     match (&identity.census, motion) {
         (Some(census), _) => add(census),
         // It repeats, but cannot be taken apart: it is too large, or needs the edges of its grid.

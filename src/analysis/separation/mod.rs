@@ -28,7 +28,7 @@ pub fn partition(
     let with_next = &snapshots[..snapshots.len() - usize::from(movement.is_none())];
     for (time, snapshot) in with_next.iter().enumerate() {
         let next = (time + 1) % snapshots.len();
-        let (dx, dy) = movement.filter(|_| next == 0).unwrap_or_default();
+        let (dx, dy) = if next == 0 { movement.unwrap_or_default() } else { (0, 0) };
         let children = snapshots[next].iter().map(|cell| cell.moved(dx, dy));
         let (here, there) = (starts[time], starts[next]);
         cells::link(snapshot.iter().copied(), snapshot, rule, |a, b| sets.join(here + a, here + b));

@@ -111,6 +111,6 @@ fn braille(image: &Image, left: u32, top: u32, colors: Colors, cell: &mut Cell) 
             }
         }
     }
-    let glyph = char::from_u32(u32::from('\u{2800}') + bits).filter(|_| bits != 0);
+    let glyph = if bits == 0 { None } else { char::from_u32(u32::from('\u{2800}') + bits) };
     cell.set_char(glyph.unwrap_or(' ')).set_fg(colors.nearest(ink)).set_bg(colors.nearest(paper));
 }

@@ -68,7 +68,9 @@ impl Player {
     /// Stops, at the generation that shows.
     pub fn halt(&mut self) {
         self.runner.cancel();
-        (self.playing, self.jump, self.owed) = (false, None, BigUint::ZERO);
+        self.playing = false;
+        self.jump = None;
+        self.owed = BigUint::ZERO;
     }
 
     /// Goes `count` generations further than was last asked for.

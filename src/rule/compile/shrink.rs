@@ -54,7 +54,8 @@ impl Walk {
         // Flip the target, to see which gates depend on it and for which blocks the output does.
         let mut flipped: Vec<Truth> = self.signals.iter().map(|signal| signal.truth).collect();
         let mut depends = vec![false; self.gates.len()];
-        (flipped[target], depends[target]) = (!flipped[target], true);
+        flipped[target] = !flipped[target];
+        depends[target] = true;
         for (i, &gate) in self.gates.iter().enumerate().skip(target + 1) {
             rewire(gate, |wire| {
                 depends[i] |= depends[index(wire)];
