@@ -9,7 +9,6 @@
 //! argument works.
 
 use super::fold::{self, Fold};
-use crate::geometry::Area;
 use crate::kernel::Kernel;
 use crate::rule::Rule;
 use crate::ships::{Catalogue, Shape};
@@ -116,12 +115,18 @@ fn gliders_of(catalogue: &Catalogue) -> impl Iterator<Item = &Shape> {
     catalogue.shapes().iter().filter(|shape| u64::from(shape.population(0)) == CELLS)
 }
 
-/// The corner and the rows of the box around the cells of `rows`, if that is 3x3.
+/// The corner and the rows of the 3x3 box at the top left of the cells of `rows`, if they are three
+/// columns wide. Most tiles fail on the width, so that is looked at first.
 #[inline(always)]
 fn box_of(rows: &[u32]) -> Option<([i64; 2], [u32; 3])> {
-    let area = Area::of_rows(rows).filter(|area| area.sides() == [3, 3])?;
-    let [left, top] = area.start;
-    Some((area.start, std::array::from_fn(|y| rows[top as usize + y] >> left)))
+    let columns = rows.iter().fold(0, |columns, row| columns | row);
+    let left = columns.trailing_zeros();
+    if columns >> left != 0b111 {
+        return None;
+    }
+    let top = rows.iter().position(|&row| row != 0)?;
+    let rows = rows[top..].first_chunk::<3>()?.map(|row| row >> left);
+    Some(([left.into(), top as i64], rows))
 }
 
 fn key(rows: [u32; 3]) -> usize {
