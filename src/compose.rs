@@ -99,8 +99,8 @@ impl EditOptions {
     fn joined(&self, whole: Tree, parts: Vec<(Tree, Combine)>) -> Result<Tree> {
         match &parts[..] {
             [] => Ok(whole),
-            [(part, mode)] => whole.combine_within(part, *mode, self.allowance()),
-            _ => whole.combine_many(&parts, self.allowance()),
+            [(part, mode)] => whole.combine_within(part, *mode, &self.operation()),
+            _ => whole.combine_many(&parts, &self.operation()),
         }
     }
 

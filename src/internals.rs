@@ -1,7 +1,7 @@
 //! What the benchmarks measure from inside. None of it is a stable API.
 
+use crate::context::Limits;
 use crate::hashlife::store::{Lookups, Store};
-use crate::host::memory::Budget;
 use crate::host::threads::Pool;
 use crate::kernel::{Cpu, Kernel, Scratch};
 use crate::rule::Rule;
@@ -51,7 +51,7 @@ impl Tables {
     /// A level whose nodes' children have ids below `children`.
     pub fn new(children: u64) -> Self {
         let (mut store, mut batch) =
-            (Store::new(Level::LEAF, 2, Budget::default()), Box::default());
+            (Store::new(Level::LEAF, 2, Limits::default()), Box::default());
         let leaves = Vec::from_iter((0..children).flat_map(|leaf| [leaf, 0]));
         store.intern(Level::LEAF, &mut batch, &leaves).expect("there is room");
         Self(store, batch)

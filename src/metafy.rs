@@ -167,21 +167,21 @@ impl EditOptions {
 
         // Each tree that is kept leaves less room for the next.
         let cells = pattern.tree.occupied()?;
-        let mut allowance = cells.room_in(self.allowance());
+        let mut context = cells.room_in(&self.operation());
         let mut pairs = Vec::new();
         if !of_gaps.is_empty() {
             let all = Tree::filled(area, 1, 1)?;
-            let gaps = all.combine_within(&cells, Combine::Difference, allowance)?;
-            let places = gaps.scaled(pitch, gaps.room_in(allowance))?;
-            allowance = places.room_in(allowance);
+            let gaps = all.combine_within(&cells, Combine::Difference, &context)?;
+            let places = gaps.scaled(pitch, &gaps.room_in(&context))?;
+            context = places.room_in(&context);
             pairs.push([places, of_gaps.tree.clone()]);
         }
         if !of_cells.is_empty() {
-            let places = cells.scaled(pitch, allowance)?;
-            allowance = places.room_in(allowance);
+            let places = cells.scaled(pitch, &context)?;
+            context = places.room_in(&context);
             pairs.push([places, of_cells.tree.clone()]);
         }
-        Ok(dead.bare(Tree::convolve(&pairs, planes, allowance)?))
+        Ok(dead.bare(Tree::convolve(&pairs, planes, &context)?))
     }
 
     /// See [`Metafied::leaves_after`].

@@ -32,7 +32,7 @@ impl EditOptions {
     /// As [`Pattern::diff`].
     pub fn diff(&self, first: &Pattern, second: &Pattern) -> Result<Diff> {
         let mut counts = Comparison::default();
-        let cells = counts.add(&first.tree, &second.tree, self.allowance())?;
+        let cells = counts.add(&first.tree, &second.tree, &self.operation())?;
         let Comparison { only_in_first, only_in_second, changed, .. } = counts;
         let rule = if first.rule.states() == 2 { first.rule.unbounded() } else { Rule::life() };
         Ok(Diff { cells: Pattern::from_tree(cells, rule), only_in_first, only_in_second, changed })

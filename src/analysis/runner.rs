@@ -44,7 +44,7 @@ impl Runner {
         engine.limits.memory = memory.map(|all| (all / ENGINE_SHARE).max(LEAST_SHARE.min(all)));
         Self {
             universe: Universe::with_context(pattern.clone(), engine),
-            work: Work::new(pattern, room_within(memory) / 2),
+            work: Work::new(pattern, context.clone().with_memory(room_within(memory) / 2)),
             context: context.clone(),
             max_leaves: u64::MAX,
             fails_without_memory: false,

@@ -81,7 +81,7 @@ impl SoupOptions {
 
         let draw = |corner, leaf: &mut [Plane]| self.draw([width, height], corner, leaf);
         let tree =
-            Tree::from_leaves([width, height], self.rule.planes(), self.edit.allowance(), draw)?;
+            Tree::from_leaves([width, height], self.rule.planes(), &self.edit.operation(), draw)?;
         Ok(Pattern::from_tree(tree.shifted(&origin), self.rule.clone()))
     }
 

@@ -8,6 +8,7 @@
 use hashbrown::HashSet;
 use num_traits::ToPrimitive;
 
+use crate::context::Context;
 use crate::geometry::Point;
 use crate::pattern::Pattern;
 use crate::tree::Level;
@@ -49,13 +50,13 @@ pub struct Work {
     done: u64,
     measured_at: u64,
     seen: HashSet<u64>,
-    memory: u64,
+    context: Context,
     has_memo: bool,
 }
 
 impl Work {
-    /// No work yet and no limit, with `pattern` about to run. Measuring keeps within `memory`.
-    pub fn new(pattern: &Pattern, memory: u64) -> Self {
+    /// No work yet and no limit, with `pattern` about to run. Measuring keeps within `context`.
+    pub fn new(pattern: &Pattern, context: Context) -> Self {
         let (size, seen) = (Size::default(), HashSet::new());
         let has_memo = pattern.rule.larger().is_none();
         let mut work = Self {
@@ -65,7 +66,7 @@ impl Work {
             done: 0,
             measured_at: 0,
             seen,
-            memory,
+            context,
             has_memo,
         };
         work.measure(pattern);
@@ -105,7 +106,7 @@ impl Work {
 
     pub fn measure(&mut self, pattern: &Pattern) {
         // Without the room to align it, the tree as it lies must do.
-        let aligned = pattern.tree.centred_on(&Point::default(), self.memory);
+        let aligned = pattern.tree.centred_on(&Point::default(), &self.context);
         let tree = aligned.as_ref().unwrap_or(&pattern.tree);
         if self.seen.len() >= MAX_REMEMBERED {
             self.seen.clear();

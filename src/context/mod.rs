@@ -83,6 +83,21 @@ impl Context {
         Self { limits, ..Self::default() }
     }
 
+    /// A context that keeps within this much memory, and that nothing stops.
+    pub(crate) fn within(bytes: u64) -> Self {
+        Self::default().with_memory(bytes)
+    }
+
+    /// For an operation whose result is at most a few times the size of its input.
+    pub(crate) fn unlimited() -> Self {
+        Self::within(u64::MAX)
+    }
+
+    /// For work that runs while `held` bytes of this context's memory are taken.
+    pub(crate) fn beside(&self, held: u64) -> Self {
+        self.clone().with_memory(self.limits.max_memory().saturating_sub(held))
+    }
+
     /// Keeps within these limits instead.
     pub fn with_limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
@@ -144,6 +159,14 @@ impl Context {
         }
         self.ticks.0.store(ticks.wrapping_add(1), Relaxed);
         Ok(())
+    }
+
+    /// A [`tick`](Self::tick) that also fails if the work may not hold `needed` bytes.
+    #[inline]
+    pub(crate) fn afford(&self, needed: u64) -> Result<()> {
+        self.tick()?;
+        let limit = self.limits.max_memory();
+        if needed > limit { Err(Error::Memory { needed, limit }) } else { Ok(()) }
     }
 
     /// Like [`poll`](Self::poll), but lets `update` write the progress just before it is observed.

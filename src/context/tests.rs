@@ -94,15 +94,15 @@ fn runs_and_analyses_stop() {
     });
     assert_stops(|context| identify(context).identify(&parsed("3o$bo!")));
     assert_stops(|context| identify(context).objects(&parsed("2o5b3o$2o5$bo$2bo$3o!")));
-    assert_stops(|context| SearchOptions::default().root("a").soups(3).context(context).search());
+    assert_stops(|context| SearchOptions::default().root("a").soups(30).context(context).search());
 }
 
 #[test]
 fn making_and_editing_stop() {
     let large = soup(300);
-    assert_stops(|context| SoupOptions::default().context(context).generate(300, 300));
+    assert_stops(|context| SoupOptions::default().context(context).generate(600, 600));
     assert_stops(|context| edits(context).combine(&large, &large.shifted(3, 3), Combine::Xor));
-    assert_stops(|context| edits(context).pattern_of_array(Rule::life(), 300, &[1; 90_000]));
+    assert_stops(|context| edits(context).pattern_of_array(Rule::life(), 600, &[1; 360_000]));
     assert_stops(|context| {
         let cells = (0..500).map(|at| (Point::new(16 * at, 16 * at), 1));
         edits(context).pattern_of_cells(Rule::life(), cells)

@@ -74,7 +74,7 @@ pub fn forms(
     let mut forms = Vec::<Form>::new();
     let mut known = HashMap::<Digest, Vec<usize>>::new();
     let mut held = 0;
-    let allowance = edit.allowance();
+    let context = &edit.operation();
     for (phase, cells) in phases {
         for &symmetry in symmetries {
             let shape = edit.oriented(&cells, symmetry.orientation)?;
@@ -86,7 +86,7 @@ pub fn forms(
                 alike.push(forms.len());
                 forms.push(form);
             }
-            allowance.afford(held)?;
+            context.afford(held)?;
         }
     }
     Ok(forms)
@@ -112,14 +112,14 @@ pub fn period(object: &Pattern, edit: &EditOptions) -> Result<Option<usize>> {
 /// One whole period of `object` from its own generation, or just itself if it does not repeat.
 pub fn phases(object: Pattern, edit: &EditOptions) -> Result<Vec<Pattern>> {
     let period = period(&object, edit)?;
-    let allowance = edit.allowance();
+    let context = &edit.operation();
     let mut universe = Universe::with_context(object.clone(), edit.context.for_part());
     let (mut phases, mut held) = (vec![object], 0);
     while phases.len() < period.unwrap_or(1) {
         universe.advance(1)?;
         let phase = universe.pattern()?;
         held += phase.tree.nodes.bytes();
-        allowance.afford(held)?;
+        context.afford(held)?;
         phases.push(phase);
     }
     Ok(phases)

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::geometry::Point;
 use crate::pattern::{EditOptions, Pattern};
 use crate::transform::Orientation;
-use crate::tree::{Allowance, Combine, Rim, Template, Tree};
+use crate::tree::{Combine, Rim, Template, Tree};
 use forms::{Form, Parity};
 use seams::Seams;
 
@@ -98,13 +98,13 @@ impl FindOptions {
         }
         let symmetries = forms::symmetries(&pattern.rule, self.orientation);
         let mut forms = forms::forms(phases, &symmetries, &self.edit)?;
-        match Seams::of(&pattern.rule, self.edit.allowance()) {
+        match Seams::of(&pattern.rule, &self.edit.operation()) {
             None => self.locate(&mut forms, &pattern.tree)?,
             Some(seams) => {
                 forms.retain(|form| seams.has_room_for(1, &form.bounds));
                 let unfolded = seams.unfold(&pattern.tree, &forms)?;
                 self.locate(&mut forms, &unfolded)?;
-                seams.keep_each_once(&mut forms, self.edit.allowance())?;
+                seams.keep_each_once(&mut forms, &self.edit.operation())?;
             }
         }
         forms.retain(|form| !form.moves.is_empty());
@@ -117,9 +117,10 @@ impl FindOptions {
         let mut held = 0;
         // What the process has left already takes account of what is held, but a limit does not.
         let room = |held: u64| {
-            let allowance = self.edit.allowance();
             let unheld = self.edit.context.limits.max_memory().saturating_sub(held);
-            Allowance { memory: allowance.memory.min(unheld), ..allowance }
+            let context = self.edit.operation();
+            let left = context.limits.max_memory();
+            context.with_memory(left.min(unheld))
         };
         for Form { shape, .. } in &*forms {
             let rim = match (self.touching, shape.rule.sees_a_hexagon()) {
@@ -128,15 +129,15 @@ impl FindOptions {
                 (false, false) => Rim::Square,
             };
             held += shape.tree.nodes.bytes();
-            let template = Template::new(&shape.tree, rim, room(held))?;
+            let template = Template::new(&shape.tree, rim, &room(held))?;
             held += template.bytes();
             templates.push(template);
         }
-        let places = tree.places_of(&templates, room(held))?;
+        let places = tree.places_of(&templates, &room(held))?;
         for (form, moves) in forms.iter_mut().zip(places) {
             form.moves = match form.symmetry.parity {
                 Parity::Any => moves,
-                parity => moves.with_parity(parity == Parity::Odd, room(held))?,
+                parity => moves.with_parity(parity == Parity::Odd, &room(held))?,
             };
         }
         Ok(())
@@ -191,10 +192,11 @@ impl Matches {
     /// [`Error::Limit`], which gives their number, if the list would not fit in memory.
     pub fn list(&self) -> Result<Vec<Match>> {
         let Some(bounds) = self.pattern.bounds() else { return Ok(Vec::new()) };
-        let (count, allowance) = (self.count(), self.edit.allowance());
+        let (count, context) = (self.count(), &self.edit.operation());
         let bits = [bounds.right(), bounds.bottom(), bounds.x, bounds.y].map(|edge| edge.bits());
         let each = size_of::<Match>() as u64 + 2 * (bits.into_iter().fold(0, u64::max) / 8 + 32);
-        let fits = |count: &usize| (*count as u64).saturating_mul(each) <= allowance.memory;
+        let fits =
+            |count: &usize| (*count as u64).saturating_mul(each) <= context.limits.max_memory();
         let Some(count) = usize::try_from(&count).ok().filter(fits) else {
             return Err(Error::Limit(format!("there are {count} matches, too many to list")));
         };
@@ -203,7 +205,7 @@ impl Matches {
             let corners = moves.shifted(&Point::new(bounds.x.clone(), bounds.y.clone()));
             for (position, _) in corners.cells_in(&corners.extent()) {
                 list.push(Match { position, orientation: symmetry.orientation, phase: *phase });
-                allowance.afford(list.len() as u64 * each)?;
+                context.afford(list.len() as u64 * each)?;
             }
         }
         list.sort_unstable_by(|a, b| {
@@ -226,7 +228,7 @@ impl Matches {
         let advances = phased && forms::period(&given, &self.edit)?.is_some();
         let (mut old, mut new) = (Vec::new(), Vec::new());
         let (mut cells, mut age) = (given, 0);
-        let (allowance, mut held) = (self.edit.allowance(), 0);
+        let (context, mut held) = (&self.edit.operation(), 0);
         for Form { shape, symmetry, phase, moves, .. } in &self.forms {
             if advances && *phase > age {
                 cells = self.edit.advanced(cells, (phase - age).into())?;
@@ -234,24 +236,24 @@ impl Matches {
             }
             let turned = self.edit.oriented(&cells, symmetry.orientation)?.tree;
             held += turned.nodes.bytes();
-            allowance.afford(held)?;
+            context.afford(held)?;
             old.push([moves.clone(), shape.tree.clone()]);
             new.push([moves.clone(), turned]);
         }
         let old = self.copies(&old)?;
         let rest =
-            self.pattern.tree.combine_within(&old, Combine::Difference, self.edit.allowance())?;
+            self.pattern.tree.combine_within(&old, Combine::Difference, &self.edit.operation())?;
         drop(old);
         let all =
-            self.copies(&new)?.combine_within(&rest, Combine::Union, self.edit.allowance())?;
+            self.copies(&new)?.combine_within(&rest, Combine::Union, &self.edit.operation())?;
         Ok(self.pattern.with_tree(all))
     }
 
     /// For each pair of moves and a shape, the shape after each move, folded onto the pattern's grid.
     fn copies(&self, pairs: &[[Tree; 2]]) -> Result<Tree> {
         let planes = self.pattern.rule.planes();
-        let Some(seams) = Seams::of(&self.pattern.rule, self.edit.allowance()) else {
-            return Tree::convolve(pairs, planes, self.edit.allowance());
+        let Some(seams) = Seams::of(&self.pattern.rule, &self.edit.operation()) else {
+            return Tree::convolve(pairs, planes, &self.edit.operation());
         };
         let mut all = Tree::empty(planes);
         // One pair at a time, since a shape far from the needle's place is far off in each orientation.
@@ -259,9 +261,10 @@ impl Matches {
             if shape.bounds().is_some_and(|bounds| !seams.has_room_for(1, &bounds)) {
                 return Err(Error::Invalid("the replacement is larger than the grid".into()));
             }
-            let copies = Tree::convolve(std::slice::from_ref(pair), planes, self.edit.allowance())?;
+            let copies =
+                Tree::convolve(std::slice::from_ref(pair), planes, &self.edit.operation())?;
             all =
-                all.combine_within(&seams.fold(&copies)?, Combine::Union, self.edit.allowance())?;
+                all.combine_within(&seams.fold(&copies)?, Combine::Union, &self.edit.operation())?;
         }
         Ok(all)
     }

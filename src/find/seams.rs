@@ -7,10 +7,11 @@ use hashbrown::HashSet;
 use num_bigint::{BigInt, BigUint};
 
 use super::forms::Form;
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::rule::{Grid, Rule, Topology};
-use crate::tree::{Allowance, Combine, Tree};
+use crate::tree::{Combine, Tree};
 use crate::universe::Surface;
 
 /// The most matches across seams that are compared one by one.
@@ -28,9 +29,9 @@ pub struct Seams {
 
 impl Seams {
     /// `None` if the rule's grid has no seams.
-    pub fn of(rule: &Rule, allowance: Allowance) -> Option<Self> {
+    pub fn of(rule: &Rule, context: &Context) -> Option<Self> {
         let grid = rule.grid().filter(|grid| grid.topology != Topology::Plane)?;
-        Some(Self { grid, surface: Surface::new(grid, rule.is_isotropic(), allowance.memory) })
+        Some(Self { grid, surface: Surface::new(grid, rule.is_isotropic(), context.clone()) })
     }
 
     /// Whether `copies` of something with these bounds, side by side, fit between the seams.
@@ -60,28 +61,28 @@ impl Seams {
     }
 
     /// Leaves one move for each copy on the grid, given all those on the unfolded grid.
-    pub fn keep_each_once(&self, forms: &mut [Form], allowance: Allowance) -> Result<()> {
+    pub fn keep_each_once(&self, forms: &mut [Form], context: &Context) -> Result<()> {
         // On a torus the occurrences of a copy are of one form, and just one starts on the grid. But
         // a form that reaches over halfway round may fit the same cells in a second way.
         let is_plain = matches!(self.grid.topology, Topology::Torus { .. })
             && forms.iter().all(|form| self.has_room_for(2, &form.bounds));
         if !is_plain {
-            return self.compare_crossing(forms, allowance);
+            return self.compare_crossing(forms, context);
         }
         for form in forms {
-            form.moves = self.moves_that(Placement::Starts, form, allowance)?;
+            form.moves = self.moves_that(Placement::Starts, form, context)?;
         }
         Ok(())
     }
 
     /// Tells the matches that cross a seam apart by the cells of the grid that they cover.
-    fn compare_crossing(&self, forms: &mut [Form], allowance: Allowance) -> Result<()> {
+    fn compare_crossing(&self, forms: &mut [Form], context: &Context) -> Result<()> {
         let mut crossing = Vec::new();
         for (index, form) in forms.iter_mut().enumerate() {
-            let inside = self.moves_that(Placement::Inside, form, allowance)?;
-            let starting = self.moves_that(Placement::Starts, form, allowance)?;
-            let across = self.moves_that(Placement::Overlaps, form, allowance)?;
-            let across = across.combine_within(&inside, Combine::Difference, allowance)?;
+            let inside = self.moves_that(Placement::Inside, form, context)?;
+            let starting = self.moves_that(Placement::Starts, form, context)?;
+            let across = self.moves_that(Placement::Overlaps, form, context)?;
+            let across = across.combine_within(&inside, Combine::Difference, context)?;
             if across.population() + crossing.len() > MAX_COMPARED.into() {
                 let cause = format!("over {MAX_COMPARED} matches lie across the grid's seams");
                 return Err(Error::Limit(cause));
@@ -89,7 +90,7 @@ impl Seams {
             for (offset, _) in across.cells_in(&across.extent()) {
                 let starts_outside = starting.get(&offset) == 0;
                 crossing.push((form.phase, starts_outside, index, offset));
-                allowance.afford(crossing.len() as u64 * COMPARED_BYTES)?;
+                context.afford(crossing.len() as u64 * COMPARED_BYTES)?;
             }
             form.moves = inside;
         }
@@ -98,7 +99,7 @@ impl Seams {
         let whole = HashSet::<_>::from_iter(forms.iter().map(|form| form.shape.digest()));
         let mut covered = HashSet::new();
         for (_, _, index, offset) in crossing {
-            allowance.afford(0)?;
+            context.afford(0)?;
             let form = &mut forms[index];
             let cells = self.fold(&form.shape.tree.shifted(&offset))?;
             let digest = cells.digest();
@@ -116,7 +117,7 @@ impl Seams {
     }
 
     /// The moves of `form` after which its bounds have this placement.
-    fn moves_that(&self, placement: Placement, form: &Form, allowance: Allowance) -> Result<Tree> {
+    fn moves_that(&self, placement: Placement, form: &Form, context: &Context) -> Result<Tree> {
         let Form { bounds, moves, .. } = form;
         let all = moves.extent();
         // The first move along an axis, and the number of them.
@@ -133,7 +134,7 @@ impl Seams {
         let down = span(self.grid.top(), self.grid.height, &bounds.y, &bounds.height);
         let (x, width) = across.unwrap_or((all.x, all.width.into()));
         let (y, height) = down.unwrap_or((all.y, all.height.into()));
-        moves.crop_within(&Rect::new(x, y, width, height), allowance)
+        moves.crop_within(&Rect::new(x, y, width, height), context)
     }
 }
 

@@ -7,11 +7,12 @@
 use super::draft::Draft;
 use super::input::Input;
 use super::text::{describe, split_while, trim};
+use crate::context::Context;
 use crate::error::{Error, Result, SyntaxError};
 use crate::rule::Rule;
 use crate::rule::lifelib::LifelibStates;
+use crate::tree::Tree;
 use crate::tree::build::Scatter;
-use crate::tree::{Allowance, Tree};
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 const STRIP: i64 = 5;
@@ -64,7 +65,7 @@ fn columns(code: &[u8], memory: u64) -> Result<Vec<Column>> {
     if !has_prefix(code) || code[0] != b'x' {
         return fault(0, "only an apgcode that starts like xs4_, xp2_ or xq4_ holds cells");
     }
-    Allowance::from(memory).afford((code.len() * size_of::<Column>()) as u64)?;
+    Context::within(memory).afford((code.len() * size_of::<Column>()) as u64)?;
     let mut columns = Vec::with_capacity(code.len());
     let value = |at: usize| DIGITS.iter().position(|digit| code.get(at) == Some(digit));
     let (mut x, mut strip, mut plane) = (0, 0, 0);
@@ -143,7 +144,7 @@ pub(super) fn decode(code: &[u8], rule: &Rule, memory: u64) -> Result<Tree> {
         let cause = format!("the code holds {population} cells, not this many; is it all there?");
         return fault(2, cause);
     }
-    cells.finish(&crate::context::Context::default())
+    cells.finish(&Context::default())
 }
 
 /// The width and height that `code` spans, under any rule.

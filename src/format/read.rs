@@ -14,7 +14,6 @@ use super::source::Source;
 use super::{apgcode, life, macrocell, mcell, picture, rle};
 use crate::error::{Error, Result};
 use crate::host::file;
-use crate::host::memory::Budget;
 use crate::pattern::Pattern;
 use crate::rule::{Rule, RuleSearch, in_file};
 
@@ -56,7 +55,8 @@ impl ReadOptions {
         search: RuleSearch,
         entry: Option<&str>,
     ) -> Result<Loaded> {
-        let options = self.clone().memory(Budget(Some(self.max_memory())).left());
+        let options =
+            self.clone().memory(self.context.limits.memory(self.max_memory()).memory_left());
         if !source.is_zip {
             return read_any(Input::new(source, &self.context)?, Draft::new(&options, search));
         }

@@ -14,7 +14,6 @@ use super::{embedded, life, macrocell, mcell, picture, rle, size};
 use crate::context::{CancelHandle, Context};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
-use crate::host::memory::Budget;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::tree::Tree;
@@ -164,8 +163,9 @@ struct Prepared<'a> {
 
 impl<'a> Prepared<'a> {
     fn new(pattern: &'a Pattern, options: &WriteOptions) -> Result<Self> {
-        let (format, mut memory) =
-            (options.format, Budget(options.context.limits.memory.or(Some(DEFAULT_MEMORY))).left());
+        let format = options.format;
+        let limits = options.context.limits;
+        let mut memory = limits.memory(limits.memory.unwrap_or(DEFAULT_MEMORY)).memory_left();
         let mut tree = pattern.tree.clone();
         if matches!(format, Format::Cells | Format::Life105 | Format::Life106)
             && pattern.rule.states() > 2
@@ -194,10 +194,7 @@ impl<'a> Prepared<'a> {
         let long_runs = || bounds.width.bits() > 24 && pattern.tree.population().bits() > 24;
         if format == Format::Macrocell || long_runs() {
             let centre = if format == Format::Macrocell { &Point::new(0, 1) } else { &tree.origin };
-            tree = tree.centred_on(
-                centre,
-                crate::tree::Allowance { memory, context: Some(&options.context) },
-            )?;
+            tree = tree.centred_on(centre, &options.context.clone().with_memory(memory))?;
             memory = memory.saturating_sub(tree.nodes.bytes());
         }
         Ok(Self { format, rule: &pattern.rule, header, tree, bounds, memory })

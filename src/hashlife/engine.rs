@@ -12,7 +12,6 @@ use crate::context::CurrentContext;
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::host::limits::Limits;
-use crate::host::memory::Budget;
 use crate::host::sharing::Sharing;
 use crate::host::threads::Pool;
 use crate::host::tuning::Tuning;
@@ -104,11 +103,7 @@ impl HashLife {
         let mut parallel = Parallel::default();
         parallel.eager = tuning.eager_threads;
         Self {
-            store: Store::new(
-                base_case.leaf_level(),
-                base_case.leaf_words(),
-                Budget(limits.memory),
-            ),
+            store: Store::new(base_case.leaf_level(), base_case.leaf_words(), *limits),
             base_case,
             planes,
             root: Root::default(),

@@ -1,8 +1,13 @@
 //! What a run may use.
 
+use super::allocator::room;
+use super::memory::SURELY_AVAILABLE;
 use super::tuning::Tuning;
 
-/// The threads and the memory that a [`Universe`](crate::Universe) may use. Neither changes a result.
+/// What an operation may take beyond the room in the process, which an engine may have filled.
+const SPARE: u64 = 3 << 20;
+
+/// The threads and the memory that work may use. Neither changes a result.
 ///
 /// ```
 /// let limits = lifejump::Limits::default().threads(4).memory(512 << 20);
@@ -34,7 +39,23 @@ impl Limits {
     }
 
     /// The number of bytes that was given, or else the default.
+    #[inline]
     pub fn max_memory(self) -> u64 {
         self.memory.unwrap_or_else(super::memory::default_memory)
+    }
+
+    /// The most that an operation may fill which starts now.
+    pub(crate) fn memory_left(&self) -> u64 {
+        self.memory_for(SPARE, u64::MAX)
+    }
+
+    /// The most that work may fill which holds `held` bytes and is about to take `more`: its limit,
+    /// or less if the rest of the process leaves less. Small work gets any figure that is as good,
+    /// so that the default is looked up only when it could matter.
+    #[inline]
+    pub(crate) fn memory_for(&self, held: u64, more: u64) -> u64 {
+        let is_small = self.memory.is_none() && held.saturating_add(more) < SURELY_AVAILABLE;
+        let limit = if is_small { 1 << 30 } else { self.max_memory() };
+        limit.min(held.saturating_add(room()))
     }
 }

@@ -3,14 +3,11 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::allocator::room;
 use super::fork::Once;
 use super::system;
 
 /// Any machine has this much, so a job that stays below it need not ask the system.
-const SURELY_AVAILABLE: u64 = 16 << 20;
-/// What an operation may take beyond the room in the process, which an engine may have filled.
-const SPARE: u64 = 3 << 20;
+pub(super) const SURELY_AVAILABLE: u64 = 16 << 20;
 /// A quarter of the addresses, which is 1 GiB on 32 bits. An array that grows may be held twice, and
 /// leaves a gap behind.
 const MAX_DEFAULT: u64 = 1 << (usize::BITS - 2);
@@ -30,29 +27,4 @@ pub fn default_memory() -> u64 {
     static BYTES: Once<u64> = Once::new();
     let bytes = *BYTES.get_or_init(|| (system::available_memory() / 4 * 3).min(MAX_DEFAULT));
     bytes.min(CAP.load(Relaxed)).max(SURELY_AVAILABLE)
-}
-
-/// A limit in bytes, which is looked up only when it could matter.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Budget(pub Option<u64>);
-
-impl Budget {
-    /// The limit.
-    pub fn limit(self) -> u64 {
-        self.0.unwrap_or_else(default_memory)
-    }
-
-    /// The most that an operation may fill which starts now.
-    pub fn left(self) -> u64 {
-        self.limit_for(SPARE, u64::MAX)
-    }
-
-    /// The most that work may fill which holds `held` bytes and is about to take `more`: its limit,
-    /// or less if the rest of the process leaves less. Small work gets any figure that is as good.
-    #[inline]
-    pub fn limit_for(self, held: u64, more: u64) -> u64 {
-        let is_small = self.0.is_none() && held.saturating_add(more) < SURELY_AVAILABLE;
-        let limit = if is_small { 1 << 30 } else { self.limit() };
-        limit.min(held.saturating_add(room()))
-    }
 }

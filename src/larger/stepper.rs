@@ -11,7 +11,6 @@ use super::tiling::{Space, TileJob, Tiling};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Point};
 use crate::host::limits::Limits;
-use crate::host::memory::Budget;
 use crate::host::threads::Pool;
 use crate::kernel::Cpu;
 use crate::rule::larger::Larger;
@@ -45,7 +44,7 @@ pub struct Stepper {
     window_bytes: usize,
     pool: Pool<Windows>,
     threads: usize,
-    budget: Budget,
+    limits: Limits,
     cost: u64,
 }
 
@@ -79,7 +78,7 @@ impl Stepper {
             window_bytes: 0,
             pool: Pool::within(limits),
             threads: limits.max_threads(),
-            budget: Budget(limits.memory),
+            limits: *limits,
             cost: 0,
         }
     }
@@ -143,7 +142,7 @@ impl Stepper {
         };
         let places = parts.iter().map(|part| part.0).collect();
         let held = self.bytes();
-        let room = self.budget.limit_for(held, held).saturating_sub(held);
+        let room = self.limits.memory_for(held, held).saturating_sub(held);
         assemble(&self.anchor, self.planes, places, read, room)
     }
 
@@ -239,7 +238,7 @@ impl Stepper {
 
     fn afford(&self, held: u64, more: usize) -> Result<()> {
         let needed = held + more as u64;
-        let limit = self.budget.limit_for(held, more as u64);
+        let limit = self.limits.memory_for(held, more as u64);
         if needed > limit { Err(Error::Memory { needed, limit }) } else { Ok(()) }
     }
 }

@@ -1,6 +1,7 @@
 //! Patterns to and from arrays with a byte for each cell.
 
 use super::{EditOptions, Pattern, check_state};
+use crate::context::Limits;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::rule::Rule;
@@ -18,7 +19,7 @@ impl EditOptions {
         }
         check_state(states.iter().fold(0, |most, &state| most.max(state)), &rule)?;
         Ok(Pattern::from_tree(
-            Tree::from_array(states, width, rule.planes(), self.allowance())?,
+            Tree::from_array(states, width, rule.planes(), &self.operation())?,
             rule,
         ))
     }
@@ -51,7 +52,7 @@ impl Pattern {
         let too_large =
             || Error::Limit(format!("an array of {width} x {height} cells does not fit in memory"));
         let area = usize::try_from(width * height).map_err(|_| too_large())?;
-        if area as u64 > EditOptions::default().allowance().memory {
+        if area as u64 > Limits::default().memory_left() {
             return Err(too_large());
         }
         let mut states = Vec::new();

@@ -3,9 +3,10 @@
 use num_bigint::BigUint;
 
 use super::{EditOptions, Pattern};
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
-use crate::tree::{Allowance, Tree};
+use crate::tree::Tree;
 
 /// A comparison that is short of memory halves its window at most this often.
 const MAX_HALVINGS: u32 = 8;
@@ -34,17 +35,12 @@ impl Comparison {
     }
 
     /// Counts in two more trees, and gives the places where those differ.
-    pub(crate) fn add(
-        &mut self,
-        first: &Tree,
-        second: &Tree,
-        allowance: Allowance,
-    ) -> Result<Tree> {
-        let places = first.unlike(second, allowance)?;
+    pub(crate) fn add(&mut self, first: &Tree, second: &Tree, context: &Context) -> Result<Tree> {
+        let places = first.unlike(second, context)?;
         let differing = places.population();
         let unshared = match first.nodes.planes().max(second.nodes.planes()) {
             1 => differing.clone(),
-            _ => first.occupied()?.unlike(&second.occupied()?, allowance)?.population(),
+            _ => first.occupied()?.unlike(&second.occupied()?, context)?.population(),
         };
         // The two one-sided counts add up to `unshared`, and differ as the populations do.
         let only_in_first = (&unshared + first.population() - second.population()) / 2u32;
@@ -56,15 +52,10 @@ impl Comparison {
     }
 
     /// [`Comparison::add`] for the cells in `window`.
-    fn add_window(
-        &mut self,
-        trees: [&Tree; 2],
-        window: &Rect,
-        allowance: Allowance,
-    ) -> Result<Tree> {
-        let first = trees[0].crop_within(window, allowance)?;
-        let second = trees[1].crop_within(window, first.room_in(allowance))?;
-        self.add(&first, &second, second.room_in(first.room_in(allowance)))
+    fn add_window(&mut self, trees: [&Tree; 2], window: &Rect, context: &Context) -> Result<Tree> {
+        let first = trees[0].crop_within(window, context)?;
+        let second = trees[1].crop_within(window, &first.room_in(context))?;
+        self.add(&first, &second, &second.room_in(&first.room_in(context)))
     }
 }
 
@@ -73,15 +64,15 @@ impl EditOptions {
     /// patterns that leave too little room are compared a window at a time.
     pub fn compare(&self, first: &Pattern, second: &Pattern) -> Result<Comparison> {
         let (first, second) = (&first.tree, &second.tree);
-        let mut allowance = second.room_in(first.room_in(self.allowance()));
-        allowance.memory = allowance.memory.max(LEAST_MEMORY);
+        let left = second.room_in(&first.room_in(&self.operation())).limits.max_memory();
+        let context = &self.context.clone().with_memory(left.max(LEAST_MEMORY));
         let mut counts = Comparison::default();
         let mut windows =
             Vec::from_iter(around([first.bounds(), second.bounds()]).map(|all| (all, 0)));
         while let Some((window, halvings)) = windows.pop() {
             let outcome = match halvings {
-                0 => counts.add(first, second, allowance),
-                _ => counts.add_window([first, second], &window, allowance),
+                0 => counts.add(first, second, context),
+                _ => counts.add_window([first, second], &window, context),
             };
             match outcome {
                 Err(Error::Memory { .. }) if halvings < MAX_HALVINGS => {
@@ -121,7 +112,7 @@ mod tests {
         let first = Pattern::soup(3000, 3300, 1).unwrap();
         let second = first.shifted(7, -3);
         let tight = EditOptions::default().limits(crate::Limits::default().memory(1 << 20));
-        assert!(first.tree.unlike(&second.tree, LEAST_MEMORY.into()).is_err());
+        assert!(first.tree.unlike(&second.tree, &Context::within(LEAST_MEMORY)).is_err());
         let whole = Comparison::from(&first.diff(&second).unwrap());
         assert_eq!(tight.compare(&first, &second).unwrap(), whole);
     }

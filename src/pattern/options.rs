@@ -4,9 +4,8 @@ use super::Pattern;
 use crate::context::{CancelHandle, Context, Limits};
 use crate::error::Result;
 use crate::geometry::Rect;
-use crate::host::memory::Budget;
 use crate::transform::Orientation;
-use crate::tree::{Allowance, Combine, Transform};
+use crate::tree::{Combine, Transform};
 
 /// The limits under which patterns are cut, turned, combined, compared and composed.
 ///
@@ -56,28 +55,28 @@ impl EditOptions {
         if how.adds_cells() {
             second.check_states_fit(&first.rule)?;
         }
-        let tree = first.tree.combine_within(&second.tree, how, self.allowance())?;
+        let tree = first.tree.combine_within(&second.tree, how, &self.operation())?;
         Ok(Pattern { tree, ..first.clone() })
     }
 
     /// As [`Pattern::crop`].
     pub fn crop(&self, pattern: &Pattern, rect: &Rect) -> Result<Pattern> {
-        Ok(pattern.with_tree(pattern.tree.crop_within(rect, self.allowance())?))
+        Ok(pattern.with_tree(pattern.tree.crop_within(rect, &self.operation())?))
     }
 
     /// As [`Pattern::transformed`].
     pub fn transformed(&self, pattern: &Pattern, transform: Transform) -> Result<Pattern> {
-        let tree = pattern.tree.transformed_within(transform, self.allowance())?;
+        let tree = pattern.tree.transformed_within(transform, &self.operation())?;
         Ok(Pattern { header_box: pattern.transformed_box(transform), ..pattern.with_tree(tree) })
     }
 
     /// As [`Pattern::oriented`].
     pub fn oriented(&self, pattern: &Pattern, orientation: Orientation) -> Result<Pattern> {
-        Ok(pattern.with_tree(pattern.tree.oriented_within(orientation, self.allowance())?))
+        Ok(pattern.with_tree(pattern.tree.oriented_within(orientation, &self.operation())?))
     }
 
-    pub(crate) fn allowance(&self) -> Allowance<'_> {
-        let memory = Budget(self.context.limits.memory).left();
-        Allowance { memory, context: Some(&self.context) }
+    /// The context of an operation that starts now.
+    pub(crate) fn operation(&self) -> Context {
+        self.context.clone().with_memory(self.context.limits.memory_left())
     }
 }

@@ -22,7 +22,8 @@ use crate::analysis::{Cycle, IdentifyOptions, Kind};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
-use crate::pattern::Pattern;
+use crate::pattern::{EditOptions, Pattern};
+use crate::tree::Combine;
 use crate::universe::Universe;
 
 /// Looking for longer periods would take more time than the animation itself.
@@ -143,7 +144,8 @@ impl FilmOptions {
         if self.framing.window.is_none() {
             let repeats = run.skip_until_repeating(&near)?;
             // A pattern that only turns into a gun or puffer may do so anywhere, so it is filmed whole.
-            let kept = pattern.intersection(&run.start)?.population();
+            let kept =
+                run.edits().combine(pattern, &run.start, Combine::Intersection)?.population();
             if !repeats || 2u8 * kept <= pattern.population() {
                 return Ok(None);
             }
@@ -180,6 +182,7 @@ impl FilmOptions {
     /// The viewport that holds the cells of every frame, or those of them that lie in `near`.
     fn viewport(&self, run: &mut Run, near: Option<&Rect>) -> Result<Viewport> {
         let (hexagonal, period) = (self.framing.is_hexagonal(run.start.rule()), run.period.clone());
+        let edits = run.edits();
         let mut all: Option<Footprint> = None;
         let measure = |universe: &mut Universe, camera: Point| {
             let area = match near {
@@ -191,7 +194,7 @@ impl FilmOptions {
                     let [dx, dy] =
                         [&camera.x, &camera.y].map(|at| at / BigInt::from(period.clone()));
                     let near = Rect { x: &near.x + dx, y: &near.y + dy, ..near.clone() };
-                    Footprint::of_pattern(&universe.pattern()?.crop(&near)?, hexagonal)
+                    Footprint::of_pattern(&edits.crop(&universe.pattern()?, &near)?, hexagonal)
                 }
             };
             if let Some(seen) = area.map(|area| area.seen_from(&camera, &period)) {
@@ -313,9 +316,10 @@ impl Run {
     fn skip_until_repeating(&mut self, cells: &Rect) -> Result<bool> {
         let length = self.timing.elapsed(self.timing.frames);
         let limit = (&cells.width + &cells.height) * SLOWEST_OUTPUT + &length;
+        let edits = self.edits();
         let mut skip = length.clone();
         loop {
-            if self.after(&length)?.crop(cells)? == self.start.crop(cells)? {
+            if edits.crop(&self.after(&length)?, cells)? == edits.crop(&self.start, cells)? {
                 return Ok(true);
             } else if skip > limit {
                 return Ok(false);
@@ -331,6 +335,10 @@ impl Run {
         self.advance_to(elapsed)?;
         let back = -BigInt::from(elapsed / &self.period);
         Ok(self.universe.pattern()?.shifted(&self.movement.x * &back, &self.movement.y * &back))
+    }
+
+    fn edits(&self) -> EditOptions {
+        EditOptions::default().context(self.universe.context().clone())
     }
 
     fn advance_to(&mut self, elapsed: &BigUint) -> Result<()> {

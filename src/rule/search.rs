@@ -10,7 +10,7 @@ use super::file::RuleFile;
 use crate::error::{Error, FileError, Result, printable};
 use crate::host::encoding::{decoded, read_error};
 use crate::host::file::{is_file, is_folder, open};
-use crate::host::memory::Budget;
+use crate::host::limits::Limits;
 use crate::host::system;
 use crate::host::text::{check_text_fits, text_room};
 
@@ -179,7 +179,7 @@ impl RuleSearch {
     /// Reads the files for the rule called `name` until one defines it: the inline text, those of
     /// an archive, and those in `folders`.
     pub(super) fn find(&self, name: &str, folders: &[PathBuf]) -> Result<Found> {
-        let memory = Budget(Some(self.memory.unwrap_or(u64::MAX))).left();
+        let memory = Limits::default().memory(self.memory.unwrap_or(u64::MAX)).memory_left();
         let mut found = Found { memory, ..Found::default() };
         if let Some(file) = self.inline_file(name) {
             (found.text, found.embedded) =

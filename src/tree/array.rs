@@ -6,7 +6,8 @@ use num_bigint::BigInt;
 use num_integer::Integer;
 
 use super::leaf::MAX_PLANES;
-use super::{Allowance, Forest, LEAF_SIDE, Level, NodeId, Plane, Tree};
+use super::{Forest, LEAF_SIDE, Level, NodeId, Plane, Tree};
+use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Point;
 
@@ -21,7 +22,7 @@ struct Filler<'a, F> {
     forest: Forest,
     planes: usize,
     size: [u64; 2],
-    allowance: Allowance<'a>,
+    context: &'a Context,
     draw: F,
 }
 
@@ -38,7 +39,7 @@ impl<F: FnMut([u64; 2], &mut [Plane])> Filler<'_, F> {
             (self.draw)([x, y], leaf);
             return self.forest.leaf(leaf);
         }
-        self.allowance.afford(self.forest.bytes())?;
+        self.context.afford(self.forest.bytes())?;
         let half = 1 << level.down().0;
         let mut children = [NodeId::EMPTY; 4];
         for (i, child) in (0..).zip(&mut children) {
@@ -54,13 +55,13 @@ impl Tree {
     pub fn from_leaves(
         size: [u64; 2],
         planes: usize,
-        allowance: Allowance,
+        context: &Context,
         draw: impl FnMut([u64; 2], &mut [Plane]),
     ) -> Result<Self> {
         let last = size[0].max(size[1]).saturating_sub(1);
         let level = Level::with_bits((u64::BITS - last.leading_zeros()).into());
         let forest = Forest::new(planes, u64::MAX);
-        let mut filler = Filler { forest, planes, size, allowance, draw };
+        let mut filler = Filler { forest, planes, size, context, draw };
         let root = filler.node(level, 0, 0)?;
         Ok(filler.forest.into_tree(level, root, Point::default()))
     }
@@ -70,10 +71,10 @@ impl Tree {
         states: &[u8],
         width: usize,
         planes: usize,
-        allowance: Allowance,
+        context: &Context,
     ) -> Result<Self> {
         let size = [width, states.len() / width].map(|side| side as u64);
-        Self::from_leaves(size, planes, allowance, |[left, top], leaf| {
+        Self::from_leaves(size, planes, context, |[left, top], leaf| {
             let rows = states[top as usize * width..].chunks_exact(width);
             for (y, row) in rows.take(LEAF_SIDE).enumerate() {
                 let row = &row[left as usize..];

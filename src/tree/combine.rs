@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::leaf::{self, MAX_PLANES};
 use super::realign::View;
 use super::rebuild::{Key, Square};
-use super::{Allowance, NodeId, Plane, Quad, Tree};
+use super::{NodeId, Plane, Quad, Tree};
+use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Point;
 
@@ -58,19 +59,13 @@ impl Key for [Quad; 2] {
 
 impl Tree {
     /// The cells that `how` keeps, in the planes of `self`, which must fit any that come from `other`.
-    pub fn combine_within<'a>(
-        &self,
-        other: &Self,
-        how: Combine,
-        within: impl Into<Allowance<'a>>,
-    ) -> Result<Self> {
-        let allowance = within.into();
+    pub fn combine_within(&self, other: &Self, how: Combine, context: &Context) -> Result<Self> {
         if how != Combine::Intersection && self.dwarfs(other) {
             let merge = |leaf: &mut [Plane], second: &[Plane]| how.apply(leaf, second);
-            return self.patched(other, how.adds_cells(), allowance, merge);
+            return self.patched(other, how.adds_cells(), context, merge);
         }
         if how.adds_cells() && self.nodes.planes() == other.nodes.planes() && other.dwarfs(self) {
-            return other.patched(self, true, allowance, |leaf, first| {
+            return other.patched(self, true, context, |leaf, first| {
                 let kept = &mut [Plane::default(); MAX_PLANES][..leaf.len()];
                 kept.copy_from_slice(first);
                 how.apply(kept, leaf);
@@ -78,7 +73,7 @@ impl Tree {
             });
         }
         let needs = [!how.adds_cells(), how == Combine::Intersection];
-        self.zip(other, needs, self.nodes.planes(), allowance, |first, second, leaf| {
+        self.zip(other, needs, self.nodes.planes(), context, |first, second, leaf| {
             leaf.copy_from_slice(&first[..leaf.len()]);
             how.apply(leaf, second);
         })
@@ -102,7 +97,7 @@ impl Tree {
         let mark = |first: &[Plane], second: &[Plane], leaf: &mut [Plane]| {
             leaf[0][0] = u16::from(first != second);
         };
-        self.zip(other, [false; 2], 1, COMPARISON_LIMIT.into(), mark)
+        self.zip(other, [false; 2], 1, &Context::within(COMPARISON_LIMIT), mark)
             .ok()
             .is_none_or(|marks| marks.is_empty())
     }
@@ -121,8 +116,8 @@ impl Tree {
     }
 
     /// The one-plane tree of the places where the two have different states.
-    pub fn unlike(&self, other: &Self, allowance: Allowance) -> Result<Self> {
-        self.zip(other, [false; 2], 1, allowance, |first, second, leaf| {
+    pub fn unlike(&self, other: &Self, context: &Context) -> Result<Self> {
+        self.zip(other, [false; 2], 1, context, |first, second, leaf| {
             for (first, second) in first.iter().zip(second) {
                 leaf[0] = std::array::from_fn(|y| leaf[0][y] | first[y] ^ second[y]);
             }
@@ -136,7 +131,7 @@ impl Tree {
         other: &Self,
         needs: [bool; 2],
         planes: usize,
-        allowance: Allowance,
+        context: &Context,
         merge: impl Fn(&[Plane], &[Plane], &mut [Plane]),
     ) -> Result<Self> {
         // The root lines up with the larger tree, which then costs one key a node.
@@ -163,6 +158,6 @@ impl Tree {
             views[1].draw(second, &mut leaves[1]);
             merge(&leaves[0][..planes], &leaves[1][..planes], leaf);
         };
-        square.build(allowance, [views[0].root, views[1].root], split, draw).map(Self::trimmed)
+        square.build(context, [views[0].root, views[1].root], split, draw).map(Self::trimmed)
     }
 }

@@ -6,7 +6,8 @@
 use super::leaf::MAX_PLANES;
 use super::realign::View;
 use super::rebuild::{Key, Square, heap_bytes};
-use super::{Allowance, Combine, Level, NodeId, Plane, Quad, Tree};
+use super::{Combine, Level, NodeId, Plane, Quad, Tree};
+use crate::context::Context;
 use crate::error::Result;
 
 /// What one square of the result is made from.
@@ -43,7 +44,7 @@ impl Blocks {
 
 impl Tree {
     /// What joining each of `parts` in turn gives. All must have this tree's planes.
-    pub fn combine_many(&self, parts: &[(Self, Combine)], allowance: Allowance) -> Result<Self> {
+    pub fn combine_many(&self, parts: &[(Self, Combine)], context: &Context) -> Result<Self> {
         debug_assert!(parts.iter().all(|(part, _)| part.nodes.planes() == self.nodes.planes()));
         let square = self.square_for(parts);
         let base = View::new(self, &square);
@@ -74,7 +75,7 @@ impl Tree {
                 how.apply(leaf, cells);
             }
         };
-        square.build(allowance, root, split, draw).map(Self::trimmed)
+        square.build(context, root, split, draw).map(Self::trimmed)
     }
 
     /// A root square that holds every cell that the result can have.

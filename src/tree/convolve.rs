@@ -6,7 +6,8 @@
 
 use super::leaf::{self, MAX_PLANES};
 use super::rebuild::{Key, Square, heap_bytes};
-use super::{Allowance, LEAF_SIDE, Level, NodeId, Plane, Tree};
+use super::{LEAF_SIDE, Level, NodeId, Plane, Tree};
+use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Point;
 
@@ -29,7 +30,8 @@ impl Key for Vec<Term> {
 impl Tree {
     /// For each pair of a one-plane tree of places and a shape of `planes` planes, the shape moved
     /// by each place. Where copies overlap, the highest state wins.
-    pub fn convolve(pairs: &[[Self; 2]], planes: usize, mut allowance: Allowance) -> Result<Self> {
+    pub fn convolve(pairs: &[[Self; 2]], planes: usize, context: &Context) -> Result<Self> {
+        let mut context = context.clone();
         let pairs = || pairs.iter().filter(|pair| !pair.iter().any(Self::is_empty));
         let corners = pairs().map(|[places, shape]| places.shifted(&shape.origin).origin);
         let least = |a: Point, b: Point| Point { x: a.x.min(b.x), y: a.y.min(b.y) };
@@ -38,8 +40,8 @@ impl Tree {
         let mut aligned = Vec::new();
         for [places, shape] in pairs() {
             let start = Point::new(&origin.x - &places.origin.x, &origin.y - &places.origin.y);
-            let shape = shape.starting_at(start, allowance)?;
-            allowance = shape.room_in(allowance);
+            let shape = shape.starting_at(start, &context)?;
+            context = shape.room_in(&context);
             aligned.push([places.clone(), shape]);
         }
         let level =
@@ -55,7 +57,7 @@ impl Tree {
             terms.iter().for_each(|term| draw(&aligned[term.pair as usize], term, leaf));
         };
         let square = Square { level: level.up(), origin, planes };
-        square.build(allowance, roots.collect(), split, draw).map(Self::trimmed)
+        square.build(&context, roots.collect(), split, draw).map(Self::trimmed)
     }
 }
 

@@ -12,7 +12,8 @@ use num_traits::Signed;
 use super::leaf::{self, MAX_PLANES};
 use super::realign::View;
 use super::rebuild::{Key, Square};
-use super::{Allowance, LEAF_SIDE, Level, NodeId, Nodes, Plane, Quad, Tree};
+use super::{LEAF_SIDE, Level, NodeId, Nodes, Plane, Quad, Tree};
+use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Point;
 
@@ -69,7 +70,7 @@ impl Tree {
             id = add_node(nodes, level, children);
         }
         self.root = id;
-        self.tidy(Allowance::UNLIMITED)
+        self.tidy(&Context::unlimited())
     }
 
     /// This tree, which has cells, after `merge` has changed each leaf in which `patch` has any. It
@@ -78,7 +79,7 @@ impl Tree {
         &self,
         patch: &Self,
         adds_cells: bool,
-        allowance: Allowance,
+        context: &Context,
         merge: impl Fn(&mut [Plane], &[Plane]),
     ) -> Result<Self> {
         debug_assert!(!self.is_empty());
@@ -104,11 +105,11 @@ impl Tree {
             })
         };
         let root = Touched { old: tree.root, patch: view.root };
-        let (outline, leaves) = square.outline(allowance, root, split)?;
+        let (outline, leaves) = square.outline(context, root, split)?;
         let planes = tree.nodes.planes();
         let added = outline.bytes + (leaves.len() * planes * size_of::<Plane>()) as u64;
         // The outline and the old children are each as large as the new nodes above the leaves.
-        allowance.afford(added + 2 * outline.bytes + size_of_val(&leaves[..]) as u64)?;
+        context.afford(added + 2 * outline.bytes + size_of_val(&leaves[..]) as u64)?;
 
         let nodes = Nodes::to_edit(&mut tree.nodes);
         nodes.stale_bytes += added;
@@ -135,19 +136,19 @@ impl Tree {
             ids = quads.iter().zip(olds).map(join).collect();
         }
         tree.root = ids[0];
-        tree.tidy(allowance)?;
+        tree.tidy(context)?;
         Ok(tree)
     }
 
     /// Keeps what edits have left behind from taking much memory, or slowing later edits.
-    fn tidy(&mut self, allowance: Allowance) -> Result<()> {
+    fn tidy(&mut self, context: &Context) -> Result<()> {
         let (stale_bytes, bytes) = (self.nodes.stale_bytes, self.nodes.bytes());
         if self.is_empty() {
             *self = Self::empty(self.nodes.planes());
         } else if stale_bytes > MIN_STALE_BYTES && stale_bytes > bytes / 2 {
-            *self = self.compacted_within(allowance)?.trimmed();
+            *self = self.compacted_within(context)?.trimmed();
         } else if self.nodes.has_outgrown_base() {
-            allowance.afford(bytes)?;
+            context.afford(bytes)?;
             self.nodes = Arc::new(self.nodes.flattened());
         }
         Ok(())

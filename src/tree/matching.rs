@@ -11,7 +11,8 @@ use num_integer::Integer;
 use super::leaf::{self, MAX_PLANES, Rows};
 use super::realign::View;
 use super::rebuild::{Key, Square};
-use super::{Allowance, Combine, Forest, LEAF_SIDE, NodeId, Plane, Quad, Tree};
+use super::{Combine, Forest, LEAF_SIDE, NodeId, Plane, Quad, Tree};
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::Point;
 
@@ -58,7 +59,7 @@ struct Piece {
 
 impl Template {
     /// Asks for the cells of `shape`, which must have some, and for its `rim`.
-    pub fn new(shape: &Tree, rim: Rim, allowance: Allowance) -> Result<Self> {
+    pub fn new(shape: &Tree, rim: Rim, context: &Context) -> Result<Self> {
         let population = shape.population();
         if population > MAX_CELLS.into() {
             let cause =
@@ -68,16 +69,16 @@ impl Template {
         let mut asked = shape.occupied()?;
         for &(dx, dy) in rim.moves() {
             let moved = asked.shifted(&Point::new(dx, dy));
-            asked = asked.combine_within(&moved, Combine::Union, asked.room_in(allowance))?;
+            asked = asked.combine_within(&moved, Combine::Union, &asked.room_in(context))?;
         }
         let corner =
             asked.bounds().map(|bounds| Point::new(bounds.x, bounds.y)).unwrap_or_default();
-        asked = asked.starting_at(corner.clone(), asked.room_in(allowance))?;
-        let shape = shape.starting_at(corner, asked.room_in(allowance))?;
+        asked = asked.starting_at(corner.clone(), &asked.room_in(context))?;
+        let shape = shape.starting_at(corner, &asked.room_in(context))?;
 
         let (mut fullest, mut most) = (Point::default(), 0);
         for (corner, leaf) in shape.leaves_in(&shape.extent()) {
-            allowance.afford(0)?;
+            context.afford(0)?;
             let live: u32 = leaf::occupied(&leaf).iter().map(|row| row.count_ones()).sum();
             if live > most {
                 (fullest, most) = (corner, live);
@@ -134,12 +135,12 @@ impl Key for (NodeId, Quad) {}
 
 impl Tree {
     /// For each template, which must have this tree's planes, the one-plane tree of its places.
-    pub fn places_of(&self, templates: &[Template], allowance: Allowance) -> Result<Vec<Self>> {
+    pub fn places_of(&self, templates: &[Template], context: &Context) -> Result<Vec<Self>> {
         // A piece may start above the root, or left of it.
         let square = Square { planes: 1, ..self.square_around(&self.origin, self.level.up()) };
         let view = View::with_margin(self, &square);
         let (outline, blocks) =
-            square.outline(allowance, view.root, |level, block| view.split(level, *block))?;
+            square.outline(context, view.root, |level, block| view.split(level, *block))?;
         let leaves = blocks.len() + 1;
         let mut held = outline.bytes + size_of_val(&blocks[..]) as u64;
 
@@ -155,12 +156,12 @@ impl Tree {
                     held += 2 * size_of::<(u32, Plane)>() as u64;
                 }
             }
-            allowance.afford(held)?;
+            context.afford(held)?;
         }
 
         let mut found = Vec::new();
         for (template, hits) in templates.iter().zip(hits) {
-            let room = Allowance { memory: allowance.memory.saturating_sub(held), ..allowance };
+            let room = &context.beside(held);
             let mut starts = Self::empty(1);
             if !hits.is_empty() {
                 let (mut forest, mut ids) = (Forest::new(1, u64::MAX), vec![NodeId::EMPTY; leaves]);
@@ -176,28 +177,28 @@ impl Tree {
                 if places.is_empty() {
                     break;
                 }
-                places = self.narrow(&places, &piece, places.room_in(room))?;
+                places = self.narrow(&places, &piece, &places.room_in(room))?;
             }
             held += places.nodes.bytes();
-            allowance.afford(held)?;
+            context.afford(held)?;
             found.push(places);
         }
         Ok(found)
     }
 
     /// The cells of a one-plane tree at which x + y is `odd`, or else even.
-    pub fn with_parity(&self, odd: bool, allowance: Allowance) -> Result<Self> {
+    pub fn with_parity(&self, odd: bool, context: &Context) -> Result<Self> {
         let keeps_corner = (&self.origin.x + &self.origin.y).is_odd() == odd;
         let split = |level, &id: &NodeId| self.nodes.children(level, id);
         let draw = |&id: &NodeId, leaf: &mut [Plane]| {
             let kept = |y: usize| if y.is_multiple_of(2) == keeps_corner { 0x5555 } else { 0xaaaa };
             leaf[0] = std::array::from_fn(|y| self.nodes.leaf(id)[0][y] & kept(y));
         };
-        Square::of(self).build(allowance, self.root, split, draw).map(Self::trimmed)
+        Square::of(self).build(context, self.root, split, draw).map(Self::trimmed)
     }
 
     /// Those of `places` where `piece` matches too.
-    fn narrow(&self, places: &Self, piece: &Piece, allowance: Allowance) -> Result<Self> {
+    fn narrow(&self, places: &Self, piece: &Piece, context: &Context) -> Result<Self> {
         let view = View::with_margin(self, &Square::of(&places.shifted(&piece.corner)));
         let split = |level, &(id, block): &(NodeId, Quad)| {
             let (ids, blocks) = (places.nodes.children(level, id), view.split(level, block));
@@ -210,8 +211,6 @@ impl Tree {
             view.read(block, rows);
             leaf[0] = piece.matches(rows, &places.nodes.leaf(id)[0]);
         };
-        Square::of(places)
-            .build(allowance, (places.root, view.root), split, draw)
-            .map(Self::trimmed)
+        Square::of(places).build(context, (places.root, view.root), split, draw).map(Self::trimmed)
     }
 }

@@ -5,7 +5,6 @@
 //! empty square. A tree can be tens of thousands of levels deep, so nothing here may recurse on
 //! levels without a bound: walks go a level at a time or keep a stack of their own.
 
-mod allowance;
 mod array;
 pub(crate) mod build;
 mod combine;
@@ -32,7 +31,6 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 
 pub use crate::transform::Transform;
-pub use allowance::Allowance;
 pub use combine::Combine;
 pub use digest::Digest;
 pub use forest::Forest;
@@ -40,6 +38,7 @@ pub use matching::{Rim, Template};
 pub use moments::{CentralMoments, Moments};
 pub use nodes::{LEAF_SIDE, Level, NodeId, Nodes, Plane, Quad, Quads};
 
+use crate::context::Context;
 use crate::geometry::Point;
 
 /// A finite set of cells, placed on the plane. Cloning and moving it share the nodes.
@@ -78,9 +77,9 @@ impl Tree {
         BigInt::from(1) << self.level.0
     }
 
-    /// What is left of `allowance` while this tree is held.
-    pub fn room_in<'a>(&self, allowance: Allowance<'a>) -> Allowance<'a> {
-        Allowance { memory: allowance.memory.saturating_sub(self.nodes.bytes()), ..allowance }
+    /// `context` with the memory that is left while this tree is held.
+    pub fn room_in(&self, context: &Context) -> Context {
+        context.beside(self.nodes.bytes())
     }
 
     /// The levels from the first above the leaves up to the root's.

@@ -8,7 +8,8 @@ use num_integer::Integer;
 use num_traits::{Signed, Zero};
 
 use super::rebuild::{Key, Square};
-use super::{Allowance, LEAF_SIDE, Level, NodeId, Plane, Quad, Tree, leaf};
+use super::{LEAF_SIDE, Level, NodeId, Plane, Quad, Tree, leaf};
+use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Point;
 
@@ -110,20 +111,20 @@ impl<'a> View<'a> {
 impl Tree {
     /// The same cells in nodes of their own, under the smallest root above the leaves whose
     /// south-east child starts at `centre`.
-    pub fn centred_on<'a>(&self, centre: &Point, within: impl Into<Allowance<'a>>) -> Result<Self> {
-        self.realigned(self.square_around(centre, self.level_around(centre)), within.into())
+    pub fn centred_on(&self, centre: &Point, context: &Context) -> Result<Self> {
+        self.realigned(self.square_around(centre, self.level_around(centre)), context)
     }
 
     /// The same cells under a root that starts at `origin`, which no cell is above or left of.
-    pub(super) fn starting_at(&self, origin: Point, allowance: Allowance) -> Result<Self> {
+    pub(super) fn starting_at(&self, origin: Point, context: &Context) -> Result<Self> {
         let level = self.level_around(&origin).down();
-        self.realigned(Square { level, origin, ..Square::of(self) }, allowance)
+        self.realigned(Square { level, origin, ..Square::of(self) }, context)
     }
 
-    fn realigned(&self, square: Square, allowance: Allowance) -> Result<Self> {
+    fn realigned(&self, square: Square, context: &Context) -> Result<Self> {
         let view = View::new(self, &square);
         let split = |level, block: &Quad| view.split(level, *block);
-        square.build(allowance, view.root, split, |block, leaf| view.draw(*block, leaf))
+        square.build(context, view.root, split, |block, leaf| view.draw(*block, leaf))
     }
 
     /// The children of a node. Above the root, the root's id stands for the square that has the

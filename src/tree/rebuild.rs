@@ -10,7 +10,8 @@ use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::leaf::MAX_PLANES;
-use super::{Allowance, Forest, Level, NodeId, Plane, Tree};
+use super::{Forest, Level, NodeId, Plane, Tree};
+use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Point;
 
@@ -107,12 +108,12 @@ impl Square {
     /// and `draw` fills in a blank leaf.
     pub fn build<K: Key>(
         self,
-        allowance: Allowance,
+        context: &Context,
         root: K,
         split: impl FnMut(Level, &K) -> [K; 4],
         draw: impl Fn(&K, &mut [Plane]),
     ) -> Result<Tree> {
-        let (outline, keys) = self.outline(allowance, root, split)?;
+        let (outline, keys) = self.outline(context, root, split)?;
         let key_bytes = size_of_val(&keys[..]) + keys.iter().map(K::heap_bytes).sum::<usize>();
         let held = outline.bytes + (key_bytes + keys.len() * size_of::<NodeId>()) as u64;
         let mut forest = Forest::new(outline.square.planes, u64::MAX);
@@ -122,20 +123,20 @@ impl Square {
             let leaf = &mut [Plane::default(); MAX_PLANES][..outline.square.planes];
             draw(&key, leaf);
             ids.push(forest.leaf(leaf)?);
-            allowance.afford(held + forest.bytes())?;
+            context.afford(held + forest.bytes())?;
         }
-        outline.assemble(allowance, forest, ids)
+        outline.assemble(context, forest, ids)
     }
 
     /// The way down: the outline of the tree that `root` describes, and the keys of its leaves.
     pub fn outline<K: Key>(
         self,
-        allowance: Allowance,
+        context: &Context,
         root: K,
         mut split: impl FnMut(Level, &K) -> [K; 4],
     ) -> Result<(Outline, Vec<K>)> {
         self.level.check()?;
-        let allowance = Allowance { memory: allowance.memory.min(MAX_BYTES), ..allowance };
+        let context = &context.clone().with_memory(context.limits.max_memory().min(MAX_BYTES));
         let (mut keys, mut key_bytes) = (vec![root], 0);
         let (mut levels, mut bytes) = (Vec::new(), 0);
         for level in (Level::LEAF.up().0..=self.level.0).rev().map(Level) {
@@ -144,7 +145,7 @@ impl Square {
             for key in &keys {
                 quads.push(split(level, key).map(|quarter| below.number(quarter)));
                 bytes += size_of::<[u32; 4]>() as u64;
-                allowance.afford(bytes + (key_bytes + below.bytes()) as u64)?;
+                context.afford(bytes + (key_bytes + below.bytes()) as u64)?;
             }
             levels.push(quads);
             (keys, key_bytes) = (below.keys, below.key_bytes);
@@ -165,7 +166,7 @@ impl Outline {
     /// The way up: the tree in which the leaf of number i is `ids[i]` of `forest`.
     pub fn assemble(
         &self,
-        allowance: Allowance,
+        context: &Context,
         mut forest: Forest,
         mut ids: Vec<NodeId>,
     ) -> Result<Tree> {
@@ -181,7 +182,7 @@ impl Outline {
                 for quad in some {
                     ids.push(forest.join(level, quad.map(|number| below[number as usize]))?);
                 }
-                allowance.afford(held + forest.bytes())?;
+                context.afford(held + forest.bytes())?;
             }
         }
         Ok(forest.into_tree(level, ids[1], self.square.origin.clone()))
@@ -191,16 +192,16 @@ impl Outline {
 impl Tree {
     /// The same cells in nodes of their own, none of them unused and no two equal.
     pub fn compacted(&self) -> Result<Self> {
-        self.compacted_within(Allowance::UNLIMITED)
+        self.compacted_within(&Context::unlimited())
     }
 
-    pub(super) fn compacted_within(&self, allowance: Allowance) -> Result<Self> {
-        self.map_leaves(self.nodes.planes(), allowance, |old, new| new.copy_from_slice(old))
+    pub(super) fn compacted_within(&self, context: &Context) -> Result<Self> {
+        self.map_leaves(self.nodes.planes(), context, |old, new| new.copy_from_slice(old))
     }
 
     /// The tree of `planes` planes in which each cell of a state s other than 0 has state `map(s)`.
     pub fn map_states(&self, planes: usize, map: impl Fn(u8) -> u8) -> Result<Self> {
-        self.map_leaves(planes, Allowance::UNLIMITED, |old, new| {
+        self.map_leaves(planes, &Context::unlimited(), |old, new| {
             super::leaf::for_each_state(old, |state, cells| {
                 let state = map(state);
                 for (bit, plane) in new.iter_mut().enumerate() {
@@ -216,7 +217,7 @@ impl Tree {
     pub fn occupied(&self) -> Result<Self> {
         match self.nodes.planes() {
             1 => Ok(self.clone()),
-            _ => self.map_leaves(1, Allowance::UNLIMITED, |old, new| {
+            _ => self.map_leaves(1, &Context::unlimited(), |old, new| {
                 new[0] = super::leaf::occupied(old)
             }),
         }
@@ -225,11 +226,11 @@ impl Tree {
     fn map_leaves(
         &self,
         planes: usize,
-        allowance: Allowance,
+        context: &Context,
         map: impl Fn(&[Plane], &mut [Plane]),
     ) -> Result<Self> {
         Square { planes, ..Square::of(self) }.build(
-            allowance,
+            context,
             self.root,
             |level, &id| self.nodes.children(level, id),
             |&id, leaf| map(self.nodes.leaf(id), leaf),

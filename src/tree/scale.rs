@@ -7,7 +7,8 @@
 use std::num::NonZeroU64;
 
 use super::rebuild::{Key, Square};
-use super::{Allowance, Level, NodeId, Plane, Quad, Tree, leaf};
+use super::{Level, NodeId, Plane, Quad, Tree, leaf};
+use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Point;
 
@@ -100,13 +101,13 @@ impl Scaling<'_> {
 
 impl Tree {
     /// This one-plane tree with both coordinates of each cell multiplied by `pitch`.
-    pub fn scaled(&self, pitch: NonZeroU64, allowance: Allowance) -> Result<Self> {
+    pub fn scaled(&self, pitch: NonZeroU64, context: &Context) -> Result<Self> {
         let scaling = Scaling { tree: self, pitch: pitch.get().into(), shift: pitch.ilog2() };
         let origin = Point::new(&self.origin.x * pitch.get(), &self.origin.y * pitch.get());
         let square = Square { level: Level(self.level.up().0 + scaling.shift), origin, planes: 1 };
         let root = Source::Block([self.root, NodeId::EMPTY, NodeId::EMPTY, NodeId::EMPTY], [0, 0]);
         let split =
             |level, source: &Source| [0, 1, 2, 3].map(|i| scaling.quarter(level, source, i));
-        square.build(allowance, root, split, |source, leaf| scaling.draw(source, leaf))
+        square.build(context, root, split, |source, leaf| scaling.draw(source, leaf))
     }
 }

@@ -4,6 +4,7 @@ use num_bigint::{BigInt, BigUint};
 use proptest::prelude::*;
 
 use super::*;
+use crate::context::Context;
 use crate::error::Error;
 use crate::geometry::Rect;
 use crate::testing::{Cells, cells_of, seeded, tree_of};
@@ -65,7 +66,7 @@ proptest! {
     fn centring_keeps_the_cells_under_the_smallest_root(
         (cells, tree) in sample(), x in -70..70i64, y in -70..70i64,
     ) {
-        let centred = tree.centred_on(&Point::new(x, y), u64::MAX).unwrap();
+        let centred = tree.centred_on(&Point::new(x, y), &Context::unlimited()).unwrap();
         let fits = |half: &i64| {
             cells.keys().all(|(cx, cy)| [cx - x, cy - y].iter().all(|d| (-half..*half).contains(d)))
         };
@@ -82,7 +83,7 @@ proptest! {
                 [(x, y), (-y, x), (-x, -y), (y, -x), (-x, y), (x, -y), (y, x), (-y, -x)][i]
             };
             let expected: Cells = cells.iter().map(|(&(x, y), &s)| (image(x, y), s)).collect();
-            prop_assert_eq!(cells_of(&tree.transformed(transform).unwrap()), expected);
+            prop_assert_eq!(cells_of(&tree.transformed_within(transform, &Context::unlimited()).unwrap()), expected);
         }
     }
 
@@ -90,7 +91,7 @@ proptest! {
     fn combining_acts_cell_by_cell((a, first) in sample(), (b, second) in sample()) {
         for how in [Combine::Union, Combine::Intersection, Combine::Difference, Combine::Xor] {
             let expected = combined(&a, &b, how);
-            prop_assert_eq!(cells_of(&first.combine_within(&second, how, u64::MAX).unwrap()), expected);
+            prop_assert_eq!(cells_of(&first.combine_within(&second, how, &Context::unlimited()).unwrap()), expected);
         }
         prop_assert_eq!(first.same_cells(&second), a == b);
     }
@@ -108,7 +109,7 @@ proptest! {
                 continue;
             }
             let merge = |leaf: &mut [Plane], second: &[Plane]| how.apply(leaf, second);
-            let patched = tree.patched(&patch, how.adds_cells(), Allowance::UNLIMITED, merge);
+            let patched = tree.patched(&patch, how.adds_cells(), &Context::unlimited(), merge);
             versions.push((combined(before, &cells_of(&patch), how), patched.unwrap()));
         }
         for (cells, tree) in versions {
@@ -128,9 +129,9 @@ proptest! {
         let parts = Vec::from_iter(parts.into_iter().map(|((_, tree), mode)| (tree, modes[mode])));
         let mut expected = base.clone();
         for (part, how) in &parts {
-            expected = expected.combine_within(part, *how, u64::MAX).unwrap();
+            expected = expected.combine_within(part, *how, &Context::unlimited()).unwrap();
         }
-        let joined = base.combine_many(&parts, Allowance::UNLIMITED).unwrap();
+        let joined = base.combine_many(&parts, &Context::unlimited()).unwrap();
         prop_assert_eq!(cells_of(&joined), cells_of(&expected));
     }
 
@@ -142,7 +143,7 @@ proptest! {
         tree.copy_to_array(&Point::new(x, y), w as usize, &mut states);
         let state = |i| cells.get(&(x + i % w, y + i / w)).copied().unwrap_or(0);
         prop_assert_eq!(&states, &Vec::from_iter((0..w * h).map(state)));
-        let back = Tree::from_array(&states, w as usize, 2, Allowance::UNLIMITED).unwrap();
+        let back = Tree::from_array(&states, w as usize, 2, &Context::unlimited()).unwrap();
         cells.retain(|(cx, cy), _| (x..x + w).contains(cx) && (y..y + h).contains(cy));
         prop_assert_eq!(cells_of(&back.shifted(&Point::new(x, y))), cells);
     }
@@ -152,7 +153,7 @@ proptest! {
         (cells, tree) in sample(), pitch in prop_oneof![1..40i64, 2040..2050i64, 1i64 << 40..1 << 41],
     ) {
         let factor = (pitch as u64).try_into().unwrap();
-        let scaled = tree.occupied().unwrap().scaled(factor, Allowance::UNLIMITED).unwrap();
+        let scaled = tree.occupied().unwrap().scaled(factor, &Context::unlimited()).unwrap();
         let expected: Cells = cells.keys().map(|(x, y)| ((x * pitch, y * pitch), 1)).collect();
         prop_assert_eq!(cells_of(&scaled), expected);
     }
@@ -169,7 +170,7 @@ proptest! {
             }
         }
         let trees = pairs.into_iter().map(|[(_, places), (_, shape)]| [places.occupied().unwrap(), shape]);
-        let copies = Tree::convolve(&Vec::from_iter(trees), 2, Allowance::UNLIMITED).unwrap();
+        let copies = Tree::convolve(&Vec::from_iter(trees), 2, &Context::unlimited()).unwrap();
         prop_assert_eq!(cells_of(&copies), expected);
     }
 
@@ -198,7 +199,7 @@ fn a_small_part_is_joined_to_a_large_tree_without_copying_that() {
     let field = crate::Pattern::soup(300, 300, 1).unwrap().tree;
     let part = tree_of(&Cells::from([((-40, 4), 1), ((-39, 5), 1)]), 1);
     // A copy of the field would not fit.
-    let room = field.nodes.bytes() / 3;
+    let room = &Context::within(field.nodes.bytes() / 3);
     let both = field.combine_within(&part, Combine::Union, room).unwrap();
     assert_eq!(both.population(), field.population() + 2u8);
     assert!(part.combine_within(&field, Combine::Xor, room).unwrap().same_cells(&both));
@@ -212,7 +213,7 @@ fn parts_that_come_and_go_do_not_pile_up() {
     let mut tree = field.clone();
     for i in 0..3000 {
         let part = part.shifted(&Point::new(i / 2 % 300, i / 2 % 77));
-        tree = tree.combine_within(&part, Combine::Xor, u64::MAX).unwrap();
+        tree = tree.combine_within(&part, Combine::Xor, &Context::unlimited()).unwrap();
         assert!(tree.nodes.bytes() < 1 << 17);
     }
     assert!(tree.same_cells(&field));
@@ -230,16 +231,17 @@ fn huge_squares_are_cut_and_combined_without_visiting_their_cells() {
     let (square, side) = (full(300), BigInt::from(10).pow(80));
     let inner = square.crop(&Rect::new(12_345, 77, side.clone(), side.clone())).unwrap();
     assert_eq!(BigInt::from(inner.population()), &side * &side);
-    let rims =
-        inner.combine_within(&inner.shifted(&Point::new(1, 0)), Combine::Xor, u64::MAX).unwrap();
+    let rims = inner
+        .combine_within(&inner.shifted(&Point::new(1, 0)), Combine::Xor, &Context::unlimited())
+        .unwrap();
     assert_eq!(BigInt::from(rims.population()), side * 2);
 }
 
 #[test]
 fn a_huge_square_is_scaled_and_tiled_without_visiting_its_cells() {
     for pitch in [3, 2048] {
-        let places = full(200).scaled(pitch.try_into().unwrap(), Allowance::UNLIMITED).unwrap();
-        let tiled = Tree::convolve(&[[places, full(1)]], 1, Allowance::UNLIMITED).unwrap();
+        let places = full(200).scaled(pitch.try_into().unwrap(), &Context::unlimited()).unwrap();
+        let tiled = Tree::convolve(&[[places, full(1)]], 1, &Context::unlimited()).unwrap();
         assert_eq!(tiled.population(), BigUint::from(4u8) << 400);
     }
 }
@@ -251,13 +253,13 @@ fn the_deepest_trees_need_no_stack() {
     tree.set(&far, 1).unwrap();
     assert_eq!(tree.get(&far), 1);
     assert_eq!(tree.cells_in(&tree.extent()).count(), 2);
-    assert!(tree.centred_on(&Point::new(3, 3), u64::MAX).unwrap().same_cells(&tree));
+    assert!(tree.centred_on(&Point::new(3, 3), &Context::unlimited()).unwrap().same_cells(&tree));
     let too_far = Point::new(BigInt::from(1) << 70_000, 0);
     assert!(matches!(tree.set(&too_far, 1), Err(Error::Limit(_))));
 }
 
 #[test]
 fn realigning_keeps_to_its_memory_limit() {
-    let result = full(300).centred_on(&Point::new(1, 1), 1000u64);
+    let result = full(300).centred_on(&Point::new(1, 1), &Context::within(1000));
     assert!(matches!(result, Err(Error::Memory { .. })));
 }

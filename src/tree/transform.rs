@@ -4,7 +4,8 @@ use num_bigint::BigInt;
 
 use super::build::Scatter;
 use super::rebuild::Square;
-use super::{Allowance, NodeId, Plane, Tree, leaf};
+use super::{NodeId, Plane, Tree, leaf};
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::Point;
 use crate::transform::{Orientation, Transform};
@@ -14,12 +15,7 @@ const MAX_SHEARED_CELLS: u32 = 1 << 26;
 
 impl Tree {
     /// The cells, rotated or reflected about the cell (0, 0).
-    pub fn transformed(&self, transform: Transform) -> Result<Self> {
-        self.transformed_within(transform, Allowance::UNLIMITED)
-    }
-
-    /// [`Tree::transformed`] within an allowance.
-    pub fn transformed_within(&self, transform: Transform, allowance: Allowance) -> Result<Self> {
+    pub fn transformed_within(&self, transform: Transform, context: &Context) -> Result<Self> {
         if transform == Transform::Identity {
             return Ok(self.clone());
         }
@@ -45,13 +41,13 @@ impl Tree {
                 }
             }
         };
-        Square { origin, ..Square::of(self) }.build(allowance, self.root, split, draw)
+        Square { origin, ..Square::of(self) }.build(context, self.root, split, draw)
     }
 
     /// The cells in an orientation of either lattice, about the cell (0, 0).
-    pub fn oriented_within(&self, orientation: Orientation, allowance: Allowance) -> Result<Self> {
+    pub fn oriented_within(&self, orientation: Orientation, context: &Context) -> Result<Self> {
         if let Some(transform) = orientation.square() {
-            return self.transformed_within(transform, allowance);
+            return self.transformed_within(transform, context);
         }
         // The others shear, and so take no node to a node.
         if self.population() > MAX_SHEARED_CELLS.into() {
@@ -59,12 +55,12 @@ impl Tree {
                 "{orientation} moves cells one by one, and at most {MAX_SHEARED_CELLS} of them"
             )));
         }
-        let mut cells = Scatter::with_planes(self.nodes.planes(), allowance.memory);
+        let mut cells = Scatter::with_planes(self.nodes.planes(), context.limits.max_memory());
         for (Point { x, y }, state) in self.cells_in(&self.extent()) {
-            allowance.afford(0)?;
+            context.afford(0)?;
             let (x, y) = orientation.apply(x, y);
             cells.put(&x, &y, state)?;
         }
-        cells.finish(allowance.context.unwrap_or(&Default::default()))
+        cells.finish(context)
     }
 }

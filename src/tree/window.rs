@@ -7,7 +7,8 @@ use num_bigint::{BigInt, BigUint};
 
 use super::leaf::{self, MAX_PLANES};
 use super::rebuild::{Key, Square};
-use super::{Allowance, LEAF_SIDE, Level, NodeId, Plane, Tree};
+use super::{LEAF_SIDE, Level, NodeId, Plane, Tree};
+use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 
@@ -91,17 +92,17 @@ impl<'a> Window<'a> {
 impl Tree {
     /// The cells inside `rect`. Only the nodes that meet it are visited, each distinct one once.
     pub fn crop(&self, rect: &Rect) -> Result<Self> {
-        self.crop_within(rect, Allowance::UNLIMITED)
+        self.crop_within(rect, &Context::unlimited())
     }
 
-    /// [`Tree::crop`] within an allowance.
-    pub fn crop_within(&self, rect: &Rect, allowance: Allowance) -> Result<Self> {
+    /// [`Tree::crop`] within a context.
+    pub fn crop_within(&self, rect: &Rect, context: &Context) -> Result<Self> {
         let Some(window) = Window::new(self, rect) else {
             return Ok(Self::empty(self.nodes.planes()));
         };
         let split = |level, part: &Part| window.split(level, *part);
         let draw = |part: &Part, leaf: &mut [Plane]| window.draw(*part, leaf);
-        Square::of(self).build(allowance, window.root(), split, draw).map(Self::trimmed)
+        Square::of(self).build(context, window.root(), split, draw).map(Self::trimmed)
     }
 
     /// The tree of `planes` planes in which each cell of `rect`, and no other, has `state`.
@@ -113,7 +114,7 @@ impl Tree {
                 plane.fill(u16::MAX * u16::from(state >> bit & 1));
             }
         };
-        square.build(Allowance::UNLIMITED, NodeId(1), |_, &id| [id; 4], draw)?.crop(rect)
+        square.build(&Context::unlimited(), NodeId(1), |_, &id| [id; 4], draw)?.crop(rect)
     }
 
     /// The square of the root.

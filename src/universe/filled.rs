@@ -6,6 +6,7 @@
 use num_bigint::BigUint;
 
 use super::backend::{Backend, Status, Supervisor};
+use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Rect;
 use crate::rule::{Grid, Rule};
@@ -40,9 +41,9 @@ impl Backend for Filled {
         let space = Tree::filled(&self.area, planes, self.space)?.combine_within(
             &cells,
             Combine::Difference,
-            u64::MAX,
+            &Context::unlimited(),
         )?;
-        self.backend.load(&space.combine_within(&cells, Combine::Union, u64::MAX)?)
+        self.backend.load(&space.combine_within(&cells, Combine::Union, &Context::unlimited())?)
     }
 
     fn tree(&mut self) -> Result<Tree> {

@@ -7,6 +7,7 @@
 use num_bigint::BigUint;
 
 use super::comment::comment;
+use crate::context::Context;
 use crate::count::MAX_DIGITS;
 use crate::error::{Error, Result};
 use crate::format::draft::{ALL_STATES, Draft, planes};
@@ -102,7 +103,11 @@ pub fn read(input: &mut Input, draft: &mut Draft, states: u16) -> Result<Body> {
         (Ok(body), Some((fault, before))) => {
             draft.admit_all_states();
             let before = before.map_states(planes(ALL_STATES), |state| state)?;
-            let tree = before.combine_within(&body.tree, Combine::Union, draft.memory())?;
+            let tree = before.combine_within(
+                &body.tree,
+                Combine::Union,
+                &Context::within(draft.memory()),
+            )?;
             Ok(Body { tree, state_fault: Some(fault), ..body })
         }
     }

@@ -8,7 +8,7 @@ use super::index::{FIRST_LEN, Index};
 use super::intern::{BATCH, GROUP, LEAF_GROUPS, Lookups};
 use super::memo::{Epoch, Memo, Results, StepSize};
 use crate::error::{Error, Result};
-use crate::host::memory::Budget;
+use crate::host::limits::Limits;
 use crate::host::pages::{HUGE, HUGE_PAGE, Pages};
 use crate::tree::{Level, NodeId};
 
@@ -62,7 +62,7 @@ pub struct Store {
     pub(super) levels: Vec<StoredLevel>,
     pub(super) leaf_level: Level,
     leaf_words: usize,
-    pub(super) budget: Budget,
+    pub(super) limits: Limits,
     /// The memory of all levels, and what [`Store::charge`] added.
     pub(super) bytes: u64,
     /// Whether every level's index holds all its nodes.
@@ -86,12 +86,12 @@ impl std::ops::Index<Level> for Store {
 
 impl Store {
     /// An empty store whose leaves are of `leaf_level`, and `leaf_words` long.
-    pub fn new(leaf_level: Level, leaf_words: usize, budget: Budget) -> Self {
+    pub fn new(leaf_level: Level, leaf_words: usize, limits: Limits) -> Self {
         Self {
             levels: Vec::new(),
             leaf_level,
             leaf_words,
-            budget,
+            limits,
             bytes: 0,
             is_indexed: true,
             epoch: 0,
@@ -128,14 +128,14 @@ impl Store {
 
     /// The same, for a caller that is about to fill `more` bytes.
     pub fn limit_for(&self, more: u64) -> u64 {
-        let limit = self.budget.limit_for(self.bytes, more);
+        let limit = self.limits.memory_for(self.bytes, more);
         // The many small tables of a deep tree leave gaps in the heap when they grow and shrink.
         if self.is_deep() { limit - limit / 8 } else { limit }
     }
 
     /// The error for work that would have to fill `needed` bytes.
     pub fn out_of_memory(&self, needed: u64) -> Error {
-        let limit = self.budget.limit();
+        let limit = self.limits.max_memory();
         Error::Memory { needed: needed.max(limit.saturating_add(1)), limit }
     }
 
@@ -333,7 +333,7 @@ impl Store {
         }
         // The system has less than the budget says, so what it gave is the budget from now on.
         self.refund(more);
-        self.budget = Budget(Some(self.bytes));
+        self.limits = Limits::default().memory(self.bytes);
         Err(self.out_of_memory(self.bytes + more))
     }
 

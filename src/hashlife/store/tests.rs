@@ -1,7 +1,7 @@
 use super::*;
 use crate::context::CurrentContext;
 use crate::error::Error;
-use crate::host::memory::Budget;
+use crate::host::limits::Limits;
 use crate::host::threads::Pool;
 use crate::testing::eager;
 use crate::tree::{Level, NodeId};
@@ -10,7 +10,7 @@ const LEAVES: Level = Level(2);
 const SQUARES: Level = Level(3);
 
 fn store(budget: u64) -> Store {
-    Store::new(LEAVES, 2, Budget(Some(budget)))
+    Store::new(LEAVES, 2, Limits::default().memory(budget))
 }
 
 /// Interns a node of two words for each of `contents`.
@@ -81,7 +81,7 @@ fn a_collection_keeps_the_roots_and_the_results_used_last() {
     let leaves = intern(&mut store, LEAVES, &Vec::from_iter((0..100).map(|at| [at, 1])));
     let square = |id: &NodeId| Key::new([*id; 4]).0;
     let squares = intern(&mut store, SQUARES, &Vec::from_iter(leaves[..90].iter().map(square)));
-    store.budget = Budget(Some(2 * store.bytes()));
+    store.limits = Limits::default().memory(2 * store.bytes());
     store.grow(Full { level: SQUARES, size: Some(StepSize::Full) }, 1).unwrap();
     store.levels[1].memo.now = 5;
     let results = store.results(SQUARES, StepSize::Full);

@@ -82,7 +82,7 @@ impl GridMemo {
         };
         self.pasting_cost += PASTING_COST + PASTING_COST_PER_BYTE * start.nodes.bytes();
         // The memo knows a square again only if every leap cuts the plane along the same lines.
-        self.plane.load(&start.centred_on(&Point::default(), surface.memory)?)?;
+        self.plane.load(&start.centred_on(&Point::default(), &surface.context)?)?;
         drop(start);
         let supervisor = &mut |status, done: &dyn Fn() -> BigUint| {
             supervisor(with_pasting(status, self.pasting_cost), done)

@@ -19,7 +19,7 @@ use num_bigint::BigUint;
 
 use super::backend::{Backend, Status, Supervisor};
 use super::schedule::Scheduler;
-use crate::context::CurrentContext;
+use crate::context::{Context, CurrentContext};
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::host::limits::Limits;
@@ -49,7 +49,7 @@ impl OnGrid {
     pub fn new(rule: &Rule, grid: Grid, limits: &Limits, context: &CurrentContext) -> Self {
         let surface = surface_of(rule, grid, limits);
         let memo = || {
-            let limits = limits.memory(limits.max_memory() - surface.memory);
+            let limits = limits.memory(limits.max_memory() - surface.memory());
             Box::new(GridMemo::new(rule, surface.clone(), &limits, context))
         };
         let program = rule.program();
@@ -79,7 +79,7 @@ pub fn larger_engine(rule: &Rule, larger: &Arc<Larger>, limits: &Limits) -> Box<
 
 /// A quarter of the memory is for a grid's trees and tiles, and the rest for the memo.
 fn surface_of(rule: &Rule, grid: Grid, limits: &Limits) -> Surface {
-    Surface::new(grid, rule.is_isotropic(), limits.max_memory() / 4)
+    Surface::new(grid, rule.is_isotropic(), Context::within(limits.max_memory() / 4))
 }
 
 impl Backend for OnGrid {

@@ -10,6 +10,7 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::Zero;
 
+use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::{Area, Point, Rect};
 use crate::rule::{Grid, Topology, Twist};
@@ -30,12 +31,12 @@ pub struct Surface {
     slips: [i64; 2],
     /// The other copies in the torus: each is the grid transformed, then moved.
     images: Vec<(Transform, [i64; 2])>,
-    /// The bytes that one operation on trees may use.
-    pub memory: u64,
+    /// That of each operation on trees.
+    pub context: Context,
 }
 
 impl Surface {
-    pub fn new(grid: Grid, isotropic: bool, memory: u64) -> Self {
+    pub fn new(grid: Grid, isotropic: bool, context: Context) -> Self {
         use Transform::{FlipX, FlipY, Rotate90, Rotate180, Rotate270};
         let (w, h) = (grid.width as i64, grid.height as i64);
         let (periods, images) = match grid.topology {
@@ -61,7 +62,12 @@ impl Surface {
         };
         let copies_keep_step = isotropic || images.is_empty();
         let topology = grid.topology;
-        Self { sides: [w, h], topology, copies_keep_step, periods, slips, images, memory }
+        Self { sides: [w, h], topology, copies_keep_step, periods, slips, images, context }
+    }
+
+    /// The bytes that one operation on trees may use.
+    pub fn memory(&self) -> u64 {
+        self.context.limits.max_memory()
     }
 
     /// Whether background lies beyond the edges, and not copies.
@@ -146,7 +152,7 @@ impl Surface {
             let (first, limit) = span(&area, axis);
             first <= start && end <= limit
         };
-        if inside(0) && inside(1) { Ok(tree.clone()) } else { tree.crop(&area) }
+        if inside(0) && inside(1) { Ok(tree.clone()) } else { self.crop(tree, &area) }
     }
 
     /// The cells of the grid, with the copies that lie within `margin` cells of it.
@@ -164,13 +170,14 @@ impl Surface {
                 // Only the last round may cut into a torus, since the others' are copied whole.
                 let kept = if covered < *margin { self.periods } else { self.sides };
                 let (start, end) = (-margin, kept[axis] + margin);
-                let copy =
-                    |laps: &BigInt| slab(&tree.shifted(&self.lap(axis, laps)), axis, &start, &end);
+                let copy = |laps: &BigInt| {
+                    self.slab(&tree.shifted(&self.lap(axis, laps)), axis, &start, &end)
+                };
                 let mut copies = self.union(&copy(&tiles)?, &copy(&-&tiles)?)?;
                 if self.slips[axis] != 0 {
                     copies = self.wrap_axis(copies, 1 - axis)?;
                 }
-                tree = self.union(&slab(&tree, axis, &start, &end)?, &copies)?;
+                tree = self.union(&self.slab(&tree, axis, &start, &end)?, &copies)?;
                 tiles *= 3;
             }
         }
@@ -186,8 +193,28 @@ impl Surface {
         match (first.is_empty(), second.is_empty()) {
             (_, true) => Ok(first.clone()),
             (true, _) => Ok(second.clone()),
-            _ => first.combine_within(second, Combine::Union, self.memory),
+            _ => first.combine_within(second, Combine::Union, &self.context),
         }
+    }
+
+    fn crop(&self, tree: &Tree, rect: &Rect) -> Result<Tree> {
+        tree.crop_within(rect, &self.unlimited())
+    }
+
+    /// For an operation that cannot make a tree much larger, but must stop all the same.
+    fn unlimited(&self) -> Context {
+        self.context.clone().with_memory(u64::MAX)
+    }
+
+    /// The cells from `start` up to `end` along `axis`.
+    fn slab(&self, tree: &Tree, axis: usize, start: &BigInt, end: &BigInt) -> Result<Tree> {
+        let extent = tree.extent();
+        let mut spans = [span(&extent, 0), span(&extent, 1)];
+        if *start <= spans[axis].0 && spans[axis].1 <= *end {
+            return Ok(tree.clone());
+        }
+        spans[axis] = (start.clone(), end.clone());
+        self.crop(tree, &rect(spans))
     }
 
     /// The finite axes. One that slips comes first, since wrapping it moves cells along the other.
@@ -205,7 +232,10 @@ impl Surface {
 
     fn with_images(&self, tree: &Tree) -> Result<Tree> {
         self.images.iter().try_fold(tree.clone(), |all, &(transform, [x, y])| {
-            self.union(&all, &tree.transformed(transform)?.shifted(&Point::new(x, y)))
+            self.union(
+                &all,
+                &tree.transformed_within(transform, &self.unlimited())?.shifted(&Point::new(x, y)),
+            )
         })
     }
 
@@ -226,7 +256,7 @@ impl Surface {
         let mut wrapped = Tree::empty(tree.nodes.planes());
         while laps <= last {
             let piece =
-                slab(&tree.shifted(&self.lap(axis, &-&laps)), axis, &BigInt::ZERO, &period)?;
+                self.slab(&tree.shifted(&self.lap(axis, &-&laps)), axis, &BigInt::ZERO, &period)?;
             wrapped = self.union(&wrapped, &piece)?;
             laps += 1;
         }
@@ -242,15 +272,4 @@ fn span(rect: &Rect, axis: usize) -> (BigInt, BigInt) {
 fn rect([(left, right), (top, bottom)]: [(BigInt, BigInt); 2]) -> Rect {
     let (width, height) = (right - &left, bottom - &top);
     Rect::new(left, top, width, height)
-}
-
-/// The cells from `start` up to `end` along `axis`.
-fn slab(tree: &Tree, axis: usize, start: &BigInt, end: &BigInt) -> Result<Tree> {
-    let extent = tree.extent();
-    let mut spans = [span(&extent, 0), span(&extent, 1)];
-    if *start <= spans[axis].0 && spans[axis].1 <= *end {
-        return Ok(tree.clone());
-    }
-    spans[axis] = (start.clone(), end.clone());
-    tree.crop(&rect(spans))
 }

@@ -46,13 +46,13 @@ impl GridTiles {
     }
 
     fn fill(&mut self, tree: &Tree) -> Result<()> {
-        let tiles = Tiles::within(self.surface.edges(), tree, &self.kernel, self.surface.memory);
+        let tiles = Tiles::within(self.surface.edges(), tree, &self.kernel, self.surface.memory());
         self.tiles = tiles.ok_or_else(|| self.out_of_memory())?;
         Ok(())
     }
 
     fn out_of_memory(&self) -> Error {
-        let limit = 4 * self.surface.memory;
+        let limit = 4 * self.surface.memory();
         Error::Memory { needed: limit.saturating_add(1), limit }
     }
 }
@@ -69,7 +69,7 @@ impl Backend for GridTiles {
 
     fn tree(&mut self) -> Result<Tree> {
         self.cost += 2 * self.tiles.bytes();
-        self.tiles.to_tree(3 * self.surface.memory)
+        self.tiles.to_tree(3 * self.surface.memory())
     }
 
     fn advance(&mut self, most: &BigUint, mut odd: bool, _: &mut Supervisor) -> Result<BigUint> {
@@ -78,7 +78,7 @@ impl Backend for GridTiles {
             let (tree, done) = self.detector.skip(&self.surface, tree, most)?;
             return self.fill(&tree).map(|()| done);
         }
-        let room = self.surface.memory;
+        let room = self.surface.memory();
         let stop = self.cost + self.time_slice;
         if self.tiles.bytes() > room {
             return Err(self.out_of_memory());
@@ -118,6 +118,6 @@ impl Backend for GridTiles {
         if estimate.bytes < LARGE as f64 {
             estimate.doubt.get_or_insert(Doubt::SmallGrid);
         }
-        (estimate.bytes <= 2.0 * self.surface.memory as f64).then_some(estimate)
+        (estimate.bytes <= 2.0 * self.surface.memory() as f64).then_some(estimate)
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::rule::Rule;
@@ -54,7 +55,11 @@ impl Walls {
             root = forest.join(Level(level), [root; 4])?;
         }
         let solid = forest.into_tree(level, root, Point { x: outer.x.clone(), y: outer.y.clone() });
-        solid.crop(&outer)?.combine_within(&solid.crop(area)?, Combine::Difference, u64::MAX)
+        solid.crop(&outer)?.combine_within(
+            &solid.crop(area)?,
+            Combine::Difference,
+            &Context::unlimited(),
+        )
     }
 }
 

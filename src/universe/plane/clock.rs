@@ -10,6 +10,7 @@
 
 use num_bigint::BigInt;
 
+use crate::context::Context;
 use crate::geometry::Point;
 use crate::hashlife::{HashLife, Stride};
 use crate::tree::{LEAF_SIDE, Level, Plane, Tree, leaf};
@@ -106,7 +107,7 @@ fn some_square(tree: &Tree, mut seed: u64) -> Option<Tree> {
     let origin = Point { x: corner.clone(), y: corner };
     let square = Tree { nodes: tree.nodes.clone(), level, root, origin };
     // That still holds all the nodes of the whole tree, and this only its own.
-    square.crop(&square.extent()).ok()?.centred_on(&Point::default(), u64::MAX).ok()
+    square.crop(&square.extent()).ok()?.centred_on(&Point::default(), &Context::unlimited()).ok()
 }
 
 /// The histories of the leaves in the middle of `square`, unless those are still.

@@ -19,7 +19,6 @@ use num_traits::{ToPrimitive, Zero};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::host::limits::Limits;
-use crate::host::memory::Budget;
 use crate::tree::{CentralMoments, Tree};
 use crate::universe::backend::{Backend, Pace, Status, Supervisor, roughly};
 
@@ -288,7 +287,7 @@ impl CycleWatch {
         let bytes = tree.nodes.bytes() * MEMORY_SHARE;
         round.anchor = Some(Anchor { age: round.age, tree });
         round.next_look = 2 * round.age;
-        Ok(bytes <= Budget(self.limits.memory).limit_for(bytes, 0))
+        Ok(bytes <= self.limits.memory_for(bytes, 0))
     }
 }
 

@@ -4,6 +4,7 @@ use num_bigint::BigUint;
 use proptest::prelude::*;
 
 use super::*;
+use crate::context::Context;
 use crate::hashlife::reference;
 use crate::host::tuning::Method;
 use crate::testing::{eager, pattern_of, seeded, soup};
@@ -21,7 +22,8 @@ fn row_of(parts: &[Pattern], copies: u32, pitch: [i64; 2]) -> Pattern {
     for (copy, part) in (0..copies).zip(parts.iter().cycle()) {
         let [x, y] = pitch.map(|pitch| pitch * i64::from(copy) + i64::from(copy * copy % 7));
         let later = part.advanced(copy).unwrap().shifted(x, y);
-        row.tree = row.tree.combine_within(&later.tree, Combine::Union, u64::MAX).unwrap();
+        row.tree =
+            row.tree.combine_within(&later.tree, Combine::Union, &Context::unlimited()).unwrap();
     }
     row
 }

@@ -6,7 +6,6 @@ use num_traits::ToPrimitive;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::host::limits::Limits;
-use crate::host::memory::Budget;
 use crate::host::sharing::Sharing;
 use crate::host::threads::Pool;
 use crate::host::tuning::Method;
@@ -64,7 +63,7 @@ impl Backend for PlaneTiles {
         let Some(flight) = &mut self.flight else { return Ok(Tree::empty(self.kernel.planes())) };
         // A copy takes up to twice the memory of what is copied.
         let held = flight.bytes();
-        if 3 * held > Budget(self.limits.memory).limit_for(held, 2 * held) {
+        if 3 * held > self.limits.memory_for(held, 2 * held) {
             flight.drop_indexes();
         }
         flight.tree()
@@ -102,7 +101,7 @@ impl Backend for PlaneTiles {
         let estimate = Estimate::of(tree, &self.kernel, self.lifts_ships(), count)?;
         // What the memo holds now does not count, since it will make room.
         let needed = (2.0 * estimate.bytes) as u64;
-        (needed <= Budget(self.limits.memory).limit_for(needed, 0)).then_some(estimate)
+        (needed <= self.limits.memory_for(needed, 0)).then_some(estimate)
     }
 
     fn population(&self) -> Option<BigUint> {
@@ -117,7 +116,7 @@ impl Backend for PlaneTiles {
 /// Fails if `flight` needs more than the budget.
 fn check_memory(flight: &Flight, limits: &Limits) -> Result<()> {
     let needed = flight.bytes_needed();
-    if needed > Budget(limits.memory).limit_for(flight.bytes(), needed) {
+    if needed > limits.memory_for(flight.bytes(), needed) {
         return Err(Error::Memory { needed, limit: limits.max_memory() });
     }
     Ok(())
