@@ -2,11 +2,18 @@
 //!
 //! Whatever is allocated, by any code, is counted here without that code knowing. The memo is the
 //! only part that can do with less, so it takes what the rest leaves: see [`room`].
+//!
+//! Rust cannot go on from a refused allocation. So in a process that must outlive a call, the call
+//! keeps clear of the system's limit: see [`CountingAllocator::begin_call`].
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::ptr::null_mut;
+use std::sync::atomic::Ordering::{AcqRel, Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
+
+use super::system;
+use crate::error::{Error, Result};
 
 /// What the system's allocator adds to a block, and the multiple that it rounds to.
 const BLOCK_OVERHEAD: usize = 16;
@@ -21,6 +28,15 @@ static TAKEN: [Shard; 16] = [const { Shard(AtomicUsize::new(0)) }; 16];
 static LIMIT: AtomicU64 =
     AtomicU64::new(if usize::BITS < 64 { isize::MAX as u64 } else { u64::MAX });
 
+/// Whether the process is another program's, which a refusal must not end.
+static IS_GUEST: AtomicBool = AtomicBool::new(false);
+/// The most that a guest may have taken in all, and the most that its call may add.
+static GUEST_LIMIT: AtomicU64 = AtomicU64::new(u64::MAX);
+static CALL_LIMIT: AtomicU64 = AtomicU64::new(u64::MAX);
+/// A guest's untouched block, or null. Giving it back lets a call that was refused reach its end.
+static RESERVE: AtomicPtr<u8> = AtomicPtr::new(null_mut());
+const RESERVE_LAYOUT: Layout = Layout::new::<[u8; 16 << 20]>();
+
 /// Takes note that a block of memory has gone from `old` bytes to `new`.
 #[inline]
 pub fn account(old: usize, new: usize) {
@@ -31,8 +47,26 @@ pub fn account(old: usize, new: usize) {
 
 /// The bytes that the process may still take. Without a limit it is more than any machine has.
 pub fn room() -> u64 {
+    LIMIT.load(Relaxed).min(GUEST_LIMIT.load(Relaxed)).saturating_sub(taken())
+}
+
+fn taken() -> u64 {
     let taken = TAKEN.iter().fold(0usize, |sum, shard| sum.wrapping_add(shard.0.load(Relaxed)));
-    LIMIT.load(Relaxed).saturating_sub(taken.cast_signed().max(0) as u64)
+    taken.cast_signed().max(0) as u64
+}
+
+/// What the system's limit on the process leaves to a guest's call, if there is such a limit.
+pub fn call_limit() -> Option<u64> {
+    Some(CALL_LIMIT.load(Relaxed)).filter(|&bytes| bytes < u64::MAX)
+}
+
+/// Makes `block`, which may be null, the reserve. Frees the former one.
+fn replace_reserve(block: *mut u8) {
+    let former = RESERVE.swap(block, AcqRel);
+    if !former.is_null() {
+        // SAFETY: a reserve comes from `System` with this layout, and the swap made it ours alone.
+        unsafe { System.dealloc(former, RESERVE_LAYOUT) };
+    }
 }
 
 /// The system's allocator with a count of what it hands out, for a program that must keep the
@@ -67,19 +101,56 @@ impl CountingAllocator {
         LIMIT.store(bytes, Relaxed);
     }
 
-    #[inline]
-    fn granted(&self, block: *mut u8, old: usize, new: usize) -> *mut u8 {
-        if block.is_null() {
-            self.refuse(new);
+    /// For a guest in another program's process, such as an interpreter's, before each call that
+    /// can take much. The call then fails with [`Error::Memory`] well before it meets a limit that
+    /// `ulimit` sets. From now on the handler is not called, so that `try_reserve` can fail.
+    ///
+    /// # Errors
+    /// [`Error::Memory`] if the process has next to nothing left.
+    pub fn begin_call(&self) -> Result<()> {
+        IS_GUEST.store(true, Relaxed);
+        if RESERVE.load(Relaxed).is_null() {
+            // SAFETY: the layout is not empty.
+            let block = unsafe { System.alloc(RESERVE_LAYOUT) };
+            if block.is_null() {
+                CALL_LIMIT.store(0, Relaxed);
+                return Err(Error::Memory { needed: RESERVE_LAYOUT.size() as u64, limit: 0 });
+            }
+            replace_reserve(block);
         }
-        account(footprint(old), footprint(new));
+        // The limit is on addresses. The other half is for those that work does not count, such as
+        // stacks and the unfilled ends of arrays, and for the other program's copy of the answer.
+        let allowed = system::addresses_left().map_or(u64::MAX, |bytes| bytes / 2);
+        CALL_LIMIT.store(allowed, Relaxed);
+        GUEST_LIMIT.store(taken().saturating_add(allowed), Relaxed);
+        Ok(())
+    }
+
+    /// Asks the system by `request` to make a block of `old` bytes one of `new`.
+    #[inline]
+    fn granted(&self, request: impl Fn() -> *mut u8, old: usize, new: usize) -> *mut u8 {
+        let mut block = request();
+        if block.is_null() {
+            block = self.refused(&request, new);
+        }
+        if !block.is_null() {
+            account(footprint(old), footprint(new));
+        }
         block
     }
 
     #[cold]
-    fn refuse(&self, size: usize) -> ! {
-        let _guard = AbortOnUnwind;
-        (self.on_refusal)(size)
+    fn refused(&self, request: &dyn Fn() -> *mut u8, size: usize) -> *mut u8 {
+        if !IS_GUEST.load(Relaxed) {
+            let _guard = AbortOnUnwind;
+            (self.on_refusal)(size)
+        }
+        if size <= RESERVE_LAYOUT.size() {
+            // Work that looks at the room now stops, and no call begins without a new reserve.
+            GUEST_LIMIT.store(0, Relaxed);
+            replace_reserve(null_mut());
+        }
+        request()
     }
 }
 
@@ -98,24 +169,25 @@ fn footprint(size: usize) -> usize {
 }
 
 // SAFETY: every call goes to the system's allocator unchanged, and its answer comes back unchanged.
-// Only the handler could unwind, and `refuse` stops that.
+// Only the handler could unwind, and `refused` stops that.
 unsafe impl GlobalAlloc for CountingAllocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller keeps the same contract.
-        self.granted(unsafe { System.alloc(layout) }, 0, layout.size())
+        self.granted(|| unsafe { System.alloc(layout) }, 0, layout.size())
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller keeps the same contract.
-        self.granted(unsafe { System.alloc_zeroed(layout) }, 0, layout.size())
+        self.granted(|| unsafe { System.alloc_zeroed(layout) }, 0, layout.size())
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        // SAFETY: the caller keeps the same contract, and `block` came from `System`.
-        self.granted(unsafe { System.realloc(block, layout, size) }, layout.size(), size)
+        // SAFETY: the caller keeps the same contract, and `block` came from `System`. A request
+        // is repeated only if it failed, which leaves the block as it was.
+        self.granted(|| unsafe { System.realloc(block, layout, size) }, layout.size(), size)
     }
 
     #[inline]
@@ -141,7 +213,7 @@ mod tests {
         const IS_CHILD: &str = "LIFEJUMP_TEST_REFUSAL";
         if std::env::var_os(IS_CHILD).is_some() {
             let allocator = CountingAllocator::new(|size| panic!("{size} bytes were refused"));
-            allocator.granted(std::ptr::null_mut(), 0, 77);
+            allocator.granted(null_mut, 0, 77);
             return;
         }
         let folder = tempfile::tempdir().unwrap();

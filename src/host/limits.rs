@@ -1,7 +1,7 @@
 //! What a run may use.
 
 use super::allocator::room;
-use super::memory::SURELY_AVAILABLE;
+use super::memory::{SURELY_AVAILABLE, default_budget, default_memory, within_call_limit};
 use super::tuning::Tuning;
 
 /// What an operation may take beyond the room in the process, which an engine may have filled.
@@ -41,7 +41,7 @@ impl Limits {
     /// The number of bytes that was given, or else the default.
     #[inline]
     pub fn max_memory(self) -> u64 {
-        self.memory.unwrap_or_else(super::memory::default_memory)
+        self.memory.map_or_else(default_memory, within_call_limit)
     }
 
     /// The most that an operation may fill which starts now.
@@ -55,7 +55,7 @@ impl Limits {
     #[inline]
     pub(crate) fn memory_for(&self, held: u64, more: u64) -> u64 {
         let is_small = self.memory.is_none() && held.saturating_add(more) < SURELY_AVAILABLE;
-        let limit = if is_small { 1 << 30 } else { self.max_memory() };
+        let limit = if is_small { 1 << 30 } else { self.memory.unwrap_or_else(default_budget) };
         limit.min(held.saturating_add(room()))
     }
 }

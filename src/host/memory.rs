@@ -3,6 +3,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::allocator::call_limit;
 use super::fork::Once;
 use super::system;
 
@@ -24,6 +25,16 @@ pub fn cap_default_memory(bytes: Option<u64>) {
 /// this process, within its control group, when first asked. In WebAssembly, and at most on any
 /// other 32-bit system, it is 1 GiB. See also [`cap_default_memory`].
 pub fn default_memory() -> u64 {
+    within_call_limit(default_budget())
+}
+
+/// `bytes`, or less if the system leaves less to this call.
+pub fn within_call_limit(bytes: u64) -> u64 {
+    call_limit().map_or(bytes, |limit| limit.min(bytes))
+}
+
+/// The default for work that also looks at the room in the process, and may hold memory from earlier calls.
+pub fn default_budget() -> u64 {
     static BYTES: Once<u64> = Once::new();
     let bytes = *BYTES.get_or_init(|| (system::available_memory() / 4 * 3).min(MAX_DEFAULT));
     bytes.min(CAP.load(Relaxed)).max(SURELY_AVAILABLE)

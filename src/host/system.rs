@@ -36,6 +36,32 @@ pub fn available_memory() -> u64 {
     available.min(control_group::room().unwrap_or(u64::MAX))
 }
 
+/// The bytes that the process may still map, if `ulimit -v` or `ulimit -d` limits them.
+#[cfg(all(target_os = "linux", not(miri)))]
+#[expect(unsafe_code, reason = "the standard library does not tell of these limits")]
+pub fn addresses_left() -> Option<u64> {
+    let left = |(resource, column): (_, usize)| {
+        let mut limit = libc::rlimit64 { rlim_cur: u64::MAX, rlim_max: u64::MAX };
+        // SAFETY: it only fills in `limit`.
+        unsafe { libc::getrlimit64(resource, &mut limit) };
+        if limit.rlim_cur == u64::MAX {
+            return None;
+        }
+        let in_use = std::fs::read_to_string("/proc/self/statm").ok()?;
+        let pages: u64 = in_use.split(' ').nth(column)?.parse().ok()?;
+        // SAFETY: it only reads a setting.
+        let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) };
+        Some(limit.rlim_cur.saturating_sub(pages * page_size as u64))
+    };
+    // Each with the column of `statm` that counts against it.
+    [(libc::RLIMIT_AS, 0), (libc::RLIMIT_DATA, 5)].into_iter().filter_map(left).min()
+}
+
+#[cfg(not(all(target_os = "linux", not(miri))))]
+pub fn addresses_left() -> Option<u64> {
+    None
+}
+
 /// The text in an environment variable, which is empty if that is not set.
 pub fn variable(name: &str) -> String {
     env::var_os(name).unwrap_or_default().to_string_lossy().into_owned()

@@ -33,6 +33,10 @@ pub fn available_memory() -> u64 {
     usize::MAX as u64
 }
 
+pub fn addresses_left() -> Option<u64> {
+    None
+}
+
 pub fn variable(_name: &str) -> String {
     String::new()
 }
