@@ -1,6 +1,7 @@
 """Bad input raises, and long calls can be stopped."""
 
 import contextlib
+import errno
 import inspect
 import itertools
 import pickle
@@ -100,3 +101,36 @@ def test_ctrl_c_stops_a_long_call(endless):
     finally:
         timer.cancel()
         signal.signal(signal.SIGINT, previous)
+
+
+@pytest.mark.parametrize(
+    ("call", "name", "number"),
+    [
+        (lifejump.load, "missing\x1b[2J\n.rle", errno.ENOENT),
+        (lifejump.load, "folder.rle", errno.EISDIR),
+        (lifejump.load, "file.rle/inside.rle", errno.ENOTDIR),
+        (Pattern("o!").save, "missing\x1b[2J\n/a.rle", errno.ENOENT),
+        (Pattern("o!").save, "folder.rle", errno.EISDIR),
+        (Pattern("o!").save, "file.rle/inside.rle", errno.ENOTDIR),
+        (lambda path: lifejump.search(soups=1, checkpoint=path), "missing/a.json", errno.ENOENT),
+    ],
+)
+def test_a_file_error_has_its_number_and_its_file(call, name, number, tmp_path):
+    (tmp_path / "folder.rle").mkdir()
+    (tmp_path / "file.rle").write_text("o!")
+    with pytest.raises(lifejump.FileError) as raised:
+        call(tmp_path / name)
+    for error in raised.value, pickle.loads(pickle.dumps(raised.value)):
+        assert (error.errno, error.filename) == (number, str(tmp_path / name))
+        assert isinstance(error, FileNotFoundError) == (number == errno.ENOENT)
+        assert error.strerror and str(error).isprintable()
+
+
+def test_a_paths_control_characters_reach_no_message(tmp_path):
+    path = tmp_path / "a\x1b[2J\n.rle"
+    path.write_text("x = 3, y = 1\n2o?!")
+    with pytest.raises(lifejump.ParseError, match=r"a\ufffd\[2J\ufffd\.rle: line 2"):
+        lifejump.load(path)
+    path.write_text("x = 2, y = 1, rule = LifeHistory\nAB!")
+    with pytest.warns(lifejump.PatternWarning, match=r"a\ufffd\[2J\ufffd\.rle: the marks"):
+        lifejump.load(path)
