@@ -7,7 +7,7 @@ use pyo3::types::{PyDict, PyIterator, PyMapping};
 
 use crate::calls::{Call, editing};
 use crate::convert::{Int, Natural, Value, Window};
-use crate::errors::{LimitError, OrRaise};
+use crate::errors::{LimitError, OrRaise, fitting, out_of_memory};
 use crate::pattern::Pattern;
 use crate::rule::RuleLike;
 
@@ -52,10 +52,17 @@ impl Pattern {
     }
 }
 
+/// The bindings run some Python code when they are first used, and panic if that raises, as it does
+/// on Ctrl-C or without NumPy. This runs the same code first, and passes its exception on.
+fn import_numpy(py: Python) -> PyResult<()> {
+    numpy::get_array_module(py).map(drop)
+}
+
 /// The pattern whose cell (x, y) is `array[y, x]`.
 fn from_numpy(array: &Value, rule: Rule) -> PyResult<lifejump::Pattern> {
     let py = array.py();
     let states = py.import("lifejump._arrays")?.call_method1("as_states", (array,))?;
+    import_numpy(py)?;
     let states: PyReadonlyArray2<u8> = states.extract()?;
     let (width, cells) = (states.shape()[1], states.as_slice()?);
     editing(py, |options| options.pattern_of_array(rule, width, cells))
@@ -67,10 +74,9 @@ fn to_numpy<'py>(
     pattern: &lifejump::Pattern,
     window: Option<Rect>,
 ) -> PyResult<Bound<'py, PyArray2<u8>>> {
-    // Without NumPy this is an ImportError, where making the array would panic.
-    py.import("numpy")?;
+    import_numpy(py)?;
     let window = window.or_else(|| pattern.bounds()).unwrap_or(Rect::new(0, 0, 0, 0));
-    let states = py.detach(|| pattern.to_array(&window)).or_raise()?;
+    let states = fitting(editing(py, |options| Ok(options.array_of(pattern, &window)))?)?;
     let side = |side: &BigUint| {
         isize::try_from(side)
             .map(isize::unsigned_abs)
@@ -95,7 +101,7 @@ fn from_cells(cells: &Value, rule: Rule) -> PyResult<lifejump::Pattern> {
         .try_iter()?
         .map(cell)
         .map_while(|cell: PyResult<_>| cell.map_err(|error| raised = Err(error)).ok());
-    let call = Call::default();
+    let call = Call::begin()?;
     let options = EditOptions::default().context(call.context(Limits::default(), |_, _| Ok(())));
     let pattern = options.pattern_of_cells(rule, given);
     raised.and(call.check(cells.py())).and_then(|()| pattern.or_raise())
@@ -103,12 +109,13 @@ fn from_cells(cells: &Value, rule: Rule) -> PyResult<lifejump::Pattern> {
 
 /// The state of each live cell, by (x, y).
 fn to_cells<'py>(py: Python<'py>, pattern: &lifejump::Pattern) -> PyResult<Bound<'py, PyDict>> {
+    Call::begin()?;
     let digits = pattern
         .bounds()
         .map_or(0, |all| (all.x.bits() + all.y.bits() + all.width.bits() + all.height.bits()) / 8);
     let population = pattern.population();
     if &population * (CELL_BYTES + digits) > lifejump::default_memory().into() {
-        return Err(LimitError::new_err(format!("there are {population} cells, too many to list")));
+        return Err(out_of_memory(format!("there are {population} cells, too many to list")));
     }
     let cells = PyDict::new(py);
     for (Point { x, y }, state) in pattern.cells() {

@@ -15,13 +15,19 @@ use crate::errors::OrRaise;
 pub type Callback = Option<Py<PyAny>>;
 
 /// One call of the library, which the first exception in Python stops.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Call {
     raised: Arc<OnceLock<PyErr>>,
     cancel: CancelHandle,
 }
 
 impl Call {
+    /// Also fits the library's limits on memory to what the system now leaves to the process.
+    pub fn begin() -> PyResult<Self> {
+        crate::ALLOCATOR.begin_call().or_raise()?;
+        Ok(Self { raised: Arc::default(), cancel: CancelHandle::default() })
+    }
+
     /// A context that looks for signals, and then lets `report` tell Python of the progress.
     pub fn context(
         &self,
@@ -64,7 +70,7 @@ pub fn describing<T: Send>(
     work: impl FnOnce(Context) -> lifejump::Result<T> + Send,
 ) -> PyResult<T> {
     let callback = callback.as_ref().map(|callback| callback.clone_ref(py));
-    let call = Call::default();
+    let call = Call::begin()?;
     let context = call.context(limits, move |py, progress| match &callback {
         Some(callback) => callback.call1(py, (describe(py, progress)?,)).map(drop),
         None => Ok(()),
@@ -81,10 +87,12 @@ pub fn reporting<T: Send>(
     callback: &Callback,
     work: impl FnOnce(Context) -> lifejump::Result<T> + Send,
 ) -> PyResult<T> {
-    fn describe<'py>(py: Python<'py>, progress: &Progress) -> PyResult<Value<'py>> {
-        record(py, "Progress", (Int::from(progress.generation.clone()), progress.memory))
-    }
     describing(py, limits, callback, describe, work)
+}
+
+/// `progress` as a `lifejump.Progress`.
+pub fn describe<'py>(py: Python<'py>, progress: &Progress) -> PyResult<Value<'py>> {
+    record(py, "Progress", (Int::from(progress.generation.clone()), progress.memory))
 }
 
 /// Runs `work` within the default limits.

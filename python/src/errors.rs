@@ -20,14 +20,37 @@ pub fn exception(file: Option<&Path>, error: &Error) -> PyErr {
     let message = about(file, error);
     match error {
         Error::Syntax(fault) => ParseError::new_err((message, fault.line(), fault.column())),
-        Error::Io(cause) if cause.kind() == io::ErrorKind::OutOfMemory => {
-            MemoryLimitError::new_err(message)
+        Error::Io(cause) if is_lack_of_memory(cause) => {
+            out_of_memory(about(file, "the system refused more memory"))
         }
         Error::Io(cause) => file_error(file, cause),
-        Error::Memory { .. } => MemoryLimitError::new_err(message),
+        Error::Memory { .. } => out_of_memory(message),
         _ if error.kind() == ErrorKind::Input => InputError::new_err(message),
         _ => LimitError::new_err(message),
     }
+}
+
+/// A `MemoryLimitError` that also names the system's limit, which `memory` cannot raise.
+pub fn out_of_memory(message: String) -> PyErr {
+    MemoryLimitError::new_err(match crate::ALLOCATOR.call_limit() {
+        Some(bytes) => {
+            format!("{message} (the process's `ulimit` leaves a call {} MiB)", bytes >> 20)
+        }
+        None => message,
+    })
+}
+
+/// For a call whose one limit is that its answer must fit in memory: makes that a `MemoryError` too.
+pub fn fitting<T>(outcome: lifejump::Result<T>) -> PyResult<T> {
+    match outcome {
+        Err(Error::Limit(message)) => Err(out_of_memory(message)),
+        other => other.or_raise(),
+    }
+}
+
+/// A thread that gets no room for its stack fails to start with `WouldBlock`.
+fn is_lack_of_memory(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::OutOfMemory | io::ErrorKind::WouldBlock)
 }
 
 /// `message` after the name of `file`, which cannot steer a terminal.

@@ -2,12 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use lifejump::{Combine, EditOptions, Format, Limits, Pattern, ReadOptions, Rule, WriteOptions};
+use lifejump::{
+    Combine, Context, EditOptions, Format, Limits, Pattern, ReadOptions, Rule, WriteOptions,
+};
 use pyo3::prelude::*;
 
-use crate::calls::{cancellable, reporting};
+use crate::calls::cancellable;
 use crate::convert::with;
 use crate::errors::{about, exception, warn};
+use crate::output::{Output, Text};
 use crate::rule::{RuleLike, rule_search};
 
 /// Reads as the command line would, with these of its flags.
@@ -22,22 +25,27 @@ pub fn read_options(
     with(options, rule.map(|rule| rule.0), ReadOptions::rule)
 }
 
-/// Files may take the machine's memory, and not only the library's default for them.
-fn all_memory() -> Limits {
-    Limits::default().memory(lifejump::default_memory())
+/// Runs `work` with the machine's memory, and not only the library's default for files.
+fn with_all_memory<T: Send>(
+    py: Python,
+    work: impl FnOnce(Context) -> lifejump::Result<T> + Send,
+) -> PyResult<T> {
+    cancellable(py, |context| {
+        work(context.with_limits(Limits::default().memory(lifejump::default_memory())))
+    })
 }
 
 /// The pattern that `text` spells.
 pub fn parse(py: Python, text: &str, options: ReadOptions) -> PyResult<Pattern> {
     let read = |context| options.context(context).read(text.as_bytes());
-    let loaded = reporting(py, all_memory(), &None, read)?;
+    let loaded = with_all_memory(py, read)?;
     warn(py, &loaded.notes).map(|()| loaded.pattern)
 }
 
 /// The pattern in the file at `path`.
 pub fn open(py: Python, path: &Path, options: ReadOptions) -> PyResult<Pattern> {
     let open = |context| Ok(options.context(context).open(path));
-    let loaded = reporting(py, all_memory(), &None, open)?;
+    let loaded = with_all_memory(py, open)?;
     let loaded = loaded.map_err(|error| exception(Some(path), &error))?;
     warn(py, &Vec::from_iter(loaded.notes.iter().map(|note| about(Some(path), note))))?;
     Ok(loaded.pattern)
@@ -49,14 +57,18 @@ fn writing<T: Send>(
     options: WriteOptions,
     write: impl FnOnce(&WriteOptions) -> lifejump::Result<T> + Send,
 ) -> PyResult<T> {
-    reporting(py, all_memory(), &None, |context| write(&options.context(context)))
+    with_all_memory(py, |context| write(&options.context(context)))
 }
 
 /// What `options` write of `pattern`.
-pub fn to_text(py: Python, pattern: &Pattern, options: WriteOptions) -> PyResult<String> {
-    let mut text = Vec::new();
+pub fn to_text<'py>(
+    py: Python<'py>,
+    pattern: &Pattern,
+    options: WriteOptions,
+) -> PyResult<Text<'py>> {
+    let mut text = Output::default();
     writing(py, options, |options| options.export(pattern, &mut text))?;
-    Ok(String::from_utf8(text)?)
+    text.into_text(py)
 }
 
 /// Saves `pattern`, and warns of what the format loses.
@@ -68,7 +80,7 @@ pub fn save(py: Python, pattern: &Pattern, path: &Path, options: WriteOptions) -
 
 /// The cells alone, as a macrocell. It is written under a plain rule of as many states, because a
 /// reader drops the cells outside a bounded grid, and may not have a rule's file.
-pub fn bare_cells(py: Python, pattern: &Pattern) -> PyResult<String> {
+pub fn bare_cells<'py>(py: Python<'py>, pattern: &Pattern) -> PyResult<Text<'py>> {
     let plain = |context| {
         let rule: Rule = match pattern.rule().states() {
             2 => Rule::life(),

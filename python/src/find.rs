@@ -6,7 +6,7 @@ use pyo3::types::{PyIterator, PyList};
 
 use crate::calls::cancellable;
 use crate::convert::{Int, Natural, record, with};
-use crate::errors::OrRaise;
+use crate::errors::{OrRaise, fitting};
 use crate::pattern::Pattern;
 
 #[pymethods]
@@ -67,7 +67,8 @@ impl Matches {
 
     fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
         let list = PyList::empty(py);
-        for found in self.cancellable(py, |matches| matches.list())? {
+        for found in fitting(self.cancellable(py, |matches| Ok(matches.list()))?)? {
+            py.check_signals()?;
             let (x, y) = (Int(found.position.x), Int(found.position.y));
             list.append(record(py, "Match", (x, y, found.orientation.name(), found.phase))?)?;
         }

@@ -13,12 +13,14 @@ mod errors;
 mod files;
 mod find;
 mod loading;
+mod output;
 mod pattern;
 mod pictures;
 mod records;
 mod rule;
 mod search;
 mod series;
+mod turns;
 mod universe;
 
 use pyo3::prelude::*;

@@ -40,6 +40,7 @@ pub fn unpickle_pattern(
     header_box: Option<Window>,
 ) -> PyResult<Pattern> {
     let pattern = Pattern::new(py, cells, None, false)?.replace(
+        py,
         Some(rule),
         Some(generation),
         name,

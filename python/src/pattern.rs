@@ -10,10 +10,11 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PySlice, PyTuple};
 
-use crate::calls::{Callback, cancellable, editing, reporting};
+use crate::calls::{Call, Callback, cancellable, editing, reporting};
 use crate::convert::{self, Int, Memory, Natural, Threads, Value, Window, limits, rect, with};
-use crate::errors::{InputError, OrRaise, warn};
+use crate::errors::{InputError, OrRaise, out_of_memory, warn};
 use crate::files;
+use crate::output::Text;
 use crate::rule::{Rule, RuleLike};
 
 /// Cells on the plane at one generation of a rule. x grows to the right and y downwards.
@@ -48,9 +49,9 @@ impl Pattern {
     /// Catagolue's soup for `seed`, such as one of `SearchResult.samples`.
     #[staticmethod]
     #[pyo3(signature = (seed, *, symmetry = "C1", rule = None))]
-    fn from_seed(seed: &str, symmetry: &str, rule: Option<RuleLike>) -> PyResult<Self> {
+    fn from_seed(py: Python, seed: &str, symmetry: &str, rule: Option<RuleLike>) -> PyResult<Self> {
         let symmetry: Symmetry = symmetry.parse().or_raise()?;
-        symmetry.soup(seed, rule.unwrap_or_default().0).map(Self).or_raise()
+        cancellable(py, |_| symmetry.soup(seed, rule.unwrap_or_default().0)).map(Self)
     }
 
     /// A random rectangle, the same for the same `seed` on every machine.
@@ -108,8 +109,8 @@ impl Pattern {
 
     /// A fingerprint of the cells that does not depend on where they lie.
     #[getter]
-    fn digest(&self) -> String {
-        self.0.digest().to_string()
+    fn digest(&self, py: Python) -> PyResult<String> {
+        self.digesting(py, || self.0.digest().to_string())
     }
 
     /// Whether empty space is alive, as it can be under B0. The cells are those that differ from it.
@@ -122,6 +123,7 @@ impl Pattern {
     #[pyo3(signature = (*, rule = None, generation = None, name = None, comments = None))]
     pub fn replace(
         &self,
+        py: Python,
         rule: Option<RuleLike>,
         generation: Option<Int>,
         name: Option<String>,
@@ -129,10 +131,11 @@ impl Pattern {
     ) -> PyResult<Self> {
         let pattern = with(self.0.clone(), name, lifejump::Pattern::with_name);
         let pattern = Ok(with(pattern, comments, lifejump::Pattern::with_comments));
-        let pattern = with(pattern, rule, |pattern, rule| pattern?.with_rule(rule.0));
-        with(pattern, generation, |pattern, Int(now)| pattern?.with_generation(now))
-            .map(Self)
-            .or_raise()
+        let pattern = with(pattern, generation, |pattern, Int(now)| pattern?.with_generation(now));
+        match rule {
+            Some(rule) => cancellable(py, |_| pattern?.with_rule(rule.0)).map(Self),
+            None => pattern.map(Self).or_raise(),
+        }
     }
 
     /// The pattern exactly `generations` later. To advance far many times, a `Universe` is faster.
@@ -204,7 +207,7 @@ impl Pattern {
 
     /// The pattern as "rle", "text", "mc", "cells", "life105", "life106", "mcell" or "apgcode".
     #[pyo3(signature = (format = "rle"))]
-    fn to_text(&self, py: Python, format: &str) -> PyResult<String> {
+    fn to_text<'py>(&self, py: Python<'py>, format: &str) -> PyResult<Text<'py>> {
         files::to_text(py, &self.0, WriteOptions::new(format.parse().or_raise()?))
     }
 
@@ -263,14 +266,15 @@ impl Pattern {
         self.combined(py, other, Combine::Xor)
     }
 
-    fn __eq__(&self, py: Python, other: &Self) -> bool {
-        py.detach(|| self.0 == other.0)
+    fn __eq__(&self, py: Python, other: &Self) -> PyResult<bool> {
+        let larger = std::cmp::max_by_key(self, other, |pattern| pattern.0.memory());
+        larger.digesting(py, || self.0 == other.0)
     }
 
-    fn __hash__(&self) -> u64 {
+    fn __hash__(&self, py: Python) -> PyResult<u64> {
         let mut hasher = DefaultHasher::new();
-        self.0.hash(&mut hasher);
-        hasher.finish()
+        self.digesting(py, || self.0.hash(&mut hasher))?;
+        Ok(hasher.finish())
     }
 
     fn __sizeof__(&self) -> u64 {
@@ -301,6 +305,19 @@ impl Pattern {
 }
 
 impl Pattern {
+    /// Runs `work`, which takes the digest. That cannot fail, and may fill as much as the cells do.
+    fn digesting<T: Send>(&self, py: Python, work: impl FnOnce() -> T + Send) -> PyResult<T> {
+        const SMALL_BYTES: u64 = 1 << 20;
+        if self.0.memory() < SMALL_BYTES {
+            return Ok(work());
+        }
+        Call::begin()?;
+        if crate::ALLOCATOR.call_limit().is_some_and(|limit| limit < self.0.memory()) {
+            return Err(out_of_memory("there is no room for the pattern's digest".into()));
+        }
+        Ok(py.detach(work))
+    }
+
     fn combined(&self, py: Python, other: &Self, how: Combine) -> PyResult<Self> {
         editing(py, |options| options.combine(&self.0, &other.0, how)).map(Self)
     }

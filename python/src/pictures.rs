@@ -10,19 +10,20 @@ use pyo3::types::PyDict;
 use crate::calls::{Callback, cancellable, describing};
 use crate::convert::{Natural, Value, Window, with};
 use crate::errors::InputError;
+use crate::output::{Bytes, Output, Text};
 use crate::pattern::Pattern;
 
 #[pymethods]
 impl Pattern {
     /// A picture as a PNG file. The keywords are those of `Look`.
     #[pyo3(signature = (**look))]
-    fn to_png(&self, py: Python, look: Option<&Bound<PyDict>>) -> PyResult<Vec<u8>> {
+    fn to_png<'py>(&self, py: Python<'py>, look: Option<&Bound<PyDict>>) -> PyResult<Bytes<'py>> {
         Look::new(look)?.png(py, &self.0)
     }
 
     /// A picture as an SVG file. The keywords are those of `Look`.
     #[pyo3(signature = (**look))]
-    fn to_svg(&self, py: Python, look: Option<&Bound<PyDict>>) -> PyResult<String> {
+    fn to_svg<'py>(&self, py: Python<'py>, look: Option<&Bound<PyDict>>) -> PyResult<Text<'py>> {
         Look::new(look)?.svg(py, &self.0)
     }
 
@@ -30,15 +31,15 @@ impl Pattern {
     ///
     /// `progress` is called with the share that is done. Other keywords are those of `Look`.
     #[pyo3(signature = (*, frames = None, step = None, fps = None, progress = None, **look))]
-    fn to_gif(
+    fn to_gif<'py>(
         &self,
-        py: Python,
+        py: Python<'py>,
         frames: Option<Natural<u32>>,
         step: Option<Natural<BigUint>>,
         fps: Option<Natural<u32>>,
         progress: Callback,
         look: Option<&Bound<PyDict>>,
-    ) -> PyResult<Vec<u8>> {
+    ) -> PyResult<Bytes<'py>> {
         let options =
             with(FilmOptions::default(), frames.map(|frames| frames.0), FilmOptions::frames);
         let options = with(options, step.map(|step| step.0), FilmOptions::step);
@@ -46,7 +47,7 @@ impl Pattern {
         Look::new(look)?.gif(py, &self.0, options, &progress)
     }
 
-    fn _repr_png_(&self, py: Python) -> PyResult<Vec<u8>> {
+    fn _repr_png_<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
         self.to_png(py, None)
     }
 }
@@ -91,8 +92,8 @@ impl Look {
         Ok(Self { framing, style })
     }
 
-    fn png(&self, py: Python, pattern: &lifejump::Pattern) -> PyResult<Vec<u8>> {
-        let mut png = Vec::new();
+    fn png<'py>(&self, py: Python<'py>, pattern: &lifejump::Pattern) -> PyResult<Bytes<'py>> {
+        let mut png = Output::default();
         let draw = |context| {
             Painter::with_context(pattern, context)?.write_png(
                 &self.framing.of(pattern)?,
@@ -100,11 +101,12 @@ impl Look {
                 &mut png,
             )
         };
-        cancellable(py, draw).map(|()| png)
+        cancellable(py, draw)?;
+        png.into_bytes(py)
     }
 
-    fn svg(&self, py: Python, pattern: &lifejump::Pattern) -> PyResult<String> {
-        let mut svg = Vec::new();
+    fn svg<'py>(&self, py: Python<'py>, pattern: &lifejump::Pattern) -> PyResult<Text<'py>> {
+        let mut svg = Output::default();
         let draw = |context| {
             Painter::with_context(pattern, context)?.write_svg(
                 &self.framing.of(pattern)?,
@@ -113,24 +115,24 @@ impl Look {
             )
         };
         cancellable(py, draw)?;
-        Ok(String::from_utf8(svg)?)
+        svg.into_text(py)
     }
 
-    fn gif(
+    fn gif<'py>(
         self,
-        py: Python,
+        py: Python<'py>,
         pattern: &lifejump::Pattern,
         options: FilmOptions,
         progress: &Callback,
-    ) -> PyResult<Vec<u8>> {
+    ) -> PyResult<Bytes<'py>> {
         let options = options.framing(self.framing).style(self.style);
         fn share<'py>(py: Python<'py>, frames: &Progress) -> PyResult<Value<'py>> {
             (frames.done as f64 / frames.total.max(1) as f64).into_bound_py_any(py)
         }
+        let mut gif = Output::default();
         describing(py, Limits::default(), progress, share, |context| {
-            let mut gif = Vec::new();
-            options.context(context).plan(pattern.clone())?.write_gif(&mut gif)?;
-            Ok(gif)
-        })
+            options.context(context).plan(pattern.clone())?.write_gif(&mut gif)
+        })?;
+        gif.into_bytes(py)
     }
 }

@@ -6,8 +6,8 @@ use lifejump::RuleSearch;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
+use crate::calls::cancellable;
 use crate::convert::{Value, with};
-use crate::errors::OrRaise;
 
 /// A rule, spelled as in Golly: `"B36/S23"`, `"HighLife"`, `"B3/S23:T64,64"`, `"WireWorld"`.
 ///
@@ -21,8 +21,7 @@ impl Rule {
     #[new]
     #[pyo3(signature = (text, *, rules_dir = None))]
     fn new(py: Python, text: &str, rules_dir: Option<PathBuf>) -> PyResult<Self> {
-        let search = rule_search(rules_dir);
-        py.detach(|| lifejump::Rule::parse_with(text, &search)).map(Self).or_raise()
+        parse(py, text, rule_search(rules_dir))
     }
 
     /// The number of cell states, from 2 to 256.
@@ -58,9 +57,14 @@ impl Rule {
 
 /// Rebuilds a rule from its name and the text of its file, which this machine need not have.
 #[pyfunction]
-pub fn unpickle_rule(name: &str, definition: Option<&str>) -> PyResult<Rule> {
+pub fn unpickle_rule(py: Python, name: &str, definition: Option<&str>) -> PyResult<Rule> {
     let search = with(rule_search(None), definition, |search, text| search.inline(text, 1));
-    lifejump::Rule::parse_with(name, &search).map(Rule).or_raise()
+    parse(py, name, search)
+}
+
+fn parse(py: Python, text: &str, search: RuleSearch) -> PyResult<Rule> {
+    let parse = |_| lifejump::Rule::parse_with(text, &search);
+    cancellable(py, parse).map(Rule)
 }
 
 /// Where the command line would look for rule files.

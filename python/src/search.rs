@@ -7,9 +7,10 @@ use lifejump::{Limits, SearchCheckpoint, SearchOptions, SearchProgress};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyType};
 
-use crate::calls::{Call, Callback};
+use crate::calls::{Call, Callback, cancellable};
 use crate::convert::{Memory, Natural, Threads, Value, limits, record, with};
 use crate::errors::{InputError, OrRaise, warn};
+use crate::output::{Output, Text};
 use crate::records::from_value;
 use crate::rule::{RuleLike, rule_search};
 
@@ -40,7 +41,7 @@ pub fn search(
     checkpoint: Option<PathBuf>,
     checkpoint_every: Option<f64>,
 ) -> PyResult<SearchResult> {
-    let call = Call::default();
+    let call = Call::begin()?;
     let options = with(SearchOptions::default(), root, SearchOptions::root)
         .rule(rule.unwrap_or_default().0)
         .symmetry(symmetry.parse().or_raise()?)
@@ -183,8 +184,10 @@ impl SearchResult {
     }
 
     /// What `lifejump search --json` prints.
-    fn to_json(&self) -> String {
-        self.0.to_json()
+    fn to_json<'py>(&self, py: Python<'py>) -> PyResult<Text<'py>> {
+        let mut json = Output::default();
+        cancellable(py, |_| self.0.write_json(&mut json))?;
+        json.without_line_end().into_text(py)
     }
 
     /// Reads what `to_json` wrote, or a checkpoint.
@@ -194,13 +197,15 @@ impl SearchResult {
     #[pyo3(signature = (text, *, rules_dir = None))]
     fn from_json(class: &Bound<PyType>, text: &str, rules_dir: Option<PathBuf>) -> PyResult<Self> {
         let rules = rule_search(rules_dir);
-        let read = || lifejump::SearchResult::read(text.as_bytes(), &rules, Limits::default());
-        class.py().detach(read).map(Self).or_raise()
+        let read = |_| lifejump::SearchResult::read(text.as_bytes(), &rules, Limits::default());
+        cancellable(class.py(), read).map(Self)
     }
 
     /// The result as a haul in Catagolue's format.
-    fn to_haul(&self) -> PyResult<String> {
-        self.0.to_haul().or_raise()
+    fn to_haul<'py>(&self, py: Python<'py>) -> PyResult<Text<'py>> {
+        let mut haul = Output::default();
+        cancellable(py, |_| self.0.write_haul(&mut haul))?;
+        haul.into_text(py)
     }
 
     /// The sum of `results`, which are taken one at a time.
@@ -230,7 +235,7 @@ impl SearchResult {
         )
     }
 
-    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Value<'py>, (String,))> {
-        Ok((this.get_type().getattr("from_json")?, (this.get().to_json(),)))
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Value<'py>, (Text<'py>,))> {
+        Ok((this.get_type().getattr("from_json")?, (this.get().to_json(this.py())?,)))
     }
 }

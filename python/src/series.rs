@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 
 use crate::calls::{Callback, reporting};
 use crate::convert::{Int, Memory, Natural, Threads, Value, Window, limits, record, rect, with};
-use crate::errors::OrRaise;
+use crate::errors::{InputError, OrRaise};
 use crate::pattern::Pattern;
 
 #[pymethods]
@@ -45,14 +45,17 @@ pub struct Series {
 
 #[pymethods]
 impl Series {
-    fn __iter__(this: PyRef<Self>) -> PyRef<Self> {
+    fn __iter__(this: Bound<Self>) -> Bound<Self> {
         this
     }
 
-    fn __next__<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Value<'py>>> {
+    fn __next__<'py>(this: &Bound<'py, Self>) -> PyResult<Option<Value<'py>>> {
+        let py = this.py();
+        let busy = |_| InputError::new_err("the series is already computing a sample");
+        let mut series = this.try_borrow_mut().map_err(busy)?;
         // `list()` runs no bytecode between two quick samples, and so would miss a signal.
         py.check_signals()?;
-        let Self { samples, progress } = self;
+        let Self { samples, progress } = &mut *series;
         let next = reporting(py, Limits::default(), progress, |context| {
             samples.set_context(context);
             let next = samples.next();

@@ -1,70 +1,97 @@
 //! `lifejump.Universe`: a pattern in motion.
 
-use lifejump::{Context, Limits};
+use lifejump::{Limits, Progress};
 use pyo3::prelude::*;
 
-use crate::calls::{Callback, reporting};
+use crate::calls::{Call, Callback, cancellable, describe};
 use crate::convert::{Int, Memory, Threads, Value, limits, rect};
 use crate::errors::OrRaise;
 use crate::pattern::Pattern;
+use crate::turns::SharedUniverse;
 
 /// A pattern that is advanced again and again, remembering what it has computed.
 ///
 /// It uses at most `threads` threads and `memory` bytes, by default all cores and most of the
 /// available memory. After any exception, Ctrl-C included, it is still valid, at `generation`.
-#[pyclass(module = "lifejump")]
-pub struct Universe(lifejump::Universe);
+///
+/// Other threads and `progress` may use it while it advances, which pauses the advance meanwhile.
+#[pyclass(frozen, module = "lifejump")]
+pub struct Universe(SharedUniverse);
+
+impl Universe {
+    /// Runs `work` without the GIL, as soon as the universe is free or its advance has paused.
+    fn with<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&mut lifejump::Universe) -> lifejump::Result<T> + Send,
+    ) -> PyResult<T> {
+        cancellable(py, |context| work(&mut *self.0.turn(&context)?))
+    }
+}
 
 #[pymethods]
 impl Universe {
     #[new]
     #[pyo3(signature = (pattern, *, threads = None, memory = None))]
     fn new(pattern: &Pattern, threads: Threads, memory: Memory) -> Self {
-        Self(lifejump::Universe::with_limits(pattern.0.clone(), limits(threads, memory)))
+        let universe = lifejump::Universe::with_limits(pattern.0.clone(), limits(threads, memory));
+        Self(SharedUniverse::new(universe))
     }
 
     /// Advances by exactly `generations`, calling `progress` with a `Progress` as it goes.
     #[pyo3(signature = (generations, *, progress = None))]
-    fn advance(&mut self, py: Python, generations: Int, progress: Callback) -> PyResult<()> {
-        reporting(py, Limits::default(), &progress, |context| {
-            self.0.set_context(context);
-            let outcome = self.0.advance(generations.0);
-            // The garbage collector cannot see a callback inside a context.
-            self.0.set_context(Context::default());
-            outcome
-        })
+    fn advance(&self, py: Python, generations: Int, progress: Callback) -> PyResult<()> {
+        let Some(callback) = progress else {
+            return cancellable(py, |context| self.0.advance(generations.0, &context, || {}));
+        };
+        let call = Call::begin()?;
+        let context = call.context(Limits::default(), |_, _| Ok(()));
+        let report = |progress: &Progress| {
+            call.attach(|py| {
+                py.check_signals()?;
+                callback.call1(py, (describe(py, progress)?,)).map(drop)
+            });
+        };
+        let outcome = py.detach(|| self.0.advance_reporting(generations.0, context, report));
+        call.check(py)?;
+        outcome.or_raise()
     }
 
     /// Starts again from `pattern`. If its rule is the same, all that was computed stays useful.
-    fn load(&mut self, pattern: &Pattern) {
-        self.0.load(pattern.0.clone());
+    fn load(&self, py: Python, pattern: &Pattern) -> PyResult<()> {
+        self.with(py, |universe| {
+            universe.load(pattern.0.clone());
+            Ok(())
+        })
     }
 
     /// The generation that the cells are at.
     #[getter]
-    fn generation(&self) -> Int {
-        self.0.generation().clone().into()
+    fn generation(&self, py: Python) -> PyResult<Int> {
+        self.with(py, |universe| Ok(universe.generation().clone().into()))
     }
 
     /// The number of cells whose state is not 0.
     #[getter]
-    fn population(&mut self, py: Python) -> PyResult<Int> {
-        py.detach(|| self.0.population()).map(Int::from).or_raise()
+    fn population(&self, py: Python) -> PyResult<Int> {
+        self.with(py, lifejump::Universe::population).map(Int::from)
     }
 
     /// The smallest `Rect` around the cells, or `None` if there are none.
     #[getter]
-    fn bounds<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Value<'py>>> {
-        rect(py, py.detach(|| self.0.bounds()).or_raise()?)
+    fn bounds<'py>(&self, py: Python<'py>) -> PyResult<Option<Value<'py>>> {
+        rect(py, self.with(py, lifejump::Universe::bounds)?)
     }
 
     /// The pattern as it is now. Later advances do not change it.
     #[getter]
-    fn pattern(&mut self, py: Python) -> PyResult<Pattern> {
-        py.detach(|| self.0.pattern()).map(Pattern).or_raise()
+    fn pattern(&self, py: Python) -> PyResult<Pattern> {
+        self.with(py, lifejump::Universe::pattern).map(Pattern)
     }
 
-    fn __repr__(&self) -> String {
-        format!("<Universe of {} at generation {}>", self.0.rule(), self.0.generation())
+    fn __repr__(&self, py: Python) -> PyResult<String> {
+        self.with(py, |universe| {
+            Ok(format!("<Universe of {} at generation {}>", universe.rule(), universe.generation()))
+        })
     }
 }

@@ -7,6 +7,8 @@ use super::identity::StopReason;
 use super::work::Work;
 use crate::context::{Context, Control};
 use crate::error::{Error, Result};
+use crate::host::allocator::call_limit;
+use crate::host::memory::within_call_limit;
 use crate::pattern::{EditOptions, Pattern};
 use crate::universe::Universe;
 
@@ -39,13 +41,15 @@ fn room_within(memory: Option<u64>) -> u64 {
 impl Runner {
     /// A runner with no limit on work.
     pub fn new(pattern: &Pattern, context: &Context) -> Self {
-        let memory = context.limits.memory;
+        let memory = context.limits.memory.map(within_call_limit).or(call_limit());
+        let mut context = context.clone();
+        context.limits.memory = memory;
         let mut engine = context.for_part();
         engine.limits.memory = memory.map(|all| (all / ENGINE_SHARE).max(LEAST_SHARE.min(all)));
         Self {
             universe: Universe::with_context(pattern.clone(), engine),
             work: Work::new(pattern, context.clone().with_memory(room_within(memory) / 2)),
-            context: context.clone(),
+            context,
             max_leaves: u64::MAX,
             fails_without_memory: false,
             names: false,

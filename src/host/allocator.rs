@@ -50,6 +50,11 @@ pub fn room() -> u64 {
     LIMIT.load(Relaxed).min(GUEST_LIMIT.load(Relaxed)).saturating_sub(taken())
 }
 
+/// The [`room`] for one `try_reserve`, which need not keep clear of the system's limit.
+pub fn room_to_try() -> u64 {
+    LIMIT.load(Relaxed).saturating_sub(taken())
+}
+
 fn taken() -> u64 {
     let taken = TAKEN.iter().fold(0usize, |sum, shard| sum.wrapping_add(shard.0.load(Relaxed)));
     taken.cast_signed().max(0) as u64
@@ -124,6 +129,11 @@ impl CountingAllocator {
         CALL_LIMIT.store(allowed, Relaxed);
         GUEST_LIMIT.store(taken().saturating_add(allowed), Relaxed);
         Ok(())
+    }
+
+    /// What the system's limit on the process leaves to the call that began last, if there is one.
+    pub fn call_limit(&self) -> Option<u64> {
+        call_limit()
     }
 
     /// Asks the system by `request` to make a block of `old` bytes one of `new`.

@@ -1,6 +1,6 @@
 //! What a run may use.
 
-use super::allocator::room;
+use super::allocator::{room, room_to_try};
 use super::memory::{SURELY_AVAILABLE, default_budget, default_memory, within_call_limit};
 use super::tuning::Tuning;
 
@@ -47,6 +47,11 @@ impl Limits {
     /// The most that an operation may fill which starts now.
     pub(crate) fn memory_left(&self) -> u64 {
         self.memory_for(SPARE, u64::MAX)
+    }
+
+    /// Like [`memory_left`](Self::memory_left), for one block that the system can refuse without harm.
+    pub(crate) fn memory_to_try(&self) -> u64 {
+        self.memory.unwrap_or_else(default_budget).min(SPARE.saturating_add(room_to_try()))
     }
 
     /// The most that work may fill which holds `held` bytes and is about to take `more`: its limit,

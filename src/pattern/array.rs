@@ -1,11 +1,13 @@
 //! Patterns to and from arrays with a byte for each cell.
 
 use super::{EditOptions, Pattern, check_state};
-use crate::context::Limits;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::rule::Rule;
 use crate::tree::Tree;
+
+/// About the cells that are written to an array between two polls, in whole rows.
+const BAND_CELLS: usize = 1 << 22;
 
 impl EditOptions {
     /// As [`Pattern::from_array`].
@@ -22,6 +24,28 @@ impl EditOptions {
             Tree::from_array(states, width, rule.planes(), &self.operation())?,
             rule,
         ))
+    }
+
+    /// As [`Pattern::to_array`].
+    pub fn array_of(&self, pattern: &Pattern, rect: &Rect) -> Result<Vec<u8>> {
+        let Rect { x, y, width, height } = rect;
+        let too_large =
+            || Error::Limit(format!("an array of {width} x {height} cells does not fit in memory"));
+        let area = usize::try_from(width * height).map_err(|_| too_large())?;
+        if area as u64 > self.context.limits.memory_to_try() {
+            return Err(too_large());
+        }
+        let mut states = Vec::new();
+        states.try_reserve_exact(area).map_err(|_| too_large())?;
+        let (Ok(width), 1..) = (usize::try_from(width), area) else { return Ok(states) };
+        while states.len() < area {
+            self.context.poll()?;
+            let done = states.len();
+            states.resize(area.min(done + BAND_CELLS.next_multiple_of(width)), 0);
+            let corner = Point::new(x.clone(), y + done / width);
+            pattern.tree.copy_to_array(&corner, width, &mut states[done..]);
+        }
+        Ok(states)
     }
 }
 
@@ -48,19 +72,6 @@ impl Pattern {
     /// # Errors
     /// [`Error::Limit`], before anything is allocated, if the array would not fit in memory.
     pub fn to_array(&self, rect: &Rect) -> Result<Vec<u8>> {
-        let Rect { x, y, width, height } = rect;
-        let too_large =
-            || Error::Limit(format!("an array of {width} x {height} cells does not fit in memory"));
-        let area = usize::try_from(width * height).map_err(|_| too_large())?;
-        if area as u64 > Limits::default().memory_left() {
-            return Err(too_large());
-        }
-        let mut states = Vec::new();
-        states.try_reserve_exact(area).map_err(|_| too_large())?;
-        states.resize(area, 0);
-        if let (Ok(width), 1..) = (width.try_into(), area) {
-            self.tree.copy_to_array(&Point::new(x.clone(), y.clone()), width, &mut states);
-        }
-        Ok(states)
+        EditOptions::default().array_of(self, rect)
     }
 }

@@ -114,22 +114,28 @@ impl Universe {
 
     /// Advances by exactly `generations`, which may be any integer type and must not be negative.
     pub fn advance(&mut self, generations: impl Into<BigInt>) -> Result<()> {
-        self.advance_until(generations.into(), || false)
+        self.advance_until(generations, || false)
     }
 
     /// Advances by `generations`, or by fewer if that takes over `time`. It then ends at the next
     /// point where little work is lost, and never before it has got somewhere.
     pub fn advance_for(&mut self, generations: impl Into<BigInt>, time: Duration) -> Result<()> {
         let start = Instant::now();
-        self.advance_until(generations.into(), || start.elapsed() >= time)
+        self.advance_until(generations, || start.elapsed() >= time)
     }
 
-    fn advance_until(&mut self, count: BigInt, should_pause: impl Fn() -> bool) -> Result<()> {
+    /// Like [`advance_for`](Self::advance_for), but ends early once `should_pause` says so. It must
+    /// then keep saying so.
+    pub fn advance_until(
+        &mut self,
+        generations: impl Into<BigInt>,
+        should_pause: impl Fn() -> bool,
+    ) -> Result<()> {
         let context = self.context.clone();
         let start = self.generation().clone();
         // Threads that pass work around can show fewer generations than they did before.
         let mut most_done = BigUint::ZERO;
-        self.run(count, &mut |status: Status, done: &dyn Fn() -> BigUint| {
+        self.run(generations.into(), &mut |status: Status, done: &dyn Fn() -> BigUint| {
             let outcome = context.report(|progress| {
                 progress.memory = status.memory;
                 progress.is_short_of_memory = status.is_short_of_memory;
