@@ -9,7 +9,7 @@ use lifejump::{CancelHandle, Context, Control, EditOptions, Limits, Progress};
 use pyo3::prelude::*;
 
 use crate::convert::{Int, Value, record};
-use crate::errors::OrRaise;
+use crate::errors::{OrRaise, out_of_memory};
 
 /// A Python function that is told of progress.
 pub type Callback = Option<Py<PyAny>>;
@@ -101,6 +101,20 @@ pub fn cancellable<T: Send>(
     work: impl FnOnce(Context) -> lifejump::Result<T> + Send,
 ) -> PyResult<T> {
     reporting(py, Limits::default(), &None, work)
+}
+
+/// Fails unless the system leaves room for `bytes`, before work that cannot fail by itself.
+pub fn check_room(bytes: u64) -> PyResult<()> {
+    // The allocator's reserve covers this much, and quick calls need not ask the system.
+    const SMALL_BYTES: u64 = 1 << 20;
+    if bytes < SMALL_BYTES {
+        return Ok(());
+    }
+    Call::begin()?;
+    if crate::ALLOCATOR.call_limit().is_some_and(|limit| limit < bytes) {
+        return Err(out_of_memory(format!("the call needs about {} MiB of memory", bytes >> 20)));
+    }
+    Ok(())
 }
 
 /// Runs an operation on trees.

@@ -15,6 +15,15 @@ import_exception!(lifejump._errors, LimitError);
 import_exception!(lifejump._errors, MemoryLimitError);
 import_exception!(lifejump._errors, PatternWarning);
 
+/// Imports all of these.
+pub fn import(py: Python) {
+    py.get_type::<InputError>();
+    py.get_type::<ParseError>();
+    py.get_type::<LimitError>();
+    py.get_type::<MemoryLimitError>();
+    py.get_type::<PatternWarning>();
+}
+
 /// The exception that stands for `error`, which arose in reading `file` if there is one.
 pub fn exception(file: Option<&Path>, error: &Error) -> PyErr {
     let message = about(file, error);

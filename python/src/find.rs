@@ -1,13 +1,15 @@
 //! `Pattern.find` and `lifejump.Matches`.
 
-use lifejump::{FindOptions, Orientation};
+use lifejump::record::Record;
+use lifejump::{FindOptions, Match, Orientation};
 use pyo3::prelude::*;
-use pyo3::types::{PyIterator, PyList};
+use pyo3::types::PyIterator;
 
 use crate::calls::cancellable;
-use crate::convert::{Int, Natural, record, with};
+use crate::convert::{Int, Natural, with};
 use crate::errors::{OrRaise, fitting};
 use crate::pattern::Pattern;
+use crate::records::records;
 
 #[pymethods]
 impl Pattern {
@@ -66,13 +68,15 @@ impl Matches {
     }
 
     fn __iter__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyIterator>> {
-        let list = PyList::empty(py);
-        for found in fitting(self.cancellable(py, |matches| Ok(matches.list()))?)? {
-            py.check_signals()?;
-            let (x, y) = (Int(found.position.x), Int(found.position.y));
-            list.append(record(py, "Match", (x, y, found.orientation.name(), found.phase))?)?;
-        }
-        list.try_iter()
+        let all = fitting(self.cancellable(py, |matches| Ok(matches.list()))?)?;
+        let record = |found: &Match| {
+            Record::new("Match")
+                .with("x", &found.position.x)
+                .with("y", &found.position.y)
+                .with("orientation", found.orientation.name())
+                .with("phase", found.phase)
+        };
+        records(py, all.iter().map(record))?.try_iter()
     }
 
     fn __bool__(&self) -> bool {

@@ -3,7 +3,7 @@
 //! Nothing is computed here. [`convert`] and [`errors`] translate values, [`calls`] runs the library
 //! without the GIL, and each other module wraps one part of it, adding
 //! its methods to `Pattern`. The records that calls return, and
-//! the exceptions, are plain Python classes in the package beside this crate.
+//! the exceptions, are plain Python classes in the package beside this crate, which [`records`] fills.
 
 mod analysis;
 mod arrays;
@@ -49,6 +49,13 @@ mod _native {
     #[pymodule_export]
     #[expect(non_upper_case_globals, reason = "Python's name for it")]
     const __version__: &str = env!("CARGO_PKG_VERSION");
+
+    /// Looks up now what would be looked up on first use, under a lock that a fork can leave held.
+    #[pymodule_init]
+    fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        crate::errors::import(module.py());
+        crate::convert::record_class(module.py(), "Rect").map(drop)
+    }
 
     /// Keeps the default `memory` of every call in this process within `size` bytes. `None` lifts that.
     #[pyfunction]

@@ -10,9 +10,9 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PySlice, PyTuple};
 
-use crate::calls::{Call, Callback, cancellable, editing, reporting};
+use crate::calls::{Callback, cancellable, check_room, editing, reporting};
 use crate::convert::{self, Int, Memory, Natural, Threads, Value, Window, limits, rect, with};
-use crate::errors::{InputError, OrRaise, out_of_memory, warn};
+use crate::errors::{InputError, OrRaise, warn};
 use crate::files;
 use crate::output::Text;
 use crate::rule::{Rule, RuleLike};
@@ -305,16 +305,9 @@ impl Pattern {
 }
 
 impl Pattern {
-    /// Runs `work`, which takes the digest. That cannot fail, and may fill as much as the cells do.
+    /// Runs `work`, which takes the digest. That may fill as much memory as the cells do.
     fn digesting<T: Send>(&self, py: Python, work: impl FnOnce() -> T + Send) -> PyResult<T> {
-        const SMALL_BYTES: u64 = 1 << 20;
-        if self.0.memory() < SMALL_BYTES {
-            return Ok(work());
-        }
-        Call::begin()?;
-        if crate::ALLOCATOR.call_limit().is_some_and(|limit| limit < self.0.memory()) {
-            return Err(out_of_memory("there is no room for the pattern's digest".into()));
-        }
+        check_room(self.0.memory())?;
         Ok(py.detach(work))
     }
 

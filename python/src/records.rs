@@ -5,9 +5,13 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyList};
 
+use crate::calls::check_room;
 use crate::convert::{Int, Value, record_class};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
+
+/// About what a record with its numbers and texts takes in Python.
+const RECORD_BYTES: u64 = 512;
 
 /// An instance of the class that `record` names. It fails if the class has other fields.
 pub fn from_record(py: Python<'_>, record: Record) -> PyResult<Value<'_>> {
@@ -19,7 +23,11 @@ pub fn from_record(py: Python<'_>, record: Record) -> PyResult<Value<'_>> {
 }
 
 /// A list of records, which can be long.
-pub fn records(py: Python<'_>, all: impl Iterator<Item = Record>) -> PyResult<Bound<'_, PyList>> {
+pub fn records(
+    py: Python<'_>,
+    all: impl ExactSizeIterator<Item = Record>,
+) -> PyResult<Bound<'_, PyList>> {
+    check_room(all.len() as u64 * RECORD_BYTES)?;
     let list = PyList::empty(py);
     for record in all {
         py.check_signals()?;

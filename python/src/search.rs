@@ -7,7 +7,7 @@ use lifejump::{Limits, SearchCheckpoint, SearchOptions, SearchProgress};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyType};
 
-use crate::calls::{Call, Callback, cancellable};
+use crate::calls::{Call, Callback, cancellable, check_room};
 use crate::convert::{Memory, Natural, Threads, Value, limits, record, with};
 use crate::errors::{InputError, OrRaise, warn};
 use crate::output::{Output, Text};
@@ -105,6 +105,16 @@ fn with_partial(
 pub struct SearchResult(lifejump::SearchResult);
 
 impl SearchResult {
+    fn copy(&self) -> PyResult<lifejump::SearchResult> {
+        check_room(self.0.memory())?;
+        Ok(self.0.clone())
+    }
+
+    fn add_to(&self, sum: &mut lifejump::SearchResult) -> PyResult<()> {
+        check_room(self.0.memory())?;
+        sum.merge(&self.0).or_raise()
+    }
+
     fn field<'py>(&self, py: Python<'py>, key: &str) -> PyResult<Option<Value<'py>>> {
         self.0.record().into_field(key).map(|value| from_value(py, value)).transpose()
     }
@@ -175,6 +185,7 @@ impl SearchResult {
     /// The count of each apgcode, commonest first.
     #[getter]
     fn census<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        check_room(self.0.memory())?;
         self.0.iter().map(|entry| (entry.apgcode, entry.count)).into_py_dict(py)
     }
 
@@ -216,14 +227,18 @@ impl SearchResult {
         let mut parts = results.try_iter()?.map(|part| Ok::<_, PyErr>(part?.cast_into::<Self>()?));
         let first =
             parts.next().ok_or_else(|| InputError::new_err("there are no results to merge"))?;
-        let mut sum = first?.get().0.clone();
-        let outcome = parts.try_for_each(|part| sum.merge(&part?.get().0).or_raise());
+        let mut sum = first?.get().copy()?;
+        let outcome = parts.try_for_each(|part| {
+            results.py().check_signals()?;
+            part?.get().add_to(&mut sum)
+        });
         with_partial(results.py(), sum, outcome)
     }
 
     fn __add__(&self, other: &Self) -> PyResult<Self> {
-        let mut sum = self.0.clone();
-        sum.merge(&other.0).map(|()| Self(sum)).or_raise()
+        let mut sum = self.copy()?;
+        other.add_to(&mut sum)?;
+        Ok(Self(sum))
     }
 
     fn __repr__(&self) -> String {

@@ -75,3 +75,21 @@ impl Pattern {
         EditOptions::default().array_of(self, rect)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_array_of_several_bands_has_each_cell_in_its_place() {
+        let (width, height) = (3001, 3000);
+        let seam = BAND_CELLS.div_ceil(width);
+        let cells =
+            [(0, 0), (width - 1, seam - 1), (0, seam), (7, 2 * seam), (width - 1, height - 1)];
+        let live = cells.map(|(x, y)| (Point::new(x as i64 - 5, y as i64 - 9), 1));
+        let pattern = Pattern::from_cells(Rule::life(), live).unwrap();
+        let mut expected = vec![0; width * height];
+        cells.iter().for_each(|(x, y)| expected[y * width + x] = 1);
+        assert!(pattern.to_array(&Rect::new(-5, -9, width, height)).unwrap() == expected);
+    }
+}
