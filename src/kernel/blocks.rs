@@ -34,13 +34,15 @@ impl Work for Blocks<'_> {
     #[inline(always)]
     fn run<V: Vector>(mut self) {
         self.generations = self.generations.min(if self.as_leaves { MARGIN } else { 15 });
-        let (planes, widest) = (self.code.planes, size_of::<V>() / size_of::<u32>());
+        let planes = self.code.planes;
+        let widest = size_of::<V>() / size_of::<u32>();
         let mut rest = std::mem::take(&mut self.blocks);
         while rest.len() > FEW * planes {
             let is_wide =
                 widest > LANES && (rest.len() > LANES * planes || !self.code.takes_any_width());
-            let (group, len) = (rest, if is_wide { widest } else { LANES } * planes);
-            let (group, others) = group.split_at_mut(len.min(group.len()));
+            let lanes = if is_wide { widest } else { LANES };
+            let len = rest.len().min(lanes * planes);
+            let (group, others) = rest.split_at_mut(len);
             if is_wide {
                 self.step::<V>(group)
             } else {

@@ -167,6 +167,7 @@ impl Code {
             }
             #[cfg(target_arch = "x86_64")]
             Some(Compiled::Native(native)) => {
+                // Most rules have one plane, and are spared the division.
                 let count =
                     if self.planes == 1 { blocks.len() } else { blocks.len() / self.planes };
                 return native.step_folded::<V>(
@@ -180,8 +181,8 @@ impl Code {
         };
         // The blocks are stacked into one column, each in six rows that give four.
         let memory = self.memory::<V::Octet>(scratch);
-        let (blocks, mut count): (&mut [Folded<V::Octet>], _) =
-            (bytemuck::cast_slice_mut(blocks), 0);
+        let blocks: &mut [Folded<V::Octet>] = bytemuck::cast_slice_mut(blocks);
+        let mut count = 0;
         for planes in blocks.chunks_exact(self.planes) {
             for (plane, &block) in planes.iter().enumerate() {
                 let rows = folded::with_margin::<V::Octet, SLIDE>(block);

@@ -13,6 +13,8 @@ pub const TOP: usize = 16;
 /// The rows of a sheet: a 64x64 square, and room for a last strip that overhangs it. Eight folded
 /// blocks with their margins take less.
 pub const SHEET: usize = TOP + 64 + 2 * STRIP + 1;
+/// The sheets after the planes: three of live cells, and the four bits of the totals.
+const NEIGHBOURHOOD_SHEETS: usize = 7;
 
 /// A strip in working memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,6 +28,10 @@ impl Place {
     /// A sheet from row `down` of the three that make a new row. The new row replaces row 0.
     fn sheet(index: usize, down: u8) -> Self {
         Self { row: (index * SHEET) as u32 + u32::from(down), follows: !0 }
+    }
+
+    fn is_register(self) -> bool {
+        self.follows == 0
     }
 
     /// Its first row while the strip at `y` is worked on.
@@ -82,85 +88,152 @@ pub struct Routine {
 impl Routine {
     pub fn new(circuit: &Circuit) -> Self {
         let planes = circuit.outputs.len();
-        let index = |wire: Wire| usize::from(wire.0);
-        let mut places: Vec<_> = circuit.gates.iter().map(|&gate| on_sheet(gate, planes)).collect();
+        let places: Vec<_> = circuit.gates.iter().map(|&gate| on_sheet(gate, planes)).collect();
         let order = schedule(circuit, &places);
+        let steps = steps(circuit, &order);
 
-        // Each step's operation, the wire that it wants in the accumulator, and its operands.
-        let previous = std::iter::once(None).chain(order.iter().copied().map(Some));
-        let steps: Vec<_> = order
-            .iter()
-            .zip(previous)
-            .map(|(&wire, held)| {
-                let (operation, first, operands) = decode(circuit.gates[index(wire)], held);
-                (wire, operation, first.filter(|&first| Some(first) != held), operands)
-            })
-            .collect();
         let mut last_read = vec![None; places.len()];
-        for (at, (_, _, load, operands)) in steps.iter().enumerate() {
-            load.iter().chain(operands).for_each(|&wire| last_read[index(wire)] = Some(at));
+        for (at, step) in steps.iter().enumerate() {
+            for wire in step.reads() {
+                last_read[index(wire)] = Some(at);
+            }
         }
         // The planes are overwritten only at the end, so outputs wait in registers. A sole output
-        // is the last wire, and needs none.
-        let direct = planes == 1 && order.last() == circuit.outputs.first();
-        for &wire in circuit.outputs.iter().filter(|_| !direct) {
-            last_read[index(wire)] = Some(usize::MAX);
+        // that is the last wire needs none.
+        let ends_with_output = planes == 1 && order.last() == circuit.outputs.first();
+        if !ends_with_output {
+            for &wire in &circuit.outputs {
+                last_read[index(wire)] = Some(usize::MAX);
+            }
         }
 
-        let (mut rows, mut free) = ((planes + 7) * SHEET, Vec::new());
-        let mut register = |free: &mut Vec<Place>| {
-            free.pop().unwrap_or_else(|| {
-                rows += STRIP;
-                Place { row: (rows - STRIP) as u32, follows: 0 }
-            })
+        let mut writer = Writer {
+            places,
+            last_read,
+            free: Vec::new(),
+            rows: (planes + NEIGHBOURHOOD_SHEETS) * SHEET,
+            instructions: Vec::new(),
         };
-        let mut instructions = Vec::new();
-        for (at, (wire, operation, load, operands)) in steps.into_iter().enumerate() {
-            let place = |wire: Wire| places[index(wire)].unwrap_or_default();
-            for dead in
-                load.iter().chain(&operands).filter(|&&wire| last_read[index(wire)] == Some(at))
-            {
-                if place(*dead).follows == 0 && !free.contains(&place(*dead)) {
-                    free.push(place(*dead));
-                }
-            }
-            let operands =
-                [0, 1].map(|at| operands.get(at).copied().map(place).unwrap_or_default());
-            let (load, store) =
-                (load.map(place), last_read[index(wire)].map(|_| register(&mut free)));
-            places[index(wire)] = store;
-            instructions.push(Instruction { load, operation, operands, store });
+        for (at, step) in steps.iter().enumerate() {
+            writer.compute(at, step);
+        }
+        match writer.instructions.last_mut() {
+            Some(last) if ends_with_output => last.store = Some(Place::sheet(0, 0)),
+            _ => writer.store_outputs(&circuit.outputs),
         }
 
-        let copy = |load, store| Instruction {
-            load,
-            operation: Operation::Keep,
-            operands: Default::default(),
-            store: Some(store),
-        };
-        if let (true, Some(last)) = (direct, instructions.last_mut()) {
-            last.store = Some(Place::sheet(0, 0));
-        } else {
-            let mut outputs =
-                Vec::from_iter(circuit.outputs.iter().map(|&wire| places[index(wire)]));
-            for output in outputs.iter_mut().filter(|place| place.is_some_and(|it| it.follows != 0))
-            {
-                let saved = register(&mut free);
-                instructions.push(copy(output.replace(saved), saved));
-            }
-            instructions.extend(
-                (0..planes).zip(outputs).map(|(plane, load)| copy(load, Place::sheet(plane, 0))),
-            );
-        }
         let uses = |test: fn(&Gate) -> bool| circuit.gates.iter().any(test);
         Self {
             planes,
-            instructions,
+            instructions: writer.instructions,
             needs_alive: planes > 1 || uses(|gate| matches!(gate, Gate::Alive(cell) if *cell != 4)),
             needs_sides: uses(|gate| matches!(gate, Gate::Alive(cell) if cell % 3 != 1)),
             needs_totals: uses(|gate| matches!(gate, Gate::Total(_))),
-            rows,
+            rows: writer.rows,
         }
+    }
+}
+
+fn index(wire: Wire) -> usize {
+    usize::from(wire.0)
+}
+
+/// An [`Instruction`] whose wires have no places yet.
+struct Step {
+    result: Wire,
+    load: Option<Wire>,
+    operation: Operation,
+    operands: Vec<Wire>,
+}
+
+impl Step {
+    fn reads(&self) -> impl Iterator<Item = Wire> {
+        self.load.iter().chain(&self.operands).copied()
+    }
+}
+
+/// The steps that compute the wires in this `order`.
+fn steps(circuit: &Circuit, order: &[Wire]) -> Vec<Step> {
+    let mut steps = Vec::new();
+    let mut held = None;
+    for &result in order {
+        let (operation, first, operands) = decode(circuit.gates[index(result)], held);
+        let load = if first == held { None } else { first };
+        steps.push(Step { result, load, operation, operands });
+        held = Some(result);
+    }
+    steps
+}
+
+/// Gives wires their registers, and writes the instructions.
+struct Writer {
+    /// Where each wire lies, if it is an input or was stored.
+    places: Vec<Option<Place>>,
+    /// The last step that reads each wire from memory.
+    last_read: Vec<Option<usize>>,
+    /// The registers whose wires are dead.
+    free: Vec<Place>,
+    /// The working memory so far.
+    rows: usize,
+    instructions: Vec<Instruction>,
+}
+
+impl Writer {
+    fn compute(&mut self, at: usize, step: &Step) {
+        let load = step.load.map(|wire| self.place(wire));
+        let mut operands = [Place::default(); 2];
+        for (operand, &wire) in operands.iter_mut().zip(&step.operands) {
+            *operand = self.place(wire);
+        }
+        // An instruction reads before it stores, so its result may take an operand's register.
+        for wire in step.reads() {
+            let place = self.place(wire);
+            let is_dead = self.last_read[index(wire)] == Some(at);
+            if is_dead && place.is_register() && !self.free.contains(&place) {
+                self.free.push(place);
+            }
+        }
+        let is_read_later = self.last_read[index(step.result)].is_some();
+        let store = if is_read_later { Some(self.register()) } else { None };
+        self.places[index(step.result)] = store;
+        self.instructions.push(Instruction { load, operation: step.operation, operands, store });
+    }
+
+    fn store_outputs(&mut self, outputs: &[Wire]) {
+        let mut sources = Vec::from_iter(outputs.iter().map(|&wire| self.place(wire)));
+        // An output that is just an input may lie on a plane that is about to be overwritten.
+        for source in sources.iter_mut().filter(|source| !source.is_register()) {
+            let saved = self.register();
+            self.copy(*source, saved);
+            *source = saved;
+        }
+        for (plane, source) in sources.into_iter().enumerate() {
+            self.copy(source, Place::sheet(plane, 0));
+        }
+    }
+
+    fn copy(&mut self, from: Place, to: Place) {
+        self.instructions.push(Instruction {
+            load: Some(from),
+            operation: Operation::Keep,
+            operands: Default::default(),
+            store: Some(to),
+        });
+    }
+
+    fn place(&self, wire: Wire) -> Place {
+        let place = self.places[index(wire)];
+        debug_assert!(place.is_some(), "a wire is stored before it is read");
+        place.unwrap_or_default()
+    }
+
+    fn register(&mut self) -> Place {
+        if let Some(register) = self.free.pop() {
+            return register;
+        }
+        let register = Place { row: self.rows as u32, follows: 0 };
+        self.rows += STRIP;
+        register
     }
 }
 
@@ -177,18 +250,19 @@ fn on_sheet(gate: Gate, planes: usize) -> Option<Place> {
 
 /// The gates that are not inputs, depth first, so that most come right after one of their operands.
 fn schedule(circuit: &Circuit, inputs: &[Option<Place>]) -> Vec<Wire> {
-    let (mut done, mut order) = (Vec::from_iter(inputs.iter().map(Option::is_some)), Vec::new());
+    let mut done = Vec::from_iter(inputs.iter().map(Option::is_some));
+    let mut order = Vec::new();
     let mut stack = circuit.outputs.clone();
     while let Some(&wire) = stack.last() {
-        let (_, first, operands) = decode(circuit.gates[usize::from(wire.0)], None);
-        match first.into_iter().chain(operands).find(|wire| !done[usize::from(wire.0)]) {
-            Some(operand) => stack.push(operand),
-            None => {
-                stack.pop();
-                order.extend(
-                    (!std::mem::replace(&mut done[usize::from(wire.0)], true)).then_some(wire),
-                );
-            }
+        let (_, first, operands) = decode(circuit.gates[index(wire)], None);
+        if let Some(operand) = first.into_iter().chain(operands).find(|&it| !done[index(it)]) {
+            stack.push(operand);
+            continue;
+        }
+        stack.pop();
+        if !done[index(wire)] {
+            done[index(wire)] = true;
+            order.push(wire);
         }
     }
     order

@@ -65,14 +65,17 @@ pub fn function(
     stride: usize,
     bytes: &mut Vec<u8>,
 ) -> Reach {
-    let (mut uses, mut needed) = (vec![Vec::new(); operations.len()], Vec::new());
+    // From the last operation back, since one is needed only if a needed one reads it.
+    let mut uses = vec![Vec::new(); operations.len()];
+    let mut needed = Vec::new();
     for (at, &operation) in operations.iter().enumerate().rev() {
         if matches!(operation, Operation::Store(..)) || !uses[at].is_empty() {
             operation.inputs().for_each(|input| uses[input].push(at));
             needed.push(at);
         }
     }
-    let (start, homes) = (bytes.len(), vec![None; operations.len()]);
+    let start = bytes.len();
+    let homes = vec![None; operations.len()];
     let registers = vec![None; 16 * target.octets()];
     let mut assembler =
         Assembler { target, bytes, registers, homes, uses, reach: Reach::default() };
@@ -140,7 +143,8 @@ impl Assembler<'_> {
         let commutes =
             matches!(operation, Operation::And(..) | Operation::Or(..) | Operation::Xor(..));
         if commutes && self.register(a).is_none() {
-            (a, b) = (b, a);
+            // Only the second operand may be in memory.
+            std::mem::swap(&mut a, &mut b);
         }
         let first = self.load(a);
         let second = self.operand(b);
@@ -148,8 +152,10 @@ impl Assembler<'_> {
         self.release(b);
         let target = self.claim(value);
         self.emit(opcode, target, first, second);
-        // The lanes by which to move.
-        self.bytes.extend(matches!(operation, Operation::Straddle(..)).then_some(8));
+        if opcode == ALIGN {
+            // The lanes by which to move.
+            self.bytes.push(8);
+        }
     }
 
     /// A gate overwrites its first input, and only its last may be in memory.
@@ -159,7 +165,9 @@ impl Assembler<'_> {
         order.sort_by_key(|&input| (self.register(input).is_none(), is_needed_later(input)));
         let [a, b, c] = order;
         let is_copied = is_needed_later(a);
-        let (mut first, second) = (self.load(a), self.load(b));
+        // Loading `b` cannot evict `a`: no other value is needed sooner.
+        let mut first = self.load(a);
+        let second = self.load(b);
         if is_copied {
             let source = Operand::Register(first);
             first = self.claim(value);
@@ -195,7 +203,9 @@ impl Assembler<'_> {
     /// Takes note that `value` has been read.
     fn release(&mut self, value: Value) {
         self.uses[value].pop();
-        if let (true, Some(register)) = (self.uses[value].is_empty(), self.register(value)) {
+        if self.uses[value].is_empty()
+            && let Some(register) = self.register(value)
+        {
             self.registers[usize::from(register)] = None;
         }
     }

@@ -25,10 +25,12 @@ impl Cut {
         let mut inputs = [&a.inputs[..], &b.inputs].concat();
         inputs.sort_unstable();
         inputs.dedup();
-        let table = |cut: &Self| reordered(cut.table, &cut.inputs, &inputs);
-        (inputs.len() <= INPUTS.len())
-            .then(|| apply(table(a), table(b)))
-            .map(|table| Self { inputs, table })
+        if inputs.len() > INPUTS.len() {
+            return None;
+        }
+        let table_of = |cut: &Self| reordered(cut.table, &cut.inputs, &inputs);
+        let table = apply(table_of(a), table_of(b));
+        Some(Self { inputs, table })
     }
 }
 
@@ -72,7 +74,8 @@ pub fn fuse(operations: &mut [Operation]) {
 
 /// For each value, the gates that give it, those that reach furthest back first.
 fn gates(operations: &[Operation]) -> Vec<Vec<Operation>> {
-    let (mut cuts, mut gates) = (Vec::<Vec<Cut>>::new(), Vec::new());
+    let mut cuts = Vec::<Vec<Cut>>::new();
+    let mut gates = Vec::new();
     for (value, &operation) in operations.iter().enumerate() {
         let joined = |a: Value, b: Value, apply| {
             let pairs = cuts[a].iter().flat_map(|a| cuts[b].iter().map(move |b| [a, b]));
@@ -115,6 +118,7 @@ impl Cover<'_> {
         let mut operations = 1;
         for input in self.operations[value].inputs() {
             self.readers[input] += change;
+            // It has gained its first reader, or lost its last.
             if self.readers[input] == change.max(0) {
                 operations += self.count(input, change);
             }
