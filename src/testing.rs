@@ -49,8 +49,11 @@ pub fn saying(control: Control, polls: u64) -> Context {
     Context::default().observer_every(std::time::Duration::ZERO, observer)
 }
 
-/// Settings under which a property test tries the same `cases` cases on every run.
+/// Settings under which a property test tries the same `cases` cases on every run. A build for an
+/// emulator caps them with `LIFEJUMP_TEST_CASES`.
 pub fn seeded(cases: u32) -> Config {
+    let cases =
+        option_env!("LIFEJUMP_TEST_CASES").map_or(cases, |most| cases.min(most.parse().unwrap()));
     Config { cases, rng_seed: RngSeed::Fixed(1970), failure_persistence: None, ..Config::default() }
 }
 

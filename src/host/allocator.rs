@@ -236,4 +236,17 @@ mod tests {
         assert!(String::from_utf8_lossy(&child.stderr).contains("77 bytes were refused"));
         assert_eq!(child.status.signal(), Some(SIGABRT));
     }
+
+    #[test]
+    fn a_block_keeps_its_bytes_when_it_grows() {
+        let allocator = CountingAllocator::new(|size| panic!("{size} bytes were refused"));
+        // SAFETY: the layouts are those of the block at each point, and all its bytes are set.
+        unsafe {
+            let block = allocator.alloc_zeroed(Layout::new::<[u8; 3]>());
+            block.write(7);
+            let block = allocator.realloc(block, Layout::new::<[u8; 3]>(), 900);
+            assert_eq!(block.cast::<[u8; 3]>().read(), [7, 0, 0]);
+            allocator.dealloc(block, Layout::new::<[u8; 900]>());
+        }
+    }
 }

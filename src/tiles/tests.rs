@@ -202,3 +202,16 @@ fn threads_change_neither_the_cells_nor_the_count_of_work() {
         assert!(shared.to_tree(u64::MAX).unwrap().same_cells(&alone.to_tree(u64::MAX).unwrap()));
     }
 }
+
+/// It is small enough for Miri.
+#[test]
+fn threads_wake_the_tiles_that_a_glider_enters() {
+    let glider = [0b010, 0b100, 0b111];
+    let mut tiles = Tiles::new(Kernel::default());
+    tiles.flip(-2, -2, 0, &glider);
+    tiles.flip(100, 0, 0, &glider);
+    tiles.step(&mut Pool::within(&eager().threads(2)), 8, false);
+    assert_eq!(tiles.window(0, 0, 0)[..3], glider);
+    assert_eq!(tiles.window(102, 2, 0)[..3], glider);
+    assert_eq!(tiles.count(), 10);
+}

@@ -1,3 +1,6 @@
+mod random_rules;
+
+use std::io::Write;
 use std::ops::{BitAnd, BitOr, BitXor};
 
 use wide::u32x8;
@@ -20,17 +23,70 @@ const RULES: [&str; 8] = [
     "MAPD3xQk9Ve0uJ7aHnB2sLw8YcGi5TfRz1mKoA4NdX6jEbq+gUy/CvZhMp3lSt7WrIO9eFx2Dk0aQ5nVu8JcY1HsB",
 ];
 
+/// The 32x32 `cells` from (0, 0), with a block for each of the rule's planes.
+fn planes_of(cells: &Cells, rule: &Rule) -> Vec<Block> {
+    let mut blocks = vec![[0; 32]; rule.planes()];
+    let inside = cells.iter().filter(|((x, y), _)| (0..32).contains(x) && (0..32).contains(y));
+    for (&(x, y), &state) in inside {
+        for (plane, block) in blocks.iter_mut().enumerate() {
+            block[y as usize] |= u32::from(state >> plane & 1) << x;
+        }
+    }
+    blocks
+}
+
+/// What the portable code becomes in this build.
+const PORTABLE: &str = if cfg!(target_feature = "sse2") {
+    "SSE2"
+} else if cfg!(target_feature = "neon") {
+    "NEON"
+} else if cfg!(target_feature = "simd128") {
+    "SIMD128"
+} else {
+    "scalar"
+};
+
+/// Every test of the kernel runs on [`Cpu::available`], so this says what they all leave out. It is
+/// small enough for Miri.
+#[test]
+fn a_glider_flies_on_each_instruction_set_and_the_rest_are_named() {
+    let glider_at = |at: usize| {
+        let mut block: Block = [0; 32];
+        block[at..at + 3].copy_from_slice(&[0b010, 0b100, 0b111].map(|row| row << at));
+        block
+    };
+    let mut tested = Vec::new();
+    for cpu in Cpu::available() {
+        let kernel = Kernel::on(cpu, &Program::Life).unwrap();
+        // One block is folded, and more get a lane each.
+        for count in [1, 9] {
+            let mut blocks = vec![glider_at(14); count];
+            kernel.step_small_blocks(&mut Scratch::default(), &mut blocks, 4, false);
+            for block in blocks {
+                assert_eq!(block[4..28], glider_at(15)[4..28], "{}", cpu.name());
+            }
+        }
+        tested.push(cpu.name().replace("portable", PORTABLE).to_uppercase());
+    }
+    let mut untested = vec!["SSE2", "AVX2", "AVX512", "NEON", "SIMD128"];
+    untested.retain(|set| !tested.iter().any(|name| name == set));
+    say(&format!(
+        "instruction sets tested: {}; NOT tested by this run: {}",
+        tested.join(", "),
+        untested.join(", ")
+    ));
+}
+
+/// Prints a line that the harness shows even if the test passes, as it does not for `eprintln`.
+fn say(line: &str) {
+    std::io::stderr().write_all(format!("\n{line}\n").as_bytes()).unwrap();
+}
+
 /// Checks batches of soups: too few for the lanes, and enough to fill them and leave some over.
 fn check(cpus: &[Cpu], step: impl Fn(&Kernel, &mut [Block], usize, bool)) {
     for (rule, generations) in RULES.into_iter().zip([15, 3, 8, 1, 5, 9, 2, 4]) {
         let rule: Rule = rule.parse().unwrap();
-        let blocks_of = |cells: &Cells| {
-            let bit =
-                |plane, x, y| u32::from(cells.get(&(x, y)).map_or(0, |state| state >> plane & 1));
-            let row = |plane, y| (0..32).map(|x| bit(plane, x, y) << x).sum::<u32>();
-            let block = |plane| std::array::from_fn(|y| row(plane, y as i64));
-            (0..rule.planes()).map(block).collect::<Vec<Block>>()
-        };
+        let blocks_of = |cells: &Cells| planes_of(cells, &rule);
         let soups: Vec<_> = (0..3).map(|seed| soup(seed, 32, 32, rule.states())).collect();
         let later = |cells| blocks_of(&naive::advance(cells, &rule, 1, generations as u64));
         let before: Vec<_> = soups.iter().flat_map(blocks_of).collect();
