@@ -1,12 +1,32 @@
-//! What the benchmarks measure from inside. None of it is a stable API.
+//! What the benchmarks measure from inside, and what the fuzzer needs. None of it is a stable API.
 
 use crate::context::Limits;
 use crate::hashlife::store::{Lookups, Store};
 use crate::host::threads::Pool;
+use crate::host::tuning::{Method, Tuning};
 use crate::kernel::{Cpu, Kernel, Scratch};
 use crate::rule::Rule;
 use crate::tiles::Tiles;
 use crate::tree::Level;
+
+pub use crate::naive::{Cells, advance as advance_naively};
+
+/// `limits` under which a small pattern takes the paths of a large one. Any `choices` are valid: they
+/// pick the method, and how often to change it, to collect, and to step 64x64 squares directly.
+pub fn tuned(limits: Limits, choices: [u8; 4]) -> Limits {
+    let [method, switching, collecting, large] = choices;
+    let unless_zero = |choice: u8| (choice > 0).then_some(u64::from(choice));
+    let tuning = Tuning {
+        method: Method::ALL.get(usize::from(method) % (Method::ALL.len() + 1)).copied(),
+        switch_every: unless_zero(switching).map(|work| 1000 * work),
+        collect_every: unless_zero(collecting).map(|results| 20 + results),
+        narrowest_large: Some(1 + usize::from(large)),
+        time_slice: 4000,
+        eager_threads: true,
+        ..limits.tuning
+    };
+    Limits { tuning, ..limits }
+}
 
 /// A rule on one instruction set.
 pub struct Stepper {
@@ -70,7 +90,7 @@ pub struct Threads(Pool<()>);
 impl Threads {
     /// A pool with a thread for each core, all started.
     pub fn start() -> Self {
-        let mut pool = Pool::within(&crate::Limits::default());
+        let mut pool = Pool::within(&Limits::default());
         pool.start_helpers();
         Self(pool)
     }

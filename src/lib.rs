@@ -41,7 +41,7 @@ mod context;
 
 mod rule;
 
-#[cfg(test)]
+#[cfg(any(test, feature = "unstable-internals"))]
 mod naive;
 
 mod kernel;

@@ -91,6 +91,7 @@ fn source(grid: Grid, x: i64, y: i64) -> Option<(i64, i64)> {
     Some((wrap(x, w), wrap(y, h)))
 }
 
+#[cfg(test)]
 mod tests {
     use super::*;
 
