@@ -28,6 +28,10 @@
 //!
 //! The default `cli` feature is only for the binary: depend on the crate with
 //! `default-features = false`.
+//!
+//! It also builds for `wasm32-unknown-unknown`, best with `-C target-feature=+simd128`. There it has
+//! one thread and no files, and the program gives it a clock with `set_clock`.
+#![cfg_attr(not(test), warn(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod checksum;
 mod count;
@@ -35,6 +39,7 @@ mod error;
 mod geometry;
 mod transform;
 
+#[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 mod host;
 
 mod context;
@@ -77,6 +82,7 @@ pub mod render;
 // Public for the binary and the Python package, which both run it.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
+#[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 pub mod cli;
 // The command names the library as any other program would.
 #[cfg(feature = "cli")]

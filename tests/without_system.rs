@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use lifejump::render::{Framing, Painter, Scale, Style};
 use lifejump::{
-    Batch, BigUint, ErrorKind, Format, IdentifyOptions, Kind, Limits, Pattern, Rule, RuleSearch,
-    SearchOptions, StopReason, Universe,
+    Batch, BigUint, Context, ErrorKind, Format, IdentifyOptions, Kind, Limits, Pattern, Rule,
+    RuleSearch, SearchOptions, StopReason, Universe,
 };
 
 #[cfg(target_os = "unknown")]
@@ -91,7 +91,8 @@ fn identifies() {
 
 /// It would go on far longer if the clock stood still.
 fn keeps_to_a_time_limit() {
-    let options = IdentifyOptions::default().time_limit(Duration::from_millis(1));
+    let context = Context::default().time_limit(Duration::from_millis(1));
+    let options = IdentifyOptions::default().context(context);
     let identity = options.identify(&Pattern::soup(200, 200, 1).unwrap()).unwrap();
     assert_eq!(identity.outlook.unwrap().reason, StopReason::Time);
 }

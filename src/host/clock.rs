@@ -10,7 +10,6 @@ use super::system;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Instant(Duration);
 
-#[allow(dead_code)]
 impl Instant {
     pub fn now() -> Self {
         Self(system::time())

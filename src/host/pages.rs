@@ -165,17 +165,19 @@ mod tests {
 
     #[test]
     fn an_array_keeps_its_items_and_gains_only_zeros_when_resized() {
-        // On the heap, into a map, within it, and back. The items end in the middle of pages.
-        type Item = [[u64; 32]; 20];
+        // The items end in the middle of pages, but for Miri, which remaps only whole ones.
+        const ROWS: usize = if cfg!(miri) { 16 } else { 20 };
+        type Item = [[u64; 32]; ROWS];
         let mapped = MAPPED.div_ceil(size_of::<Item>());
         let mut items = Pages::<Item>::default();
         let mut expected = Vec::new();
+        // On the heap, into a map, within it, and back.
         for len in [3, 5, 2, mapped, mapped + 9, mapped + 1, mapped + 4, 4, 0, 1] {
             assert!(items.resize(len));
             expected.resize(len, Item::zeroed());
             assert!(items[..] == expected[..], "{len} items");
             for (index, item) in items.iter_mut().enumerate() {
-                *item = [[1 + index as u64; 32]; 20];
+                *item = [[1 + index as u64; 32]; ROWS];
             }
             expected.copy_from_slice(&items);
             prefetch(&items, len + 1);
