@@ -6,9 +6,9 @@ import { WASI } from "node:wasi";
 
 const args = process.argv.slice(2);
 const module = new WebAssembly.Module(readFileSync(args[0]));
-const needsWasi = WebAssembly.Module.imports(module).some((it) => it.module.startsWith("wasi"));
+const wanted = WebAssembly.Module.imports(module);
 
-if (needsWasi) {
+if (wanted.some((it) => it.module.startsWith("wasi"))) {
   const wasi = new WASI({ version: "preview1", args, returnOnExit: true });
   process.exitCode = wasi.start(new WebAssembly.Instance(module, wasi.getImportObject()));
 } else {
@@ -24,6 +24,14 @@ if (needsWasi) {
       console.log(new TextDecoder().decode(bytes));
     },
   };
-  const { exports } = new WebAssembly.Instance(module, { host });
+  // The zip crate links wasm-bindgen, which wants imports of its own. No test may call one.
+  const imports = { host };
+  for (const { module: from, name } of wanted.filter((it) => it.module.startsWith("__wbindgen"))) {
+    imports[from] ??= {};
+    imports[from][name] = () => {
+      throw new Error(`${name} was called`);
+    };
+  }
+  const { exports } = new WebAssembly.Instance(module, imports);
   process.exitCode = exports.main();
 }

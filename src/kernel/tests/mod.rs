@@ -36,7 +36,9 @@ fn planes_of(cells: &Cells, rule: &Rule) -> Vec<Block> {
 }
 
 /// What the portable code becomes in this build.
-const PORTABLE: &str = if cfg!(target_feature = "sse2") {
+const PORTABLE: &str = if cfg!(target_feature = "avx2") {
+    "AVX2"
+} else if cfg!(target_feature = "sse2") {
     "SSE2"
 } else if cfg!(target_feature = "neon") {
     "NEON"
@@ -68,6 +70,7 @@ fn a_glider_flies_on_each_instruction_set_and_the_rest_are_named() {
         }
         tested.push(cpu.name().replace("portable", PORTABLE).to_uppercase());
     }
+    tested.dedup();
     let mut untested = vec!["SSE2", "AVX2", "AVX512", "NEON", "SIMD128"];
     untested.retain(|set| !tested.iter().any(|name| name == set));
     say(&format!(
