@@ -6,6 +6,7 @@
 
 mod batch;
 mod observer;
+mod sort;
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;

@@ -86,6 +86,17 @@ fn an_advance_for_no_time_gets_somewhere() {
 }
 
 #[test]
+fn a_long_sort_is_right_and_stops() {
+    const COUNT: u32 = 70_000;
+    assert_stops(|context| {
+        let mut items = Vec::from_iter((0..COUNT).map(|item| item * 7919 % COUNT));
+        context.sort(&mut items, &Ord::cmp)?;
+        assert!(items.into_iter().eq(0..COUNT));
+        Ok(())
+    });
+}
+
+#[test]
 fn runs_and_analyses_stop() {
     let identify = |context| IdentifyOptions::default().context(context);
     assert_stops(|context| {

@@ -208,9 +208,9 @@ impl Matches {
                 context.afford(list.len() as u64 * each)?;
             }
         }
-        list.sort_unstable_by(|a, b| {
+        context.sort(&mut list, &|a, b| {
             a.order().cmp(&b.order()).then_with(|| a.rank().cmp(&b.rank()))
-        });
+        })?;
         Ok(list)
     }
 

@@ -266,13 +266,13 @@ impl Film {
             Painter::with_context(pattern, context.clone())?.try_paint(viewport, style)
         };
         let first = paint(&run.start, viewport)?;
-        let mut animation = Animation::new(out, &first, *delay)?;
+        let mut animation = Animation::new_within(out, &first, *delay, &context)?;
         drop(first);
         let (start, period) = (run.start.generation().clone(), run.period.clone());
         run.each_frame(|universe, camera| {
             if *universe.generation() != start {
                 let viewport = viewport.shifted(camera.x, camera.y, period.clone());
-                animation.push(&paint(&universe.pattern()?, &viewport)?)?;
+                animation.push_within(&paint(&universe.pattern()?, &viewport)?, &context)?;
             }
             Ok(())
         })?;

@@ -10,6 +10,7 @@ use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 use super::image::{Image, Scanner};
 use super::palette::Rgb;
 use super::viewport::Viewport;
+use crate::context::Context;
 use crate::error::{Error, Result};
 
 /// Browsers slow down any frame shorter than this many hundredths of a second.
@@ -49,6 +50,15 @@ impl<W: Write> Animation<W> {
     /// # Errors
     /// [`Error::Io`] if writing fails.
     pub fn new(out: W, first: &Image, delay: Duration) -> Result<Self> {
+        Self::new_within(out, first, delay, &Context::default())
+    }
+
+    pub(super) fn new_within(
+        out: W,
+        first: &Image,
+        delay: Duration,
+        context: &Context,
+    ) -> Result<Self> {
         let colors = &first.palette.colors;
         let mut encoder =
             Encoder::new(out, first.width() as u16, first.height() as u16, colors.as_flattened())
@@ -61,7 +71,7 @@ impl<W: Write> Animation<W> {
             shared_colors: colors.clone(),
             shown: None,
         };
-        animation.push(first)?;
+        animation.push_within(first, context)?;
         Ok(animation)
     }
 
@@ -70,17 +80,24 @@ impl<W: Write> Animation<W> {
     /// # Errors
     /// [`Error::Invalid`] if its size is not that of the first, and [`Error::Io`] if writing fails.
     pub fn push(&mut self, image: &Image) -> Result<()> {
+        self.push_within(image, &Context::default())
+    }
+
+    pub(super) fn push_within(&mut self, image: &Image, context: &Context) -> Result<()> {
         if (image.width(), image.height()) != self.size {
             return Err(Error::Invalid("the frames of an animation must have one size".into()));
         }
         let colors = &image.palette.colors;
         let (columns, rows) = match self.shown.take() {
-            Some(shown) if shown.palette.colors == *colors => changed(&shown, image),
+            Some(shown) if shown.palette.colors == *colors => changed(&shown, image, context)?,
             _ => (0..image.tiling.width, 0..image.tiling.height),
         };
         let (mut patch, mut scanner) =
             (Vec::with_capacity(columns.len() * rows.len()), Scanner::new(image));
-        rows.clone().for_each(|y| patch.extend_from_slice(&scanner.row(y)[columns.clone()]));
+        for y in rows.clone() {
+            context.tick()?;
+            patch.extend_from_slice(&scanner.row(y)[columns.clone()]);
+        }
         let frame = Frame {
             delay: self.delay,
             dispose: DisposalMethod::Keep,
@@ -121,16 +138,18 @@ impl<W: Write> fmt::Debug for Animation<W> {
 }
 
 /// The columns and rows in which two frames differ, or one pixel: a frame cannot be empty.
-fn changed(old: &Image, new: &Image) -> (Range<usize>, Range<usize>) {
+fn changed(old: &Image, new: &Image, context: &Context) -> Result<(Range<usize>, Range<usize>)> {
     let (width, height) = (new.tiling.width, new.tiling.height);
     let (mut old, mut new) = (Scanner::new(old), Scanner::new(new));
-    let spans = (0..height).filter_map(|y| {
+    let spans = (0..height).take_while(|_| context.tick().is_ok()).filter_map(|y| {
         let (old, new) = Some((old.row(y), new.row(y))).filter(|(old, new)| old != new)?;
         let differs = |x: &usize| old[*x] != new[*x];
         Some(((0..width).find(differs)?..(0..width).rfind(differs)? + 1, y..y + 1))
     });
     let hull = |a: Range<usize>, b: Range<usize>| a.start.min(b.start)..a.end.max(b.end);
-    spans.reduce(|a, b| (hull(a.0, b.0), hull(a.1, b.1))).unwrap_or((0..1, 0..1))
+    let all = spans.reduce(|a, b| (hull(a.0, b.0), hull(a.1, b.1)));
+    context.poll()?;
+    Ok(all.unwrap_or((0..1, 0..1)))
 }
 
 fn failure(error: EncodingError) -> Error {

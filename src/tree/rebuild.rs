@@ -191,10 +191,6 @@ impl Outline {
 
 impl Tree {
     /// The same cells in nodes of their own, none of them unused and no two equal.
-    pub fn compacted(&self) -> Result<Self> {
-        self.compacted_within(&Context::unlimited())
-    }
-
     pub(super) fn compacted_within(&self, context: &Context) -> Result<Self> {
         self.map_leaves(self.nodes.planes(), context, |old, new| new.copy_from_slice(old))
     }

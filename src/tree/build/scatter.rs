@@ -101,7 +101,7 @@ impl Scatter {
             leaves.push((row, column, stack.forest.leaf(&cells[start..][..planes])?));
         }
         drop(cells);
-        leaves.sort_unstable();
+        context.sort(&mut leaves, &Ord::cmp)?;
 
         for row in leaves.chunk_by(|a, b| a.0 == b.0) {
             context.tick()?;
