@@ -14,6 +14,8 @@ use crate::universe::Universe;
 pub enum Edit {
     /// Advances it by so many generations.
     Advance(BigUint),
+    /// Takes it back by so many generations, as [`Pattern::rewound`] does.
+    Rewind(BigUint),
     /// Rotates or reflects it about the cell (0, 0).
     Turn(Transform),
     /// Moves it by this much.
@@ -107,6 +109,7 @@ impl EditOptions {
     fn edited(&self, part: Part) -> Result<Pattern> {
         part.edits.into_iter().try_fold(part.pattern, |pattern, edit| match edit {
             Edit::Advance(count) => self.advanced(pattern, count.into()),
+            Edit::Rewind(count) => self.rewound(&pattern, count),
             Edit::Turn(transform) => self.transformed(&pattern, transform),
             Edit::Shift(Point { x, y }) => Ok(pattern.shifted(x, y)),
             Edit::At(Point { x, y }) => Ok(pattern.at(x, y)),

@@ -121,7 +121,7 @@ pub use universe::{Checkpoint, CheckpointEvent, Universe};
 
 pub use analysis::{
     CensusEntry, Cycle, Diff, Emission, IdentifyOptions, Identity, Kind, Object, ObjectTotals,
-    Outlook, Sample, Series, SoupOptions, Spacing, Statistics, StopReason,
+    Outlook, Sample, Series, Ship, SoupOptions, Spacing, Statistics, StopReason,
 };
 
 pub use compose::{Edit, Part};

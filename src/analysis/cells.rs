@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 use num_bigint::BigInt;
+use num_integer::Integer;
 use num_traits::ToPrimitive;
 
 use crate::error::Result;
-use crate::geometry::Area;
+use crate::geometry::{Area, Point};
 use crate::pattern::Pattern;
 use crate::rule::{Rule, Topology};
 use crate::tree::leaf;
@@ -235,6 +236,13 @@ impl Torus {
         let x = (cell.x - self.left).rem_euclid(self.width) + self.left;
         let y = (cell.y - self.top).rem_euclid(self.height) + self.top;
         Cell { x, y, ..cell }
+    }
+
+    /// [`Torus::wrap`] for a place at any distance.
+    pub fn wrap_point(self, point: &Point) -> Point {
+        let wrap =
+            |at: &BigInt, start: i64, size: i64| (at - start).mod_floor(&size.into()) + start;
+        Point::new(wrap(&point.x, self.left, self.width), wrap(&point.y, self.top, self.height))
     }
 
     /// Lays `cells` out on the plane, cutting the torus along its widest empty bands. Also tells

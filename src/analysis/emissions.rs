@@ -10,7 +10,7 @@ use hashbrown::HashSet;
 use super::bodies::{Body, Splitter};
 use super::cells::{self, Cell, MAX_CELLS};
 use super::census::{self, Phases};
-use super::identity::{Emission, Identity, Kind};
+use super::identity::{Emission, Identity, Kind, Ship};
 use super::linear_growth::{self, Growth};
 use super::names;
 use super::period::{self, Motion};
@@ -35,6 +35,8 @@ struct Stretch {
     axis: usize,
     start: i64,
     repeat: Shift,
+    /// The generations from the state of the growth to that of `cells` and `bodies`.
+    delay: u64,
     /// In reading order.
     cells: Vec<Cell>,
     bodies: Vec<Body>,
@@ -135,6 +137,7 @@ impl Stretch {
             axis,
             start,
             repeat,
+            delay: 0,
             cells: Vec::new(),
             bodies: Vec::new(),
             has_wick: false,
@@ -151,6 +154,7 @@ impl Stretch {
                 break;
             };
             if stretch.take_apart(runner, growth, groups, span, margin - spoiled)? {
+                stretch.delay = span as u64 / 2;
                 return Ok(Some(stretch));
             }
         }
@@ -260,7 +264,8 @@ impl Stretch {
                 continue;
             }
             let (motion, cells) = (ship.prototype.motion, Vec::from_iter(ship.cells()));
-            let phases = Phases::of(runner, &cells::pattern(&cells, &growth.state)?, motion)?;
+            let alone = cells::pattern(&cells, &growth.state)?;
+            let phases = Phases::of(runner, &alone, motion)?;
             // The cells of the ship at `count` even intervals in a period, seen from the hub.
             let followers = |count: u64| {
                 let phases = phases.as_ref()?;
@@ -284,11 +289,15 @@ impl Stretch {
             let oversized = || Phases::oversized(motion, cells.len());
             let apgcode = runner.names.then(|| phases.map_or_else(oversized, |it| it.code(rule)));
             let name = apgcode.as_ref().and_then(|code| names::under(rule, code));
+            let generation = growth.state.generation() + self.delay;
+            let pattern = Pattern { generation: generation.clone(), ..alone };
+            let first = Ship { generation, pattern };
             emissions.push(Emission {
                 apgcode,
                 name,
                 period: growth.period / count,
                 ship: motion.into(),
+                first,
             });
         }
         Ok(emissions)

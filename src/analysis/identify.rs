@@ -5,6 +5,7 @@ use num_traits::Zero;
 
 use super::cells::Cell;
 use super::identity::{CensusEntry, Cycle, Identity, Object};
+use super::parts::Joining;
 use super::rounds::{MAX_STRIDE, Rounds};
 use super::runner::Runner;
 use super::{ash, objects, period};
@@ -137,10 +138,19 @@ impl IdentifyOptions {
     /// # Errors
     /// [`Error::Limit`] for more than 2^22 cells, or at the limit on work or time.
     pub fn objects(&self, pattern: &Pattern) -> Result<Vec<Object>> {
+        self.objects_joined(pattern, Joining::Whole)
+    }
+
+    pub(super) fn objects_joined(
+        &self,
+        pattern: &Pattern,
+        joining: Joining,
+    ) -> Result<Vec<Object>> {
         let mut runner = self.runner(pattern);
         // A part that explodes is not periodic, however much time there is.
         runner.max_leaves = explosion_leaves(runner.work.size.leaves);
-        objects::list(&mut runner, pattern).map_err(|error| match (&error, runner.stop_reason()) {
+        let objects = objects::list(&mut runner, pattern, joining);
+        objects.map_err(|error| match (&error, runner.stop_reason()) {
             (Error::Cancelled, Some(_)) => Error::Limit(
                 "the objects were not told apart within the limit on work or time".into(),
             ),

@@ -164,12 +164,24 @@ impl Statistics {
 pub struct Emission {
     /// The ship's code as in a census.
     pub apgcode: Option<String>,
-    /// Its name, if it is a common ship of Life.
+    /// Its name, if it is a well-known ship of Life.
     pub name: Option<&'static str>,
     /// The generations from one ship to the next.
     pub period: u64,
     /// The ship's own period and movement.
     pub ship: Cycle,
+    /// One ship of the stream, which fixes its lane and timing. Others may have gone before it.
+    pub first: Ship,
+}
+
+/// A ship as it is at one generation of the pattern that has sent it out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Ship {
+    /// That generation, counted from the pattern's own.
+    pub generation: BigUint,
+    /// Its cells, where they are then.
+    pub pattern: Pattern,
 }
 
 /// One of the separate parts of a pattern.
@@ -178,7 +190,7 @@ pub struct Emission {
 pub struct Object {
     /// Its code as in a census, if it is periodic.
     pub apgcode: Option<String>,
-    /// Its name, if it is a common object of Life.
+    /// Its name, if it is a well-known object of Life.
     pub name: Option<&'static str>,
     /// Its period and movement when it is alone. `None` if it has none up to 4,096.
     pub cycle: Option<Cycle>,
@@ -197,7 +209,7 @@ pub struct CensusEntry {
     /// Its canonical apgcode, or `ov_s<population>`, `ov_p<period>` or `ov_q<period>` if it is
     /// too large for one.
     pub apgcode: String,
-    /// Its name, if it is a common object of Life.
+    /// Its name, if it is a well-known object of Life.
     pub name: Option<&'static str>,
     /// The number of copies.
     pub count: u64,

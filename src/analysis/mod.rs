@@ -28,6 +28,7 @@ mod parts;
 pub(crate) mod period;
 pub(crate) mod population;
 mod records;
+mod rewind;
 mod rounds;
 mod runner;
 mod separation;
@@ -43,7 +44,7 @@ mod work;
 pub use diff::Diff;
 pub use identify::IdentifyOptions;
 pub use identity::{
-    CensusEntry, Cycle, Emission, Identity, Kind, Object, Outlook, Statistics, StopReason,
+    CensusEntry, Cycle, Emission, Identity, Kind, Object, Outlook, Ship, Statistics, StopReason,
 };
 pub use series::{Sample, Series, Spacing};
 pub use soup::SoupOptions;

@@ -14,6 +14,7 @@ use super::bodies::{self, Body, Piece, Prototype};
 use super::cells::{self, Cell, MAX_CELLS, Torus};
 use super::census::Phases;
 use super::identity::Object;
+use super::parts::Joining;
 use super::period::Motion;
 use super::runner::Runner;
 use super::{names, parts};
@@ -37,7 +38,7 @@ struct Part {
 }
 
 /// The objects of `pattern` in reading order.
-pub fn list(runner: &mut Runner, pattern: &Pattern) -> Result<Vec<Object>> {
+pub fn list(runner: &mut Runner, pattern: &Pattern, joining: Joining) -> Result<Vec<Object>> {
     if pattern.rule.fills_empty_space() {
         return Err(Error::Invalid(format!(
             "{} fills empty space, so nothing in it is separate",
@@ -51,7 +52,7 @@ pub fn list(runner: &mut Runner, pattern: &Pattern) -> Result<Vec<Object>> {
     }
     let like = Pattern { rule: pattern.rule.unbounded(), ..pattern.clone() };
     let (mut bodies, mut others) = (Vec::new(), Vec::new());
-    for piece in parts::split(runner, &cells, &like)? {
+    for piece in parts::split(runner, &cells, &like, joining)? {
         match piece {
             Piece::Body(body) => bodies.push(body),
             Piece::Loose(island) => others.push(island),

@@ -23,11 +23,28 @@ pub const MAX_PERIOD: u64 = 1 << 12;
 /// Lineages are followed among the pieces this near to an unsettled one, in units of [`cells::reach`].
 const SURROUNDINGS: i64 = 32;
 
+/// Which pieces are tried as parts of a larger body.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Joining {
+    /// All that are unsettled, which gives whole objects.
+    Whole,
+    /// Only those that are not periodic alone, which is quick however many are about to meet.
+    WhereNotPeriodic,
+}
+
 /// `cells` as bodies and loose islands. `like` lends them its rule, on the plane, and its generation.
-pub fn split(runner: &mut Runner, cells: &[Cell], like: &Pattern) -> Result<Vec<Piece>> {
-    let mut parts = Parts { splitter: Splitter::new(like, MAX_PERIOD), like, pieces: Vec::new() };
+pub fn split(
+    runner: &mut Runner,
+    cells: &[Cell],
+    like: &Pattern,
+    joining: Joining,
+) -> Result<Vec<Piece>> {
+    let mut parts =
+        Parts { splitter: Splitter::new(like, MAX_PERIOD), like, joining, pieces: Vec::new() };
     parts.add_islands(runner, cells)?;
-    parts.join_neighbours(runner)?;
+    if joining == Joining::Whole {
+        parts.join_neighbours(runner)?;
+    }
     let unsettled = parts.widen(runner)?;
     if unsettled.contains(&true) {
         parts.follow_lineages(runner, &unsettled)?;
@@ -38,6 +55,7 @@ pub fn split(runner: &mut Runner, cells: &[Cell], like: &Pattern) -> Result<Vec<
 struct Parts<'a> {
     splitter: Splitter,
     like: &'a Pattern,
+    joining: Joining,
     pieces: Vec<Piece>,
 }
 
@@ -73,6 +91,9 @@ impl Parts<'_> {
 
     /// Whether each piece is unsettled.
     fn unsettled(&mut self, runner: &mut Runner) -> Result<Vec<bool>> {
+        if self.joining == Joining::WhereNotPeriodic {
+            return Ok(self.pieces.iter().map(Piece::is_loose).collect());
+        }
         let mut unsettled = self.envelopes().colliding(runner, 0..=MAX_PERIOD.into())?;
         unsettled.resize(self.pieces.len(), true);
         Ok(unsettled)

@@ -1,7 +1,7 @@
 //! The fields that `identify` and `objects` answer with, in every front end.
 
 use super::identity::{
-    CensusEntry, Cycle, Emission, Identity, Object, Outlook, Statistics, StopReason,
+    CensusEntry, Cycle, Emission, Identity, Object, Outlook, Ship, Statistics, StopReason,
 };
 use super::totals::ObjectTotals;
 use crate::record::{Record, Value};
@@ -80,6 +80,16 @@ fn emission(stream: &Emission) -> Record {
         .with("ship_period", &stream.ship.period)
         .with("speed", stream.ship.speed())
         .with("name", stream.name)
+        .with("first", ship(&stream.first))
+}
+
+fn ship(Ship { generation, pattern }: &Ship) -> Record {
+    let bounds = pattern.bounds();
+    Record::new("Ship")
+        .with("generation", generation)
+        .with("x", bounds.as_ref().map(|bounds| &bounds.x))
+        .with("y", bounds.as_ref().map(|bounds| &bounds.y))
+        .with("pattern", pattern)
 }
 
 fn outlook(seen: &Outlook) -> Record {

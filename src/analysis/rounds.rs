@@ -4,13 +4,14 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 
 use super::ending::Prospect;
-use super::identity::{Identity, Kind, Outlook, StopReason};
+use super::identity::{Emission, Identity, Kind, Outlook, StopReason};
 use super::lifespan::Moment;
 use super::period::{self, Finding, Round};
 use super::population::{self, Samples};
 use super::runner::Runner;
 use super::{emissions, ending, given_period, linear_growth};
 use crate::error::Result;
+use crate::geometry::Point;
 use crate::pattern::Pattern;
 
 const FIRST_STRIDE: u64 = 8;
@@ -40,13 +41,17 @@ pub struct Rounds {
     /// The pattern at the start, and at some later times.
     history: Vec<Moment>,
     samples: Samples,
+    /// How far the pattern was moved, to start it about (0, 0).
+    centring: Point,
 }
 
 impl Rounds {
     /// A run of `pattern` for at most `limit` generations.
     pub fn new(runner: Runner, pattern: &Pattern, limit: u64) -> Self {
-        let history = vec![Moment { time: 0, state: centred(pattern) }];
-        Self { runner, limit, history, samples: Samples::new(pattern.population()) }
+        let centring = centring(pattern);
+        let state = pattern.shifted(centring.x.clone(), centring.y.clone());
+        let history = vec![Moment { time: 0, state }];
+        Self { runner, limit, history, samples: Samples::new(pattern.population()), centring }
     }
 
     /// What can be proved about the pattern.
@@ -258,10 +263,17 @@ impl Rounds {
     /// The identity of a pattern that can by now be proved a gun or a puffer.
     fn growing(&mut self, period: u64) -> Result<Option<Identity>> {
         let now = self.now().clone();
-        match linear_growth::prove(&mut self.runner, &now, period)? {
-            Some(growth) => emissions::describe(&mut self.runner, &growth),
-            None => Ok(None),
+        let Some(growth) = linear_growth::prove(&mut self.runner, &now, period)? else {
+            return Ok(None);
+        };
+        let Some(mut identity) = emissions::describe(&mut self.runner, &growth)? else {
+            return Ok(None);
+        };
+        for Emission { first, .. } in identity.emits.iter_mut().flatten() {
+            first.generation -= self.history[0].state.generation();
+            first.pattern = first.pattern.shifted(-&self.centring.x, -&self.centring.y);
         }
+        Ok(Some(identity))
     }
 
     /// The answer for a pattern that has fallen apart into bodies which do not meet within the limit.
@@ -294,13 +306,13 @@ impl Rounds {
     }
 }
 
-/// `pattern` with its middle at about (0, 0), unless it is on a grid. It moves by even distances.
-fn centred(pattern: &Pattern) -> Pattern {
+/// The move by even distances that puts the middle of `pattern` at about (0, 0). None on a grid.
+fn centring(pattern: &Pattern) -> Point {
     let (Some(bounds), None) = (pattern.bounds(), pattern.rule.grid()) else {
-        return pattern.clone();
+        return Point::default();
     };
     let back = |ends: BigInt| ends / 4 * -2;
-    pattern.shifted(back(bounds.right() + &bounds.x), back(bounds.bottom() + &bounds.y))
+    Point::new(back(bounds.right() + &bounds.x), back(bounds.bottom() + &bounds.y))
 }
 
 /// The width plus the height.

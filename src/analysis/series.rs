@@ -1,12 +1,13 @@
 //! A pattern's population and bounds over time, from one universe and so from one memo.
 
+use std::collections::BTreeMap;
+
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, Zero};
 
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::{MAX_BITS, Rect};
-use crate::pattern::EditOptions;
 use crate::universe::Universe;
 
 /// Which generations a [`Series`] visits, besides its first and its last.
@@ -29,6 +30,9 @@ pub struct Sample {
     pub population: BigUint,
     /// The smallest rectangle round them, if there are any.
     pub bounds: Option<Rect>,
+    /// As [`Pattern::state_populations`](crate::Pattern::state_populations), if the series was asked
+    /// for its [`states`](Series::states).
+    pub states: Option<BTreeMap<u8, BigUint>>,
 }
 
 /// An iterator of [`Sample`]s, each computed when it is asked for. It ends after an error.
@@ -49,6 +53,7 @@ pub struct Series {
     universe: Universe,
     spacing: Spacing,
     window: Option<Rect>,
+    counts_states: bool,
     first: BigUint,
     last: BigUint,
     /// The generation of the next sample.
@@ -68,13 +73,19 @@ impl Series {
         }
         let first = universe.generation().clone();
         let (last, next) = (&first + count, Some(first.clone()));
-        Ok(Self { universe, spacing, window: None, first, last, next })
+        Ok(Self { universe, spacing, window: None, counts_states: false, first, last, next })
     }
 
     /// Measures only the cells inside `window`. Those outside it still run.
     #[must_use]
     pub fn window(self, window: Rect) -> Self {
         Self { window: Some(window), ..self }
+    }
+
+    /// Also counts the cells of each state.
+    #[must_use]
+    pub fn states(self, counts_states: bool) -> Self {
+        Self { counts_states, ..self }
     }
 
     /// As [`Universe::set_context`], for the samples still to come.
@@ -84,15 +95,22 @@ impl Series {
 
     fn sample(&mut self, generation: BigUint) -> Result<Sample> {
         self.universe.advance(&generation - self.universe.generation())?;
-        let (population, bounds) = match &self.window {
-            Some(window) => {
-                let edits = EditOptions::default().context(self.universe.context().clone());
-                let inside = edits.crop(&self.universe.pattern()?, window)?;
-                (inside.population(), inside.bounds())
-            }
-            None => (self.universe.population()?, self.universe.bounds()?),
-        };
-        Ok(Sample { generation, population, bounds })
+        if self.window.is_none() && !self.counts_states {
+            // The engine may know these without a copy of the cells.
+            let population = self.universe.population()?;
+            return Ok(Sample {
+                generation,
+                population,
+                bounds: self.universe.bounds()?,
+                states: None,
+            });
+        }
+        let mut cells = self.universe.pattern()?;
+        if let Some(window) = &self.window {
+            cells = self.universe.edits().crop(&cells, window)?;
+        }
+        let states = self.counts_states.then(|| cells.state_populations());
+        Ok(Sample { generation, population: cells.population(), bounds: cells.bounds(), states })
     }
 
     /// The universe, at the last generation that was reached.

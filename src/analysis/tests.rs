@@ -156,6 +156,21 @@ fn a_gun_has_the_period_of_its_engine() {
 }
 
 #[test]
+fn the_ship_that_stands_for_a_stream_is_really_there() {
+    let gun =
+        life(GOSPER_GUN).shifted(BigUint::from(10u8).pow(30), -777).with_generation(5).unwrap();
+    let searched = gun.identify().unwrap();
+    let checked = IdentifyOptions::default().period(90u8).identify(&gun).unwrap();
+    for identity in [searched, checked] {
+        let first = &identity.emits.unwrap()[0].first;
+        assert_eq!(first.pattern.apgcode().unwrap(), "xq4_153");
+        let then = gun.advanced(first.generation.clone()).unwrap();
+        assert_eq!(then.crop(&first.pattern.bounds().unwrap()).unwrap(), first.pattern);
+        assert_eq!(then.generation(), first.pattern.generation());
+    }
+}
+
+#[test]
 fn streams_may_cross() {
     let ark = life(NOAHS_ARK);
     assert_eq!(motion(&ark.identify().unwrap()), (Kind::Puffer, 1344, -112, -112));

@@ -48,6 +48,11 @@ struct ByKind {
     #[arg(help_heading = "Edits")]
     generations: Vec<BigUint>,
 
+    /// Take each of its periodic objects back N generations
+    #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
+    #[arg(help_heading = "Edits")]
+    rewind: Vec<BigUint>,
+
     /// Rotate it clockwise or reflect it, about the cell (0, 0)
     #[arg(long, value_name = "T", value_parser = parts::transforms(), help_heading = "Edits")]
     turn: Vec<Transform>,
@@ -99,6 +104,7 @@ impl FromArgMatches for Words {
         };
         add("parts", &mut given.parts.into_iter().map(Word::Part));
         add("generations", &mut given.generations.into_iter().map(Edit::Advance).map(Word::Edit));
+        add("rewind", &mut given.rewind.into_iter().map(Edit::Rewind).map(Word::Edit));
         add("turn", &mut given.turn.into_iter().map(Edit::Turn).map(Word::Edit));
         add("shift", &mut given.shift.into_iter().map(Edit::Shift).map(Word::Edit));
         add("at", &mut given.at.into_iter().map(Edit::At).map(Word::Edit));

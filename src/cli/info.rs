@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use lifejump::{Format, Pattern, Rect, printable};
+use lifejump::{EditOptions, Format, Pattern, Rect, printable};
 
 use crate::cli::batch::{self, Report};
-use crate::cli::failure::{Failure, Result, Status};
+use crate::cli::failure::{About, Failure, Result, Status};
 use crate::cli::flags::{CheckpointFlags, CommonFlags, CountFlags, FILE_HELP};
 use crate::cli::input::{self, Reader};
 use crate::cli::output::Output;
 use crate::cli::session::Session;
+use crate::cli::until_change::ChangeFlags;
 use crate::cli::{json, units};
 
 const EXAMPLES: &str = "\
@@ -17,6 +18,7 @@ Examples:
   lifejump info glider.rle                                   what the file holds
   lifejump info gun.rle -g 10^100                            the same, much later
   lifejump info gun.rle -g 1e6 --window 0,0,100,100          a part of it
+  lifejump info machine.mc --until-change 90,0,20,8          when that part first changes
   lifejump info *.rle -g 1000 --json | jq -r .population     many files, in parallel";
 
 /// Print the format, name, rule, generation, population, bounds and digest of patterns
@@ -29,9 +31,16 @@ pub struct Args {
     #[command(flatten)]
     count: CountFlags,
 
+    #[command(flatten)]
+    change: ChangeFlags,
+
     /// Measure only the cells of the result in this rectangle; x grows right and y down
     #[arg(long, value_name = "X,Y,W,H", value_parser = units::window, allow_hyphen_values = true)]
     window: Option<Rect>,
+
+    /// Give the digest that is the same in every orientation that the rule has
+    #[arg(long)]
+    canonical: bool,
 
     /// Print one line of JSON for each FILE
     #[arg(long)]
@@ -54,16 +63,42 @@ impl Args {
         Output::stdout().check_apart_from(self.checkpoint.checkpoint.as_deref())?;
         let reader = Reader::new(&self.common.rules.with_named_marks(), Some(&self.files[0]))?;
         batch::run(&self.files, &session, self.json, |file, session| {
-            let loaded = reader.load_advanced(file, &self.count, &self.checkpoint, session)?;
+            let (loaded, status) =
+                self.change.load_advanced(&reader, file, &self.count, &self.checkpoint, session)?;
             let pattern =
                 session.crop(loaded.pattern, self.window.as_ref(), &input::label(file))?;
-            let text = match self.json {
-                true => json::line(&json::pattern(file, loaded.format, &pattern)),
-                false => table(&rows(file, loaded.format, &pattern)),
-            };
+            let text = self.report(file, loaded.format, &pattern, session)?;
             session.discard(pattern);
-            Ok(Report { text, status: Status::Done })
+            Ok(Report { text, status })
         })
+    }
+
+    fn report(
+        &self,
+        file: &Path,
+        format: Format,
+        pattern: &Pattern,
+        session: &Session,
+    ) -> Result<String> {
+        let mut canonical = None;
+        if self.canonical {
+            let digest =
+                EditOptions::default().context(session.context()).canonical_digest(pattern);
+            canonical = Some(digest.about(input::label(file))?.to_string());
+        }
+        if self.json {
+            let mut object = json::pattern(file, format, pattern);
+            if let Some(digest) = canonical {
+                object["digest"] = digest.into();
+            }
+            return Ok(json::line(&object));
+        }
+        let mut rows = rows(file, format, pattern);
+        if let Some(digest) = canonical {
+            rows.retain(|(key, _)| *key != "digest");
+            rows.push(("digest", digest));
+        }
+        Ok(table(&rows))
     }
 }
 

@@ -34,6 +34,7 @@ mod signals;
 mod soup;
 mod stop;
 mod units;
+mod until_change;
 mod view;
 
 pub use memory::ALLOCATOR;

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use lifejump::{Format, Rect};
+use lifejump::{BigUint, EditOptions, Format, Pattern, Rect, parse_count};
 
-use crate::cli::failure::{Result, Status};
+use crate::cli::failure::{About, Result, Status};
 use crate::cli::flags::{
     CheckpointFlags, CommonFlags, CountFlags, FILE_HELP, OutputFlags, RuleFlags,
 };
@@ -12,12 +12,14 @@ use crate::cli::input::{self, Reader};
 use crate::cli::output::PatternOutput;
 use crate::cli::session::Session;
 use crate::cli::units;
+use crate::cli::until_change::ChangeFlags;
 
 const EXAMPLES: &str = "\
 Examples:
   lifejump run glider.rle -g 4                              print it as cropped text
   lifejump run gun.rle -g 10^30 -o far.mc                   save a huge result
   lifejump run acorn.rle -g 1e12 --window -40,-20,80,40     print a part of one
+  lifejump run synthesis.rle --rewind 100 -o earlier.rle    take its gliders back
   lifejump run old.lif -o new.rle                           convert
   lifejump run big.mc -g 2^40 -o end.mc --checkpoint ck.mc  stop and resume at will";
 
@@ -30,6 +32,14 @@ pub struct Args {
 
     #[command(flatten)]
     count: CountFlags,
+
+    #[command(flatten)]
+    change: ChangeFlags,
+
+    /// Take each periodic object back N generations, and check that by running forward again
+    #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
+    #[arg(conflicts_with_all = ["generations", "until", "until_change", "checkpoint"])]
+    rewind: Option<BigUint>,
 
     /// Keep only the cells of the result in this rectangle; x grows right and y down
     #[arg(long, value_name = "X,Y,W,H", value_parser = units::window, allow_hyphen_values = true)]
@@ -53,18 +63,35 @@ impl Args {
             output.check_apart_from(checkpoint)?;
         }
         let reader = Reader::new(&self.rules_for(output.format()), Some(&self.file))?;
-        let loaded = reader.load_advanced(&self.file, &self.count, &self.checkpoint, &session)?;
-        let pattern =
-            session.crop(loaded.pattern, self.window.as_ref(), &input::label(&self.file))?;
+        let (pattern, status) = self.result(&reader, &session)?;
+        let pattern = session.crop(pattern, self.window.as_ref(), &input::label(&self.file))?;
         output.write(&pattern, &session)?;
         session.discard(pattern);
-        Ok(Status::Done)
+        Ok(status)
+    }
+
+    /// The pattern at the generation that the flags ask for.
+    fn result(&self, reader: &Reader, session: &Session) -> Result<(Pattern, Status)> {
+        let Self { file, count, checkpoint, .. } = self;
+        if let Some(generations) = &self.rewind {
+            let pattern = reader.load(file, session)?.pattern;
+            let earlier = EditOptions::default()
+                .context(session.context())
+                .rewound(&pattern, generations.clone());
+            return Ok((earlier.about(input::label(file))?, Status::Done));
+        }
+        let (loaded, status) =
+            self.change.load_advanced(reader, file, count, checkpoint, session)?;
+        Ok((loaded.pattern, status))
     }
 
     /// The rule flags for a result in `format`. A conversion keeps the marks of a History, Super or
     /// Investigator pattern if the format holds both them and the rule.
     fn rules_for(&self, format: Format) -> RuleFlags {
-        let is_conversion = self.count.generations.is_none() && self.count.until.is_none();
+        let is_conversion = self.count.generations.is_none()
+            && self.count.until.is_none()
+            && self.change.until_change.is_none()
+            && self.rewind.is_none();
         match format {
             Format::Rle | Format::Macrocell | Format::MCell if is_conversion => RuleFlags {
                 implies_marks: !self.common.rules.keep_history,

@@ -52,6 +52,10 @@ pub struct Args {
     #[arg(long, value_name = "X,Y,W,H", value_parser = units::window, allow_hyphen_values = true)]
     window: Option<Rect>,
 
+    /// Add a column for the population of each state
+    #[arg(long)]
+    states: bool,
+
     /// Also draw the population in OUT, a .svg or .png file
     #[arg(long, value_name = "OUT")]
     plot: Option<PathBuf>,
@@ -110,13 +114,14 @@ impl Args {
             let _ = screen.out.flush();
             screen.meter.poll(progress)
         });
+        let last_state = if self.states { (pattern.rule().states() - 1) as u8 } else { 0 };
         let universe = Universe::with_context(pattern, context);
-        let mut series = Series::new(universe, count, spacing)?;
+        let mut series = Series::new(universe, count, spacing)?.states(self.states);
         if let Some(window) = self.window {
             series = series.window(window);
         }
 
-        let mut print = |room| stream(&mut series, &screen, room, &mut chart);
+        let mut print = |room| stream(&mut series, last_state, &screen, room, &mut chart);
         let printed = print(self.max_output.unwrap_or(MAX_OUTPUT));
         let flushed = lock(&screen).out.flush();
         match printed.and(flushed.map_err(Failure::from)) {
@@ -182,8 +187,10 @@ fn lock(screen: &Mutex<Screen>) -> MutexGuard<'_, Screen> {
 }
 
 /// Prints the rest of `series` in whole lines of at most `limit` bytes in all, and charts it.
+/// Each state from 1 to `last_state` has a column.
 fn stream(
     series: &mut Series,
+    last_state: u8,
     screen: &Mutex<Screen>,
     limit: u64,
     chart: &mut Option<Chart>,
@@ -196,11 +203,12 @@ fn stream(
         })?;
         Ok::<(), Failure>(writeln!(lock(screen).out, "{line}")?)
     };
-    print(HEADER)?;
+    let state_columns = String::from_iter((1..=last_state).map(|state| format!(",state{state}")));
+    print(&format!("{HEADER}{state_columns}"))?;
     let mut flushed = Instant::now();
     let mut reached = None;
     for sample in series {
-        let Sample { generation, population, bounds, .. } = match (sample, &reached) {
+        let Sample { generation, population, bounds, states, .. } = match (sample, &reached) {
             (Err(error @ lifejump::Error::Cancelled), Some(reached)) => {
                 return Err(Failure::from(error).and(format_args!("reached generation {reached}")));
             }
@@ -209,12 +217,16 @@ fn stream(
         if let Some(chart) = chart {
             chart.add(&generation, &population);
         }
-        let row = match bounds {
+        let mut row = match bounds {
             Some(Rect { x, y, width, height }) => {
                 format!("{generation},{population},{x},{y},{width},{height}")
             }
             None => format!("{generation},{population},,,0,0"),
         };
+        let mut states = states.unwrap_or_default();
+        for state in 1..=last_state {
+            row += &format!(",{}", states.remove(&state).unwrap_or_default());
+        }
         print(&row)?;
         if flushed.elapsed() >= FLUSH_EVERY {
             flushed = Instant::now();

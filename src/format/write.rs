@@ -130,11 +130,10 @@ impl WriteOptions {
                 corner.unwrap_or_default() != Point { x: bounds.x, y: bounds.y }
             })
         };
-        let loses_rule = matches!(format, Text | Cells | Life106 | Apgcode);
         let lost = [
             ("position", matches!(format, Text | Cells | MCell | Apgcode) && moves()),
             ("generation", !matches!(format, Rle | Macrocell) && !pattern.generation.is_zero()),
-            ("rule", loses_rule && pattern.rule != Rule::life()),
+            ("rule", self.loses_rule(pattern)),
         ];
         let lost = Vec::from_iter(lost.into_iter().filter_map(|(what, lost)| lost.then_some(what)));
         let list = match &lost[..] {
@@ -147,6 +146,12 @@ impl WriteOptions {
         let foreign = (format == Macrocell && pattern.rule.larger().is_some())
             .then(|| "Golly opens no macrocell under Larger than Life; it does open rle".into());
         loss.into_iter().chain(foreign).collect()
+    }
+
+    /// Whether a reader would take `pattern` for one of another rule, since the format names none.
+    pub fn loses_rule(&self, pattern: &Pattern) -> bool {
+        use Format::*;
+        matches!(self.format, Text | Cells | Life106 | Apgcode) && pattern.rule != Rule::life()
     }
 }
 

@@ -6,6 +6,7 @@ mod comparison;
 mod header_box;
 mod options;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -143,6 +144,11 @@ impl Pattern {
         self.tree.population()
     }
 
+    /// The number of cells of each state other than 0 that some cell has.
+    pub fn state_populations(&self) -> BTreeMap<u8, BigUint> {
+        self.tree.state_populations()
+    }
+
     /// The smallest rectangle that holds every cell, or `None` if there are no cells.
     pub fn bounds(&self) -> Option<Rect> {
         self.tree.bounds()
@@ -156,6 +162,23 @@ impl Pattern {
     /// A fingerprint of the cells that does not depend on where the pattern lies.
     pub fn digest(&self) -> Digest {
         self.tree.digest()
+    }
+
+    /// The least [`digest`](Self::digest) among the orientations that its rule has, which is the
+    /// same for all of them.
+    ///
+    /// ```
+    /// use lifejump::Pattern;
+    ///
+    /// let (row, column): (Pattern, Pattern) = ("3o!".parse()?, "o$o$o!".parse()?);
+    /// assert_eq!(row.canonical_digest()?, column.canonical_digest()?);
+    /// # Ok::<(), lifejump::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`Pattern::oriented`].
+    pub fn canonical_digest(&self) -> Result<Digest> {
+        EditOptions::default().canonical_digest(self)
     }
 
     /// Whether the empty plane is alive at this generation, as it can be under a rule with B0. The

@@ -5,7 +5,7 @@ use crate::context::{CancelHandle, Context, Limits};
 use crate::error::Result;
 use crate::geometry::Rect;
 use crate::transform::Orientation;
-use crate::tree::{Combine, Transform};
+use crate::tree::{Combine, Digest, Transform};
 
 /// The limits under which patterns are cut, turned, combined, compared and composed.
 ///
@@ -73,6 +73,16 @@ impl EditOptions {
     /// As [`Pattern::oriented`].
     pub fn oriented(&self, pattern: &Pattern, orientation: Orientation) -> Result<Pattern> {
         Ok(pattern.with_tree(pattern.tree.oriented_within(orientation, &self.operation())?))
+    }
+
+    /// As [`Pattern::canonical_digest`].
+    pub fn canonical_digest(&self, pattern: &Pattern) -> Result<Digest> {
+        let mut least = pattern.digest();
+        // The first is the identity.
+        for &orientation in &pattern.rule.symmetries()[1..] {
+            least = least.min(self.oriented(pattern, orientation)?.digest());
+        }
+        Ok(least)
     }
 
     /// The context of an operation that starts now.

@@ -1,7 +1,5 @@
 //! Two trees, cell by cell. They need not line up: both are read through one root square.
 
-use std::sync::Arc;
-
 use super::leaf::{self, MAX_PLANES};
 use super::realign::View;
 use super::rebuild::{Key, Square};
@@ -22,24 +20,28 @@ pub enum Combine {
     Difference,
     /// Those in exactly one.
     Xor,
+    /// Those whose states differ. With two states, that is [`Combine::Xor`].
+    Unlike,
 }
 
 impl Combine {
     /// Whether the result can have a cell that the first lacks.
     pub(crate) fn adds_cells(self) -> bool {
-        matches!(self, Self::Union | Self::Xor)
+        matches!(self, Self::Union | Self::Xor | Self::Unlike)
     }
 
     /// Leaves in `first` the cells that are kept of two leaves.
     pub(super) fn apply(self, first: &mut [Plane], second: &[Plane]) {
         let in_first = leaf::occupied(first);
         let in_second = leaf::occupied(second);
+        let unlike = leaf::unlike(first, second);
         for (first, second) in first.iter_mut().zip(second) {
             *first = std::array::from_fn(|y| match self {
                 Self::Union => first[y] | second[y] & !in_first[y],
                 Self::Intersection => first[y] & in_second[y],
                 Self::Difference => first[y] & !in_second[y],
                 Self::Xor => first[y] & !in_second[y] | second[y] & !in_first[y],
+                Self::Unlike => first[y] & unlike[y] | second[y] & !in_first[y],
             });
         }
     }
@@ -87,8 +89,7 @@ impl Tree {
     /// Whether both have the same states in the same places. Trees too large to line up in memory
     /// are judged by their bounds and digests alone.
     pub fn same_cells(&self, other: &Self) -> bool {
-        let place = |tree: &Self| (tree.level, tree.root, tree.origin.clone());
-        if Arc::ptr_eq(&self.nodes, &other.nodes) && place(self) == place(other) {
+        if self.is_clone_of(other) {
             return true;
         }
         if self.bounds() != other.bounds() || self.digest() != other.digest() {
@@ -118,9 +119,7 @@ impl Tree {
     /// The one-plane tree of the places where the two have different states.
     pub fn unlike(&self, other: &Self, context: &Context) -> Result<Self> {
         self.zip(other, [false; 2], 1, context, |first, second, leaf| {
-            for (first, second) in first.iter().zip(second) {
-                leaf[0] = std::array::from_fn(|y| leaf[0][y] | first[y] ^ second[y]);
-            }
+            leaf[0] = leaf::unlike(first, second);
         })
     }
 

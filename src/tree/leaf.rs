@@ -22,16 +22,28 @@ pub fn set(leaf: &mut [Plane], x: usize, y: usize, state: u8) {
     }
 }
 
+/// The cells that have `state`.
+pub fn with_state(leaf: &[Plane], state: u8) -> Plane {
+    let mut cells = [u16::MAX; LEAF_SIDE];
+    for (bit, plane) in leaf.iter().enumerate() {
+        let flip = if state >> bit & 1 == 1 { 0 } else { u16::MAX };
+        cells = std::array::from_fn(|y| cells[y] & (plane[y] ^ flip));
+    }
+    cells
+}
+
+/// The cells whose states differ between two leaves of as many planes.
+pub fn unlike(first: &[Plane], second: &[Plane]) -> Plane {
+    let add = |all: Plane, (a, b): (&Plane, &Plane)| std::array::from_fn(|y| all[y] | a[y] ^ b[y]);
+    first.iter().zip(second).fold(Plane::default(), add)
+}
+
 /// Visits each state other than 0 in the leaf, with the cells that have it.
 pub fn for_each_state(leaf: &[Plane], mut visit: impl FnMut(u8, &Plane)) {
     let mut left = occupied(leaf);
     while let Some(y) = left.iter().position(|&row| row != 0) {
         let state = get(leaf, left[y].trailing_zeros() as usize, y);
-        let mut cells = left;
-        for (bit, plane) in leaf.iter().enumerate() {
-            let flip = if state >> bit & 1 == 1 { 0 } else { u16::MAX };
-            cells = std::array::from_fn(|y| cells[y] & (plane[y] ^ flip));
-        }
+        let cells = with_state(leaf, state);
         visit(state, &cells);
         left = std::array::from_fn(|y| left[y] ^ cells[y]);
     }

@@ -1,6 +1,6 @@
 //! Population, bounds and states, each found a level at a time.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use num_bigint::{BigInt, BigUint};
 
@@ -10,8 +10,19 @@ use crate::geometry::Rect;
 impl Tree {
     /// The number of cells whose state is not 0.
     pub fn population(&self) -> BigUint {
+        self.count(leaf::occupied)
+    }
+
+    /// The number of cells of each state other than 0 that some cell has.
+    pub fn state_populations(&self) -> BTreeMap<u8, BigUint> {
+        let population = |state| self.count(|leaf| leaf::with_state(leaf, state));
+        self.states_used().into_iter().map(|state| (state, population(state))).collect()
+    }
+
+    /// The number of the cells that `select` picks in each leaf, which is none in the empty one.
+    fn count(&self, select: impl Fn(&[Plane]) -> Plane) -> BigUint {
         let count = |leaf: &[Plane]| {
-            let words: [u64; 4] = bytemuck::cast(leaf::occupied(leaf));
+            let words: [u64; 4] = bytemuck::cast(select(leaf));
             words.iter().map(|word| u64::from(word.count_ones())).sum()
         };
         let mut counts = Counts { width: 1, limbs: self.nodes.leaves().map(count).collect() };

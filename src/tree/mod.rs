@@ -66,6 +66,14 @@ impl Tree {
         self.root.is_empty()
     }
 
+    /// Whether the two are the same nodes in the same place.
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.nodes, &other.nodes)
+            && self.level == other.level
+            && self.root == other.root
+            && self.origin == other.origin
+    }
+
     /// The same cells, moved by `offset`.
     pub fn shifted(&self, offset: &Point) -> Self {
         let origin = Point { x: &self.origin.x + &offset.x, y: &self.origin.y + &offset.y };

@@ -33,6 +33,7 @@ fn combined(a: &Cells, b: &Cells, how: Combine) -> Cells {
         Combine::Intersection => a.contains_key(at) && b.contains_key(at),
         Combine::Difference => !b.contains_key(at),
         Combine::Xor => a.contains_key(at) != b.contains_key(at),
+        Combine::Unlike => a.get(at) != b.get(at),
     });
     kept
 }
@@ -45,6 +46,9 @@ proptest! {
         prop_assert_eq!(&cells_of(&tree), &cells);
         prop_assert_eq!(tree.population(), cells.len().into());
         prop_assert_eq!(tree.states_used(), cells.values().copied().collect());
+        for (state, population) in tree.state_populations() {
+            prop_assert_eq!(population, cells.values().filter(|&&it| it == state).count().into());
+        }
         let (xs, ys): (Vec<i64>, Vec<i64>) = cells.keys().copied().unzip();
         let span = |all: &[i64]| Some((*all.iter().min()?, *all.iter().max()?));
         let bounds = span(&xs).zip(span(&ys));
@@ -89,7 +93,8 @@ proptest! {
 
     #[test]
     fn combining_acts_cell_by_cell((a, first) in sample(), (b, second) in sample()) {
-        for how in [Combine::Union, Combine::Intersection, Combine::Difference, Combine::Xor] {
+        use Combine::{Difference, Intersection, Union, Unlike, Xor};
+        for how in [Union, Intersection, Difference, Xor, Unlike] {
             let expected = combined(&a, &b, how);
             prop_assert_eq!(cells_of(&first.combine_within(&second, how, &Context::unlimited()).unwrap()), expected);
         }

@@ -6,11 +6,13 @@
 
 mod backend;
 mod checkpoint;
+mod edit;
 mod filled;
 mod grid;
 mod plane;
 mod schedule;
 mod state;
+mod until_change;
 
 #[cfg(test)]
 use crate::context::{Control, Limits, Progress};

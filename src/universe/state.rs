@@ -206,11 +206,31 @@ impl Universe {
     }
 
     /// Starts again from `pattern`. If its rule is the same, all that was computed stays useful.
+    /// If it is what [`pattern`](Self::pattern) has just given, the run simply goes on.
     pub fn load(&mut self, pattern: Pattern) {
-        if pattern.rule() != self.rule() {
+        let has_same_rule = pattern.rule() == self.rule();
+        if !has_same_rule {
             self.engine = None;
         }
-        (self.pattern, self.held) = (pattern, Held::Pattern);
+        let is_in_engine = has_same_rule
+            && self.held == Held::Both
+            && pattern.generation() == self.generation()
+            && pattern.tree.is_clone_of(&self.pattern.tree);
+        if !is_in_engine {
+            self.held = Held::Pattern;
+        }
+        self.pattern = pattern;
+    }
+
+    /// The bytes that the running cells and all that was computed take.
+    pub fn memory(&self) -> u64 {
+        self.engine.as_ref().map_or(0, |engine| engine.status().memory)
+    }
+
+    /// The counted cost of all its work.
+    #[cfg(test)]
+    pub(super) fn cost(&self) -> u64 {
+        self.engine.as_ref().map_or(0, |engine| engine.status().cost)
     }
 
     /// Changes the rule, as [`Pattern::with_rule`] does. No earlier result is used under it.

@@ -7,6 +7,7 @@ mod analysis;
 mod build;
 mod challenge;
 mod checkpoints;
+mod editing;
 mod golly;
 mod info;
 #[cfg(unix)]
