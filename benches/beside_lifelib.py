@@ -1,9 +1,10 @@
 """Times the Python package beside lifelib, and checks that the two agree.
 
-usage: python benches/beside_lifelib.py [--only WORD] [FILE...]
+usage: python benches/beside_lifelib.py [--only WORD] [--machine FILE] [FILE...]
 
-It needs `pip install . python-lifelib`. The gliders in each FILE are counted too. A figure is the
-least of three runs; lifelib gets a fresh tree for each, so that no run finds another's results.
+It needs `pip install . python-lifelib`. The gliders in each FILE are counted too. The machine, a
+large pattern of Life, is edited and stepped. A figure is the least of three runs, each of which
+starts without a memo, so that no run finds another's results.
 """
 
 import argparse
@@ -73,11 +74,73 @@ def gliders_in(file, generations=0):
     return prepare
 
 
+def gliders_one_by_one(tree):
+    places = [(i * 7919 % 100_003, i * i % 100_019) for i in range(16_000)]
+
+    def through_lifelib():
+        whole, glider = tree.pattern(), tree.pattern(GLIDER)
+        for place in places:
+            whole += glider(*place)
+        return whole.population
+
+    def through_lifejump():
+        whole, glider = lifejump.Pattern(), lifejump.Pattern(GLIDER)
+        for place in places:
+            whole |= glider.shifted(*place)
+        return whole.population
+
+    return through_lifelib if tree else through_lifejump
+
+
+def loaded(file, tree):
+    pattern = lifejump.load(file)
+    return tree.pattern(pattern.to_text("mc")) if tree else pattern
+
+
+def cells_set_in(file):
+    def prepare(tree):
+        start = loaded(file, tree)
+        # The two put a macrocell in different places.
+        x, y, width, height = start.bounding_box if tree else start.bounds
+        places = [(x + i * 7919 % width, y + i * i % height) for i in range(1000)]
+
+        def through_lifelib():
+            for place in places:
+                start[place] = 1
+            return start.population
+
+        def through_lifejump():
+            pattern = start
+            for place in places:
+                pattern = pattern.with_cell(*place, 1)
+            return pattern.population
+
+        return through_lifelib if tree else through_lifejump
+
+    return prepare
+
+
+def steps_of(file):
+    def prepare(tree):
+        start = loaded(file, tree)
+
+        def work():
+            pattern = start
+            for _ in range(100):
+                pattern = pattern[1024]
+            return pattern.population
+
+        return work
+
+    return prepare
+
+
 def timed(prepare, new_tree, runs):
     """The least time of the work that `prepare` returns, and its answer."""
     times = []
     for _ in range(runs):
         work = prepare(new_tree())
+        lifejump.clear_memo()
         start = time.perf_counter()
         answer = work()
         times.append(time.perf_counter() - start)
@@ -88,6 +151,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--only", default="", help="run the rows whose names hold this")
+    parser.add_argument("--machine", type=Path, help="a large pattern to edit and step")
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     rows = {
@@ -95,7 +159,11 @@ def main():
         "10,000 two-glider collisions, 512 generations each": collisions,
         "A 4096x4096 array, in and out": array_in_and_out,
         "Count the gliders of the Gosper gun at generation 3e9": gliders_in(GUN, 3 * 10**9),
+        "Add 16,000 gliders one by one": gliders_one_by_one,
     }
+    if machine := arguments.machine:
+        rows[f"Set 1,000 cells one by one in {machine.name}"] = cells_set_in(machine)
+        rows[f"100 times `p = p[1024]` on {machine.name}"] = steps_of(machine)
     rows |= {f"Count the gliders in {file.name}": gliders_in(file) for file in arguments.files}
     session = lifelib.load_rules("b3s23")
     print("| Work | lifejump | lifelib | Speed-up |\n|---|---|---|---|")

@@ -9,6 +9,8 @@
 work over Dask. Long calls release the GIL and stop on Ctrl-C.
 """
 
+import os
+
 from lifejump._errors import (
     Error,
     FileError,
@@ -28,11 +30,13 @@ from lifejump._native import (
     Series,
     Universe,
     __version__,
+    clear_memo,
     load,
     search,
 )
 from lifejump._records import (
     ORIENTATIONS,
+    Diff,
     Emission,
     Identity,
     Look,
@@ -45,12 +49,15 @@ from lifejump._records import (
     RuleRange,
     Sample,
     SearchProgress,
+    Ship,
     SoupRange,
+    StateSample,
     Statistics,
 )
 
 __all__ = [
     "ORIENTATIONS",
+    "Diff",
     "Emission",
     "Error",
     "FileError",
@@ -77,10 +84,17 @@ __all__ = [
     "SearchProgress",
     "SearchResult",
     "Series",
+    "Ship",
     "SoupRange",
+    "StateSample",
     "Statistics",
     "Universe",
     "__version__",
+    "clear_memo",
     "load",
     "search",
 ]
+
+if hasattr(os, "register_at_fork"):
+    # Python warns of a fork while threads are alive, and the kept memo may have some asleep.
+    os.register_at_fork(before=clear_memo)

@@ -70,6 +70,25 @@ class Sample(NamedTuple):
     bounds: Rect | None
 
 
+class StateSample(NamedTuple):
+    """A `Sample` with the number of cells of each state other than 0 that some cell has."""
+
+    generation: int
+    population: int
+    bounds: Rect | None
+    states: dict[int, int]
+
+
+class Diff(NamedTuple):
+    """Where two patterns differ, and how many cells only one has, or both in different states."""
+
+    cells: Pattern
+    """A live cell at each such place."""
+    only_in_first: int
+    only_in_second: int
+    changed: int
+
+
 class Match(NamedTuple):
     """A copy of the needle, advanced by `phase` and then turned, with its top left at (x, y)."""
 
@@ -134,6 +153,16 @@ class Statistics:
 
 
 @dataclass(frozen=True, slots=True)
+class Ship:
+    """A ship's cells and top-left corner, `generation` generations after its source's own."""
+
+    generation: int
+    x: int
+    y: int
+    pattern: Pattern
+
+
+@dataclass(frozen=True, slots=True)
 class Emission(_Extended):
     """One stream of ships. `period` is the stream's; `dx` and `dy` are a ship's own movement."""
 
@@ -145,6 +174,8 @@ class Emission(_Extended):
     speed: str | None
     ship_period: int | None = field(default=None, compare=False)
     """The time in which a ship moves so. `None` in a record that was made or pickled without it."""
+    first: Ship | None = field(default=None, compare=False)
+    """One ship of the stream, which fixes its lane and timing. `None` likewise."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,7 @@
 //! Integers, rectangles, limits and records, between Rust and Python.
 
+use std::collections::BTreeMap;
+
 use lifejump::{BigInt, BigUint, Limits, Rect};
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
@@ -128,4 +130,9 @@ pub fn interval(key: &Value, start: BigInt, length: BigUint) -> PyResult<(BigInt
     let stop = part("stop")?.unwrap_or_else(|| &start + BigInt::from(length));
     let start = part("start")?.unwrap_or(start);
     Ok((start.clone(), stop - start))
+}
+
+/// The population of each state.
+pub fn populations(counts: BTreeMap<u8, BigUint>) -> BTreeMap<u8, Int> {
+    counts.into_iter().map(|(state, count)| (state, count.into())).collect()
 }

@@ -12,6 +12,8 @@ mod convert;
 mod errors;
 mod files;
 mod find;
+mod last_universe;
+mod lifelib;
 mod loading;
 mod output;
 mod pattern;
@@ -38,6 +40,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         find::Matches,
+        last_universe::clear_memo,
         loading::{load, unpickle_pattern},
         pattern::Pattern,
         rule::{Rule, unpickle_rule},

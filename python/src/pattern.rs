@@ -1,21 +1,24 @@
 //! `lifejump.Pattern`: making, measuring, editing and writing one.
 
+use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
 use lifejump::{
-    BigUint, Combine, Coverage, EditOptions, Rect, SoupOptions, Symmetry, Universe, WriteOptions,
+    BigUint, Combine, Coverage, EditOptions, Format, Rect, SoupOptions, Symmetry, WriteOptions,
 };
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PySlice, PyTuple};
 
 use crate::calls::{Callback, cancellable, check_room, editing, reporting};
-use crate::convert::{self, Int, Memory, Natural, Threads, Value, Window, limits, rect, with};
+use crate::convert::{
+    self, Int, Memory, Natural, Threads, Value, Window, limits, record, rect, with,
+};
 use crate::errors::{InputError, OrRaise, warn};
-use crate::files;
 use crate::output::Text;
 use crate::rule::{Rule, RuleLike};
+use crate::{files, last_universe, lifelib};
 
 /// Cells on the plane at one generation of a rule. x grows to the right and y downwards.
 ///
@@ -25,8 +28,8 @@ use crate::rule::{Rule, RuleLike};
 /// A pattern never changes, and may be far larger than memory.
 ///
 /// `p[n]` is the pattern n generations later, `p[x, y]` a cell's state, and `p[x0:x1, y0:y1]` a
-/// window. `|`, `&`, `-` and `^` combine cells as they do sets. Two patterns are equal if they have
-/// the same rule and the same cells in the same places.
+/// window. `|`, `&` and `-` combine cells as they do sets, and `^` keeps those whose states differ.
+/// Two patterns are equal if they have the same rule and the same cells in the same places.
 #[pyclass(frozen, module = "lifejump")]
 pub struct Pattern(pub lifejump::Pattern);
 
@@ -101,6 +104,12 @@ impl Pattern {
         self.0.population().into()
     }
 
+    /// The number of cells of each state other than 0 that some cell has.
+    #[getter]
+    fn state_populations(&self) -> BTreeMap<u8, Int> {
+        convert::populations(self.0.state_populations())
+    }
+
     /// The smallest `Rect` around the cells, or `None` if there are none.
     #[getter]
     fn bounds<'py>(&self, py: Python<'py>) -> PyResult<Option<Value<'py>>> {
@@ -111,6 +120,19 @@ impl Pattern {
     #[getter]
     fn digest(&self, py: Python) -> PyResult<String> {
         self.digesting(py, || self.0.digest().to_string())
+    }
+
+    /// A `digest` that is also the same in every orientation that the rule has.
+    #[getter]
+    fn canonical_digest(&self, py: Python) -> PyResult<String> {
+        editing(py, |options| Ok(options.canonical_digest(&self.0)?.to_string()))
+    }
+
+    /// The canonical apgcode, found by running the pattern. `InputError` unless that is periodic.
+    #[getter]
+    fn apgcode(&self, py: Python) -> PyResult<String> {
+        let line = files::to_text(py, &self.0, WriteOptions::new(Format::Apgcode))?;
+        Ok(line.to_cow()?.trim_end().into())
     }
 
     /// Whether empty space is alive, as it can be under B0. The cells are those that differ from it.
@@ -138,7 +160,10 @@ impl Pattern {
         }
     }
 
-    /// The pattern exactly `generations` later. To advance far many times, a `Universe` is faster.
+    /// The pattern exactly `generations` later.
+    ///
+    /// Unless `threads` or `memory` is given, the memo of a large pattern is kept for the next call,
+    /// up to 1 GiB; see `clear_memo`.
     ///
     /// `progress` is called with a `Progress` about 50 times a second, and may raise to stop.
     #[pyo3(signature = (generations, *, progress = None, threads = None, memory = None))]
@@ -151,10 +176,30 @@ impl Pattern {
         memory: Memory,
     ) -> PyResult<Self> {
         reporting(py, limits(threads, memory), &progress, |context| {
-            let mut universe = Universe::with_context(self.0.clone(), context);
-            universe.advance(generations.0)?;
-            universe.into_pattern().map(Self)
+            last_universe::advanced(&self.0, generations.0, context).map(Self)
         })
+    }
+
+    /// The pattern with each of its periodic objects as it was `generations` ago.
+    ///
+    /// `InputError` names a place unless advancing that by `generations` gives these cells.
+    fn rewound(&self, py: Python, generations: Int) -> PyResult<Self> {
+        editing(py, |options| options.rewound(&self.0, generations.0)).map(Self)
+    }
+
+    /// The pattern with `state` in the cell at (`x`, `y`).
+    fn with_cell(&self, x: Int, y: Int, state: Natural<u8>) -> PyResult<Self> {
+        let mut pattern = self.0.clone();
+        pattern.set(x.0, y.0, state.0).or_raise()?;
+        Ok(Self(pattern))
+    }
+
+    /// Where the states of this pattern and `other` differ, as a `Diff`.
+    fn diff<'py>(&self, py: Python<'py>, other: &Self) -> PyResult<Value<'py>> {
+        let diff = editing(py, |options| options.diff(&self.0, &other.0))?;
+        let [first, second, changed] =
+            [diff.only_in_first, diff.only_in_second, diff.changed].map(Int::from);
+        record(py, "Diff", (Self(diff.cells), first, second, changed))
     }
 
     /// The pattern moved `dx` cells to the right and `dy` down.
@@ -206,9 +251,15 @@ impl Pattern {
     }
 
     /// The pattern as "rle", "text", "mc", "cells", "life105", "life106", "mcell" or "apgcode".
+    ///
+    /// A `PatternWarning` says if the format loses the rule.
     #[pyo3(signature = (format = "rle"))]
     fn to_text<'py>(&self, py: Python<'py>, format: &str) -> PyResult<Text<'py>> {
-        files::to_text(py, &self.0, WriteOptions::new(format.parse().or_raise()?))
+        let options = WriteOptions::new(format.parse().or_raise()?);
+        let losses = if options.loses_rule(&self.0) { options.losses(&self.0) } else { Vec::new() };
+        let text = files::to_text(py, &self.0, options)?;
+        warn(py, &losses)?;
+        Ok(text)
     }
 
     /// Replaces the file at `path`, whole or not at all, in the format that its extension names.
@@ -241,9 +292,12 @@ impl Pattern {
         editing(py, |options| options.crop(&self.0, &window).map(Self))?.into_bound_py_any(py)
     }
 
-    fn __contains__(&self, cell: [Int; 2]) -> bool {
-        let [Int(x), Int(y)] = cell;
-        self.0.get(x, y) != 0
+    fn __contains__(&self, cell: &Value) -> PyResult<bool> {
+        if cell.is_instance_of::<Self>() {
+            return Err(lifelib::pattern_in_pattern());
+        }
+        let [Int(x), Int(y)] = cell.extract()?;
+        Ok(self.0.get(x, y) != 0)
     }
 
     fn __bool__(&self) -> bool {
@@ -263,7 +317,7 @@ impl Pattern {
     }
 
     fn __xor__(&self, py: Python, other: &Self) -> PyResult<Self> {
-        self.combined(py, other, Combine::Xor)
+        self.combined(py, other, Combine::Unlike)
     }
 
     fn __eq__(&self, py: Python, other: &Self) -> PyResult<bool> {

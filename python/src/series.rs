@@ -4,7 +4,9 @@ use lifejump::{BigUint, Context, Limits, Spacing, Universe};
 use pyo3::prelude::*;
 
 use crate::calls::{Callback, reporting};
-use crate::convert::{Int, Memory, Natural, Threads, Value, Window, limits, record, rect, with};
+use crate::convert::{
+    Int, Memory, Natural, Threads, Value, Window, limits, populations, record, rect, with,
+};
 use crate::errors::{InputError, OrRaise};
 use crate::pattern::Pattern;
 
@@ -12,23 +14,27 @@ use crate::pattern::Pattern;
 impl Pattern {
     /// A `Sample` for now, for each `every` generations, and for `generations` from now.
     ///
-    /// With `every=None` the steps double. A `window` measures only the cells inside it.
-    #[pyo3(signature = (generations, every = Some(Natural(1u8.into())), *, window = None, progress = None, threads = None, memory = None))]
+    /// With `every=None` the steps double. A `window` measures only the cells inside it. With
+    /// `states`, each is a `StateSample`.
+    #[pyo3(signature = (generations, every = Some(Natural(1u8.into())), *, window = None, states = false, progress = None, threads = None, memory = None))]
     #[pyo3(
-        text_signature = "($self, generations, every=1, *, window=None, progress=None, threads=None, memory=None)"
+        text_signature = "($self, generations, every=1, *, window=None, states=False, progress=None, threads=None, memory=None)"
     )]
+    #[expect(clippy::too_many_arguments, reason = "they are keywords in Python")]
     fn series(
         &self,
         generations: Int,
         every: Option<Natural<BigUint>>,
         window: Option<Window>,
+        states: bool,
         progress: Callback,
         threads: Threads,
         memory: Memory,
     ) -> PyResult<Series> {
         let universe = Universe::with_limits(self.0.clone(), limits(threads, memory));
         let spacing = every.map_or(Spacing::Doubling, |every| Spacing::Every(every.0));
-        let samples = lifejump::Series::new(universe, generations.0, spacing).or_raise()?;
+        let samples =
+            lifejump::Series::new(universe, generations.0, spacing).or_raise()?.states(states);
         Ok(Series {
             samples: with(samples, window.map(|window| window.0), lifejump::Series::window),
             progress,
@@ -64,8 +70,13 @@ impl Series {
             next.transpose()
         })?;
         let Some(sample) = next else { return Ok(None) };
-        let fields =
-            (Int::from(sample.generation), Int::from(sample.population), rect(py, sample.bounds)?);
-        record(py, "Sample", fields).map(Some)
+        let generation = Int::from(sample.generation);
+        let population = Int::from(sample.population);
+        let bounds = rect(py, sample.bounds)?;
+        let sample = match sample.states.map(populations) {
+            Some(states) => record(py, "StateSample", (generation, population, bounds, states)),
+            None => record(py, "Sample", (generation, population, bounds)),
+        };
+        sample.map(Some)
     }
 }

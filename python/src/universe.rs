@@ -4,7 +4,7 @@ use lifejump::{Limits, Progress};
 use pyo3::prelude::*;
 
 use crate::calls::{Call, Callback, cancellable, describe};
-use crate::convert::{Int, Memory, Threads, Value, limits, rect};
+use crate::convert::{Int, Memory, Natural, Threads, Value, Window, limits, rect};
 use crate::errors::OrRaise;
 use crate::pattern::Pattern;
 use crate::turns::SharedUniverse;
@@ -13,6 +13,8 @@ use crate::turns::SharedUniverse;
 ///
 /// It uses at most `threads` threads and `memory` bytes, by default all cores and most of the
 /// available memory. After any exception, Ctrl-C included, it is still valid, at `generation`.
+///
+/// `u[x, y]` is a cell's state. Setting it, `paste` and `clear` keep the generation and the memo.
 ///
 /// Other threads and `progress` may use it while it advances, which pauses the advance meanwhile.
 #[pyclass(frozen, module = "lifejump")]
@@ -55,6 +57,42 @@ impl Universe {
         let outcome = py.detach(|| self.0.advance_reporting(generations.0, context, report));
         call.check(py)?;
         outcome.or_raise()
+    }
+
+    /// Looks at `window` after each `every` generations, and stops once its cells differ from those now.
+    ///
+    /// If no look within `generations` sees a change, it stops after those and returns `False`.
+    /// Other threads wait for its end.
+    #[pyo3(signature = (window, generations, *, every = Int(1.into())))]
+    #[pyo3(text_signature = "($self, window, generations, *, every=1)")]
+    fn advance_until_change(
+        &self,
+        py: Python,
+        window: Window,
+        generations: Int,
+        every: Int,
+    ) -> PyResult<bool> {
+        self.with(py, |universe| universe.advance_until_change(&window.0, every.0, generations.0))
+    }
+
+    /// Gives each cell of `part` the state that it has there. Its cells of state 0 change nothing.
+    fn paste(&self, py: Python, part: &Pattern) -> PyResult<()> {
+        self.with(py, |universe| universe.paste(&part.0))
+    }
+
+    /// Gives state 0 to every cell in `window`, which is (x, y, width, height).
+    fn clear(&self, py: Python, window: Window) -> PyResult<()> {
+        self.with(py, |universe| universe.clear(&window.0))
+    }
+
+    fn __getitem__(&self, py: Python, cell: [Int; 2]) -> PyResult<u8> {
+        let [Int(x), Int(y)] = cell;
+        Ok(self.pattern(py)?.0.get(x, y))
+    }
+
+    fn __setitem__(&self, py: Python, cell: [Int; 2], state: Natural<u8>) -> PyResult<()> {
+        let [Int(x), Int(y)] = cell;
+        self.with(py, |universe| universe.set(x, y, state.0))
     }
 
     /// Starts again from `pattern`. If its rule is the same, all that was computed stays useful.
