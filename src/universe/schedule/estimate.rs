@@ -14,9 +14,11 @@ const SHIP_CONVERSION: f64 = 1400.0;
 const SHIP_BYTES: f64 = 80.0;
 /// About the nanoseconds of a generation in which next to nothing happens.
 const LEAST_RATE: f64 = 30.0;
-/// Where more than this share of the leaves have ships, lifting and landing them makes a busy tile
-/// dearer: by `FEW_BUSY` if hardly any leaves are busy, and by `ALL_BUSY` more if all are.
-const MANY_SHIPS: f64 = 0.02;
+/// Where more than so many of the leaves have ships, and more than this share, lifting and landing
+/// them makes a busy tile dearer: by `FEW_BUSY` if hardly any leaves are busy, and by `ALL_BUSY` more
+/// if all are.
+const MANY_SHIPS: f64 = 64.0;
+const SHARE_WITH_SHIPS: f64 = 0.02;
 const FEW_BUSY: f64 = 3.0;
 const ALL_BUSY: f64 = 60.0;
 
@@ -24,7 +26,7 @@ const ALL_BUSY: f64 = 60.0;
 const MEMO_START: f64 = 30_000.0;
 const MEMO_START_PER_BYTE: f64 = 25.0;
 /// The same for getting past its cold start.
-const MEMO_WARM_UP: f64 = 1e6;
+const MEMO_WARM_UP: f64 = 2e6;
 const MEMO_WARM_UP_PER_BYTE: f64 = 45.0;
 
 /// A tape has at least so many leaves, and so many bytes of tree for each.
@@ -106,8 +108,9 @@ fn direct_rate(sample: &LeafSample, tiles: f64, kernel: &Kernel, count: f64) -> 
     let step = count.min(STEP as f64);
     // Less than a whole step sweeps every tile.
     let due = if step < STEP as f64 { tiles } else { sample.leaves * sample.busy * TILES_PER_LEAF };
-    let traffic =
-        if sample.with_ships > MANY_SHIPS { FEW_BUSY + ALL_BUSY * sample.busy } else { 1.0 };
+    let has_traffic =
+        sample.with_ships > SHARE_WITH_SHIPS && sample.with_ships * sample.leaves > MANY_SHIPS;
+    let traffic = if has_traffic { FEW_BUSY + ALL_BUSY * sample.busy } else { 1.0 };
     let sweeps = 2.0 * due;
     LEAST_RATE + sweeps * traffic * kernel.cost() as f64 / step
 }

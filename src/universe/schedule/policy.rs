@@ -7,7 +7,7 @@
 //! whole job done directly. A memo that never pays thus costs a few percent, and one that does is
 //! not interrupted.
 //!
-//! `tests.rs` has a table of its choices and their costs. A new rule must improve that, and more than one row.
+//! `tests.rs` has a table of its choices and their costs. A new rule must improve several rows.
 
 use std::fmt;
 
@@ -17,10 +17,10 @@ use super::estimate::Estimate;
 /// The allowance has this share of what direct stepping has cost so far, and again of what it would
 /// cost in all.
 const SHARE: f64 = 1.0 / 32.0;
-/// A memo needs about as long to learn a small pattern however short the job. So it also has this
-/// share of the job, up to the cost that follows.
+/// A short job does not show whether its pattern grows. So the memo also has this share of it, up to
+/// the cost that follows, in which it finishes a small pattern that is regular.
 const SHORT_JOB_SHARE: f64 = 0.25;
-const SHORT_JOB_ALLOWANCE: f64 = 5e6;
+const SHORT_JOB_ALLOWANCE: f64 = 3e5;
 /// The most that the memo may lose before direct stepping gets as much time, however long the job.
 const HEAD_START: f64 = 1e9;
 /// A memo that is in doubt gets no head start, and at most this share of what direct stepping has cost.

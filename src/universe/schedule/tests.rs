@@ -17,13 +17,13 @@ const TABLE: &[(&str, &str, u64, u64, &str, u64)] = &[
     ("glider", "B3/S23", 1 << 60, 1, "hashlife", 221),
     ("r-pentomino", "B3/S23", 1103, 1, "streams", 205),
     ("r-pentomino", "B3/S23", 1000, 1000, "streams", 620),
-    ("acorn", "B3/S23", 5206, 1, "hashlife", 5_896),
+    ("acorn", "B3/S23", 5206, 1, "streams", 1_588),
     ("acorn", "B3/S23", 1_000_000_000, 1, "hashlife", 6_419),
-    ("rabbits", "B3/S23", 20_000, 1, "hashlife", 28_675),
-    ("lidka", "B3/S23", 30_000, 1, "hashlife", 50_260),
+    ("rabbits", "B3/S23", 20_000, 1, "streams", 5_227),
+    ("lidka", "B3/S23", 30_000, 1, "streams", 9_033),
     ("gun", "B3/S23", 300, 1, "streams", 30),
     ("gun", "B3/S23", 100_000, 1, "hashlife", 450),
-    ("gun", "B3/S23", 1_000_000, 1000, "hashlife", 13_161),
+    ("gun", "B3/S23", 1_000_000, 1000, "hashlife", 21_031),
     ("guns", "B3/S23", 100, 1, "streams", 2_156),
     ("guns", "B3/S23", 20_000, 1, "hashlife", 20_981),
     ("switch-engine", "B3/S23", 10_000, 1, "hashlife", 728),
@@ -44,7 +44,7 @@ const TABLE: &[(&str, &str, u64, u64, &str, u64)] = &[
     ("soup 400", "B3678/S34678", 1000, 1, "streams", 4_672),
     ("soup 400", "B3/S2-i34q", 1000, 1, "streams", 3_999),
     ("soup 100", "B3/S23:T256,256", 1 << 40, 1, "hashlife", 1_494),
-    ("gun", "B3/S23:T100000,100000", 300_000, 1, "hashlife", 14_480),
+    ("gun", "B3/S23:T100000,100000", 300_000, 1, "hashlife", 17_459),
 ];
 
 fn pattern(name: &str, rule: &str) -> Pattern {
