@@ -4,20 +4,21 @@
 //! the pattern is in a cycle of at most `stride * leaps` generations, some leap lands on a
 //! remembered phase. That gives a multiple of the period, which [`least`] divides down. Phases are
 //! compared first by population and size, which cost almost nothing, then by digest, and at last
-//! cell for cell.
+//! cell for cell. For a large machine, [`Look::Moments`] takes the place of the first two.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
 
 use super::cells::{self, Torus};
 use super::identity::Cycle;
 use super::population;
-use super::runner::Runner;
+use super::runner::{Look, Runner};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
+use crate::tree::CentralMoments;
 
 /// The most cells that are listed to compare two patterns across the seams of a torus.
 const MAX_UNROLLED: usize = 1 << 16;
@@ -136,16 +137,23 @@ struct Summary {
     population: BigUint,
     /// With the position zeroed along each axis on which the pattern may move.
     bounds: Option<Rect>,
+    moments: Option<CentralMoments>,
 }
 
 impl Summary {
-    fn at(runner: &mut Runner, (free_x, free_y): (bool, bool)) -> Result<Self> {
+    fn at(runner: &mut Runner, look: Look) -> Result<Self> {
+        if look == Look::Moments {
+            let moments = runner.universe.moments()?;
+            let population = moments.mass().into();
+            return Ok(Self { population, bounds: None, moments: Some(moments.central()) });
+        }
+        let (free_x, free_y) = free_axes(runner.universe.rule());
         let bounds = runner.universe.bounds()?.map(|bounds| Rect {
             x: if free_x { BigInt::ZERO } else { bounds.x },
             y: if free_y { BigInt::ZERO } else { bounds.y },
             ..bounds
         });
-        Ok(Self { population: runner.universe.population()?, bounds })
+        Ok(Self { population: runner.universe.population()?, bounds, moments: None })
     }
 }
 
@@ -164,7 +172,9 @@ pub struct Round {
     start: Pattern,
     /// The population of `start` and of each baby step.
     pub populations: Vec<BigUint>,
-    summaries: HashSet<Summary>,
+    look: Look,
+    /// The last baby step with each summary.
+    summaries: HashMap<Summary, u64>,
     /// The baby steps with each digest; filled only once a leap's summary has matched.
     digests: HashMap<crate::Digest, Vec<u64>>,
     /// The generations run so far, and the population then.
@@ -174,11 +184,12 @@ pub struct Round {
 }
 
 impl Round {
-    pub fn new(start: &Pattern) -> Self {
+    pub fn new(start: &Pattern, look: Look) -> Self {
         Self {
             start: start.clone(),
             populations: Vec::new(),
-            summaries: HashSet::new(),
+            look,
+            summaries: HashMap::new(),
             digests: HashMap::new(),
             reached: (0, start.population()),
             landings: Vec::new(),
@@ -193,15 +204,14 @@ impl Round {
     /// Takes `stride` single steps, which find a period of up to `stride` by themselves.
     pub fn step(&mut self, runner: &mut Runner, stride: u64) -> Result<Finding> {
         runner.check_room(stride * STEP_BYTES)?;
-        let free = free_axes(self.start.rule());
         runner.load(&self.start);
-        let first = Summary::at(runner, free)?;
+        let first = Summary::at(runner, self.look)?;
         let mut summary = first.clone();
         for generation in 1..=stride {
             self.populations.push(summary.population.clone());
-            self.summaries.insert(summary);
-            runner.advance(1)?;
-            summary = Summary::at(runner, free)?;
+            self.summaries.insert(summary, generation - 1);
+            runner.advance_to_look(1, self.look)?;
+            summary = Summary::at(runner, self.look)?;
             self.reached = (generation, summary.population.clone());
             if summary == first
                 && let Some(motion) = repetition(&self.start, &runner.snapshot()?, generation)
@@ -224,19 +234,18 @@ impl Round {
         span: u64,
         mut passed: impl FnMut(&mut Runner, u64, &BigUint),
     ) -> Result<Finding> {
-        let free = free_axes(self.start.rule());
         let stride = self.populations.len() as u64;
         let mut generation = self.reached.0;
         runner.load(from);
         loop {
-            let summary = Summary::at(runner, free)?;
+            let summary = Summary::at(runner, self.look)?;
             if generation > self.reached.0 {
                 self.landings.push(summary.population.clone());
             }
             self.reached = (generation, summary.population.clone());
             passed(runner, generation, &summary.population);
-            if self.summaries.contains(&summary)
-                && let Some(cycle) = self.confirm(runner, generation)?
+            if let Some(&baby) = self.summaries.get(&summary)
+                && let Some(cycle) = self.confirm(runner, generation, baby)?
             {
                 return Ok(cycle);
             }
@@ -247,15 +256,21 @@ impl Round {
                 return Ok(Finding::Nothing(runner.snapshot()?));
             }
             let count = stride.min(span - generation);
-            runner.advance(count)?;
+            runner.advance_to_look(count, self.look)?;
             generation += count;
         }
     }
 
-    /// Whether the universe, at `generation`, repeats a baby step. If not, it is left as it was.
-    fn confirm(&mut self, runner: &mut Runner, generation: u64) -> Result<Option<Finding>> {
+    /// Whether the universe, at `generation`, repeats a baby step, when it has the summary of the one
+    /// that is `alike`. If not, it is left as it was.
+    fn confirm(
+        &mut self,
+        runner: &mut Runner,
+        generation: u64,
+        alike: u64,
+    ) -> Result<Option<Finding>> {
         let now = runner.snapshot()?;
-        let mut disturbed = self.digests.is_empty();
+        let mut disturbed = self.look == Look::Size && self.digests.is_empty();
         if disturbed {
             runner.load(&self.start);
             for baby in 0..self.populations.len() as u64 {
@@ -263,7 +278,11 @@ impl Round {
                 runner.advance(1)?;
             }
         }
-        for &baby in self.digests.get(&now.digest()).into_iter().flatten().rev() {
+        let babies = match self.look {
+            Look::Size => self.digests.get(&now.digest()).cloned().unwrap_or_default(),
+            Look::Moments => vec![alike],
+        };
+        for baby in babies.into_iter().rev() {
             disturbed = true;
             let earlier = runner.after(&self.start, baby)?;
             if let Some(motion) = repetition(&earlier, &now, generation - baby) {
@@ -296,7 +315,7 @@ pub fn from_start(runner: &mut Runner, pattern: &Pattern, limit: u64) -> Result<
 
 /// One whole round.
 pub fn search(runner: &mut Runner, pattern: &Pattern, stride: u64, span: u64) -> Result<Finding> {
-    let mut round = Round::new(pattern);
+    let mut round = Round::new(pattern, Look::Size);
     match round.step(runner, stride)? {
         Finding::Nothing(state) if span > stride => round.leap(runner, &state, span, |_, _, _| {}),
         finding => Ok(finding),

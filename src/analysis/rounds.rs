@@ -8,7 +8,7 @@ use super::identity::{Emission, Identity, Kind, Outlook, StopReason};
 use super::lifespan::Moment;
 use super::period::{self, Finding, Round};
 use super::population::{self, Samples};
-use super::runner::Runner;
+use super::runner::{Look, Runner};
 use super::{emissions, ending, given_period, linear_growth};
 use crate::error::Result;
 use crate::geometry::Point;
@@ -33,6 +33,10 @@ const FAST: f64 = 1.4;
 
 /// A pattern with more cells than this that is still growing at the limit is not taken apart.
 const MANY_CELLS: u32 = 1 << 16;
+
+/// A pattern is large from this many nodes, and steady if it changes by less than one part in so many.
+const MANY_NODES: u64 = 2048;
+const STEADY: u8 = 16;
 
 /// The run of one pattern.
 pub struct Rounds {
@@ -139,10 +143,27 @@ impl Rounds {
                 return self.jump(4 * start);
             }
         }
-        let mut round = Round::new(&state);
+        let mut round = Round::new(&state, self.look());
         let outcome = self.seek_cycle(&mut round, stride);
         self.samples.push(start + round.reached.0, round.reached.1);
         outcome
+    }
+
+    /// The kind of look that is the cheaper. A large pattern that keeps its population and its size is
+    /// a machine or a ship, and mostly still at any one time.
+    fn look(&self) -> Look {
+        let Moment { time, state } = self.now();
+        let first = &self.history[0].state;
+        let is_near = |now: BigUint, then: BigUint| {
+            &now * (STEADY - 1) <= &then * STEADY && then * (STEADY - 1) <= now * STEADY
+        };
+        // The mass of the moments is then the population.
+        let has_mass = state.rule.states() == 2 && size(state).bits() < 31;
+        let is_large = self.runner.work.size.nodes >= MANY_NODES;
+        let is_steady =
+            || is_near(state.population(), first.population()) && is_near(size(state), size(first));
+        let is_machine = *time > 0 && is_large && state.rule.grid().is_none() && is_steady();
+        if has_mass && is_machine { Look::Moments } else { Look::Size }
     }
 
     /// Whether the pattern has lately become wider, and is not just the fading ash of a large soup.

@@ -20,6 +20,19 @@ const LIST_SHARE: u64 = 3;
 /// Of a tiny budget, each of them may take this much all the same.
 const LEAST_SHARE: u64 = 1 << 20;
 
+/// A look at the moments visits only the nodes that have changed, taken to be one in this many.
+const CHANGING: u64 = 8;
+
+/// What is noted about each generation that is looked at.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Look {
+    /// The population and the bounds, which tiles know without any work.
+    Size,
+    /// The moments, which the memo finds at the cost of what has changed, and which seldom match by
+    /// chance. They suit a large pattern of two states on the plane, most of which is still.
+    Moments,
+}
+
 /// A universe that counts its work, and fails once a limit is reached.
 pub struct Runner {
     pub universe: Universe,
@@ -119,8 +132,14 @@ impl Runner {
     }
 
     pub fn advance(&mut self, count: u64) -> Result<()> {
+        self.advance_to_look(count, Look::Size)
+    }
+
+    /// The same, counting the work of a `look` at the result.
+    pub fn advance_to_look(&mut self, count: u64, look: Look) -> Result<()> {
         self.spend(0)?;
-        self.work.add_advance(count);
+        let nodes = self.work.size.nodes;
+        self.work.add_advance(count, if look == Look::Size { nodes } else { nodes / CHANGING });
         self.universe.advance(count)?;
         if self.work.is_stale() {
             self.work.measure(&self.universe.pattern()?);

@@ -81,12 +81,13 @@ impl Work {
         self.done = self.done.saturating_add(units);
     }
 
-    pub fn add_advance(&mut self, count: u64) {
+    /// Counts an advance by `count` generations, and a look at so many `nodes` afterwards.
+    pub fn add_advance(&mut self, count: u64, nodes: u64) {
         let fresh = match self.has_memo {
             true => self.size.new_leaves * count.min(LONGEST_NEW) / GENERATIONS_PER_UNIT,
             false => self.size.leaves * count.min(LONGEST_STEPPED) / STEPPED_PER_UNIT,
         };
-        self.add(OVERHEAD + self.size.nodes + fresh);
+        self.add(OVERHEAD + nodes + fresh);
     }
 
     /// Estimates the size of `pattern`, which is the whole that was measured before or a part of it.

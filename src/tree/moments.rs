@@ -83,6 +83,11 @@ impl Moments {
         }
     }
 
+    /// The sum of the states, modulo 2^64.
+    pub fn mass(self) -> u64 {
+        self.mass.0
+    }
+
     pub fn central(self) -> CentralMoments {
         let Self { mass, x, y, xx, xy, yy } = self;
         let sums = [mass, mass * xx - x * x, mass * xy - x * y, mass * yy - y * y];

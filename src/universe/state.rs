@@ -17,7 +17,7 @@ use crate::host::clock::Instant;
 use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::rule::program::Program;
-use crate::tree::Tree;
+use crate::tree::{Moments, Tree};
 
 /// A pattern that can be advanced again and again, remembering what it has computed.
 ///
@@ -191,6 +191,14 @@ impl Universe {
         match self.running().and_then(Backend::bounds) {
             Some(bounds) => Ok(bounds),
             None => Ok(self.current()?.bounds()),
+        }
+    }
+
+    /// The moments of the cells, counted from any point.
+    pub(crate) fn moments(&mut self) -> Result<Moments> {
+        match &mut self.engine {
+            Some(engine) if self.held != Held::Pattern => engine.moments(),
+            _ => Ok(self.pattern.tree.moments()),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Notices that the cells on the plane repeat, moved or not, and then skips whole periods.
 //!
 //! A period can be millions of generations, and a look at the cells costs as much as hundreds. So a
-//! *round* takes n baby steps of one generation and notes the [`Moments`](crate::tree::Moments)
+//! *round* takes n baby steps of one generation and notes the [`Moments`]
 //! after each, and then giant steps of n. Once it has gone a period, a giant step lands on a noted
 //! phase. That is only a hint. The proof is that the cells, a few generations on, are exactly those
 //! of the last baby step.
@@ -19,7 +19,7 @@ use num_traits::{ToPrimitive, Zero};
 use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::host::limits::Limits;
-use crate::tree::{CentralMoments, Tree};
+use crate::tree::{CentralMoments, Moments, Tree};
 use crate::universe::backend::{Backend, Pace, Status, Supervisor, roughly};
 
 /// Over a whole job, rounds cost at most about this share of it.
@@ -337,6 +337,10 @@ impl Backend for CycleWatch {
 
     fn status(&self) -> Status {
         self.backend.status()
+    }
+
+    fn moments(&mut self) -> Result<Moments> {
+        self.backend.moments()
     }
 
     fn population(&self) -> Option<BigUint> {

@@ -3,6 +3,7 @@
 use num_bigint::BigUint;
 use proptest::prelude::*;
 
+use super::stride::{Standing, StrideTrial, Verdict};
 use super::*;
 use crate::context::Context;
 use crate::hashlife::reference;
@@ -111,4 +112,58 @@ fn the_watch_costs_a_pattern_that_never_repeats_little() {
         backend.status().cost as f64
     };
     assert!(cost(true) < 1.03 * cost(false));
+}
+
+/// The stride with which `start` ends `count` generations on the memo, whose cells it checks.
+fn stride_after(start: &Pattern, count: u32) -> u64 {
+    let mut limits = eager().threads(1);
+    limits.tuning.time_slice = 20_000;
+    let mut memo = PlaneMemo::new(&start.rule().program(), 1, &limits, &CurrentContext::default());
+    memo.load(&start.tree).unwrap();
+    drive(&mut memo, &count.into(), false, &mut |_, _| Control::Continue).outcome.unwrap();
+    let expected = reference::advanced(start, &count.into()).unwrap();
+    assert!(memo.tree().unwrap().same_cells(&expected.tree));
+    memo.status().stride
+}
+
+/// A square of 900 copies of `part`, in irregular places and phases.
+fn field_of(part: &Pattern) -> Pattern {
+    let phases = Vec::from_iter((0..15).map(|phase| part.advanced(phase).unwrap()));
+    let copy = |index: i64| {
+        let noise = index * index * index % 10_007;
+        let (x, y) = (40 * (index % 30) + noise % 13, 40 * (index / 30) + noise % 11);
+        Vec::from_iter(phases[noise as usize % 15].shifted(x, y).cells())
+    };
+    Pattern::from_cells(Rule::life(), (0..900).flat_map(copy)).unwrap()
+}
+
+#[test]
+fn a_clocked_machine_gets_a_stride_and_a_soup_does_not() {
+    let pentadecathlon = parsed(include_str!("../../../patterns/pentadecathlon.rle"));
+    assert_eq!(stride_after(&field_of(&pentadecathlon), 100_003), 15);
+    assert_eq!(stride_after(&pattern_of(&soup(2, 200, 200, 2), &Rule::life()), 3003), 1);
+}
+
+#[test]
+fn a_large_pattern_that_repeats_late_is_identified_by_its_moments() {
+    let mut start = field_of(&parsed(include_str!("../../../patterns/pentadecathlon.rle")));
+    let diehard = parsed(include_str!("../../../patterns/diehard.rle")).shifted(-45, 500);
+    start = start.union(&diehard).unwrap();
+    let identity = start.identify().unwrap();
+    assert_eq!(identity.cycle.map(|cycle| cycle.period), Some(15u8.into()));
+    assert_eq!(identity.lifespan, Some(130u8.into()));
+}
+
+#[test]
+fn a_stride_loses_its_race_early_if_far_behind_and_wins_only_if_clearly_ahead() {
+    // The verdict when each generation takes `ratio` times the results that it took plainly.
+    let race = |ratio: f64| {
+        let at = |results: u64, ratio: f64| Standing { results, progress: results as f64 / ratio };
+        let mut trial = StrideTrial::Plain(Vec::new());
+        let plain = (1..).find(|&results| trial.judge(at(results, 1.0), 1e9, 1) != Verdict::GoOn);
+        trial.start_race();
+        let is_lost = |&results: &u64| trial.judge(at(results, ratio), 1e9, 1) == Verdict::Lost;
+        (1..10_000).find(is_lost).map(|results| 100 * results / plain.unwrap())
+    };
+    assert_eq!([3.0, 0.9, 0.7].map(race), [Some(10), Some(80), None]);
 }
