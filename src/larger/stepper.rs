@@ -176,7 +176,7 @@ impl Stepper {
             more + (threads * window_bytes).saturating_sub(self.pool.size() * self.window_bytes),
         )?;
         self.window_bytes = window_bytes;
-        self.cost = self.cost + cells as u64;
+        self.cost += cells as u64;
 
         let rule = &self.rule;
         let patches = &self.patches;

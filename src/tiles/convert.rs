@@ -3,8 +3,8 @@
 use num_bigint::BigInt;
 
 use super::edges::Edges;
+use super::step::Tiles;
 use super::tile::{Place, SIDE};
-use super::tiles::Tiles;
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::kernel::Kernel;

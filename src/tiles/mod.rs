@@ -15,7 +15,7 @@
 //! | [`tile`], [`edges`] | The shape of a tile, and of the area to which cells may be kept |
 //! | [`sweep`], [`rim`] | The inner loops: advancing tiles, and copying cells across joined edges |
 //! | [`due`], [`arrivals`], [`measure`] | Which tiles to sweep, to report, and to count again |
-//! | [`set`], [`tiles`] | All tiles, and their steps |
+//! | [`set`], [`step`] | All tiles, and their steps |
 //! | [`window`], [`probe`], [`convert`] | Reading cells, and trees |
 
 mod arrivals;
@@ -26,17 +26,17 @@ mod measure;
 mod probe;
 mod rim;
 mod set;
+mod step;
 mod sweep;
 mod tile;
-mod tiles;
 mod window;
 
 pub use convert::{WINDOW, assemble};
 pub use edges::{Edges, Image};
 pub use probe::{Contents, Probe};
+pub use step::Tiles;
 pub use sweep::SweepScratch;
 pub use tile::{Place, SIDE, STEP, corner};
-pub use tiles::Tiles;
 pub use window::Patch;
 
 #[cfg(test)]

@@ -3,8 +3,8 @@
 use bytemuck::cast;
 
 use super::edges::ROWS_FROM;
+use super::step::Tiles;
 use super::tile::{NOWHERE, SIDE, corner, place_of};
-use super::tiles::Tiles;
 use crate::geometry::Area;
 use crate::kernel::folded::Folded;
 use crate::kernel::{Octet, Vector};

@@ -111,9 +111,9 @@ pub fn overlaps(start: i64, len: usize) -> impl Iterator<Item = Overlap> {
     let mut in_whole = 0;
     std::iter::from_fn(move || {
         let part = Overlap { place, in_tile, in_whole, len: (len - in_whole).min(SIDE - in_tile) };
-        place = place + 1;
+        place += 1;
         in_tile = 0;
-        in_whole = in_whole + part.len;
+        in_whole += part.len;
         (part.len > 0).then_some(part)
     })
 }

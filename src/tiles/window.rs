@@ -2,8 +2,8 @@
 
 use super::measure::Measure;
 use super::set::TileSet;
+use super::step::Tiles;
 use super::tile::{self, Place, SIDE, corner, overlaps, words};
-use super::tiles::Tiles;
 use crate::geometry::{Area, Rect};
 use crate::kernel::folded::word_of;
 
