@@ -17,6 +17,19 @@ fn streams(count: i64) -> Pattern {
     Pattern::from_cells(Rule::life(), cells).unwrap()
 }
 
+/// Like a computer, thousands of parts that one clock drives: `count` Gosper guns in a row, in irregular
+/// places and phases.
+fn guns(count: i64) -> Pattern {
+    let gun: Pattern = include_str!("../patterns/gosper-glider-gun.rle").parse().unwrap();
+    let phases = Vec::from_iter((0..30).map(|phase| gun.advanced(phase).unwrap()));
+    let copy = |index: i64| {
+        let noise = index * index * index % 10_007;
+        let gun = phases[noise as usize % 30].shifted(90 * index + noise % 17, noise % 23);
+        Vec::from_iter(gun.cells())
+    };
+    Pattern::from_cells(Rule::life(), (0..count).flat_map(copy)).unwrap()
+}
+
 fn jumps(criterion: &mut Criterion) {
     let classic = |text: &str| text.parse::<Pattern>().unwrap();
     let soup = |side, rule: &str| {
@@ -27,6 +40,7 @@ fn jumps(criterion: &mut Criterion) {
         ("the Gosper gun", classic(include_str!("../patterns/gosper-glider-gun.rle")), "10^1000"),
         ("Lidka", classic(include_str!("../patterns/lidka.rle")), "10^9"),
         ("four streams of 10,000 gliders", streams(10_000), "2^24"),
+        ("2,000 guns on one clock", guns(2000), "10^6"),
         ("a 1024x1024 soup", soup(1024, "B3/S23"), "4096"),
         ("a 512x512 soup in Day & Night", soup(512, "B3678/S34678"), "4096"),
         ("a 512x512 soup at range 5", soup(512, "R5,C0,S30-60,B30-72:T512"), "256"),
