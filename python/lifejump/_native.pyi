@@ -30,6 +30,7 @@ __all__ = [
     "Series",
     "Universe",
     "__version__",
+    "cap_default_memory",
     "clear_memo",
     "load",
     "run_command",
