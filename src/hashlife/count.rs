@@ -1,7 +1,8 @@
 //! How the generations of a jump divide among the levels and their stages.
 //!
-//! A jump of N generations is one pass. A square whose full step is s generations goes either that
-//! far or N mod s, its *partial* step, and bit s/2 of N decides how that divides between its stages.
+//! A jump of N generations is one pass. A square whose full step is 2^k generations goes either that
+//! far or N mod 2^k, its *partial* step. The bit of N that is worth half the full step decides how
+//! that divides between its two *stages*.
 //!
 //! With a [`Stride`] of S, the squares of the lowest level that can step S generations do so, and
 //! each level above doubles that, in place of its full step. Those squares then see only one phase

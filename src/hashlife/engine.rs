@@ -154,10 +154,10 @@ impl HashLife {
         self.store.intern(level, &mut self.pool.local().batch, words)
     }
 
-    /// The level at which the root can jump. Its cells then fill at most the middle half of the
+    /// The level at which the root can jump by a count with these `digits`. Its cells then fill at most the middle half of the
     /// result, and cannot cross the quarter on each side even at the speed of light.
-    pub(super) fn level_for(&self, generations: &BigUint) -> Level {
-        self.root.level.up().up().max(Level::with_bits(generations.bits() + 3))
+    pub(super) fn level_for(&self, digits: &BigUint) -> Level {
+        self.root.level.up().up().max(Level::with_bits(digits.bits() + 3))
     }
 
     /// The root with empty space around it, as a node of `top`.

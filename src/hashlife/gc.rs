@@ -2,7 +2,7 @@
 
 use super::engine::{HashLife, Root};
 use super::stack::Stack;
-use super::store::{Full, Keep, Key, Roots, StepSize, Visit};
+use super::store::{Keep, Key, NoRoom, Roots, StepSize, Visit};
 use crate::context::CurrentContext;
 use crate::error::Result;
 use crate::tree::{Level, NodeId};
@@ -38,7 +38,7 @@ impl HashLife {
     }
 
     /// After a time slice, pays for the stacks and grows the tables that were `full`.
-    pub(super) fn make_room(&mut self, full: &[Full], attempts: &mut u32) -> Result<()> {
+    pub(super) fn make_room(&mut self, full: &[NoRoom], attempts: &mut u32) -> Result<()> {
         let is_due = |every| self.work.results >= every * (self.work.collections + 1);
         if self.tuning.collect_every.is_some_and(is_due) {
             let keep = if self.work.collections % 3 == 2 { Keep::Within(0) } else { Keep::Best };

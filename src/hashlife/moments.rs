@@ -8,18 +8,30 @@ use crate::tree::{Level, Moments, NodeId, Plane};
 
 /// A deeper tree is copied instead, since the walk recurses on levels.
 const DEEPEST: Level = Level(64);
-/// About the nanoseconds and the bytes of a node whose moments were not known.
+/// About the nanoseconds of a node whose moments were not known.
 const NODE_COST: u64 = 90;
-const NODE_BYTES: u64 = 128;
-/// What is known is forgotten when it fills one part in this many of the store's memory.
-const MEMORY_SHARE: u64 = 4;
+/// The most bytes that a known node takes, which is while the table grows.
+const NODE_BYTES: u64 = 200;
+/// What is known is forgotten when it has grown to this many times what one look needs.
+const MOST_LOOKS: usize = 4;
 
 /// The moments of the nodes that were under the root lately.
 #[derive(Default)]
 pub struct KnownMoments {
     by_node: HashMap<(Level, NodeId), Moments>,
+    /// The nodes that the first look added, which are all that were under the root.
+    first_look: usize,
     /// The engine's collections by then. Each gives the nodes new ids.
     collections: u64,
+}
+
+/// One look, from the root down to the nodes that are known.
+struct Walk<'a> {
+    life: &'a HashLife,
+    known: &'a mut HashMap<(Level, NodeId), Moments>,
+    /// The most nodes that there is room to know.
+    most: usize,
+    leaf: Vec<Plane>,
 }
 
 impl HashLife {
@@ -28,49 +40,55 @@ impl HashLife {
         if self.root.level > DEEPEST || self.root.square.is_empty() {
             return self.tree().moments();
         }
-        let is_large = known.by_node.len() as u64 * NODE_BYTES > self.store.bytes() / MEMORY_SHARE;
+        let is_large = known.by_node.len() > MOST_LOOKS * known.first_look;
         if is_large || known.collections != self.work.collections {
-            known.by_node.clear();
-            known.collections = self.work.collections;
+            *known = KnownMoments { collections: self.work.collections, ..Default::default() };
         }
         let before = known.by_node.len();
-        let mut leaf = vec![Plane::default(); self.planes];
-        let moments = self.square_moments(self.root.level, self.root.square, known, &mut leaf);
+        let room = self.store.limit().saturating_sub(self.store.bytes());
+        let most = usize::try_from(room / NODE_BYTES).unwrap_or(usize::MAX);
+        let leaf = vec![Plane::default(); self.planes];
+        let mut walk = Walk { life: self, known: &mut known.by_node, most, leaf };
+        let moments = walk.square(self.root.level, self.root.square);
         self.work.cost += (known.by_node.len() - before) as u64 * NODE_COST;
-        moments
-    }
-
-    fn square_moments(
-        &self,
-        level: Level,
-        square: Key,
-        known: &mut KnownMoments,
-        leaf: &mut [Plane],
-    ) -> Moments {
-        let quarters = square.quad().map(|id| self.node_moments(level.down(), id, known, leaf));
-        Moments::of_quarters(level, quarters)
-    }
-
-    fn node_moments(
-        &self,
-        level: Level,
-        id: NodeId,
-        known: &mut KnownMoments,
-        leaf: &mut [Plane],
-    ) -> Moments {
-        if id.is_empty() {
-            return Moments::default();
+        if before == 0 {
+            known.first_look = known.by_node.len();
         }
-        if let Some(&moments) = known.by_node.get(&(level, id)) {
-            return moments;
+        moments.unwrap_or_else(|| {
+            // A copy takes far less memory, and makes room for itself.
+            *known = KnownMoments::default();
+            self.tree().moments()
+        })
+    }
+}
+
+impl Walk<'_> {
+    /// The moments of a `square` of `level`, unless room runs out.
+    fn square(&mut self, level: Level, square: Key) -> Option<Moments> {
+        let mut quarters = [Moments::default(); 4];
+        for (quarter, id) in quarters.iter_mut().zip(square.quad()) {
+            *quarter = self.node(level.down(), id)?;
+        }
+        Some(Moments::of_quarters(level, quarters))
+    }
+
+    fn node(&mut self, level: Level, id: NodeId) -> Option<Moments> {
+        if id.is_empty() {
+            return Some(Moments::default());
+        }
+        if let Some(&moments) = self.known.get(&(level, id)) {
+            return Some(moments);
         }
         let moments = if level == Level::LEAF {
-            self.read_leaf(id, leaf);
-            Moments::of_leaf(leaf)
+            self.life.read_leaf(id, &mut self.leaf);
+            Moments::of_leaf(&self.leaf)
         } else {
-            self.square_moments(level, self.store[level].nodes.children(id), known, leaf)
+            self.square(level, self.life.store[level].nodes.children(id))?
         };
-        known.by_node.insert((level, id), moments);
-        moments
+        if self.known.len() >= self.most {
+            return None;
+        }
+        self.known.insert((level, id), moments);
+        Some(moments)
     }
 }

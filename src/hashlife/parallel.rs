@@ -13,8 +13,8 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::result::{WaveScratch, Waves};
-use super::stack::{Stack, Stage};
-use super::store::{Full, StepSize, Store};
+use super::stack::{Stack, Task};
+use super::store::{NoRoom, StepSize, Store};
 use crate::host::threads::Backoff;
 use crate::tree::{Level, NodeId};
 
@@ -61,7 +61,7 @@ pub struct Parallel {
     quota: u64,
     inboxes: Vec<Inbox>,
     over: AtomicBool,
-    full: Mutex<Vec<Full>>,
+    full: Mutex<Vec<NoRoom>>,
 }
 
 /// The level of the frame on top of `stack`, if all the results that it needs next are finished.
@@ -87,7 +87,7 @@ impl Parallel {
             _ => WORTH_SHARING,
         };
         let frame = stack.frame(level);
-        frame.len - frame.wave.start >= least && frame.stage == Stage::Start
+        frame.len - frame.wave.start >= least && frame.task == Task::Start
     }
 
     /// Prepares a time slice in which each of `threads` finds at most about `quota` results.
@@ -98,7 +98,7 @@ impl Parallel {
     }
 
     /// The tables that were found full in the last time slice.
-    pub fn take_full(&mut self) -> Vec<Full> {
+    pub fn take_full(&mut self) -> Vec<NoRoom> {
         std::mem::take(&mut lock(&self.full))
     }
 
@@ -166,7 +166,7 @@ impl Parallel {
         let Some(inbox) = others.find(reserve) else { return };
         let mut work = lock(&inbox.work);
         let frame = stack.frame(level);
-        debug_assert_eq!(frame.stage, Stage::Start, "a wave that has begun cannot be split");
+        debug_assert_eq!(frame.task, Task::Start, "a wave that has begun cannot be split");
         let kept = (frame.wave.start + frame.len).div_ceil(2);
         work.level = level.0;
         work.size = frame.size;

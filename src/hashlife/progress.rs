@@ -5,7 +5,7 @@ use num_traits::ToPrimitive;
 
 use super::count::stage_bit;
 use super::engine::HashLife;
-use super::stack::{Frame, Stage};
+use super::stack::{Frame, Task};
 use super::store::{DEEP, StepSize};
 use crate::tree::Level;
 
@@ -24,7 +24,7 @@ impl HashLife {
             if frames.is_empty() || has_waiting_misses {
                 break;
             }
-            let is_halfway = |frame: &Frame| frame.stage == Stage::Join;
+            let is_halfway = |frame: &Frame| frame.task == Task::Join;
             let all_halfway = frames.iter().all(|(_, frame)| is_halfway(frame));
             if all_halfway && frames.iter().all(|(_, frame)| is_whole_stage(frame)) {
                 reached.set_bit(stage_bit(level), true);
@@ -64,7 +64,7 @@ impl HashLife {
                 StepSize::Full | StepSize::Stride => step.min((stage_bit(level) as f64).exp2()),
                 StepSize::Partial => step,
             };
-            if frame.stage == Stage::Join {
+            if frame.task == Task::Join {
                 progress += share * first;
                 step -= first;
             } else {

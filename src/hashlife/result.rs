@@ -3,28 +3,28 @@
 //! ```text
 //! result(node):
 //!     if memo has node: return memo[node]                       claim
-//!     if node is made of leaves: return step it                 Stage::BaseCase
-//!     nine = result of each of its nine overlapping squares     Stage::Nine
-//!     four = result of each 2x2 group of nine                   Stage::Four
-//!     return memo[node] = join(four)                            Stage::Join
+//!     if node is made of leaves: return step it                 Task::BaseCase
+//!     nine = result of each of its nine overlapping squares     Task::Nine
+//!     four = result of each 2x2 group of nine                   Task::Four
+//!     return memo[node] = join(four)                            Task::Join
 //! ```
 //!
 //! A look-up that waits for the one before costs a whole trip to memory, whereas independent ones
 //! overlap. So each line is carried out for a *wave* of the squares that missed at one level, before
-//! the next line is. The squares that miss in [`Stage::Nine`] or [`Stage::Four`] are the recursive
+//! the next line is. The squares that miss in [`Task::Nine`] or [`Task::Four`] are the recursive
 //! call: they fill the frame below, which goes on top of the stack.
 //!
-//! Where look-ups are dear, a square of sixteen leaves is stepped too: [`Stage::LargeBaseCase`].
+//! Where look-ups are dear, a square of sixteen leaves is stepped too: [`Task::LargeBaseCase`].
 //!
-//! A wave is taken in batches. A batch that finds a table [`Full`] does not move the frame's cursor,
+//! A wave is taken in batches. A batch that finds a table with [`NoRoom`] does not move the frame's cursor,
 //! so it can be taken again after the store has grown or collected.
 
 use std::ops::Range;
 
 use super::base_case::{self, BaseCase, Leaves};
 use super::count::Count;
-use super::stack::{ASKED_PER_MISS, Frame, NINE, Stack, Stage, lengthen};
-use super::store::{BATCH, Full, Key, Lookups, Results, StepSize, Store, WorkerId};
+use super::stack::{ASKED_PER_MISS, Frame, NINE, Stack, Task, lengthen};
+use super::store::{BATCH, Key, Lookups, NoRoom, Results, StepSize, Store, WorkerId};
 use crate::tree::{Level, NodeId};
 
 /// The most misses in a batch. Five squares of each have to be looked up at once.
@@ -61,23 +61,23 @@ impl Waves<'_> {
         level: Level,
         stack: &mut Stack,
         scratch: &mut WaveScratch,
-    ) -> Result<(), Full> {
+    ) -> Result<(), NoRoom> {
         debug_assert_eq!(stack.top, Some(level));
         // Whoever chose this frame has seen that all it waited for is finished.
         stack.frame(level).awaited = 0..0;
-        if stack.frame(level).stage == Stage::Start {
+        if stack.frame(level).task == Task::Start {
             self.start_wave(level, stack);
         }
         let frame = stack.frame(level);
-        match frame.stage {
-            Stage::Start | Stage::BaseCase => self.base_case(level, stack, scratch),
-            Stage::LargeBaseCase => self.large_base_case(level, stack, scratch),
-            Stage::Nine => self.nine(level, stack, &mut scratch.batch),
-            Stage::Four => match frame.stages.four {
+        match frame.task {
+            Task::Start | Task::BaseCase => self.base_case(level, stack, scratch),
+            Task::LargeBaseCase => self.large_base_case(level, stack, scratch),
+            Task::Nine => self.nine(level, stack, &mut scratch.batch),
+            Task::Four => match frame.stages.four {
                 Some(size) => self.four(level, size, stack, &mut scratch.batch),
                 None => self.four_centres(level, frame, scratch),
             },
-            Stage::Join => self.join(level, stack, &mut scratch.batch),
+            Task::Join => self.join(level, stack, &mut scratch.batch),
         }
     }
 
@@ -87,11 +87,11 @@ impl Waves<'_> {
         debug_assert!(frame.wave.start < frame.len && frame.cursor == 0);
         frame.wave.end = frame.len.min(frame.wave.start + self.widest);
         if self.store.height(level) == 1 {
-            frame.stage = Stage::BaseCase;
+            frame.task = Task::BaseCase;
         } else if self.store.height(level) == 2 && frame.wave.len() >= self.narrowest_large {
-            frame.stage = Stage::LargeBaseCase;
+            frame.task = Task::LargeBaseCase;
         } else {
-            frame.stage = Stage::Nine;
+            frame.task = Task::Nine;
             frame.stages = self.count.stages(level, frame.size);
             lengthen(&mut frame.asked, ASKED_PER_MISS * frame.wave.len(), &mut stack.list_bytes);
         }
@@ -104,7 +104,7 @@ impl Waves<'_> {
         level: Level,
         stack: &mut Stack,
         scratch: &mut WaveScratch,
-    ) -> Result<(), Full> {
+    ) -> Result<(), NoRoom> {
         let WaveScratch { batch, base_case: scratch } = scratch;
         let frame = stack.frame(level);
         let squares = &self.store[level].nodes;
@@ -137,7 +137,7 @@ impl Waves<'_> {
         level: Level,
         stack: &mut Stack,
         scratch: &mut WaveScratch,
-    ) -> Result<(), Full> {
+    ) -> Result<(), NoRoom> {
         let WaveScratch { batch, base_case: scratch } = scratch;
         let frame = stack.frame(level);
         let lowest = level.down().down();
@@ -183,13 +183,13 @@ impl Waves<'_> {
     /// `nine = result of each of its nine overlapping squares`. The corners are its children, so
     /// only the other five need a look-up.
     #[inline(always)]
-    fn nine(&self, level: Level, stack: &mut Stack, batch: &mut Lookups) -> Result<(), Full> {
+    fn nine(&self, level: Level, stack: &mut Stack, batch: &mut Lookups) -> Result<(), NoRoom> {
         let frame = stack.frame(level);
         let items = frame.batch();
         let size = frame.stages.nine;
         let upper = &self.store[level].nodes;
         let lower = &self.store[level.down()].nodes;
-        let full = Full { level: level.down(), size: Some(size) };
+        let full = NoRoom { level: level.down(), size: Some(size) };
         let results = self.store[level.down()].results(size).ok_or(full)?;
         // Each nine is in reading order. The loops are apart so that the reads of one overlap.
         let nines = &mut frame.asked.as_chunks_mut::<NINE>().0[items.clone()];
@@ -211,7 +211,7 @@ impl Waves<'_> {
             [nine[1], nine[3], nine[4], nine[5], nine[7]] = middles;
         }
         self.claim(level, stack, NINE * items.start..NINE * items.end, size, results);
-        if stack.frame(level).finish_batch(Stage::Four) {
+        if stack.frame(level).finish_batch(Task::Four) {
             recurse(level, stack, 0..NINE);
         }
         Ok(())
@@ -225,16 +225,16 @@ impl Waves<'_> {
         size: StepSize,
         stack: &mut Stack,
         batch: &mut Lookups,
-    ) -> Result<(), Full> {
+    ) -> Result<(), NoRoom> {
         let frame = stack.frame(level);
         let lower = &self.store[level.down()];
-        let full = Full { level: level.down(), size: Some(size) };
+        let full = NoRoom { level: level.down(), size: Some(size) };
         let results = lower.results(size).ok_or(full)?;
         let fours = self.group_nines(level, frame, batch);
         lower.nodes.intern(self.worker, batch, fours.len(), results).ok_or(full)?;
         frame.asked[fours.clone()].copy_from_slice(&batch.ids[..fours.len()]);
         self.claim(level, stack, fours, size, results);
-        if stack.frame(level).finish_batch(Stage::Join) {
+        if stack.frame(level).finish_batch(Task::Join) {
             recurse(level, stack, NINE..ASKED_PER_MISS);
         }
         Ok(())
@@ -246,7 +246,7 @@ impl Waves<'_> {
         level: Level,
         frame: &mut Frame,
         scratch: &mut WaveScratch,
-    ) -> Result<(), Full> {
+    ) -> Result<(), NoRoom> {
         let batch = &mut *scratch.batch;
         let lowest = level.down().down();
         let nodes = &self.store[lowest].nodes;
@@ -264,13 +264,13 @@ impl Waves<'_> {
         };
         interned.ok_or(nodes_full(lowest))?;
         frame.asked[fours.clone()].copy_from_slice(&batch.ids[..fours.len()]);
-        frame.finish_batch(Stage::Join);
+        frame.finish_batch(Task::Join);
         Ok(())
     }
 
     /// `return memo[node] = join(four)`
     #[inline(always)]
-    fn join(&self, level: Level, stack: &mut Stack, batch: &mut Lookups) -> Result<(), Full> {
+    fn join(&self, level: Level, stack: &mut Stack, batch: &mut Lookups) -> Result<(), NoRoom> {
         let frame = stack.frame(level);
         let results = frame.stages.four.map(|size| self.store.results(level.down(), size));
         let fours = &frame.asked[NINE * frame.wave.len()..].as_chunks().0[frame.batch()];
@@ -333,7 +333,7 @@ impl Waves<'_> {
         if frame.size == StepSize::Partial {
             stack.partial_results += misses.len() as u64;
         }
-        if frame.finish_batch(Stage::Start) {
+        if frame.finish_batch(Task::Start) {
             frame.wave.start = frame.wave.end;
             if frame.wave.end == frame.len {
                 stack.pop(level);
@@ -355,8 +355,8 @@ fn recurse(level: Level, stack: &mut Stack, asked: Range<usize>) {
     }
 }
 
-fn nodes_full(level: Level) -> Full {
-    Full { level, size: None }
+fn nodes_full(level: Level) -> NoRoom {
+    NoRoom { level, size: None }
 }
 
 impl Frame {
@@ -373,12 +373,12 @@ impl Frame {
 
     /// Moves past the batch. After the last of the wave it goes on to `next`, and returns true.
     #[inline(always)]
-    fn finish_batch(&mut self, next: Stage) -> bool {
+    fn finish_batch(&mut self, next: Task) -> bool {
         self.cursor = self.batch().end;
         let last = self.cursor == self.wave.len();
         if last {
             self.cursor = 0;
-            self.stage = next;
+            self.task = next;
         }
         last
     }

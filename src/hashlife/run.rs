@@ -7,7 +7,7 @@ use super::engine::{HashLife, Work};
 use super::parallel::ready_level;
 use super::result::Waves;
 use super::stack::Stack;
-use super::store::{DEEP, Full, StepSize};
+use super::store::{DEEP, NoRoom, StepSize};
 use crate::error::{Error, Result};
 use crate::tree::{Level, NodeId};
 
@@ -118,7 +118,7 @@ impl HashLife {
         let node = self.padded_root(level)?;
         // The root is so wide that the whole count is less than its full step.
         let size = StepSize::Partial;
-        self.store.grow(Full { level, size: Some(size) }, 1)?;
+        self.store.grow(NoRoom { level, size: Some(size) }, 1)?;
         let misses = self.store.results(level, size).claim(None, &[node], &mut [NodeId::EMPTY]);
         if misses > 0 {
             self.stacks[0].push(level, size, &[node], None);
@@ -161,7 +161,7 @@ impl HashLife {
 
     /// Works until the next poll, or until the tables that it returns are full. It starts alone,
     /// and calls the other threads at the first wave that is worth sharing.
-    fn time_slice(&mut self) -> Vec<Full> {
+    fn time_slice(&mut self) -> Vec<NoRoom> {
         let first_worker = self.store.start_time_slice();
         let narrowest_large = self.narrowest_large();
         let Self { store, base_case, count, pool, stacks, parallel, work, .. } = self;

@@ -15,7 +15,7 @@ pub const ASKED_PER_MISS: usize = NINE + 4;
 
 /// The line of the recursion that a frame carries out when it is next on top of the stack.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Stage {
+pub enum Task {
     /// Take the next wave of misses.
     #[default]
     Start,
@@ -40,8 +40,8 @@ pub struct Frame {
     pub size: StepSize,
     /// The misses being worked on.
     pub wave: Range<usize>,
-    pub stage: Stage,
-    /// The misses of the wave that the stage is done with.
+    pub task: Task,
+    /// The misses of the wave that the task is done with.
     pub cursor: usize,
     pub stages: Stages,
     /// Nine smaller squares for each miss of the wave, then four for each. If the four have no
@@ -59,7 +59,7 @@ impl Frame {
     /// The step size that was asked for in the last stage.
     #[inline]
     pub fn awaited_size(&self) -> StepSize {
-        if self.stage == Stage::Join {
+        if self.task == Task::Join {
             self.stages.four.unwrap_or_default()
         } else {
             self.stages.nine
@@ -79,11 +79,11 @@ impl Frame {
         let len = self.wave.len();
         let Stages { nine, four } = self.stages;
         // The misses whose nine, and whose four, have been written and are still needed.
-        let (nines, fours) = match self.stage {
-            Stage::Start | Stage::BaseCase | Stage::LargeBaseCase => return,
-            Stage::Nine => (self.cursor, 0),
-            Stage::Four => (len, self.cursor),
-            Stage::Join => (0, len),
+        let (nines, fours) = match self.task {
+            Task::Start | Task::BaseCase | Task::LargeBaseCase => return,
+            Task::Nine => (self.cursor, 0),
+            Task::Four => (len, self.cursor),
+            Task::Join => (0, len),
         };
         update(&mut self.asked[..NINE * nines], level.down(), Some(nine));
         // Centres that stand in for results are a level lower.
@@ -150,7 +150,7 @@ impl Stack {
     #[inline(always)]
     pub fn pop(&mut self, level: Level) {
         let frame = &mut self.frames[level.0 as usize];
-        debug_assert!(self.top == Some(level) && frame.stage == Stage::Start);
+        debug_assert!(self.top == Some(level) && frame.task == Task::Start);
         frame.len = 0;
         frame.wave = 0..0;
         frame.origin = None;

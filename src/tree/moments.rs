@@ -19,9 +19,9 @@ pub struct Moments {
     yy: Wrapping<u64>,
 }
 
-/// Moments about the centre of mass. Cells that are only moved keep theirs, and few others share it.
+/// A hash of the moments about the centre of mass. Cells that are only moved keep theirs, and few others share it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct CentralMoments([u64; 4]);
+pub struct CentralMoments(u64);
 
 impl Moments {
     /// Those of one bit `plane` of the states, whose `rows` start at (0, 0).
@@ -91,7 +91,10 @@ impl Moments {
     pub fn central(self) -> CentralMoments {
         let Self { mass, x, y, xx, xy, yy } = self;
         let sums = [mass, mass * xx - x * x, mass * xy - x * y, mass * yy - y * y];
-        CentralMoments(sums.map(|sum| sum.0))
+        let mix = |hash: u64, sum: Wrapping<u64>| {
+            (hash.rotate_left(29) ^ sum.0).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        };
+        CentralMoments(sums.into_iter().fold(0, mix))
     }
 }
 

@@ -50,8 +50,9 @@ pub trait Backend: Send + Sync {
     /// A copy of the cells.
     fn tree(&mut self) -> Result<Tree>;
 
-    /// Advances by some of the `most` generations that are left, and returns how many. It polls
-    /// `supervisor` if that takes longer than a few time slices. After an error, no generation has passed.
+    /// Advances by some of the `most` generations that are left, and returns how many. That may
+    /// be 0, if it has changed its plan so that a later call gets further. It polls `supervisor` if it
+    /// takes longer than a few time slices. After an error, no generation has passed.
     fn advance(
         &mut self,
         most: &BigUint,

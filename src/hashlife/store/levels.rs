@@ -27,7 +27,7 @@ const UNTIMED: u64 = 4;
 
 /// A level cannot take more nodes, or their results of some step size, until it has grown.
 #[derive(Clone, Copy, Debug)]
-pub struct Full {
+pub struct NoRoom {
     pub level: Level,
     pub size: Option<StepSize>,
 }
@@ -201,7 +201,7 @@ impl Store {
         let mut ids = Vec::with_capacity(words.len() / stride);
         for words in words.chunks(BATCH * stride) {
             while self[level].nodes.intern_words(None, batch, words).is_none() {
-                self.grow(Full { level, size: None }, 1)?;
+                self.grow(NoRoom { level, size: None }, 1)?;
             }
             ids.extend_from_slice(&batch.ids[..words.len() / stride]);
         }
@@ -209,7 +209,7 @@ impl Store {
     }
 
     /// Makes room in the tables that one of `threads` threads found full.
-    pub fn grow(&mut self, Full { level, size }: Full, threads: usize) -> Result<()> {
+    pub fn grow(&mut self, NoRoom { level, size }: NoRoom, threads: usize) -> Result<()> {
         self.grow_index(level)?;
         self.charge(self[level].nodes.admission(threads))?;
         let nodes = &mut self.at(level).nodes;

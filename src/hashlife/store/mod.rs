@@ -4,7 +4,7 @@
 //! node, so a result is simply an array's item under the node's id.
 //!
 //! Work alternates between two modes. With `&Store`, any number of threads look up and add, until
-//! a table is [`Full`]. With `&mut Store`, one thread grows an array or collects. So no array ever
+//! a table has [`NoRoom`]. With `&mut Store`, one thread grows an array or collects. So no array ever
 //! moves under a reader.
 
 mod arena;
@@ -22,7 +22,7 @@ pub use arena::{Arena, WorkerId};
 pub use collect::{Keep, Roots, Visit};
 pub use intern::{BATCH, Lookups};
 pub use key::Key;
-pub use levels::{DEEP, Full, Store};
+pub use levels::{DEEP, NoRoom, Store};
 pub use marks::{Marks, Ranks};
 pub use memo::{Results, StepSize};
 

@@ -29,7 +29,7 @@ fn intern_together(
     let share = contents.len().div_ceil(threads);
     let mut found = vec![Vec::new(); threads];
     while found.iter().map(Vec::len).sum::<usize>() < contents.len() {
-        store.grow(Full { level, size: None }, threads).unwrap();
+        store.grow(NoRoom { level, size: None }, threads).unwrap();
         let (first, nodes) = (store.start_time_slice(), &store[level].nodes);
         pool.each_thread(&mut found, |batch, own, found| {
             let contents = contents.chunks(share).nth(own).unwrap_or_default();
@@ -82,7 +82,7 @@ fn a_collection_keeps_the_roots_and_the_results_used_last() {
     let square = |id: &NodeId| Key::new([*id; 4]).0;
     let squares = intern(&mut store, SQUARES, &Vec::from_iter(leaves[..90].iter().map(square)));
     store.limits = Limits::default().memory(2 * store.bytes());
-    store.grow(Full { level: SQUARES, size: Some(StepSize::Full) }, 1).unwrap();
+    store.grow(NoRoom { level: SQUARES, size: Some(StepSize::Full) }, 1).unwrap();
     store.levels[1].memo.now = 5;
     let results = store.results(SQUARES, StepSize::Full);
     squares.iter().zip(&leaves).for_each(|(&square, &leaf)| results.set(square, leaf));
@@ -118,7 +118,7 @@ fn many_threads_neither_inflate_a_level_nor_go_uncharged() {
     let mut store = store(1 << 30);
     intern(&mut store, LEAVES, &[]);
     for _ in 0..10 {
-        store.grow(Full { level: LEAVES, size: None }, 200).unwrap();
+        store.grow(NoRoom { level: LEAVES, size: None }, 200).unwrap();
     }
     assert_eq!(store[LEAVES].nodes.capacity, 1 + 1 + 200);
     assert!(store.bytes() > 200 * 64 && store.bytes() == store[LEAVES].bytes());

@@ -31,10 +31,12 @@ const MOST_SHARE_OF_SHIP: f64 = 8.0;
 const FIRST_REVIEW: u64 = 20;
 /// A round ends when the work has grown by this factor, since the cycle may have started after it.
 const ROUND_GROWTH: f64 = 4.0;
+/// A memo is speeding up if the generations grow faster than this power of the work.
+const SPEEDING_UP: i32 = 3;
 /// A round starts only if it can afford this many looks.
 const FEWEST_LOOKS: f64 = 16.0;
-/// The most baby steps.
-const MOST_BABY_STEPS: u64 = 1 << 18;
+/// The most baby steps, whose fingerprints take about a mebibyte. A longer period needs more giant steps.
+const MOST_BABY_STEPS: u64 = 1 << 15;
 /// About the nanoseconds of a look for each byte of the tree, until one has been counted.
 const LOOK_COST_PER_BYTE: f64 = 2.0;
 /// A round keeps a copy of the cells only if that is at most one part in this many of the budget.
@@ -62,7 +64,7 @@ struct Round {
     /// The age of the next look.
     next_look: u64,
     /// The age of each baby step, by its moments and its parity.
-    seen: HashMap<(CentralMoments, bool), u64>,
+    seen: HashMap<(CentralMoments, bool), u32>,
     /// Set when the baby steps are over.
     anchor: Option<Anchor>,
     /// Whether the next look is to compare the cells with the anchor's.
@@ -166,7 +168,8 @@ impl CycleWatch {
         self.history.reviewed = now;
         self.history.rate = (now.cost - last.cost) / (now.generations - last.generations);
         // A memo that is learning the pattern will soon be at the end by itself.
-        let is_speeding_up = now.generations > last.generations * (now.cost / last.cost).powi(3);
+        let is_speeding_up =
+            now.generations > last.generations * (now.cost / last.cost).powi(SPEEDING_UP);
         // A skip could save little, or not even a ship's share would pay for a round.
         let least = FEWEST_LOOKS * self.history.look_cost;
         if left < now.generations || SHARE * (now.cost + self.history.rate * left) < least {
@@ -174,13 +177,16 @@ impl CycleWatch {
         }
         let is_growing = self.review_bounds();
         let credit = self.credit(left);
-        if is_growing || is_speeding_up || last.generations == 0.0 || credit < least {
+        // The first review has no earlier one to compare with.
+        let is_first = last.generations == 0.0;
+        if is_growing || is_speeding_up || is_first || credit < least {
             return;
         }
         self.round = Some(Round {
             next_look: 1,
             began_at: self.history.overhead,
             baby_credit: credit / 2.0,
+            // n baby steps and n giant steps cover n² generations.
             enough: (ROUND_GROWTH * now.generations).sqrt(),
             ends_at: ROUND_GROWTH * now.cost,
             ..Round::default()
@@ -230,7 +236,10 @@ impl CycleWatch {
         }
         let usual = self.history.rate * roughly(&done);
         self.history.overhead = (self.history.overhead + cost - usual).max(0.0);
-        if goes_on && self.credit(left) > 0.0 && self.now().cost < round.ends_at {
+        // A memo that steps for nothing has been there before. It has learnt a cycle that began after
+        // the baby steps, and needs only a long jump.
+        let is_learnt = cost == 0.0;
+        if goes_on && !is_learnt && self.credit(left) > 0.0 && self.now().cost < round.ends_at {
             self.round = Some(round);
         }
         Ok(done)
@@ -244,12 +253,12 @@ impl CycleWatch {
         let key = (self.backend.moments()?.central(), self.alternates && round.age % 2 == 1);
 
         let Some(anchor) = &round.anchor else {
-            round.seen.insert(key, round.age);
+            round.seen.insert(key, round.age as u32);
             return self.plan_baby_step(round);
         };
         // If these are the cells of a baby step, the anchor's follow as they did then. Looks that
         // come sooner than a giant step miss nothing.
-        let wait = round.seen.get(&key).map(|baby| anchor.age - baby);
+        let wait = round.seen.get(&key).map(|&baby| anchor.age - u64::from(baby));
         if wait == Some(0) && self.closes_cycle(round)? {
             return Ok(false);
         }
@@ -351,5 +360,47 @@ impl Backend for CycleWatch {
         let moved =
             |rect: Rect| Rect { x: rect.x + &self.moved.x, y: rect.y + &self.moved.y, ..rect };
         Some(self.backend.bounds()?.map(moved))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::context::{Control, CurrentContext};
+    use crate::hashlife::reference;
+    use crate::universe::backend::drive;
+    use crate::universe::plane::memo::PlaneMemo;
+    use crate::{Pattern, Rule};
+
+    #[test]
+    fn a_round_on_the_memo_ends_whether_the_cycle_starts_before_its_baby_steps_or_after() {
+        let ship = include_str!("../../../patterns/lwss.rle");
+        let dies_later = include_str!("../../../patterns/diehard.rle");
+        let becomes_blinkers = "3o$bo!";
+        for (text, finds_cycle) in [(ship, true), (dies_later, false), (becomes_blinkers, false)] {
+            let start: Pattern = text.parse().unwrap();
+            let limits = Limits::default().threads(1);
+            let memo =
+                PlaneMemo::new(&Rule::life().program(), 1, &limits, &CurrentContext::default());
+            let mut watch = CycleWatch::new(Box::new(memo), false, &limits);
+            watch.load(&start.tree).unwrap();
+            // At this rate, looks are so cheap that only the round itself can end it.
+            watch.history.rate = 1e9;
+            let (baby_credit, ends_at) = (f64::MAX, f64::MAX);
+            let round =
+                Round { next_look: 1, enough: 4.0, baby_credit, ends_at, ..Round::default() };
+            watch.round = Some(round);
+
+            let count = BigUint::from(10u8).pow(30) + 1u8;
+            let mut polls = 0..1000;
+            let mut supervisor = |_, _: &dyn Fn() -> BigUint| match polls.next() {
+                Some(_) => Control::Continue,
+                None => Control::Stop,
+            };
+            drive(&mut watch, &count, false, &mut supervisor).outcome.unwrap();
+            let expected = reference::advanced(&start, &count).unwrap();
+            assert!(watch.tree().unwrap().same_cells(&expected.tree));
+            assert_eq!(watch.cycle.is_some(), finds_cycle);
+        }
     }
 }

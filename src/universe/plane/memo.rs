@@ -227,6 +227,7 @@ impl Backend for PlaneMemo {
         self.trial =
             if self.alternates { StrideTrial::Over } else { StrideTrial::Plain(Vec::new()) };
         self.limit = None;
+        self.known_moments = KnownMoments::default();
         self.earlier_collections = self.life.work().collections;
         self.life.load(tree)
     }
@@ -281,6 +282,7 @@ impl Backend for PlaneMemo {
                 return Ok(BigUint::ZERO);
             }
         };
+        debug_assert!(done <= *most, "a frame shows no more than its own step");
         self.length.passed(&done, effort);
         if self.trial.abandon() {
             self.set_stride(Stride::PLAIN);

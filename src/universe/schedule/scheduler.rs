@@ -15,7 +15,7 @@ use crate::universe::backend::{Backend, Pace, Status, Supervisor, roughly};
 
 /// Direct stepping takes over from a memo that has failed if it has fewer generations than this to go.
 const REACHABLE: f64 = 1e10;
-/// With more, it goes on only after this many failed trials, in case it comes to a cycle.
+/// With more, it takes over only from the first so many failed trials, in case it comes to a cycle.
 const FAILED_TRIALS: u32 = 2;
 /// A memo that has failed is not tried again until the whole cost has grown by this factor.
 const BACK_OFF: u64 = 8;
@@ -102,7 +102,8 @@ impl Scheduler {
         } else if let Some(switch_at) = self.switch_at() {
             Some(if cost >= switch_at { current.other() } else { current })
         } else {
-            // With the memo as the method, there would be no estimate that allows direct stepping.
+            // A method that gets here steps directly: the memo as the method leaves no estimate, and
+            // so takes the first branch.
             self.tuning.method.map(|_| Side::Direct)
         }
     }
@@ -160,6 +161,7 @@ impl Scheduler {
             self.give_way(side, error, left)?;
             return self.give(tree, side.other(), left);
         }
+        // The policy reckons with the tiles' conversion itself, whereas the memo's load is part of its loss.
         self.direct.skip_costs();
         self.holder = Holder::Backend(side);
         Ok(side)
