@@ -82,6 +82,9 @@ impl HashLife {
         let mut ids = Vec::with_capacity(count);
         let mut words = Vec::new();
         for first in (0..count).step_by(BATCH) {
+            if first > 0 {
+                self.context.poll()?;
+            }
             words.clear();
             (first..count.min(first + BATCH)).for_each(|index| write(index, &mut words));
             ids.extend(self.intern(level, &words)?);

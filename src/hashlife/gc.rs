@@ -4,7 +4,7 @@ use super::engine::{HashLife, Root};
 use super::stack::Stack;
 use super::store::{Keep, Key, NoRoom, Roots, StepSize, Visit};
 use crate::context::CurrentContext;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::tree::{Level, NodeId};
 
 impl HashLife {
@@ -19,6 +19,7 @@ impl HashLife {
             self.store.reindex(&mut self.pool, &self.context)?;
             let error = match step(self) {
                 Ok(value) => return Ok(value),
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
                 Err(error) => error,
             };
             let limit = self.store.limit();

@@ -34,7 +34,7 @@ pub fn engine(
 ) -> Box<dyn Backend> {
     let memo = Box::new(PlaneMemo::new(program, planes, limits, context));
     let Some(kernel) = memo.kernel().cloned() else { return memo };
-    let tiles = Box::new(PlaneTiles::new(kernel, limits));
+    let tiles = Box::new(PlaneTiles::new(kernel, limits, context));
     Box::new(Scheduler::new(memo, tiles, limits.tuning))
 }
 

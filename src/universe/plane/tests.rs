@@ -11,7 +11,7 @@ use crate::host::tuning::Method;
 use crate::testing::{eager, pattern_of, seeded, soup};
 use crate::universe::backend::drive;
 use crate::universe::{Control, Universe};
-use crate::{Combine, Pattern, Rule};
+use crate::{CancelHandle, Combine, Context, Error, Pattern, Rule};
 
 fn parsed(text: &str) -> Pattern {
     text.parse().unwrap()
@@ -62,6 +62,22 @@ proptest! {
         let expected = reference::advanced(&start, &(BigUint::from(count) + 1001u32)).unwrap();
         prop_assert_eq!(universe.bounds().unwrap(), expected.bounds());
         prop_assert_eq!(universe.into_pattern().unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_cancellation_ends_the_loading_of_any_backend_and_loses_no_cell() {
+    let start = pattern_of(&soup(1, 300, 300, 2), &Rule::life());
+    for method in Method::ALL {
+        let (handle, current) = (CancelHandle::default(), CurrentContext::default());
+        current.set(&Context::default().cancel_handle(handle.clone()));
+        let mut backend = engine(&Rule::life().program(), 1, &with_method(method, 1), &current);
+        backend.load(&start.tree).unwrap();
+        handle.cancel();
+        // The supervisor never says stop, so only the loading can notice.
+        let advance = drive(&mut *backend, &1u8.into(), false, &mut |_, _| Control::Continue);
+        assert!(matches!(advance.outcome, Err(Error::Cancelled)), "{method:?}");
+        assert!(backend.tree().unwrap().same_cells(&start.tree));
     }
 }
 

@@ -3,6 +3,7 @@
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
+use crate::context::CurrentContext;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::host::limits::Limits;
@@ -20,6 +21,7 @@ use crate::universe::schedule::Estimate;
 pub struct PlaneTiles {
     kernel: Kernel,
     limits: Limits,
+    context: CurrentContext,
     pool: Pool<SweepScratch>,
     /// Whether threads share the steps.
     sharing: Sharing,
@@ -30,10 +32,11 @@ pub struct PlaneTiles {
 
 impl PlaneTiles {
     /// No cells.
-    pub fn new(kernel: Kernel, limits: &Limits) -> Self {
+    pub fn new(kernel: Kernel, limits: &Limits, context: &CurrentContext) -> Self {
         Self {
             kernel,
             limits: *limits,
+            context: context.clone(),
             pool: Pool::within(limits),
             sharing: Sharing::new(limits.tuning.clock),
             flight: None,
@@ -53,7 +56,10 @@ impl Backend for PlaneTiles {
 
     fn load(&mut self, tree: &Tree) -> Result<()> {
         self.unload();
-        let check = |flight: &Flight| check_memory(flight, &self.limits);
+        let check = |flight: &Flight| {
+            self.context.poll()?;
+            check_memory(flight, &self.limits)
+        };
         self.flight = Some(Flight::of(tree, &self.kernel, self.lifts_ships(), check)?);
         self.sharing = Sharing::new(self.limits.tuning.clock);
         Ok(())
