@@ -11,7 +11,7 @@ use crate::host::tuning::Method;
 use crate::testing::{eager, pattern_of, seeded, soup};
 use crate::universe::backend::drive;
 use crate::universe::{Control, Universe};
-use crate::{CancelHandle, Combine, Context, Error, Pattern, Rule};
+use crate::{CancelHandle, Combine, Error, Pattern, Rule};
 
 fn parsed(text: &str) -> Pattern {
     text.parse().unwrap()
