@@ -7,7 +7,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::calls::{Callback, cancellable, describing};
+use crate::calls::{Callback, cancellable, check_room, describing};
 use crate::convert::{Natural, Value, Window, with};
 use crate::errors::InputError;
 use crate::output::{Bytes, Output, Text};
@@ -18,12 +18,14 @@ impl Pattern {
     /// A picture as a PNG file. The keywords are those of `Look`.
     #[pyo3(signature = (**look))]
     fn to_png<'py>(&self, py: Python<'py>, look: Option<&Bound<PyDict>>) -> PyResult<Bytes<'py>> {
+        check_room_to_paint(&self.0)?;
         Look::new(look)?.png(py, &self.0)
     }
 
     /// A picture as an SVG file. The keywords are those of `Look`.
     #[pyo3(signature = (**look))]
     fn to_svg<'py>(&self, py: Python<'py>, look: Option<&Bound<PyDict>>) -> PyResult<Text<'py>> {
+        check_room_to_paint(&self.0)?;
         Look::new(look)?.svg(py, &self.0)
     }
 
@@ -44,12 +46,18 @@ impl Pattern {
             with(FilmOptions::default(), frames.map(|frames| frames.0), FilmOptions::frames);
         let options = with(options, step.map(|step| step.0), FilmOptions::step);
         let options = with(options, fps.map(|fps| fps.0), FilmOptions::fps);
+        check_room_to_paint(&self.0)?;
         Look::new(look)?.gif(py, &self.0, options, &progress)
     }
 
     fn _repr_png_<'py>(&self, py: Python<'py>) -> PyResult<Bytes<'py>> {
         self.to_png(py, None)
     }
+}
+
+/// A painter sums up every node, which may fill as much memory as the cells do.
+fn check_room_to_paint(pattern: &lifejump::Pattern) -> PyResult<()> {
+    check_room(pattern.memory())
 }
 
 /// Which cells a picture shows, and how.

@@ -74,6 +74,20 @@ def test_refused_memory_raises_and_leaves_the_package_usable(call, limit):
 
 
 @on_linux
+def test_work_on_every_node_is_refused_before_it_begins():
+    run("""
+        soup = Pattern.soup(4000, 4000)
+        leave(2)
+        for call in Pattern.to_png, Pattern.to_svg, hash:
+            try:
+                call(soup)
+                sys.exit("it began")
+            except MemoryError:
+                pass
+    """)
+
+
+@on_linux
 def test_a_call_ends_well_when_python_takes_the_last_memory_meanwhile():
     run("""
         def cells():
