@@ -82,7 +82,7 @@ fn acorn_settles_although_gliders_escape() {
 fn close_objects_count_apart_only_if_they_are_independent() {
     assert_eq!(census(&life("3o$bo!").identify().unwrap()), [("blinker", 4)]);
     assert_eq!(census(&life("2ob2o$2ob2o!").identify().unwrap()), [("block", 2)]);
-    assert_eq!(census(&life("2o$2o2$4o$o2bo!").identify().unwrap()), [("xs10_32qr", 1)]);
+    assert_eq!(census(&life("2o$2o2$4o$o2bo!").identify().unwrap()), [("block on table", 1)]);
 }
 
 #[test]
