@@ -9,7 +9,7 @@ use super::shapes::{ShapeId, Window, Xy};
 use crate::error::Result;
 use crate::geometry::{Area, Point, Rect};
 use crate::kernel::Kernel;
-use crate::tiles::{Place, WINDOW, assemble};
+use crate::tiles::{Place, WINDOW};
 use crate::tree::{Level, Moments, Tree};
 
 /// Up to this level, the places of ships fit their index with room to travel.
@@ -17,16 +17,18 @@ pub const DEEPEST: Level = Level(46);
 /// With more bytes of nodes than this, ships are lifted before they have been drawn into tiles.
 const LIFT_AT_ONCE: u64 = 4096;
 /// About the nanoseconds that a leaf or a ship takes to copy.
-const COPY_COST: u64 = 300;
+pub const COPY_COST: u64 = 300;
 /// The same for the moments of one plane of a tile, and for those of a ship.
 const TILE_MOMENTS_COST: u64 = 80;
 const SHIP_MOMENTS_COST: u64 = 20;
 
 impl Flight {
-    /// The cells of `tree`, which is no deeper than [`DEEPEST`]. Without `lifts` they stay in tiles.
-    /// Now and then it shows `check` what it has, and gives up if that fails.
+    /// The cells of `tree`, which is no deeper than [`DEEPEST`], in the leaves that touch `area`.
+    /// Without `lifts` they stay in tiles. Now and then it shows `check` what it has, and gives up
+    /// if that fails.
     pub fn of(
         tree: &Tree,
+        area: &Area,
         kernel: &Kernel,
         lifts: bool,
         check: impl Fn(&Self) -> Result<()>,
@@ -44,6 +46,10 @@ impl Flight {
         let mut next_check = 0;
         let mut stack = vec![(Neighbourhood::alone(tree.level, tree.root), -half, -half)];
         while let Some((around, x, y)) = stack.pop() {
+            let side = 1 << around.level.0;
+            if area.meet(&Area { start: [x, y], end: [x + side, y + side] }).is_none() {
+                continue;
+            }
             if around.level > Level::LEAF {
                 let side = 1 << around.level.down().0;
                 for (at, child) in nodes.children(around.level, around.node()).iter().enumerate() {
@@ -71,19 +77,8 @@ impl Flight {
         Ok(flight)
     }
 
-    /// A copy of the cells.
-    pub fn tree(&mut self) -> Result<Tree> {
-        let drawing = self.drawing();
-        let windows = Vec::from_iter(drawing.windows());
-        let cost = windows.len() as u64 * COPY_COST;
-        let read = |window, plane| drawing.read(window, plane);
-        let tree = assemble(&self.anchor, self.kernel.planes(), windows, read, u64::MAX);
-        self.cost += cost;
-        tree
-    }
-
     /// Its cells, ready to be read a window at a time.
-    fn drawing(&self) -> Drawing<'_> {
+    pub fn drawing(&self) -> Drawing<'_> {
         let mut ships = Vec::new();
         for ship in self.ships() {
             let place = ship.place(&self.catalogue, self.now);
@@ -106,8 +101,9 @@ impl Flight {
         (self.tiles.count() + self.ships().map(cells).sum::<u64>()).into()
     }
 
-    /// The moments of the cells, counted from the anchor.
-    pub fn moments(&mut self) -> Moments {
+    /// The moments of the cells, counted from the anchor, and what finding them has cost. A ship counts
+    /// only if the corner of its box `is_own`.
+    pub fn moments(&self, is_own: impl Fn(Xy) -> bool) -> (Moments, u64) {
         let mut sum = Moments::default();
         let mut cost = 0;
         for patch in self.tiles.patches() {
@@ -120,11 +116,12 @@ impl Flight {
         let of_shapes = Vec::from_iter(frames.map(|rows| Moments::of_rows(rows.clone(), 0)));
         for ship in self.ships() {
             let place = ship.place(&self.catalogue, self.now);
-            sum += of_shapes[usize::from(ship.shape.0)].shifted(place);
+            if is_own(place) {
+                sum += of_shapes[usize::from(ship.shape.0)].shifted(place);
+            }
             cost += SHIP_MOMENTS_COST;
         }
-        self.cost += cost;
-        sum
+        (sum, cost)
     }
 
     /// The smallest rectangle around the cells, if there are any.
@@ -139,7 +136,7 @@ impl Flight {
 }
 
 /// The cells of [`Flight`], by windows of 32x32.
-struct Drawing<'a> {
+pub struct Drawing<'a> {
     flight: &'a Flight,
     /// Each ship under each window that it touches, with its place in that window.
     ships: Vec<(Place, [i8; 2], ShapeId)>,
@@ -147,12 +144,12 @@ struct Drawing<'a> {
 
 impl Drawing<'_> {
     /// The windows that may have cells, some of them several times.
-    fn windows(&self) -> impl Iterator<Item = Place> {
+    pub fn windows(&self) -> impl Iterator<Item = Place> {
         self.flight.tiles.windows().into_iter().chain(self.ships.iter().map(|&(window, ..)| window))
     }
 
     /// One plane of a window.
-    fn read(&self, window @ (x, y): Place, plane: usize) -> Window {
+    pub fn read(&self, window @ (x, y): Place, plane: usize) -> Window {
         let Flight { tiles, catalogue, frame, .. } = self.flight;
         let mut rows = tiles.window(x * WINDOW, y * WINDOW, plane);
         let ships = self.ships[self.ships.partition_point(|ship| ship.0 < window)..].iter();

@@ -25,8 +25,6 @@ const TILES: usize = 0;
 const CROWDED: u32 = 40;
 /// A longer row of ships is probably the head of a stream that is too dense to lift.
 const LARGEST_SALVO: usize = 8;
-/// After this many generations the places of ships would no longer fit their index.
-const MOST_GENERATIONS: u64 = 1 << 46;
 /// About the nanoseconds of making a tile, as growth and tidying do.
 const NEW_TILE_COST: u64 = 150;
 /// About the nanoseconds of a step without its tiles, and of a look-up among the bodies or cells.
@@ -77,6 +75,7 @@ pub struct Flight {
     tidied_at: u64,
     arrivals: Vec<Place>,
     passing: Passing,
+    /// About the nanoseconds that all its work has taken. It is the same on every machine.
     pub(super) cost: u64,
 }
 
@@ -100,16 +99,6 @@ impl Flight {
             passing: Passing::default(),
             cost: 0,
         }
-    }
-
-    /// About the nanoseconds that all its work has taken. It is the same on every machine.
-    pub fn cost(&self) -> u64 {
-        self.cost
-    }
-
-    /// The most generations by which it can still advance.
-    pub fn generations_left(&self) -> u64 {
-        MOST_GENERATIONS - (self.now as u64 * STEP as u64 + self.frame as u64)
     }
 
     /// The memory that it fills.
@@ -142,7 +131,6 @@ impl Flight {
         odd_start: bool,
         quota: u64,
     ) -> u64 {
-        debug_assert!(most <= self.generations_left());
         let stop = self.cost.saturating_add(quota);
         let mut done = 0;
         while done < most && self.cost < stop {
@@ -316,14 +304,14 @@ impl Flight {
     }
 
     /// Puts `ship` in flight, unless it is already.
-    fn launch(&mut self, ship: Body) {
+    pub(super) fn launch(&mut self, ship: Body) {
         if self.add_ship(ship) {
             self.passing.insert(ship);
         }
     }
 
     /// Takes `ship` out of flight, and says whether it was in it.
-    fn remove_ship(&mut self, ship: Body) -> bool {
+    pub(super) fn remove_ship(&mut self, ship: Body) -> bool {
         self.cost += 3 * LOOK_UP_COST;
         self.passing.remove(ship);
         self.group_of(ship).is_some_and(|group| self.groups[group].remove(ship))

@@ -17,22 +17,25 @@
 //! | [`flight`] | Steps the tiles, and lifts and lands ships so as to keep the invariant |
 //! | [`passing`] | Compares the ships that are near tiles with the cells themselves |
 //! | [`convert`], [`neighbourhood`] | Copy cells from and to a tree |
+//! | [`slabs`], [`cuts`] | Give distant parts of a machine a thread each |
 //! | [`sample`] | Tells from some of its leaves how much of a tree is busy, in flight or still |
 //!
 //! Keeping streams apart from the rest is the idea of Adam P. Goucher's StreamLife, which does it
 //! with two layers of quadtrees.
 
 mod convert;
+mod cuts;
 mod flight;
 mod lanes;
 mod neighbourhood;
 mod passing;
 mod sample;
 mod shapes;
+mod slabs;
 
-pub use flight::Flight;
 pub use sample::LeafSample;
 pub use shapes::{Catalogue, Shape};
+pub use slabs::Slabs;
 
 #[cfg(test)]
 mod tests;

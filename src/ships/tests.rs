@@ -1,10 +1,13 @@
 use proptest::prelude::*;
 
+use super::flight::Flight;
 use super::shapes::Catalogue;
 use super::*;
+use crate::context::CurrentContext;
 use crate::hashlife::reference;
+use crate::host::threads::Pool;
 use crate::kernel::Kernel;
-use crate::testing::{Cells, cells_of, pattern_of, seeded, soup, tree_of};
+use crate::testing::{Cells, cells_of, eager, pattern_of, seeded, soup, tree_of};
 use crate::{Rule, naive};
 
 fn kernel(rule: &Rule) -> Kernel {
@@ -22,14 +25,21 @@ fn ship(catalogue: &Catalogue, index: usize, target: [i64; 2], periods: i64) -> 
 }
 
 /// Cells from which ships are lifted from the start, whether while loading or after it.
-fn flight(rule: &Rule, cells: &Cells) -> Flight {
-    let mut flight = Flight::of(&tree_of(cells, 1), &kernel(rule), true, |_| Ok(())).unwrap();
-    flight.make_catalogue();
-    flight
+fn slabs(rule: &Rule, cells: &Cells, threads: usize) -> Slabs {
+    let (limits, context) = (eager().threads(threads), CurrentContext::default());
+    let mut slabs = Slabs::of(&tree_of(cells, 1), &kernel(rule), true, &limits, &context).unwrap();
+    slabs.parts.iter_mut().for_each(Flight::make_catalogue);
+    slabs
 }
 
-fn advance(flight: &mut Flight, generations: u64) {
-    assert_eq!(flight.advance(None, generations, false, u64::MAX), generations);
+/// Advances by `generations`, and returns the most slabs that there were.
+fn advance(slabs: &mut Slabs, mut generations: u64) -> usize {
+    let (mut pool, mut most) = (Pool::within(&slabs.limits), 0);
+    while generations > 0 {
+        generations -= slabs.advance(&mut pool, generations, false).unwrap();
+        most = most.max(slabs.parts.len());
+    }
+    most
 }
 
 #[test]
@@ -49,10 +59,10 @@ fn two_gliders_that_pass_or_touch_at_any_distance_and_phase_follow_the_naive_ste
     {
         let mut cells = ship(&catalogue, 0, [0, 0], 12);
         cells.extend(ship(&catalogue, other, [dx, dy], 12));
-        let mut flight = flight(&rule, &cells);
-        advance(&mut flight, 72);
+        let mut slabs = slabs(&rule, &cells, 1);
+        advance(&mut slabs, 72);
         let expected = naive::advance(&cells, &rule, 0, 72);
-        assert_eq!(cells_of(&flight.tree().unwrap()), expected, "{other} at {dx}, {dy}");
+        assert_eq!(cells_of(&slabs.tree().unwrap()), expected, "{other} at {dx}, {dy}");
     }
 }
 
@@ -71,12 +81,12 @@ proptest! {
         for (index, x, y, periods) in ships {
             cells.extend(ship(&catalogue, if index < 64 { index } else { index % 16 }, [x, y], periods));
         }
-        let mut flight = flight(&rule, &cells);
-        steps.iter().for_each(|&step| advance(&mut flight, step));
+        let mut slabs = slabs(&rule, &cells, 1);
+        steps.iter().for_each(|&step| _ = advance(&mut slabs, step));
         let count = steps.iter().sum::<u64>().into();
         let expected = reference::advanced(&pattern_of(&cells, &rule), &count).unwrap();
-        prop_assert!(flight.tree().unwrap().same_cells(&expected.tree));
-        prop_assert_eq!((flight.population(), flight.bounds()), (expected.population(), expected.bounds()));
+        prop_assert!(slabs.tree().unwrap().same_cells(&expected.tree));
+        prop_assert_eq!((slabs.population().unwrap(), slabs.bounds().unwrap()), (expected.population(), expected.bounds()));
     }
 }
 
@@ -89,11 +99,11 @@ fn a_tight_salvo_follows_the_naive_stepper_and_flies_unless_its_gliders_touch() 
         for (dx, dy) in (4..10).flat_map(|dx| (-9..10).map(move |dy| (dx, dy))) {
             let mut cells = ship(&catalogue, 0, [0, 0], 0);
             cells.extend(ship(&catalogue, other, [dx, dy], 0));
-            let mut flight = flight(&rule, &cells);
-            advance(&mut flight, 24);
+            let mut slabs = slabs(&rule, &cells, 1);
+            advance(&mut slabs, 24);
             let expected = naive::advance(&cells, &rule, 0, 24);
-            assert_eq!(cells_of(&flight.tree().unwrap()), expected, "{other} at {dx}, {dy}");
-            let ships = flight.ships().count();
+            assert_eq!(cells_of(&slabs.tree().unwrap()), expected, "{other} at {dx}, {dy}");
+            let ships = slabs.parts[0].ships().count();
             assert!(ships == 2 || dx < 6, "{other} at {dx}, {dy}");
             flying += usize::from(ships == 2 && dx < 6 && dy.abs() < 6);
         }
@@ -114,20 +124,21 @@ fn long_streams_that_pass_each_other_stay_in_flight_and_cost_nothing() {
     let sample = LeafSample::of(&tree_of(&traffic(0), 1), &kernel(&rule), true, 1e9).unwrap();
     assert_eq!((sample.flying, sample.busy), (1.0, 0.0));
 
-    let mut flight = flight(&rule, &traffic(0));
-    let loaded = flight.cost();
-    advance(&mut flight, 4_000_000_000);
-    assert_eq!((flight.ships().count(), flight.cost() - loaded < 1000), (600, true));
-    assert_eq!(cells_of(&flight.tree().unwrap()), traffic(1_000_000_000));
+    let mut slabs = slabs(&rule, &traffic(0), 1);
+    let loaded = slabs.cost();
+    advance(&mut slabs, 4_000_000_000);
+    assert_eq!((slabs.parts[0].ships().count(), slabs.cost() - loaded < 1000), (600, true));
+    assert_eq!(cells_of(&slabs.tree().unwrap()), traffic(1_000_000_000));
 }
 
 proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
-    fn distant_machines_that_trade_ships_end_as_under_the_plain_recursion(
+    fn distant_machines_that_trade_ships_get_a_thread_each_and_end_as_under_the_plain_recursion(
         ships in prop::collection::vec((0usize..64, -20i64..20, 0i64..4, 0i64..1500), 10..60),
         seed: u64,
+        threads in 2usize..5,
     ) {
         let (rule, catalogue) = (Rule::life(), Catalogue::new(&Kernel::default()));
         let gun: crate::Pattern = include_str!("../../patterns/gosper-glider-gun.rle").parse().unwrap();
@@ -139,10 +150,14 @@ proptest! {
         for (index, aside, site, periods) in ships {
             cells.extend(ship(&catalogue, index, [600 * site + aside, 565 * site], 300 + periods));
         }
-        let mut flight = flight(&rule, &cells);
-        advance(&mut flight, 2501);
-        advance(&mut flight, 3500);
+        let mut slabs = slabs(&rule, &cells, threads);
+        let mut most = 0;
+        for generations in [2501, 700, 700, 700, 700, 700] {
+            most = most.max(advance(&mut slabs, generations));
+            prop_assert_eq!(slabs.moments().unwrap().central(), slabs.tree().unwrap().moments().central());
+        }
+        prop_assert!(most > 1);
         let expected = reference::advanced(&pattern_of(&cells, &rule), &6001u32.into()).unwrap();
-        prop_assert!(flight.tree().unwrap().same_cells(&expected.tree));
+        prop_assert!(slabs.tree().unwrap().same_cells(&expected.tree));
     }
 }

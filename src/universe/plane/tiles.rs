@@ -1,17 +1,16 @@
-//! Tiles and ships in flight as a backend, within the budget.
+//! Tiles and ships in flight as a backend.
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use crate::context::CurrentContext;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::geometry::Rect;
 use crate::host::limits::Limits;
-use crate::host::sharing::Sharing;
 use crate::host::threads::Pool;
 use crate::host::tuning::Method;
 use crate::kernel::Kernel;
-use crate::ships::Flight;
+use crate::ships::Slabs;
 use crate::tiles::SweepScratch;
 use crate::tree::{Moments, Tree};
 use crate::universe::backend::{Backend, Status, Supervisor};
@@ -23,9 +22,7 @@ pub struct PlaneTiles {
     limits: Limits,
     context: CurrentContext,
     pool: Pool<SweepScratch>,
-    /// Whether threads share the steps.
-    sharing: Sharing,
-    flight: Option<Flight>,
+    slabs: Option<Slabs>,
     /// The cost of the cells before these.
     earlier_cost: u64,
 }
@@ -38,8 +35,7 @@ impl PlaneTiles {
             limits: *limits,
             context: context.clone(),
             pool: Pool::within(limits),
-            sharing: Sharing::new(limits.tuning.clock),
-            flight: None,
+            slabs: None,
             earlier_cost: 0,
         }
     }
@@ -56,51 +52,33 @@ impl Backend for PlaneTiles {
 
     fn load(&mut self, tree: &Tree) -> Result<()> {
         self.unload();
-        let check = |flight: &Flight| {
-            self.context.poll()?;
-            check_memory(flight, &self.limits)
-        };
-        self.flight = Some(Flight::of(tree, &self.kernel, self.lifts_ships(), check)?);
-        self.sharing = Sharing::new(self.limits.tuning.clock);
+        let lifts = self.lifts_ships();
+        self.slabs = Some(Slabs::of(tree, &self.kernel, lifts, &self.limits, &self.context)?);
         Ok(())
     }
 
     fn tree(&mut self) -> Result<Tree> {
-        let Some(flight) = &mut self.flight else { return Ok(Tree::empty(self.kernel.planes())) };
-        // A copy takes up to twice the memory of what is copied.
-        let held = flight.bytes();
-        if 3 * held > self.limits.memory_for(held, 2 * held) {
-            flight.drop_indexes();
-        }
-        flight.tree()
+        self.slabs.as_mut().map_or_else(|| Ok(Tree::empty(self.kernel.planes())), Slabs::tree)
     }
 
     fn advance(&mut self, most: &BigUint, odd_start: bool, _: &mut Supervisor) -> Result<BigUint> {
-        let Some(flight) = &mut self.flight else { return Ok(most.clone()) };
-        check_memory(flight, &self.limits)?;
-        let most = most.to_u64().unwrap_or(u64::MAX).min(flight.generations_left());
-        if most == 0 {
-            return Err(Error::Limit("the pattern has outrun the coordinates of its tiles".into()));
-        }
-        let before = flight.cost();
-        let pool = if self.sharing.start() { Some(&mut self.pool) } else { None };
-        let done = flight.advance(pool, most, odd_start, self.limits.tuning.time_slice);
-        self.sharing.finish(flight.cost() - before);
-        Ok(done.into())
+        let Some(slabs) = &mut self.slabs else { return Ok(most.clone()) };
+        let most = most.to_u64().unwrap_or(u64::MAX);
+        slabs.advance(&mut self.pool, most, odd_start).map(BigUint::from)
     }
 
     fn status(&self) -> Status {
-        let cost = self.earlier_cost + self.flight.as_ref().map_or(0, Flight::cost);
-        let memory = self.flight.as_ref().map_or(0, Flight::bytes);
+        let cost = self.earlier_cost + self.slabs.as_ref().map_or(0, Slabs::cost);
+        let memory = self.slabs.as_ref().map_or(0, Slabs::bytes);
         Status { cost, memory, ..Status::default() }
     }
 
     fn moments(&mut self) -> Result<Moments> {
-        Ok(self.flight.as_mut().map(Flight::moments).unwrap_or_default())
+        self.slabs.as_mut().map_or(Ok(Moments::default()), Slabs::moments)
     }
 
     fn unload(&mut self) {
-        self.earlier_cost += self.flight.take().map_or(0, |flight| flight.cost());
+        self.earlier_cost += self.slabs.take().map_or(0, |slabs| slabs.cost());
     }
 
     fn estimate(&self, tree: &Tree, count: f64) -> Option<Estimate> {
@@ -111,19 +89,10 @@ impl Backend for PlaneTiles {
     }
 
     fn population(&self) -> Option<BigUint> {
-        self.flight.as_ref().map(Flight::population)
+        self.slabs.as_ref().and_then(Slabs::population)
     }
 
     fn bounds(&self) -> Option<Option<Rect>> {
-        self.flight.as_ref().map(Flight::bounds)
+        self.slabs.as_ref().and_then(Slabs::bounds)
     }
-}
-
-/// Fails if `flight` needs more than the budget.
-fn check_memory(flight: &Flight, limits: &Limits) -> Result<()> {
-    let needed = flight.bytes_needed();
-    if needed > limits.memory_for(flight.bytes(), needed) {
-        return Err(Error::Memory { needed, limit: limits.max_memory() });
-    }
-    Ok(())
 }

@@ -82,8 +82,8 @@ impl Policy {
         self.passed += spent.generations;
         self.memo.add(spent);
         let saved = self.estimate.map_or(0.0, |estimate| estimate.rate * spent.generations);
-        // Old gains pay for nothing, in case the pattern turns random late.
-        self.loss = (self.loss + spent.cost - saved).max(0.0);
+        // Old gains must not pay for ever, in case the pattern turns random late.
+        self.loss = (self.loss + spent.cost - saved).max(-self.memo.total / 2.0);
     }
 
     /// Takes note of some direct stepping, after which the tiles fill `bytes`.
