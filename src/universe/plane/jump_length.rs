@@ -25,8 +25,9 @@ const PATIENCE: u64 = 8;
 const PARTIAL_SHARE: u64 = 32;
 /// A jump is *cheap* if it takes less than one part in this many of its aim.
 const CHEAP_SHARE: u64 = 16;
-/// After this many cheap jumps in a row, each twice as long as the last, the memo has learnt the pattern.
-const CHEAP_JUMPS: u32 = 8;
+/// After this many cheap jumps in a row, each twice as long as the last, the rest goes in one. Fewer
+/// may only be retracing a jump that was cut, whose results a jump from another start would miss.
+const CHEAP_JUMPS: u32 = 64;
 /// A shorter jump has only partial results.
 const LEAST_BITS: u64 = 3;
 /// A cold memo's progress says too little, so the first short jump has at least this many bits.
@@ -159,5 +160,31 @@ impl JumpLength {
     /// The results that a jump should take.
     fn aim(&self) -> u64 {
         (self.spent / AIM_SHARE).clamp(LEAST_AIM * self.slice, MOST_AIM * self.slice)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cheap_jumps_after_a_cut_start_at_multiples_of_their_length_until_the_count_is_astronomical()
+    {
+        let jumps = |bits: u32| {
+            let count = BigUint::from(1u8) << bits;
+            let mut length = JumpLength::new(1000);
+            length.cut(&count, &BigUint::ZERO);
+            let mut done = BigUint::ZERO;
+            let mut aligned = Vec::new();
+            while done < count {
+                let next = length.next(&(&count - &done));
+                aligned.push(done.is_multiple_of(&next));
+                length.passed(&next, Effort { results: 10, partial: 10, has_collected: false });
+                done += next;
+            }
+            aligned
+        };
+        assert_eq!(jumps(40), [true; 35]);
+        assert_eq!(jumps(3000).len(), 128);
     }
 }
