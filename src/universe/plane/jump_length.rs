@@ -185,6 +185,7 @@ mod tests {
             aligned
         };
         assert_eq!(jumps(40), [true; 35]);
-        assert_eq!(jumps(3000).len(), 128);
+        // The first length comes twice, and the rest is one jump.
+        assert_eq!(jumps(3000).len(), CHEAP_JUMPS as usize + 2);
     }
 }
