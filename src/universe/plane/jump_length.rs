@@ -104,8 +104,7 @@ impl JumpLength {
     pub fn should_cut(&self, length: &BigUint, progress: f64, effort: Effort) -> bool {
         // Cutting has a price, which a whole count that is well on its way need not pay.
         let is_near_end = self.bits.is_none() && progress * NEAR_END as f64 >= roughly(length);
-        let patience =
-            if is_near_end && !effort.has_collected { NEAR_END * PATIENCE } else { PATIENCE };
+        let patience = if is_near_end { NEAR_END * PATIENCE } else { PATIENCE };
         if effort.results <= patience * self.aim() {
             return false;
         }

@@ -13,6 +13,8 @@ const WINNING_SHARE: f64 = 0.8;
 /// It loses early if it needs this many times the results, once it has had this share of them.
 const HOPELESS: f64 = 1.5;
 const FAIR_SHARE: f64 = 0.1;
+/// A plain jump that got less far was still on its first waves, where progress is too rough for that.
+const FAR_ENOUGH: f64 = 4096.0;
 
 /// The results of a jump so far, and the generations that they are worth.
 #[derive(Clone, Copy, Debug)]
@@ -64,7 +66,10 @@ impl StrideTrial {
                     return Verdict::GoOn;
                 };
                 let results = now.results as f64;
-                let is_hopeless = results > (FAIR_SHARE * all).max(HOPELESS * level.results as f64);
+                let is_telling = plain.last().is_some_and(|last| last.progress >= FAR_ENOUGH);
+                let is_far_behind =
+                    results > (FAIR_SHARE * all).max(HOPELESS * level.results as f64);
+                let is_hopeless = is_telling && is_far_behind;
                 if is_hopeless || results > WINNING_SHARE * all {
                     Verdict::Lost
                 } else {

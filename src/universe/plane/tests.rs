@@ -174,7 +174,10 @@ fn a_large_pattern_that_repeats_late_is_identified_by_its_moments() {
 fn a_stride_loses_its_race_early_if_far_behind_and_wins_only_if_clearly_ahead() {
     // The verdict when each generation takes `ratio` times the results that it took plainly.
     let race = |ratio: f64| {
-        let at = |results: u64, ratio: f64| Standing { results, progress: results as f64 / ratio };
+        let at = |results: u64, ratio: f64| Standing {
+            results,
+            progress: 100.0 * results as f64 / ratio,
+        };
         let mut trial = StrideTrial::Plain(Vec::new());
         let plain = (1..).find(|&results| trial.judge(at(results, 1.0), 1e9, 1) != Verdict::GoOn);
         trial.start_race();

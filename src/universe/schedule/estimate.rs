@@ -34,6 +34,10 @@ const TAPE_LEAVES: f64 = 2000.0;
 const TAPE_BYTES_PER_LEAF: f64 = 0.5;
 /// If a tape's steps cost less than this share of its conversion, a memo is done before that is.
 const SHORT_TAPE_JOB: f64 = 1.0 / 16.0;
+/// With more than this share of busy leaves it is more of a circuit, which a memo learns in a job of
+/// more nanoseconds than this.
+const BUSY_TAPE: f64 = 0.1;
+const LONG_TAPE_JOB: f64 = 1e10;
 
 /// Why a memo is unlikely to pay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,9 +81,12 @@ impl Estimate {
         let is_tape = sample.flying > 0.5
             && sample.leaves > TAPE_LEAVES
             && tree_bytes > TAPE_BYTES_PER_LEAF * sample.leaves;
+        let directly = rate * count;
+        let is_too_short = directly < SHORT_TAPE_JOB * conversion;
+        let is_busy_for_long = sample.busy > BUSY_TAPE && directly > LONG_TAPE_JOB;
         let doubt = if sample.dense > 0.5 && is_mostly_distinct {
             Some(Doubt::Random)
-        } else if is_tape && rate * count >= SHORT_TAPE_JOB * conversion {
+        } else if is_tape && !is_too_short && !is_busy_for_long {
             Some(Doubt::Tape)
         } else {
             None
