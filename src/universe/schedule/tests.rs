@@ -5,6 +5,7 @@ use super::policy::{Policy, Side};
 use super::*;
 use crate::context::{Control, CurrentContext};
 use crate::host::limits::Limits;
+use crate::kernel::Kernel;
 use crate::testing::{pattern_of, soup};
 use crate::universe::backend::drive;
 use crate::universe::state::engine_for;
@@ -106,6 +107,18 @@ fn each_pattern_gets_its_backend_at_about_its_cost() {
         }
     }
     assert!(changed.is_empty(), "these rows have changed:\n{changed}");
+}
+
+#[test]
+fn a_long_job_on_a_tape_starts_directly_unless_it_is_a_busy_circuit() {
+    let doubt = |pattern: &Pattern| {
+        Estimate::of(&pattern.tree, &Kernel::default(), true, 1e12).unwrap().doubt
+    };
+    let tape = pattern("tape", "B3/S23");
+    let guns = pattern("guns", "B3/S23");
+    let with_row = |circuit: Pattern, row| circuit.union(&guns.shifted(0, -100 * row)).unwrap();
+    let circuit = (1..4).fold(tape.clone(), with_row);
+    assert_eq!([doubt(&tape), doubt(&circuit)], [Some(Doubt::Tape), None]);
 }
 
 const ESTIMATE: Estimate =
