@@ -102,9 +102,11 @@ impl JumpLength {
     /// Whether a jump of `length` should be given up for shorter ones, when its `effort` is worth
     /// `progress` generations.
     pub fn should_cut(&self, length: &BigUint, progress: f64, effort: Effort) -> bool {
-        // Cutting has a price, which a whole count that is well on its way need not pay.
+        // Cutting has a price, which a whole count that is well on its way need not pay. After a
+        // collection a cut loses the work, so then it must come early.
         let is_near_end = self.bits.is_none() && progress * NEAR_END as f64 >= roughly(length);
-        let patience = if is_near_end { NEAR_END * PATIENCE } else { PATIENCE };
+        let patience =
+            if is_near_end && !effort.has_collected { NEAR_END * PATIENCE } else { PATIENCE };
         if effort.results <= patience * self.aim() {
             return false;
         }
