@@ -127,6 +127,8 @@ impl PlaneMemo {
         let count = roughly(length);
         let mut thrashing = Thrashing::new(&self.life, length);
         let mut interruption = None;
+        // With threads the estimate can fall again, which must not pass for a jump that is slow.
+        let mut best_progress = 0.0f64;
         let outcome = self.life.jump(length, odd, &mut |life| {
             thrashing.update(life);
             let status = status(life, self.earlier_collections);
@@ -135,6 +137,7 @@ impl PlaneMemo {
             let control = supervisor(status, &|| life.reached());
             // After a collection the memo may no longer lead there, so the jump must run to its end.
             let can_pause = || !effort.has_collected && !life.reached().is_zero();
+            best_progress = best_progress.max(progress);
             let standing = Standing { results: effort.results, progress };
             interruption = match self.trial.judge(standing, count, life.quota()) {
                 _ if thrashing.is_hopeless() && *length > SHORTEST.into() => {
@@ -147,8 +150,8 @@ impl PlaneMemo {
                 // Shorter jumps would hide that the memo is too small ever to get there.
                 Verdict::GoOn if thrashing.is_stuck() => None,
                 Verdict::GoOn => {
-                    let is_too_long = self.length.should_cut(length, progress, effort);
-                    is_too_long.then_some(Interruption::TooLong { progress })
+                    let is_too_long = self.length.should_cut(length, best_progress, effort);
+                    is_too_long.then_some(Interruption::TooLong { progress: best_progress })
                 }
             };
             interruption.is_none()
