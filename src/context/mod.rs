@@ -6,6 +6,7 @@
 
 mod batch;
 mod observer;
+pub(crate) mod pipeline;
 mod sort;
 
 use std::sync::atomic::AtomicU32;

@@ -29,6 +29,8 @@ pub fn ordered_map<T: Send, Answers: Iterator<Item = (Range<u64>, T)>>(
         return worker().try_for_each(|answer| receive(Some(answer), 0));
     }
     thread::scope(|scope| {
+        // Dropped before the workers are waited for, with whatever it holds that they wait on.
+        let mut receive = receive;
         let _stop = CancelOnDrop(stop);
         // Workers wait for a slow receiver, so that their answers cannot pile up.
         let (sender, receiver) = mpsc::sync_channel(4 * threads);
@@ -57,13 +59,6 @@ pub fn ordered_map<T: Send, Answers: Iterator<Item = (Range<u64>, T)>>(
             }
         }
     })
-}
-
-/// Sleeps for as long as `must_wait` says, which another thread has to end.
-pub fn wait_while(must_wait: impl Fn() -> bool) {
-    while must_wait() {
-        thread::sleep(Duration::from_millis(1));
-    }
 }
 
 struct CancelOnDrop<'a>(&'a CancelHandle);

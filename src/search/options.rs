@@ -10,6 +10,7 @@ use super::result::SearchResult;
 use super::shares::Shares;
 use super::symmetry::Symmetry;
 use super::threads;
+use crate::context::pipeline::Pipeline;
 use crate::context::{Context, Limits};
 use crate::error::{Error, Result};
 use crate::host::clock::Instant;
@@ -156,11 +157,12 @@ impl SearchOptions {
         let range = &result.ranges[0];
         let shares = Shares::new(self.context.limits, end - range.end());
         let memory = shares.share(result.memory());
-        let (workers, stop) = self.context.for_workers();
-        let plan = Plan::new(self.rule.clone(), self.symmetry, &range.root, memory, &workers);
+        let pipeline = Pipeline::new(&self.context, shares.threads, shares.for_waiting());
+        let plan =
+            Plan::new(self.rule.clone(), self.symmetry, &range.root, memory, &pipeline.context);
         // A table may have been renamed.
         result.rule = self.rule.to_string();
-        threads::run(&plan, &stop, &self.context, shares, end, result, &mut on_progress)
+        threads::run(&plan, &pipeline, shares, end, result, &mut on_progress)
     }
 }
 

@@ -67,8 +67,8 @@ impl<'a> Collector<'a> {
         self.result.ranges[0].end()
     }
 
-    /// Adds the next `soups` soups.
-    pub fn add(&mut self, soups: u64, subtotal: Subtotal) {
+    /// Adds the next soups.
+    pub fn add(&mut self, subtotal: Subtotal) {
         let start = self.result.ranges[0].first;
         let sample = |number| Sample { number, root: self.root.clone() };
         for count in subtotal.counts {
@@ -86,7 +86,7 @@ impl<'a> Collector<'a> {
             self.discoveries.push(Discovery::LongLived { generations, seed: sample(soup).seed() });
         }
         self.result.unsettled += subtotal.unsettled;
-        self.result.ranges[0].soups += soups;
+        self.result.ranges[0].soups += subtotal.soups;
     }
 }
 

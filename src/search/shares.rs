@@ -38,11 +38,6 @@ impl Shares {
         Ok(())
     }
 
-    /// What the counts of one run of soups should stay below.
-    pub fn for_one_run(self) -> u64 {
-        self.reserve / 16 / self.threads as u64
-    }
-
     /// The most for counts that wait for those of earlier soups.
     pub fn for_waiting(self) -> u64 {
         self.reserve / 2

@@ -4,6 +4,7 @@ use hashbrown::HashMap;
 
 use super::codes;
 use super::entries::SAMPLES;
+use crate::context::pipeline::Queued;
 
 /// What a code takes in a [`Tally`] or a [`Subtotal`] beside its text, roughly.
 const CODE_BYTES: usize = 192;
@@ -32,14 +33,15 @@ pub struct Ending {
 /// What a run of soups left.
 #[derive(Default)]
 pub struct Subtotal {
+    pub soups: u64,
     pub counts: Vec<Count>,
     pub unsettled: u64,
     /// The most generations by which a soup had settled, and that soup's number.
     pub longest: (u64, u64),
 }
 
-impl Subtotal {
-    pub fn bytes(&self) -> u64 {
+impl Queued for Subtotal {
+    fn bytes(&self) -> u64 {
         self.counts.iter().map(|count| (CODE_BYTES + count.code.len()) as u64).sum()
     }
 }
@@ -92,15 +94,16 @@ impl Tally {
         self.subtotal.unsettled += 1;
     }
 
-    /// Hands over the counts and starts again from zero. The ids stay valid.
-    pub fn take(&mut self) -> Subtotal {
-        let Subtotal { counts, unsettled, longest } = &mut self.subtotal;
+    /// Hands over the counts of so many `soups`, and starts again from zero. The ids stay valid.
+    pub fn take(&mut self, soups: u64) -> Subtotal {
+        let Subtotal { counts, unsettled, longest, .. } = &mut self.subtotal;
         let take = |count: &mut Count| Count {
             code: count.code.clone(),
             copies: std::mem::take(&mut count.copies),
             soups: std::mem::take(&mut count.soups),
         };
         Subtotal {
+            soups,
             counts: counts.iter_mut().filter(|count| count.copies > 0).map(take).collect(),
             unsettled: std::mem::take(unsettled),
             longest: std::mem::take(longest),

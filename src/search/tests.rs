@@ -33,7 +33,7 @@ fn compare(rule: &str, symmetry: &str, soups: Range<u64>) -> usize {
     let identify = IdentifyOptions::default().context(plan.context());
     let mut agreed = 0;
     let check = |soup: u64, outcome: Outcome, tally: &mut Tally| {
-        let counts = tally.take().counts.into_iter();
+        let counts = tally.take(1).counts.into_iter();
         let Outcome::Settled(ending) = outcome else { return Ok(()) };
         let identity = identify.identify(&plan.soup(soup).unwrap()).unwrap();
         let expected = identity.census.into_iter().flatten();

@@ -28,6 +28,7 @@ impl Worker {
         if self.tally.bytes() > MAX_TALLY.min(self.plan.memory() / 8) {
             *self = Self::new(&self.plan);
         }
+        let count = soups.end - soups.start;
         let Self { plan, tally, fast } = self;
         match fast {
             Some(fast) => {
@@ -41,7 +42,7 @@ impl Worker {
                 }
             }
         }
-        Ok(tally.take())
+        Ok(tally.take(count))
     }
 }
 
