@@ -124,12 +124,17 @@ fn codes(phases: Phases, rule: &Rule) -> impl Iterator<Item = String> {
     phases.objects(rule).into_iter().map(|object| object.code(rule))
 }
 
-fn tally(counts: impl IntoIterator<Item = (String, u64)>, rule: &Rule) -> Census {
-    let mut totals = BTreeMap::<String, u64>::new();
+/// Adds up the `counts` of each code.
+pub fn tally<Code: Ord + Into<String>>(
+    counts: impl IntoIterator<Item = (Code, u64)>,
+    rule: &Rule,
+) -> Census {
+    let mut totals = BTreeMap::<Code, u64>::new();
     for (code, count) in counts {
         *totals.entry(code).or_default() += count;
     }
-    let entry = |(apgcode, count): (String, u64)| {
+    let entry = |(code, count): (Code, u64)| {
+        let apgcode = code.into();
         let name = names::under(rule, &apgcode);
         CensusEntry { apgcode, name, count }
     };

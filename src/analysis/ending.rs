@@ -4,7 +4,7 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::{One, ToPrimitive, Zero};
 
-use super::bodies::{self, Body, Collisions, Splitter};
+use super::bodies::{self, Collisions, Splitter};
 use super::census::Phases;
 use super::encounters::Envelopes;
 use super::identity::{Cycle, Identity, Kind};
@@ -41,7 +41,8 @@ pub fn settled(runner: &mut Runner, history: &[Moment], limit: u64) -> Result<Op
         return Ok(Some(Prospect::LateCollision));
     }
     let end = lifespan::of_bodies(runner, history, &bodies)?;
-    let mut identity = of_ending(&end, common_cycle(&bodies));
+    let mut identity =
+        of_ending(&end, common_cycle(bodies.iter().map(|body| body.prototype.motion)));
     if runner.names {
         identity.census = ash::of_bodies(runner, &bodies, state)?;
     }
@@ -144,15 +145,16 @@ fn of_ending(end: &Moment, cycle: Option<Cycle>) -> Identity {
     }
 }
 
-/// The cycle of `bodies` together, if they all have one velocity.
-fn common_cycle(bodies: &[Body]) -> Option<Cycle> {
-    let velocity = bodies.first()?.prototype.motion.velocity();
-    let mut period = BigUint::one();
-    for body in bodies {
-        if body.prototype.motion.velocity() != velocity {
+/// The cycle of bodies with these `motions` together, if they all have one velocity.
+pub fn common_cycle(mut motions: impl Iterator<Item = Motion>) -> Option<Cycle> {
+    let first = motions.next()?;
+    let velocity = first.velocity();
+    let mut period = BigUint::from(first.period);
+    for motion in motions {
+        if motion.velocity() != velocity {
             return None;
         }
-        period = period.lcm(&body.prototype.motion.period.into());
+        period = period.lcm(&motion.period.into());
     }
     let steps = BigInt::from(&period / velocity.period);
     Some(Cycle { period, dx: &steps * velocity.dx, dy: steps * velocity.dy })

@@ -8,7 +8,7 @@ use super::identity::{CensusEntry, Cycle, Identity, Object};
 use super::parts::Joining;
 use super::rounds::{MAX_STRIDE, Rounds};
 use super::runner::Runner;
-use super::{ash, objects, period};
+use super::{ash, objects, period, settle};
 use crate::context::{Context, Limits};
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
@@ -122,6 +122,20 @@ impl IdentifyOptions {
     /// What `pattern` is and what becomes of it. Reaching a limit is no error, but gives
     /// [`Kind::Unknown`](crate::Kind::Unknown).
     pub fn identify(&self, pattern: &Pattern) -> Result<Identity> {
+        // The direct stepper counts no units of work, so a tight limit on them rules it out.
+        let has_work = self.max_work.is_none_or(|units| units >= DEFAULT_WORK);
+        if has_work
+            && self.period.is_none()
+            && let Some(identity) =
+                settle::identify(pattern, self.generations(pattern), &self.context)
+        {
+            return Ok(identity);
+        }
+        self.identify_in_rounds(pattern)
+    }
+
+    /// The same by the general method alone.
+    pub(crate) fn identify_in_rounds(&self, pattern: &Pattern) -> Result<Identity> {
         let rounds = Rounds::new(self.runner(pattern), pattern, self.generations(pattern));
         match &self.period {
             Some(period) if period.is_zero() => {

@@ -5,6 +5,8 @@
 //! bodies which can never meet ([`bodies`]), or that it lays periodic streams for ever
 //! ([`linear_growth`]). Hashes and populations only suggest what to try; every claim is checked cell
 //! for cell. All of it runs in one [`runner`], which keeps the limits.
+//!
+//! A small pattern that settles needs no rounds: [`settle`] gives the same answer far sooner.
 
 mod ash;
 mod bodies;
@@ -33,6 +35,7 @@ mod rounds;
 mod runner;
 mod separation;
 mod series;
+pub(crate) mod settle;
 mod skeleton;
 mod soup;
 mod statistics;

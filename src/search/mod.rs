@@ -6,9 +6,7 @@
 //! ```text
 //! for each soup:                                          threads, worker
 //!     lay out the bits of its seed                        symmetry
-//!     step it, removing the gliders that escape           fast, gliders, fold
-//!     once it seems to repeat, prove that it does,
-//!         and look up its islands' objects                ash, islands, bitmap
+//!     step it until it is proved to have settled          fast, analysis::settle
 //!     if that takes too long, give it to `identify`       slow
 //!     if that finds no end, name what grows               growth, codes
 //! ```
@@ -16,16 +14,11 @@
 //! The counts add up to a `result`. It is stored as JSON (`json`, `read`, `upgrade`), which is also
 //! what a `checkpoint` holds.
 
-mod ash;
-mod bitmap;
 mod checkpoint;
 mod codes;
 mod entries;
 mod fast;
-mod fold;
-mod gliders;
 mod growth;
-mod islands;
 mod json;
 mod notable;
 mod old_codes;

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use sha2::{Digest, Sha256};
 
+use crate::analysis::settle::Rotation;
 use crate::error::{Error, Result, printable};
 use crate::geometry::Point;
 use crate::pattern::Pattern;
@@ -122,14 +123,6 @@ pub(super) struct Strip {
     pub x: i32,
     pub y: i32,
     pub bits: u32,
-}
-
-/// The turns that map a soup to itself.
-#[derive(Clone, Copy)]
-pub(super) struct Rotation {
-    pub twice_centre: [i64; 2],
-    /// If not, there is only the half turn.
-    pub quarter_turns: bool,
 }
 
 /// A 16x16 square, in which bit x of word y is the cell at (x, y).

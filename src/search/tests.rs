@@ -35,7 +35,7 @@ fn compare(rule: &str, symmetry: &str, soups: Range<u64>) -> usize {
     let check = |soup: u64, outcome: Outcome, tally: &mut Tally| {
         let counts = tally.take(1).counts.into_iter();
         let Outcome::Settled(ending) = outcome else { return Ok(()) };
-        let identity = identify.identify(&plan.soup(soup).unwrap()).unwrap();
+        let identity = identify.identify_in_rounds(&plan.soup(soup).unwrap()).unwrap();
         let expected = identity.census.into_iter().flatten();
         assert_eq!(
             counts.map(|count| (count.code, count.copies)).collect::<Census>(),

@@ -6,7 +6,6 @@
 
 use hashbrown::HashMap;
 
-use super::tally::{CodeId, Tally};
 use crate::analysis::cells::{self, Cell};
 use crate::analysis::census::Phases;
 use crate::analysis::period::Motion;
@@ -40,12 +39,22 @@ pub struct Periodic {
     pub motion: Motion,
     /// A box that holds it for ever when moving at its mean velocity.
     pub area: Area,
-    pub objects: Vec<CodeId>,
+    /// Its cells in each generation of its period.
+    pub phases: Vec<Vec<Cell>>,
+    /// The codes of its objects.
+    pub codes: Vec<String>,
 }
 
 /// The number of a [`Periodic`] in its [`Islands`].
 #[derive(Clone, Copy)]
 pub struct PeriodicId(u32);
+
+impl PeriodicId {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// The islands that have been run. `None` stands for one that is not [`Periodic`].
 pub struct Islands {
@@ -63,59 +72,63 @@ impl Islands {
         Self { rule, tiles: Tiles::new(kernel), small, large, periodic: Vec::new(), bytes: 0 }
     }
 
-    /// Forgets everything if it takes more than `bytes`. The common islands are soon met again.
-    pub fn keep_within(&mut self, bytes: usize) {
-        if self.bytes > bytes {
+    /// Forgets everything if it takes more than `bytes`, and tells whether it did. The common islands
+    /// are soon met again.
+    pub fn forget_beyond(&mut self, bytes: u64) -> bool {
+        let is_full = self.bytes as u64 > bytes;
+        if is_full {
             self.small.clear();
             self.large.clear();
             self.periodic.clear();
             self.bytes = 0;
         }
+        is_full
     }
 
     #[inline]
     pub fn get(&self, id: PeriodicId) -> &Periodic {
-        &self.periodic[id.0 as usize]
+        &self.periodic[id.index()]
     }
 
     #[inline]
-    pub fn find_small(&mut self, island: SmallIsland, tally: &mut Tally) -> Option<PeriodicId> {
+    pub fn find_small(&mut self, island: SmallIsland) -> Option<PeriodicId> {
         match self.small.get(&island) {
             Some(&known) => known,
-            None => self.add_small(island, tally),
+            None => self.add_small(island),
         }
     }
 
     #[cold]
-    fn add_small(&mut self, island: SmallIsland, tally: &mut Tally) -> Option<PeriodicId> {
+    fn add_small(&mut self, island: SmallIsland) -> Option<PeriodicId> {
         let cell =
             |bit: i64| Cell { x: bit % 8, y: bit / 8, state: (island.cells >> bit) as u8 & 1 };
         let envelope = (0..64).filter(|bit| island.envelope >> bit & 1 == 1).map(cell).collect();
-        let id = self.add(&Island { envelope, span: island.span }, tally);
+        let id = self.add(&Island { envelope, span: island.span });
         self.small.insert(island, id);
         id
     }
 
-    pub fn find(&mut self, island: &Island, tally: &mut Tally) -> Option<PeriodicId> {
+    pub fn find(&mut self, island: &Island) -> Option<PeriodicId> {
         if let Some(&known) = self.large.get(island) {
             return known;
         }
-        let id = self.add(island, tally);
+        let id = self.add(island);
         self.bytes += size_of_val(&island.envelope[..]);
         self.large.insert(island.clone(), id);
         id
     }
 
-    fn add(&mut self, island: &Island, tally: &mut Tally) -> Option<PeriodicId> {
+    fn add(&mut self, island: &Island) -> Option<PeriodicId> {
         self.bytes += ENTRY_BYTES;
-        let phases = self.run_alone(island)?;
-        let motion = phases.motion;
+        let alone = self.run_alone(island)?;
+        let motion = alone.motion;
+        let phases = alone.phases.clone();
         let area = cells::area(&island.envelope)?;
-        let objects = phases.objects(&self.rule);
-        let objects: Vec<_> = objects.iter().map(|it| tally.id(&it.code(&self.rule))).collect();
-        self.bytes += size_of_val(&objects[..]);
         let area = area.enclosing(area.moved([-motion.dx, -motion.dy]));
-        self.periodic.push(Periodic { motion, area, objects });
+        let codes = Vec::from_iter(alone.objects(&self.rule).iter().map(|it| it.code(&self.rule)));
+        self.bytes += phases.iter().map(|phase| size_of_val(&phase[..])).sum::<usize>();
+        self.bytes += codes.iter().map(|code| size_of::<String>() + code.len()).sum::<usize>();
+        self.periodic.push(Periodic { motion, area, phases, codes });
         Some(PeriodicId(self.periodic.len() as u32 - 1))
     }
 
@@ -134,7 +147,7 @@ impl Islands {
         let (mut phases, mut first_return) = (vec![start], None);
         for generation in 1..=*span {
             self.tiles.step_alone(1, generation % 2 == 0);
-            let phase = cells_of(&self.tiles, self.rule.planes());
+            let phase = cells_of(&self.tiles);
             if !phase.iter().all(inside) {
                 return None;
             }
@@ -162,10 +175,10 @@ impl Islands {
 }
 
 /// The cells of `tiles` in reading order.
-fn cells_of(tiles: &Tiles, planes: usize) -> Vec<Cell> {
+pub fn cells_of(tiles: &Tiles) -> Vec<Cell> {
     let mut cells = Vec::new();
     for patch in tiles.patches() {
-        for plane in 0..planes {
+        for plane in 0..tiles.kernel().planes() {
             for (y, mut row) in (patch.y..).zip(patch.rows(plane)) {
                 while row != 0 {
                     cells.push(Cell {

@@ -3,10 +3,17 @@
 //! Such soups last longest and spread furthest. Those with a mirror end sooner than asymmetric ones,
 //! and keep so near the mirror that copying across it would cost what it saves.
 
-use super::symmetry::Rotation;
 use crate::geometry::Area;
 use crate::tiles::{Edges, Image, SIDE, Tiles};
 use crate::tree::Transform;
+
+/// The turns that map a soup to itself.
+#[derive(Clone, Copy)]
+pub struct Rotation {
+    pub twice_centre: [i64; 2],
+    /// If not, there is only the half turn.
+    pub quarter_turns: bool,
+}
 
 /// The part of the plane that is stepped, and the images of it that make up the rest.
 pub struct Fold {

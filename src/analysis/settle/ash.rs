@@ -1,6 +1,6 @@
-//! Proves that a soup has settled, and counts its objects in the same pass.
+//! Proves that a pattern has settled, and finds its objects in the same pass.
 //!
-//! The soup runs for a span of generations while its envelope is drawn. It has settled if every
+//! It runs for a span of generations while its envelope is drawn. It has settled if every
 //! [island](super::islands) of the envelope is periodic alone, and no two of different velocities
 //! will ever meet. An island that needs its neighbours, such as half an aircraft carrier, is tried
 //! again with all that lies within two cells of it. A wrong guess of the moment or the span can only
@@ -8,7 +8,6 @@
 
 use super::bitmap::{Bitmap, RADIUS};
 use super::islands::{Island, Islands, PeriodicId, SmallIsland};
-use super::tally::Tally;
 use crate::analysis::cells::{self, Cell};
 use crate::analysis::envelope;
 use crate::kernel::Kernel;
@@ -22,7 +21,7 @@ const UNSEEN: usize = 1;
 const START: usize = 2;
 
 /// Cells further apart than this have no neighbour in common.
-const REACH: i64 = 2;
+pub const REACH: i64 = 2;
 
 /// Where an island's first cell is put in an 8x8 square, so that most islands fit inside its edge.
 const FIRST: (i64, i64) = (3, 1);
@@ -64,24 +63,26 @@ impl Ash {
     }
 
     /// Advances `tiles` from an even generation by an even `span`. If that proves them settled, their
-    /// objects are counted for the soup numbered `soup`.
+    /// islands are [found](Self::found).
     #[inline(always)]
-    pub fn count(&mut self, tiles: &mut Tiles, span: u64, tally: &mut Tally, soup: u64) -> Proof {
+    pub fn prove(&mut self, tiles: &mut Tiles, span: u64) -> Proof {
         self.island.span = span;
         if !self.draw(tiles, span) {
             return Proof::NotPeriodic;
         }
-        self.find_islands(tally);
-        if self.found.iter().any(|found| found.periodic.is_none()) && !self.regroup(tally) {
+        self.find_islands();
+        if self.found.iter().any(|found| found.periodic.is_none()) && !self.regroup() {
             return Proof::NotPeriodic;
         }
         if self.may_collide() {
             return Proof::ShipNearby;
         }
-        for periodic in self.found.iter().filter_map(|found| found.periodic) {
-            self.islands.get(periodic).objects.iter().for_each(|&code| tally.add(code, 1, soup));
-        }
         Proof::Settled
+    }
+
+    /// The periodic islands of the last proof, each with what its own coordinates count from.
+    pub fn found(&self) -> impl Iterator<Item = (PeriodicId, (i64, i64))> {
+        self.found.iter().filter_map(|found| Some((found.periodic?, found.origin)))
     }
 
     /// Draws the first generation and the envelope, unless they may not fit on the bitmap.
@@ -111,7 +112,7 @@ impl Ash {
     }
 
     #[inline(always)]
-    fn find_islands(&mut self, tally: &mut Tally) {
+    fn find_islands(&mut self) {
         let Self { islands, planes, bitmap, found, island } = self;
         found.clear();
         bitmap.drain(
@@ -123,12 +124,12 @@ impl Ash {
                 found.push(if envelope & EDGE == 0 && *planes == 1 {
                     bitmap.erase(UNSEEN, left, top, envelope);
                     let cells = bitmap.square(START, left, top) & envelope;
-                    let periodic = islands
-                        .find_small(SmallIsland { envelope, cells, span: island.span }, tally);
+                    let periodic =
+                        islands.find_small(SmallIsland { envelope, cells, span: island.span });
                     Found { cell: (x, y), origin: (left, top), periodic }
                 } else {
                     let origin = take_island(bitmap, UNSEEN, (x, y), 1, &mut island.envelope);
-                    Found { cell: (x, y), origin, periodic: islands.find(island, tally) }
+                    Found { cell: (x, y), origin, periodic: islands.find(island) }
                 });
             },
         );
@@ -136,13 +137,13 @@ impl Ash {
 
     /// Replaces each island that is not periodic, and those near it, with their union. Tells whether
     /// all are periodic then.
-    fn regroup(&mut self, tally: &mut Tally) -> bool {
+    fn regroup(&mut self) -> bool {
         let Self { islands, bitmap, found, island, .. } = self;
         let mut groups = Vec::new();
         for &Found { cell, periodic, .. } in found.iter() {
             if periodic.is_none() && bitmap.get(ENVELOPE, cell.0, cell.1) {
                 let origin = take_island(bitmap, ENVELOPE, cell, REACH, &mut island.envelope);
-                let Some(periodic) = islands.find(island, tally) else { return false };
+                let Some(periodic) = islands.find(island) else { return false };
                 groups.push(Found { cell, origin, periodic: Some(periodic) });
             }
         }

@@ -9,6 +9,12 @@
 //! argument works.
 
 use super::fold::{self, Fold};
+use super::islands::Periodic;
+use super::overlay::Body;
+use super::run::Run;
+use crate::analysis::cells::Cell;
+use crate::analysis::period::Motion;
+use crate::geometry::Area;
 use crate::kernel::Kernel;
 use crate::rule::Rule;
 use crate::ships::{Catalogue, Shape};
@@ -38,10 +44,20 @@ struct Glider {
     patch: (i64, i64),
 }
 
+/// A glider as it was when it was removed.
+pub struct Escaped {
+    pub generation: u64,
+    /// The corner of its box, and the 9 bits in that.
+    corner: (i64, i64),
+    key: usize,
+}
+
 /// Finds and removes escaping gliders.
 pub struct Gliders {
-    /// For the 9 bits of a 3x3 box, the signs of the direction of the glider that they are.
-    directions: [Option<(i8, i8)>; 512],
+    /// For the 9 bits of a 3x3 box, the place in `shapes` of the glider that they are.
+    places: [Option<u8>; 512],
+    /// Each phase and orientation, with coordinates that count from the corner of that box.
+    shapes: Vec<Periodic>,
     found: Vec<Glider>,
 }
 
@@ -62,17 +78,20 @@ impl Gliders {
         if !gliders_of(&of_life).all(|glider| of_rule.shapes().contains(glider)) {
             return None;
         }
-        let mut directions = [None; 512];
-        for Shape { velocity: [dx, dy], frames: [first, ..], .. } in gliders_of(&of_life) {
-            let (_, rows) = box_of(first)?;
-            directions[key(rows)] = Some((*dx as i8, *dy as i8));
+        let mut places = [None; 512];
+        let mut shapes = Vec::new();
+        for shape in gliders_of(&of_life) {
+            let (corner, rows) = box_of(&shape.frames[0])?;
+            places[key(rows)] = Some(shapes.len() as u8);
+            shapes.push(periodic(shape, corner));
         }
-        Some(Self { directions, found: Vec::new() })
+        Some(Self { places, shapes, found: Vec::new() })
     }
 
-    /// Erases the gliders that have escaped, and returns their number with their images.
+    /// Moves the gliders that have escaped from the cells of `run` to its list.
     #[inline(always)]
-    pub fn remove(&mut self, tiles: &mut Tiles, fold: Option<&Fold>) -> u64 {
+    pub fn remove(&mut self, run: &mut Run, fold: Option<&Fold>) {
+        let Run { tiles, generation, escaped, escaped_images, .. } = run;
         let images = fold.map_or(&[][..], Fold::images);
         self.found.clear();
         for patch in tiles.active_patches() {
@@ -84,17 +103,33 @@ impl Gliders {
             }
         }
         self.found.sort_unstable_by_key(|glider| (glider.direction, -glider.rear));
-        let mut removed = 0;
         // Gliders that fly abreast go together, or not at all.
         let abreast =
             |a: &Glider, b: &Glider| a.direction == b.direction && a.rear - b.rear < LEAD + 4;
         for fleet in self.found.chunk_by(abreast) {
             if has_escaped(fleet, tiles, images) {
-                fleet.iter().for_each(|glider| tiles.flip(glider.x, glider.y, 0, &glider.rows));
-                removed += (fleet.len() * (1 + images.len())) as u64;
+                for &Glider { x, y, rows, .. } in fleet {
+                    tiles.flip(x, y, 0, &rows);
+                    escaped.push(Escaped {
+                        generation: *generation,
+                        corner: (x, y),
+                        key: key(rows),
+                    });
+                }
+                *escaped_images += fleet.len() * images.len();
             }
         }
-        removed
+    }
+
+    /// Where and when `glider` was.
+    pub fn body(&self, glider: &Escaped) -> Body<'_> {
+        let periodic = self.shape(glider.key).expect("only gliders escape");
+        Body { periodic, origin: glider.corner, seen: glider.generation }
+    }
+
+    #[inline(always)]
+    fn shape(&self, key: usize) -> Option<&Periodic> {
+        self.places[key].map(|place| &self.shapes[usize::from(place)])
     }
 
     /// The glider that the five cells of `patch` are, if they are one. One that lies across two
@@ -102,8 +137,8 @@ impl Gliders {
     #[inline(always)]
     fn glider_in(&self, patch: &Patch) -> Option<Glider> {
         let ([left, top], rows) = box_of(&patch.rows(0))?;
-        let (dx, dy) = self.directions[key(rows)]?;
-        let direction = (i64::from(dx), i64::from(dy));
+        let Motion { dx, dy, .. } = self.shape(key(rows))?.motion;
+        let direction = (dx, dy);
         let (x, y) = (patch.x + left, patch.y + top);
         let rear = direction.0 * (x + 1) + direction.1 * (y + 1) - 2;
         Some(Glider { direction, rear, x, y, rows, patch: (patch.x, patch.y) })
@@ -113,6 +148,23 @@ impl Gliders {
 /// Each phase and orientation of the glider.
 fn gliders_of(catalogue: &Catalogue) -> impl Iterator<Item = &Shape> {
     catalogue.shapes().iter().filter(|shape| u64::from(shape.population(0)) == CELLS)
+}
+
+/// `shape`, with coordinates that count from `origin` in its box.
+fn periodic(shape: &Shape, [left, top]: [i64; 2]) -> Periodic {
+    let cells = |frame: &Vec<u32>| {
+        let places = (0..shape.size[1]).flat_map(|y| (0..shape.size[0]).map(move |x| (x, y)));
+        let live = places.filter(|&(x, y)| frame[y as usize] >> x & 1 == 1);
+        live.map(|(x, y)| Cell { x: x - left, y: y - top, state: 1 }).collect()
+    };
+    let [dx, dy] = shape.velocity;
+    let area = Area { start: [0; 2], end: shape.size }.moved([-left, -top]);
+    Periodic {
+        motion: Motion { period: shape.frames.len() as u64, dx, dy },
+        area: area.enclosing(area.moved([-dx, -dy])),
+        phases: shape.frames.iter().map(cells).collect(),
+        codes: vec![CODE.into()],
+    }
 }
 
 /// The corner and the rows of the 3x3 box at the top left of the cells of `rows`, if they are three
@@ -188,7 +240,7 @@ mod tests {
         let directions = |rule: &str| {
             let rule: Rule = rule.parse().unwrap();
             let kernel = Kernel::new(&rule.program()).unwrap();
-            Gliders::new(&rule, &kernel).map(|it| it.directions.iter().flatten().count())
+            Gliders::new(&rule, &kernel).map(|it| it.places.iter().flatten().count())
         };
         assert_eq!(["B3/S23", "B36/S23"].map(directions), [Some(16); 2]);
         assert_eq!(["B3/S2", "B23/S23", "23/3/3"].map(directions), [None; 3]);
