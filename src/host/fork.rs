@@ -91,6 +91,12 @@ impl<T> Once<T> {
         Self { value: OnceBox::new(), making: PerProcess::new() }
     }
 
+    /// The value, if it has been made.
+    #[inline]
+    pub fn get(&self) -> Option<&T> {
+        self.value.get()
+    }
+
     #[inline]
     pub fn get_or_init(&self, make: impl FnOnce() -> T) -> &T {
         self.value.get().unwrap_or_else(|| {

@@ -1,7 +1,5 @@
 //! One generation of any rule on a column of rows, or on folded blocks.
 
-use std::sync::{Arc, Mutex, PoisonError};
-
 use super::cpu::Cpu;
 use super::folded::{self, Folded};
 use super::life;
@@ -9,8 +7,7 @@ use super::life;
 use super::native::Native;
 use super::routine::{Routine, SHEET, STRIP, TOP};
 use super::vector::{Line, Vector};
-use crate::host::fork::PerProcess;
-use crate::rule::program::{Circuit, Program};
+use crate::rule::program::Circuit;
 
 /// Working memory for one thread.
 #[derive(Debug, Default)]
@@ -39,63 +36,43 @@ impl Compiled {
 }
 
 /// A rule as code for any vector.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Code {
     /// One for each phase of the background, or none for Life.
-    circuits: Arc<[Compiled]>,
+    circuits: Vec<Compiled>,
     /// The number of bits in a state.
     pub planes: usize,
     /// The vectors of working memory that it needs.
     vectors: usize,
-    cost: u64,
 }
 
 impl Code {
     /// The most blocks that [`Code::step_folded`] takes.
     pub const MAX_FOLDED: usize = 8;
 
-    /// The code for `program`, unless that is a table.
-    pub fn new(cpu: Cpu, program: &Program) -> Option<Self> {
-        match program {
-            Program::Life => Some(Self::life()),
-            Program::Circuits(circuits) => Self::recall(cpu, circuits),
-            Program::Table(_) | Program::Larger(_) => None,
-        }
+    /// Machine code for `circuits`, where `cpu` and the system allow that.
+    pub(super) fn compiled(cpu: Cpu, circuits: &[Circuit]) -> Self {
+        let compiled = circuits.iter().map(|circuit| Compiled::new(cpu, circuit));
+        Self::of(compiled.collect(), circuits[0].outputs.len())
     }
 
-    /// The code for `circuits`. Compiling takes longer than a small pattern's whole run, and an
-    /// analysis makes many runs in one rule, so the last code is kept.
-    fn recall(cpu: Cpu, circuits: &Arc<[Circuit]>) -> Option<Self> {
-        type Source = (Cpu, Arc<[Circuit]>);
-        static LAST: PerProcess<Mutex<Option<(Source, Code)>>> = PerProcess::new();
-        let source = (cpu, Arc::clone(circuits));
-        let mut last = LAST.get().lock().unwrap_or_else(PoisonError::into_inner);
-        if last.as_ref().is_none_or(|(known, _)| *known != source) {
-            *last = Some((source, Self::compile(cpu, circuits)?));
-        }
-        last.as_ref().map(|(_, code)| code.clone())
+    /// Code that is slower, but ready sooner.
+    pub(super) fn interpreted(circuits: &[Circuit]) -> Self {
+        let routines = circuits.iter().map(|circuit| Compiled::Interpreted(Routine::new(circuit)));
+        Self::of(routines.collect(), circuits[0].outputs.len())
     }
 
-    fn compile(cpu: Cpu, circuits: &[Circuit]) -> Option<Self> {
-        let planes = circuits[0].outputs.len();
-        let gates = circuits.iter().map(|circuit| circuit.gates.len()).max()?;
-        let circuits: Arc<[_]> =
-            circuits.iter().map(|circuit| Compiled::new(cpu, circuit)).collect();
+    pub(super) fn life() -> Self {
+        Self::of(Vec::new(), 1)
+    }
+
+    fn of(circuits: Vec<Compiled>, planes: usize) -> Self {
         let vectors = circuits.iter().map(|circuit| match circuit {
             #[cfg(target_arch = "x86_64")]
             Compiled::Native(native) => planes * SHEET + native.spills,
             Compiled::Interpreted(routine) => routine.rows,
         });
-        Some(Self {
-            vectors: vectors.max()?,
-            circuits,
-            planes,
-            cost: (10 + 15 * planes + 2 * gates) as u64,
-        })
-    }
-
-    pub fn life() -> Self {
-        Self { circuits: [].into(), planes: 1, vectors: SHEET, cost: 30 }
+        Self { vectors: vectors.max().unwrap_or(SHEET), circuits, planes }
     }
 
     /// Whether it takes other vectors than the widest of its instruction set.
@@ -113,16 +90,6 @@ impl Code {
     #[inline(always)]
     pub fn is_life(&self) -> bool {
         self.circuits.is_empty()
-    }
-
-    /// See [`Kernel::cost`](super::Kernel::cost).
-    pub fn cost(&self) -> u64 {
-        self.cost
-    }
-
-    /// Whether even and odd generations follow different circuits.
-    pub fn alternates(&self) -> bool {
-        self.circuits.len() > 1
     }
 
     /// Working memory with arbitrary contents. It starts with a [`SHEET`] for each plane.

@@ -2,10 +2,10 @@
 //! whole vectors of them.
 //!
 //! A rule is [`life`], or a circuit, which becomes machine code (`native`) or is interpreted
-//! ([`circuit`]). Its [`Code`] runs on two layouts: [`blocks`] has a different block in each lane,
-//! as [`large`] has in each two, for HashLife's base cases, and [`folded`] spreads one block over
-//! the lanes, for the tiles. The Rust is written once, in the operations of [`vector`], and [`cpu`]
-//! compiles it for each instruction set.
+//! ([`circuit`]), as [`tiers`] decides. Its [`Code`] runs on two layouts: [`blocks`] has a different
+//! block in each lane, as [`large`] has in each two, for HashLife's base cases, and [`folded`] spreads
+//! one block over the lanes, for the tiles. The Rust is written once, in the operations of
+//! [`vector`], and [`cpu`] compiles it for each instruction set.
 
 mod blocks;
 mod circuit;
@@ -19,6 +19,7 @@ mod life;
 mod native;
 mod routine;
 pub mod table;
+mod tiers;
 mod vector;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -27,15 +28,21 @@ pub use code::{Code, Scratch, grow};
 pub use cpu::{Cpu, Work};
 pub use vector::{Line, Octet, Vector};
 
-use crate::rule::program::Program;
+use std::sync::Arc;
+
+use crate::rule::program::{Circuits, Program};
 use blocks::Blocks;
 use large::LargeSquares;
+use tiers::Tiers;
 
 /// A rule, ready to step blocks on this processor.
 #[derive(Clone, Debug)]
 pub struct Kernel {
-    code: Code,
+    tiers: Arc<Tiers>,
     cpu: Cpu,
+    planes: usize,
+    cost: u64,
+    alternates: bool,
 }
 
 impl Kernel {
@@ -46,28 +53,52 @@ impl Kernel {
 
     /// The same on a given instruction set.
     pub fn on(cpu: Cpu, program: &Program) -> Option<Self> {
-        Some(Self { code: Code::new(cpu, program)?, cpu })
+        match program {
+            Program::Life => Some(Self::life(cpu)),
+            Program::Circuits(circuits) => {
+                Some(Self::of(cpu, circuits, Tiers::recall(cpu, circuits)))
+            }
+            Program::Table(_) | Program::Larger(_) => None,
+        }
+    }
+
+    fn life(cpu: Cpu) -> Self {
+        Self { tiers: Tiers::new(cpu, None), cpu, planes: 1, cost: 30, alternates: false }
+    }
+
+    fn of(cpu: Cpu, circuits: &Circuits, tiers: Arc<Tiers>) -> Self {
+        let planes = circuits.planes();
+        let cost = (10 + 15 * planes + 2 * circuits.expected_gates()) as u64;
+        Self { tiers, cpu, planes, cost, alternates: circuits.draft().len() > 1 }
     }
 
     /// The number of bits in a state.
     pub fn planes(&self) -> usize {
-        self.code.planes
+        self.planes
     }
 
-    /// About the nanoseconds that two generations of a tile take, judging by the rule alone.
+    /// Whether even and odd generations follow different circuits.
+    pub fn alternates(&self) -> bool {
+        self.alternates
+    }
+
+    /// About the nanoseconds that two generations of a tile take in a long job, judging by the rule
+    /// alone.
     pub fn cost(&self) -> u64 {
-        self.code.cost()
+        self.cost
     }
 
     /// About the nanoseconds that [`Kernel::step_large_squares`] takes for each, on this processor.
     pub fn large_square_cost(&self) -> u64 {
-        let interpreting = if self.code.is_interpreted() { 4 } else { 1 };
-        self.code.cost() * self.cpu.tiles_per_large_square() * interpreting
+        let interpreting = if self.tiers.stays_interpreted() { 4 } else { 1 };
+        self.cost * self.cpu.tiles_per_large_square() * interpreting
     }
 
-    /// The rule, for a [`Work`] that steps blocks itself.
-    pub fn code(&self) -> &Code {
-        &self.code
+    /// The rule, for a [`Work`] that steps blocks itself. `work` is the number of 32x32 blocks times
+    /// that of generations, for which it is wanted: the code gets faster as that adds up.
+    #[inline]
+    pub fn code_for(&self, work: usize) -> &Code {
+        self.tiers.code_for(work)
     }
 
     /// The instruction set on which to run such work.
@@ -91,7 +122,7 @@ impl Kernel {
         generations: usize,
         odd_start: bool,
     ) {
-        let code = &self.code;
+        let code = self.code_for(blocks.len() / self.planes * generations);
         self.cpu.run(Blocks { code, scratch, blocks, generations, odd_start, as_leaves: false });
     }
 
@@ -104,7 +135,7 @@ impl Kernel {
         generations: usize,
         odd_start: bool,
     ) {
-        let code = &self.code;
+        let code = self.code_for(blocks.len() / self.planes * generations);
         self.cpu.run(Blocks { code, scratch, blocks, generations, odd_start, as_leaves: true });
     }
 
@@ -118,14 +149,15 @@ impl Kernel {
         generations: usize,
         odd_start: bool,
     ) {
-        self.cpu.run(LargeSquares { code: &self.code, scratch, blocks, generations, odd_start });
+        let code = self.code_for(blocks.len() / self.planes * generations);
+        self.cpu.run(LargeSquares { code, scratch, blocks, generations, odd_start });
     }
 }
 
 /// The kernel for Life.
 impl Default for Kernel {
     fn default() -> Self {
-        Self { code: Code::life(), cpu: Cpu::chosen() }
+        Self::life(Cpu::chosen())
     }
 }
 

@@ -19,6 +19,7 @@ const SPECIAL: u8 = 17;
 /// Added to a quiet arrow, gives the excited one.
 const EXCITED: u8 = 4;
 const CONFLUENT: u8 = 25;
+const MAX_STATES: usize = 32;
 
 /// One of the three rules.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,6 +53,15 @@ impl Role {
             _ => Self::Inert,
         }
     }
+}
+
+/// What the states of one neighbour are to a cell.
+#[derive(Default)]
+struct Views {
+    /// A role, and the [`Cell::target`] if the cell points at this neighbour.
+    distinct: Vec<(Role, Option<u8>)>,
+    /// For each state, its place among those.
+    of_state: Vec<usize>,
 }
 
 fn direction(arrow: u8) -> u8 {
@@ -213,42 +223,55 @@ impl Variant {
 
     pub fn diagram(self) -> DecisionTree {
         let mut nodes = Nodes::default();
-        let centre = |state| Cell { state, roles: [Role::Inert; 4], target: CONFLUENT };
-        let branches: Vec<_> =
-            (0..self.states()).map(|state| self.node(&mut centre(state), 0, &mut nodes)).collect();
+        let mut branches = Vec::new();
+        for state in 0..self.states() {
+            let sides = [0, 1, 2, 3].map(|side| self.views(state, side));
+            let mut cell = Cell { state, roles: [Role::Inert; 4], target: CONFLUENT };
+            branches.push(self.node(&mut cell, &sides, &mut nodes));
+        }
         let root = nodes.add(&branches);
         nodes.finish(self.states().into(), vec![CENTRE, 5, 1, 3, 7], root)
     }
 
-    /// The node that asks for the neighbour on `side`, once `cell` has those before it. States that
-    /// are the same to the cell share a branch, so a few thousand cases stand for 32^5.
-    fn node(self, cell: &mut Cell, side: u8, nodes: &mut Nodes) -> u32 {
-        if side == 4 {
+    /// How a cell in state `centre` sees each state of the neighbour on `side`.
+    fn views(self, centre: u8, side: u8) -> Views {
+        let is_arrow = (ORDINARY..CONFLUENT).contains(&centre);
+        let is_aimed_at = self == Self::Hutton && is_arrow && direction(centre) == side;
+        let mut views = Views::default();
+        for state in 0..self.states() {
+            let target = if matches!(state, 0..=8 | 17..=20) { state } else { CONFLUENT };
+            let view = (Role::of(state, side), is_aimed_at.then_some(target));
+            let known = views.distinct.iter().position(|other| *other == view);
+            views.of_state.push(known.unwrap_or(views.distinct.len()));
+            if known.is_none() {
+                views.distinct.push(view);
+            }
+        }
+        views
+    }
+
+    /// The node that asks for the neighbours on the last `sides`, once `cell` has those before. States
+    /// that are the same to the cell share a branch, so a few thousand cases stand for 32^5.
+    fn node(self, cell: &mut Cell, sides: &[Views], nodes: &mut Nodes) -> u32 {
+        let Some((views, later)) = sides.split_first() else {
             return match self {
                 Self::VonNeumann => cell.von_neumann(),
                 Self::Nobili => cell.nobili(),
                 Self::Hutton => cell.hutton(),
             }
             .into();
-        }
-        let is_arrow = (ORDINARY..CONFLUENT).contains(&cell.state);
-        let aimed_at = self == Self::Hutton && is_arrow && direction(cell.state) == side;
-        let mut cases = Vec::new();
-        let branch = |state: u8| {
-            let role = Role::of(state, side);
-            let target =
-                aimed_at.then_some(if matches!(state, 0..=8 | 17..=20) { state } else { 25 });
-            if let Some(&(_, node)) = cases.iter().find(|(case, _)| *case == (role, target)) {
-                return node;
-            }
-            cell.roles[usize::from(side)] = role;
-            cell.target = target.unwrap_or(cell.target);
-            let node = self.node(cell, side + 1, nodes);
-            cases.push(((role, target), node));
-            node
         };
-        let branches: Vec<_> = (0..self.states()).map(branch).collect();
-        nodes.add(&branches)
+        let mut of_view = [0; MAX_STATES];
+        for (node, &(role, target)) in of_view.iter_mut().zip(&views.distinct) {
+            cell.roles[4 - sides.len()] = role;
+            cell.target = target.unwrap_or(cell.target);
+            *node = self.node(cell, later, nodes);
+        }
+        let mut branches = [0; MAX_STATES];
+        for (branch, &view) in branches.iter_mut().zip(&views.of_state) {
+            *branch = of_view[view];
+        }
+        nodes.add(&branches[..views.of_state.len()])
     }
 
     pub fn colors(self) -> Vec<Option<[u8; 3]>> {

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+pub use super::compile::Circuits;
 use super::larger::Larger;
 
 /// One generation of a rule on the infinite plane.
@@ -12,8 +13,8 @@ use super::larger::Larger;
 pub enum Program {
     /// B3/S23, which has a kernel of its own.
     Life,
-    /// Generation g is stepped by circuit g mod len. There are two only if the background flashes.
-    Circuits(Arc<[Circuit]>),
+    /// Any other rule that sees only which cells of a 3x3 block are alive.
+    Circuits(Arc<Circuits>),
     /// A rule that is looked up one cell at a time.
     Table(Arc<DecisionTree>),
     /// A rule that is no function of a 3x3 block, and has a stepper of its own.

@@ -144,7 +144,7 @@ impl Flight {
                 continue;
             }
             let generations = (most - done).min((STEP - self.frame) as u64) as usize;
-            let odd = self.kernel.code().alternates() && odd_start != (done % 2 == 1);
+            let odd = self.kernel.alternates() && odd_start != (done % 2 == 1);
             let swept = match &mut pool {
                 Some(pool) => self.tiles.step(pool, generations, odd),
                 None => self.tiles.step_alone(generations, odd),

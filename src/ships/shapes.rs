@@ -148,7 +148,7 @@ impl Catalogue {
     /// Tries each ship in each orientation under `kernel`.
     pub fn new(kernel: &Kernel) -> Self {
         let mut catalogue = Self::empty();
-        if kernel.planes() > 1 || kernel.code().alternates() {
+        if kernel.planes() > 1 || kernel.alternates() {
             return catalogue;
         }
         let drawings =

@@ -181,7 +181,7 @@ impl Tiles {
                 // Nothing was due, so nothing will be in any further whole step.
                 left %= longest;
             }
-            odd ^= generations % 2 == 1 && self.kernel.code().alternates();
+            odd ^= generations % 2 == 1 && self.kernel.alternates();
         }
         swept
     }
@@ -227,7 +227,7 @@ impl Tiles {
             // Each thread finds its own tiles in the list by bisection.
             from.due.sort();
         }
-        let code = self.kernel.code();
+        let code = self.kernel.code_for(count * generations);
         let cpu = self.kernel.cpu();
         let due = from.due.list();
         let sweep = &Sweep {

@@ -174,7 +174,8 @@ mod tests {
             let Program::Circuits(circuits) = rule.parse::<Rule>().unwrap().program() else {
                 panic!("{rule} has no circuit");
             };
-            let mut operations = rows(Target::Avx512, &circuits[0], Layout::Folded { down: true });
+            let mut operations =
+                rows(Target::Avx512, &circuits.minimized()[0], Layout::Folded { down: true });
             let before = outcome(&operations);
             fuse(&mut operations);
             let after = outcome(&operations);

@@ -23,6 +23,17 @@ const RULES: [&str; 8] = [
     "MAPD3xQk9Ve0uJ7aHnB2sLw8YcGi5TfRz1mKoA4NdX6jEbq+gUy/CvZhMp3lSt7WrIO9eFx2Dk0aQ5nVu8JcY1HsB",
 ];
 
+/// A kernel that stays on each tier that `rule` has on `cpu`, the last one last.
+fn tiers(cpu: Cpu, rule: &Rule) -> Vec<Kernel> {
+    let Program::Circuits(circuits) = rule.program() else { return vec![Kernel::life(cpu)] };
+    let codes = [
+        Code::interpreted(circuits.draft()),
+        Code::compiled(cpu, circuits.draft()),
+        Code::compiled(cpu, circuits.minimized()),
+    ];
+    codes.map(|code| Kernel::of(cpu, &circuits, Tiers::fixed(cpu, code))).into()
+}
+
 /// The 32x32 `cells` from (0, 0), with a block for each of the rule's planes.
 fn planes_of(cells: &Cells, rule: &Rule) -> Vec<Block> {
     let mut blocks = vec![[0; 32]; rule.planes()];
@@ -95,12 +106,13 @@ fn check(cpus: &[Cpu], step: impl Fn(&Kernel, &mut [Block], usize, bool)) {
         let before: Vec<_> = soups.iter().flat_map(blocks_of).collect();
         let after: Vec<_> = soups.iter().flat_map(later).collect();
         let valid = u32::MAX >> (2 * generations) << generations;
-        for (cpu, copies) in cpus.iter().flat_map(|&cpu| [(cpu, 1), (cpu, 6), (cpu, 7)]) {
+        let kernels = Vec::from_iter(cpus.iter().flat_map(|&cpu| tiers(cpu, &rule)));
+        for (kernel, copies) in kernels.iter().flat_map(|it| [(it, 1), (it, 6), (it, 7)]) {
             let mut blocks = before.repeat(copies);
-            step(&Kernel::on(cpu, &rule.program()).unwrap(), &mut blocks, generations, true);
+            step(kernel, &mut blocks, generations, true);
             for (got, want) in blocks.iter().zip(after.iter().cycle()) {
                 for y in generations..32 - generations {
-                    assert_eq!(got[y] & valid, want[y] & valid, "{rule} on {}", cpu.name());
+                    assert_eq!(got[y] & valid, want[y] & valid, "{rule} on {}", kernel.cpu.name());
                 }
             }
         }
@@ -177,13 +189,13 @@ impl Vector for Widest {
 }
 
 fn step_widest(
-    Kernel { code, .. }: &Kernel,
+    kernel: &Kernel,
     blocks: &mut [Block],
     generations: usize,
     odd_start: bool,
     as_leaves: bool,
 ) {
-    let scratch = &mut Scratch::default();
+    let (code, scratch) = (kernel.code_for(0), &mut Scratch::default());
     Blocks { code, scratch, blocks, generations, odd_start, as_leaves }.run::<Widest>();
 }
 
@@ -205,7 +217,8 @@ fn every_instruction_set_steps_large_squares_as_the_naive_stepper_does() {
             let bit = |x, y| u16::from(cells.get(&(x, y)).map_or(0, |state| state >> plane & 1));
             std::array::from_fn(|y| (0..16).map(|x| bit(left + x, top + y as i64) << x).sum())
         };
-        for (cpu, count) in Cpu::available().flat_map(|cpu| [(cpu, 1), (cpu, 11)]) {
+        let kernels = Vec::from_iter(Cpu::available().flat_map(|cpu| tiers(cpu, &rule)));
+        for (kernel, count) in kernels.iter().flat_map(|kernel| [(kernel, 1), (kernel, 11)]) {
             let (mut blocks, mut want) = (Vec::<Block>::new(), Vec::new());
             for (y, square) in [0, 32].into_iter().flat_map(|y| (0..count).map(move |at| (y, at))) {
                 for (x, plane) in
@@ -219,7 +232,6 @@ fn every_instruction_set_steps_large_squares_as_the_naive_stepper_does() {
                     want.push(leaf(&later[which], plane, 16 + x / 2, 16 + y / 2));
                 }
             }
-            let kernel = Kernel::on(cpu, &rule.program()).unwrap();
             kernel.step_large_squares(
                 &mut Scratch::default(),
                 &mut blocks,
@@ -227,7 +239,7 @@ fn every_instruction_set_steps_large_squares_as_the_naive_stepper_does() {
                 true,
             );
             let got = blocks.into_iter().map(|it| bytemuck::cast::<_, [[u16; 16]; 4]>(it)[0]);
-            assert_eq!(Vec::from_iter(got), want, "{rule} on {}", cpu.name());
+            assert_eq!(Vec::from_iter(got), want, "{rule} on {}", kernel.cpu.name());
         }
     }
 }
@@ -243,7 +255,7 @@ fn a_square_of_leaves_gives_the_middle_of_its_block() {
     let squares: Vec<[u32; 32]> = blocks.iter().map(square).map(bytemuck::cast).collect();
     for (rule, generations) in [("B3/S23", 8), ("B3/S23", 0), ("345/2/4", 3), ("B36/S23", 5)] {
         for cpu in Cpu::available() {
-            let on = |cpu| Kernel::on(cpu, &rule.parse::<Rule>().unwrap().program()).unwrap();
+            let on = |cpu| tiers(cpu, &rule.parse().unwrap()).pop().unwrap();
             let (kernel, portable) = (on(cpu), on(Cpu::available().next().unwrap()));
             let (mut want, mut got, mut widest) =
                 (blocks.clone(), squares.clone(), squares.clone());

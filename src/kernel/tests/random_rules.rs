@@ -6,8 +6,8 @@ use proptest::sample::{select, subsequence};
 
 use super::super::column::Block;
 use super::super::folded::{DOWN, UP, word_of};
-use super::super::{Code, Cpu, Kernel, Line, Scratch, Vector, Work};
-use super::{planes_of, say};
+use super::super::{Code, Cpu, Line, Scratch, Vector, Work};
+use super::{planes_of, say, tiers};
 use crate::naive;
 use crate::rule::Rule;
 use crate::testing::{seeded, soup};
@@ -100,10 +100,9 @@ proptest! {
         cells.extend(soup(!seed, 32, 16, 2));
         let before = planes_of(&cells, &rule);
         let after = planes_of(&naive::advance(&cells, &rule, odd_start.into(), 2), &rule);
-        let program = rule.program();
-        for cpu in Cpu::available() {
-            let kernel = Kernel::on(cpu, &program).unwrap();
-            if cpu.name() != "portable" && kernel.code.is_interpreted() {
+        for (tier, kernel) in Cpu::available().flat_map(|cpu| tiers(cpu, &rule).into_iter().enumerate()) {
+            let (cpu, code) = (kernel.cpu, kernel.code_for(0));
+            if cpu.name() != "portable" && tier > 0 && code.is_interpreted() {
                 say(&format!("machine code NOT tested for {}: the system forbids it", cpu.name()));
             }
 
@@ -113,7 +112,7 @@ proptest! {
             prop_assert!(middles(&blocks) == middles(&after.repeat(16)), "column on {}", cpu.name());
 
             let mut blocks = before.repeat(2);
-            cpu.run(FoldedSteps { code: &kernel.code, blocks: &mut blocks, odd_start });
+            cpu.run(FoldedSteps { code, blocks: &mut blocks, odd_start });
             prop_assert!(middles(&blocks) == middles(&after.repeat(2)), "folded on {}", cpu.name());
         }
     }

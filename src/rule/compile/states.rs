@@ -4,12 +4,9 @@
 //! function of the centre's state, in the low bits of its argument, and of those answers above it.
 
 use super::net::{Goal, Net, Signal};
-use super::{block, formula, split};
+use super::{Effort, draft, formula, split};
 use crate::rule::program::{Circuit, DecisionTree, Gate};
 use crate::rule::truth::{CENTRE, Truth, cells};
-
-/// A table whose circuit would cost more than this many gates is looked up instead.
-const MAX_COST: usize = 200;
 
 fn planes(states: u16) -> u8 {
     states.next_power_of_two().ilog2() as u8
@@ -32,6 +29,7 @@ fn search(
     net: &Net,
     inputs: &[Signal],
     states: u16,
+    effort: Effort,
     next: impl Fn(u8, usize) -> Option<u8>,
 ) -> (usize, Circuit) {
     let planes = planes(states);
@@ -46,6 +44,11 @@ fn search(
         Goal { truth, care }
     };
     let goals: Vec<_> = (0..planes).map(goal).collect();
+    if effort == Effort::Draft {
+        let mut net = net.clone();
+        let outputs = Vec::from_iter(goals.iter().map(|goal| draft::build(&mut net, inputs, goal)));
+        return (net.cost(&outputs), net.finish(&outputs));
+    }
     let attempt = |way: u8| {
         let (mut net, mut pivots, mut goals) = (net.clone(), inputs.to_vec(), goals.clone());
         let (high_pivots_first, high_bits_first) = (way & 1 != 0, way & 2 != 0);
@@ -70,13 +73,13 @@ fn search(
 }
 
 /// The circuit of a Generations rule.
-pub fn generations(lives: Truth, states: u16) -> Circuit {
+pub(super) fn generations(lives: Truth, states: u16, effort: Effort) -> Circuit {
     let mut net = Net::default();
-    let answer = block::build(&mut net, &Goal::exactly(lives));
+    let answer = effort.first_stage(&mut net, &Goal::exactly(lives));
     let inputs = second_stage(&mut net, planes(states), &[answer]);
     let never_survives = lives & Truth::bit(CENTRE) == Truth::NEVER;
     let searched = (states <= 16).then(|| {
-        search(&net, &inputs, states, |state, lives| match (state, lives) {
+        search(&net, &inputs, states, effort, |state, lives| match (state, lives) {
             (1, 1) if never_survives => None,
             (0 | 1, 1) => Some(1),
             (0, _) => Some(0),
@@ -123,49 +126,65 @@ pub fn next_bits(diagram: &DecisionTree, state: u8) -> Vec<Truth> {
     (0..planes(diagram.states)).map(bit).collect()
 }
 
-/// A small circuit for a table, if it sees only which neighbours are alive and asks little of them.
-pub fn table(diagram: &DecisionTree) -> Option<Circuit> {
-    if !diagram.sees_only_live_neighbours() {
-        return None;
-    }
-    let planes = planes(diagram.states);
-    // The questions that dead centres ask, and those that live ones do. One wire answers the nth of
-    // each. A question is put so that the answer is no when there are no neighbours.
-    let mut questions: [Vec<Truth>; 2] = Default::default();
-    // For each state and bit: its value with no neighbours, and the question that flips it.
-    let mut recipes = Vec::new();
-    for state in 0..diagram.states {
-        let asked = &mut questions[usize::from(state == 1)];
-        let recipe = |bit: Truth| {
-            let question = if bit.get(0) { !bit } else { bit };
-            if question != Truth::NEVER && !asked.contains(&question) {
-                asked.push(question);
-            }
-            (bit.get(0), asked.iter().position(|known| *known == question))
-        };
-        recipes.push(next_bits(diagram, state as u8).into_iter().map(recipe).collect::<Vec<_>>());
-    }
-    let count = questions[0].len().max(questions[1].len());
-    if usize::from(planes) + count > 9 {
-        return None;
+/// A table that sees only which neighbours are alive, as what its states ask about them.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Questions {
+    /// Those that dead centres ask, and those that live ones do. One wire answers the nth of each. A
+    /// question is put so that the answer is no when there are no neighbours.
+    asked: [Vec<Truth>; 2],
+    /// For each state and bit: its value with no neighbours, and the question that flips it.
+    recipes: Vec<Vec<(bool, Option<usize>)>>,
+}
+
+impl Questions {
+    /// `None` if the table sees more, or asks too much for the second stage.
+    pub fn of(diagram: &DecisionTree) -> Option<Self> {
+        if !diagram.sees_only_live_neighbours() {
+            return None;
+        }
+        let mut questions = Self { asked: Default::default(), recipes: Vec::new() };
+        for state in 0..diagram.states {
+            let asked = &mut questions.asked[usize::from(state == 1)];
+            let recipe = |bit: Truth| {
+                let question = if bit.get(0) { !bit } else { bit };
+                if question != Truth::NEVER && !asked.contains(&question) {
+                    asked.push(question);
+                }
+                (bit.get(0), asked.iter().position(|known| *known == question))
+            };
+            let recipes = next_bits(diagram, state as u8).into_iter().map(recipe).collect();
+            questions.recipes.push(recipes);
+        }
+        (usize::from(planes(diagram.states)) + questions.count() <= 9).then_some(questions)
     }
 
-    let mut net = Net::default();
-    let answer = |i: usize| {
-        let mut goal = Goal { truth: Truth::NEVER, care: Truth::NEVER };
-        for (asked, centre) in questions.iter().zip([!Truth::bit(CENTRE), Truth::bit(CENTRE)]) {
-            if let Some(&question) = asked.get(i) {
-                goal = Goal { truth: goal.truth | question & centre, care: goal.care | centre };
+    fn count(&self) -> usize {
+        self.asked[0].len().max(self.asked[1].len())
+    }
+
+    pub(super) fn circuit(&self, effort: Effort) -> Circuit {
+        let states = self.recipes.len() as u16;
+        let mut net = Net::default();
+        let answer = |i: usize| {
+            let mut goal = Goal { truth: Truth::NEVER, care: Truth::NEVER };
+            for (asked, centre) in self.asked.iter().zip([!Truth::bit(CENTRE), Truth::bit(CENTRE)])
+            {
+                if let Some(&question) = asked.get(i) {
+                    goal = Goal { truth: goal.truth | question & centre, care: goal.care | centre };
+                }
             }
-        }
-        block::build(&mut net, &goal)
-    };
-    let answers: Vec<_> = (0..count).map(answer).collect();
-    let inputs = second_stage(&mut net, planes, &answers);
-    let (cost, circuit) = search(&net, &inputs, diagram.states, |state, answers| {
-        Some(recipes[usize::from(state)].iter().rev().fold(0, |next, &(alone, question)| {
-            next << 1 | u8::from(alone ^ question.is_some_and(|i| answers >> i & 1 == 1))
-        }))
-    });
-    (cost <= MAX_COST).then_some(circuit)
+            effort.first_stage(&mut net, &goal)
+        };
+        let answers: Vec<_> = (0..self.count()).map(answer).collect();
+        let inputs = second_stage(&mut net, planes(states), &answers);
+        let (_, circuit) = search(&net, &inputs, states, effort, |state, answers| {
+            Some(self.recipes[usize::from(state)].iter().rev().fold(
+                0,
+                |next, &(alone, question)| {
+                    next << 1 | u8::from(alone ^ question.is_some_and(|i| answers >> i & 1 == 1))
+                },
+            ))
+        });
+        circuit
+    }
 }

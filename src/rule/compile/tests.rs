@@ -9,7 +9,7 @@ fn rule(text: &str) -> Rule {
     text.parse().unwrap()
 }
 
-fn circuits(program: Program) -> Arc<[Circuit]> {
+fn circuits(program: Program) -> Arc<Circuits> {
     match program {
         Program::Circuits(circuits) => circuits,
         other => panic!("not circuits: {other:?}"),
@@ -52,9 +52,14 @@ fn blocks(states: u16) -> impl Iterator<Item = [u8; 9]> {
 /// Checks a rule's circuits against its definition on every input that they can tell apart.
 pub fn assert_exact(rule: &Rule) {
     let circuits = match rule.program() {
-        Program::Life => [circuit(life())].into(),
+        Program::Life => Circuits::new(Source::TwoState(vec![life()])),
         program => circuits(program),
     };
+    assert_circuits_exact(rule, circuits.draft());
+    assert_circuits_exact(rule, circuits.minimized());
+}
+
+fn assert_circuits_exact(rule: &Rule, circuits: &[Circuit]) {
     for generation in 0..2usize {
         let [before, after] =
             [generation, generation + 1].map(|g| u8::from(rule.background_is_alive(&g.into())));
@@ -138,7 +143,9 @@ fn walls_never_change_and_count_as_background() {
     for text in ["B3/S23", "B03/S23", "B2-a/S12", "345/2/4", "/2/3", "WireWorld"] {
         let rule = rule(text);
         let wall = 1 << rule.planes();
-        for (parity, walled) in circuits(rule.walled_program().unwrap()).iter().enumerate() {
+        let circuits = circuits(rule.walled_program().unwrap());
+        let drafts = circuits.draft().iter().enumerate();
+        for (parity, walled) in drafts.chain(circuits.minimized().iter().enumerate()) {
             let [before, after] =
                 [parity, parity + 1].map(|g| u8::from(rule.background_is_alive(&g.into())));
             for block in blocks(rule.states()) {
@@ -166,8 +173,11 @@ fn well_known_rules_take_few_gates() {
         ("StarWars", 7),
         ("WireWorld", 4),
     ] {
-        let circuit = &circuits(rule(text).program())[0];
+        let circuits = circuits(rule(text).program());
+        let circuit = &circuits.minimized()[0];
         let gates = circuit.gates.iter().filter(|gate| !is_input(gate)).count();
         assert!(gates <= most, "{text} takes {gates} gates");
+        let (expected, actual) = (circuits.expected_gates(), circuit.gates.len());
+        assert!(3 * expected >= 2 * actual && 2 * expected <= 3 * actual + 4, "{text}: {expected}");
     }
 }

@@ -95,7 +95,7 @@ impl Backend for GridTiles {
             let swept = self.tiles.step(&mut self.pool, generations, odd);
             self.cost += swept as u64 * self.kernel.cost() + generations as u64 * GENERATION_COST;
             done += generations;
-            odd ^= self.kernel.code().alternates() && generations % 2 == 1;
+            odd ^= self.kernel.alternates() && generations % 2 == 1;
             self.detector.passed(&generations.into());
             // Cells that cannot be copied out within the budget are only stepped further.
             let cells = || self.tiles.to_tree(3 * room);

@@ -83,7 +83,7 @@ impl PlaneMemo {
         let mut life = HashLife::new(program, planes, limits);
         life.context = context.clone();
         Self {
-            alternates: life.kernel().is_some_and(|kernel| kernel.code().alternates()),
+            alternates: life.kernel().is_some_and(|kernel| kernel.alternates()),
             length: JumpLength::new(life.quota()),
             life,
             limit: None,
