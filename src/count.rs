@@ -3,11 +3,13 @@
 //! The whole text is checked before any term is worked out, and a term's size is known before it
 //! is, so neither a typing error nor `10^999999999` costs any time.
 
+use std::str::FromStr;
+
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, Pow, ToPrimitive, Zero};
 
 use crate::error::{Error, Result, SyntaxError};
-use crate::geometry::MAX_BITS;
+use crate::geometry::{MAX_BITS, Point};
 
 /// No number in any text may have more decimal digits. Every count and coordinate has fewer.
 pub(crate) const MAX_DIGITS: usize = 20_000;
@@ -171,6 +173,43 @@ impl Parser<'_> {
 
     fn fault(&self, cause: &str) -> Error {
         SyntaxError::new(cause, self.text, self.at).into()
+    }
+}
+
+/// A sum or difference of counts that may be negative, as in `-10^9+50`.
+pub fn parse_coordinate(text: &str) -> Result<BigInt> {
+    let (mut sum, mut start) = (BigInt::ZERO, 0);
+    // A sign after `e` or `^` belongs to an exponent.
+    let signs = text.match_indices(['+', '-']).map(|(at, _)| at);
+    let signs = signs.filter(|&at| at > 0 && !text[..at].ends_with(['e', 'E', '^']));
+    for end in signs.chain([text.len()]) {
+        let term = &text[start..end];
+        let value = BigInt::from(parse_count(term.strip_prefix(['+', '-']).unwrap_or(term))?);
+        sum += if term.starts_with('-') { -value } else { value };
+        start = end;
+    }
+    Ok(sum)
+}
+
+/// Reads `X,Y`, where each is as for [`parse_coordinate`].
+impl FromStr for Point {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let [x, y] = text.split(',').map(str::trim).collect::<Vec<_>>()[..] else {
+            return Err(Error::Invalid("expected X,Y, such as -50,10^6".into()));
+        };
+        Ok(Self::new(parse_coordinate(x)?, parse_coordinate(y)?))
+    }
+}
+
+/// A number in at most 12 characters or so, for a line that is only glanced at.
+#[doc(hidden)]
+pub fn brief(number: &BigUint) -> String {
+    let digits = number.to_string();
+    match digits.len() {
+        ..=12 => digits,
+        length => format!("{}.{}e{}", &digits[..1], &digits[1..4], length - 1),
     }
 }
 

@@ -18,6 +18,7 @@ pub(crate) fn checked_count(count: BigInt) -> Result<BigUint> {
 
 /// A cell's position, or the offset between two cells.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "editor", derive(serde::Serialize, serde::Deserialize))]
 pub struct Point {
     /// The column, growing to the right.
     pub x: BigInt,
@@ -34,6 +35,7 @@ impl Point {
 
 /// A rectangle of cells.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "editor", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rect {
     /// The left-most column.
     pub x: BigInt,
@@ -65,6 +67,19 @@ impl Rect {
     /// The first row below the rectangle.
     pub(crate) fn bottom(&self) -> BigInt {
         &self.y + BigInt::from(self.height.clone())
+    }
+
+    /// The cell in its middle, or just to the right of that and below.
+    #[cfg(feature = "render")]
+    pub(crate) fn middle(&self) -> Point {
+        let half = |side: &BigUint| BigInt::from(side >> 1);
+        Point::new(&self.x + half(&self.width), &self.y + half(&self.height))
+    }
+
+    /// Whether `cell` lies inside.
+    #[cfg(feature = "editor")]
+    pub(crate) fn contains(&self, cell: &Point) -> bool {
+        self.x <= cell.x && cell.x < self.right() && self.y <= cell.y && cell.y < self.bottom()
     }
 
     /// The smallest rectangle around both.

@@ -79,6 +79,11 @@ mod search;
 #[cfg(feature = "render")]
 pub mod render;
 
+// Public for the front ends.
+#[cfg(feature = "editor")]
+#[doc(hidden)]
+pub mod editor;
+
 // Public for the binary and the Python package, which both run it.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -97,7 +102,7 @@ mod testing;
 
 pub use num_bigint::{BigInt, BigUint};
 
-pub use count::parse_count;
+pub use count::{brief, parse_coordinate, parse_count};
 pub use error::{Error, ErrorKind, FileError, Result, SyntaxError, printable};
 pub use geometry::{Point, Rect};
 

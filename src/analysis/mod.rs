@@ -32,6 +32,7 @@ pub(crate) mod population;
 mod records;
 mod rewind;
 mod rounds;
+mod rows;
 mod runner;
 mod separation;
 mod series;

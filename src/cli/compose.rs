@@ -58,12 +58,12 @@ struct ByKind {
     turn: Vec<Transform>,
 
     /// Move it by this much; x grows right and y down
-    #[arg(long, value_name = "DX,DY", value_parser = units::point, allow_hyphen_values = true)]
+    #[arg(long, value_name = "DX,DY", allow_hyphen_values = true)]
     #[arg(help_heading = "Edits")]
     shift: Vec<Point>,
 
     /// Put the top-left corner of its bounds here
-    #[arg(long, value_name = "X,Y", value_parser = units::point, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
     #[arg(help_heading = "Edits")]
     at: Vec<Point>,
 

@@ -11,6 +11,8 @@ mod challenge;
 mod commands;
 mod compose;
 mod diff;
+mod edit;
+mod engine_thread;
 mod failure;
 mod find;
 mod flags;

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use lifejump::{BigInt, BigUint, Error, Point, Rect, parse_count};
+pub use lifejump::brief;
+use lifejump::{BigUint, Error, Rect, parse_coordinate, parse_count};
 
 /// Splits `2.5G` into the number and its unit, in lower case.
 fn quantity(text: &str) -> Option<(f64, String)> {
@@ -61,45 +62,13 @@ pub fn window(text: &str) -> Result<Rect, Error> {
     if width == BigUint::ZERO || height == BigUint::ZERO {
         return Err(Error::Invalid("the width and the height must be at least 1".into()));
     }
-    Ok(Rect::new(coordinate(x)?, coordinate(y)?, width, height))
-}
-
-/// `X,Y`, each spelled like a count that may be negative.
-pub fn point(text: &str) -> Result<Point, Error> {
-    let [x, y] = text.split(',').map(str::trim).collect::<Vec<_>>()[..] else {
-        return Err(Error::Invalid("expected X,Y, such as -50,10^6".into()));
-    };
-    Ok(Point::new(coordinate(x)?, coordinate(y)?))
+    Ok(Rect::new(parse_coordinate(x)?, parse_coordinate(y)?, width, height))
 }
 
 /// A count of at least one.
 pub fn positive_count(text: &str) -> Result<BigUint, Error> {
     let count = Some(parse_count(text)?).filter(|count| *count != BigUint::ZERO);
     count.ok_or_else(|| Error::Invalid("it must be at least 1".into()))
-}
-
-/// A sum or difference of counts that may be negative, as in `-10^9+50`.
-pub fn coordinate(text: &str) -> Result<BigInt, Error> {
-    let (mut sum, mut start) = (BigInt::ZERO, 0);
-    // A sign after `e` or `^` belongs to an exponent.
-    let signs = text.match_indices(['+', '-']).map(|(at, _)| at);
-    let signs = signs.filter(|&at| at > 0 && !text[..at].ends_with(['e', 'E', '^']));
-    for end in signs.chain([text.len()]) {
-        let term = &text[start..end];
-        let value = BigInt::from(parse_count(term.strip_prefix(['+', '-']).unwrap_or(term))?);
-        sum += if term.starts_with('-') { -value } else { value };
-        start = end;
-    }
-    Ok(sum)
-}
-
-/// A number in at most 12 characters or so, for a line that is only glanced at.
-pub fn brief(number: &BigUint) -> String {
-    let digits = number.to_string();
-    match digits.len() {
-        ..=12 => digits,
-        length => format!("{}.{}e{}", &digits[..1], &digits[1..4], length - 1),
-    }
 }
 
 #[cfg(test)]

@@ -22,7 +22,7 @@ mod output;
 mod picture;
 mod read;
 mod rle;
-mod script;
+pub(crate) mod script;
 mod size;
 mod source;
 #[cfg(test)]

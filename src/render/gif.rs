@@ -122,6 +122,11 @@ impl<W: Write> Animation<W> {
         (3 * tiling.columns() * tiling.rows() + tiling.width * tiling.height) as u64
     }
 
+    /// The writer, which has all the frames so far.
+    pub fn get_ref(&self) -> &W {
+        self.encoder.get_ref()
+    }
+
     /// Ends the file and gives the writer back.
     ///
     /// # Errors

@@ -45,7 +45,27 @@ impl Image {
 
     /// Whether a pixel shows cells that differ from the background.
     pub fn shows_cells(&self, x: u32, y: u32) -> bool {
-        ![BACKGROUND, self.palette.line].contains(&self.index(x as usize, y as usize))
+        self.is_cell_index(self.index(x as usize, y as usize))
+    }
+
+    /// The colours that [`indexes`](Self::indexes) stand for. The first is the background.
+    pub fn palette(&self) -> &[[u8; 3]] {
+        &self.palette.colors
+    }
+
+    /// A byte for each pixel, row by row.
+    pub fn indexes(&self) -> Vec<u8> {
+        let mut indexes = Vec::with_capacity(self.tiling.width * self.tiling.height);
+        let mut scanner = Scanner::new(self);
+        for y in 0..self.tiling.height {
+            indexes.extend_from_slice(scanner.row(y));
+        }
+        indexes
+    }
+
+    /// Whether pixels with this index show cells that differ from the background.
+    pub(crate) fn is_cell_index(&self, index: u8) -> bool {
+        index != BACKGROUND && index != self.palette.line
     }
 
     fn index(&self, x: usize, y: usize) -> u8 {
@@ -57,6 +77,21 @@ impl Image {
         }
         let (column, row) = self.tiling.tile_at(x, y);
         self.row(row)[column]
+    }
+
+    /// Writes the indexes of a row of pixels. Pixels that lie a tile's side apart differ only in
+    /// their column, so the shape is worked out for the first tile alone.
+    fn scan(&self, y: usize, pixels: &mut [u8]) {
+        let side = self.tiling.shape.side;
+        for x in 0..side.min(pixels.len()) {
+            let alike = pixels[x..].iter_mut().step_by(side);
+            if self.grid && self.tiling.is_edge(x, y) {
+                alike.for_each(|pixel| *pixel = self.palette.line);
+            } else {
+                let (column, row) = self.tiling.tile_at(x, y);
+                alike.zip(&self.row(row)[column..]).for_each(|(pixel, &tile)| *pixel = tile);
+            }
+        }
     }
 
     /// The tiles of one row.
@@ -86,8 +121,8 @@ impl<'a> Scanner<'a> {
             return image.row(y);
         }
         if next.replace(y + 1) != Some(y) || !tiling.repeats_row_above(y) {
-            pixels.clear();
-            pixels.extend((0..tiling.width).map(|x| image.index(x, y)));
+            pixels.resize(tiling.width, BACKGROUND);
+            image.scan(y, pixels);
         }
         pixels
     }

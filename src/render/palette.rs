@@ -16,6 +16,8 @@ const CONTRAST: u8 = 72;
 
 /// Whether pictures are light on dark or dark on light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "editor", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "editor", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Theme {
     /// Light cells on a dark background.
@@ -26,6 +28,13 @@ pub enum Theme {
 }
 
 impl Theme {
+    /// The red, green and blue of each state of `rule`.
+    pub fn colors(self, rule: &Rule) -> Vec<[u8; 3]> {
+        let mut colors = Palette::new(rule, self, false, false).colors;
+        colors.truncate(rule.states().into());
+        colors
+    }
+
     fn paper(self) -> Rgb {
         match self {
             Self::Dark => [13, 17, 23],
@@ -49,7 +58,7 @@ impl Theme {
         }
     }
 
-    fn opposite(self) -> Self {
+    pub(crate) fn opposite(self) -> Self {
         if self == Self::Dark { Self::Light } else { Self::Dark }
     }
 }

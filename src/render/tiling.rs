@@ -13,6 +13,10 @@
 
 use std::ops::Range;
 
+use num_bigint::BigInt;
+
+use crate::geometry::Point;
+
 /// The shape and size of a tile, in pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TileShape {
@@ -34,6 +38,12 @@ impl TileShape {
     /// The height of the pointed top, which lies between two tiles of the row above.
     pub fn tip(self) -> usize {
         if self.hexagonal { self.pitch() / 3 } else { 0 }
+    }
+
+    /// The top-left tick of the box around the cell (`x`, `y`).
+    pub fn corner_of(self, x: &BigInt, y: &BigInt) -> Point {
+        let slant = if self.hexagonal { (y * self.side) >> 1u8 } else { BigInt::ZERO };
+        Point::new(x * self.side - slant, y * self.pitch())
     }
 
     /// How far to the left a row lies.

@@ -5,7 +5,7 @@
 
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
-use num_traits::One;
+use num_traits::{One, ToPrimitive};
 
 use super::footprint::Footprint;
 use super::tiling::{TileShape, Tiling};
@@ -75,6 +75,17 @@ impl Viewport {
         Ok(Self { corner, scale, hexagonal: false, width, height })
     }
 
+    /// `width` by `height` pixels from the tick `corner`.
+    pub(super) fn of_ticks(
+        corner: Point,
+        scale: Scale,
+        hexagonal: bool,
+        [width, height]: [u32; 2],
+    ) -> Result<Self> {
+        let (width, height) = checked_size(&width.into(), &height.into())?;
+        Ok(Self { corner, scale, hexagonal, width, height })
+    }
+
     /// The viewport with `area` in its middle.
     pub(super) fn centred(area: &Footprint, scale: Scale, width: u32, height: u32) -> Self {
         let edge = |start: BigInt, ticks: BigUint, pixels: u32| {
@@ -122,6 +133,53 @@ impl Viewport {
         let (Point { x, y }, tiling) = self.tiling();
         let columns = tiling.shape.first_column(tiling.rows() - 1) + tiling.columns();
         Rect { x, y, width: &self.scale.cells * columns, height: &self.scale.cells * tiling.rows() }
+    }
+
+    /// The cell under a pixel, which may lie outside. Zoomed out, it is the first of the pixel's.
+    pub fn cell_at(&self, [x, y]: [i32; 2]) -> Point {
+        let tile = BigInt::from(self.scale.cells.clone());
+        let corner = Point::new(&self.corner.x + &tile * x, &self.corner.y + &tile * y);
+        let (first, tiling) = Self { corner, ..self.clone() }.tiling();
+        let (column, row) = tiling.tile_at(0, 0);
+        Point::new(first.x + &tile * column, first.y + &tile * row)
+    }
+
+    /// The corners of a polygon around `cells`, in pixels. It is cut off a little beyond the
+    /// picture, and is empty if none of the cells is that near.
+    pub fn outline(&self, cells: &Rect) -> Vec<[f64; 2]> {
+        const MARGIN_TILES: u8 = 8;
+        let margin = BigInt::from(&self.scale.cells * MARGIN_TILES);
+        let shown = self.cells();
+        let left = (&shown.x - &margin).max(cells.x.clone());
+        let top = (&shown.y - &margin).max(cells.y.clone());
+        let right = (shown.right() + &margin).min(cells.right());
+        let bottom = (shown.bottom() + &margin).min(cells.bottom());
+        if left >= right || top >= bottom {
+            return Vec::new();
+        }
+        let shape = self.shape();
+        let [side, pitch, tip] = [shape.side, shape.pitch(), shape.tip()].map(|it| it as f64);
+        if self.hexagonal && cells.width.is_one() && cells.height.is_one() {
+            let [x, y] = self.pixel_of(&left, &top);
+            let middle = side / 2.0;
+            let upper = [[0.0, tip], [middle, 0.0], [side, tip]];
+            let lower = [[side, pitch], [middle, pitch + tip], [0.0, pitch]];
+            return upper.iter().chain(&lower).map(|[dx, dy]| [x + dx, y + dy]).collect();
+        }
+        // Among hexagons, the sides run halfway between the middles of the cells.
+        let [dx, dy] = if self.hexagonal { [side / 4.0, tip / 2.0] } else { [0.0, 0.0] };
+        let corners = [(&left, &top), (&right, &top), (&right, &bottom), (&left, &bottom)];
+        corners.map(|(x, y)| self.pixel_of(x, y)).map(|[x, y]| [x + dx, y + dy]).into()
+    }
+
+    /// The top-left corner of a cell that is near the picture, in pixels.
+    fn pixel_of(&self, x: &BigInt, y: &BigInt) -> [f64; 2] {
+        const PARTS: u16 = 256;
+        let ticks = self.shape().corner_of(x, y);
+        let tile = BigInt::from(self.scale.cells.clone());
+        let parts =
+            [ticks.x - &self.corner.x, ticks.y - &self.corner.y].map(|it| it * PARTS / &tile);
+        parts.map(|parts| parts.to_f64().unwrap_or_default() / f64::from(PARTS))
     }
 
     fn shape(&self) -> TileShape {

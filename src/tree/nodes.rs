@@ -208,6 +208,16 @@ impl Nodes {
         self.own_bytes() + self.base.as_ref().map_or(0, |base| base.own_bytes())
     }
 
+    /// About the memory that would be freed with `nodes`, if `kept` stayed.
+    #[cfg(feature = "editor")]
+    pub fn bytes_beside(nodes: &Arc<Self>, kept: &Arc<Self>) -> u64 {
+        let is_kept = |part: &Arc<Self>| {
+            Arc::ptr_eq(part, kept) || kept.base.as_ref().is_some_and(|it| Arc::ptr_eq(part, it))
+        };
+        let parts = std::iter::once(nodes).chain(&nodes.base);
+        parts.filter(|part| !is_kept(part)).map(|part| part.own_bytes()).sum()
+    }
+
     fn own_bytes(&self) -> u64 {
         let quads: usize = self.levels.iter().map(|quads| size_of_val(&quads[..])).sum();
         (quads + size_of_val(&self.leaves[..])) as u64

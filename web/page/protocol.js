@@ -17,7 +17,7 @@
  * ## As WebAssembly
  *
  * A worker hears no message while it computes, so there are two, each with its own instance of the
- * module that `web/src/lib.rs` builds. One has the `Editor`: the pattern, the history and the camera.
+ * module that `web/wasm/` builds. One has the `Editor`: the pattern, the history and the camera.
  * The other has the `Engine`, which runs the jobs and holds nothing that cannot be made again.
  *
  *     class Editor {
@@ -45,6 +45,7 @@
  * @property {View} view
  * @property {number} seen The `serial` of the frame that the page shows, or 0.
  * @property {Command[]} commands Carried out in order. One that fails gives a `message`, and changes nothing.
+ *   While a job reads a pattern or advances the selection, all but `cancel`, `pan` and `zoom` wait for it.
  */
 
 /**
@@ -196,6 +197,8 @@
  * @typedef {object} State
  * @property {boolean} busy Whether the next reply may differ with no command.
  * @property {number} revision 0 until something is opened or edited. It grows when there is new work to `store`.
+ * @property {number} document A new number for each pattern that is opened or restored. Undo brings back the old one.
+ * @property {boolean} edited Whether the document has been changed, other than by running it. `store` keeps this.
  * @property {string} name Or empty. Like the comments and every other string, it is text and never markup.
  * @property {string} comments Lines.
  * @property {string} rule

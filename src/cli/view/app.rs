@@ -1,18 +1,21 @@
 //! The viewer's state, and what each key and movement of the mouse does to it.
 
+use std::io;
 use std::path::PathBuf;
 
+use lifejump::editor::{self, Command, Editor, Options};
 use lifejump::render::{Camera, Style, Theme};
-use lifejump::{BigUint, parse_count};
+use lifejump::{Limits, Pattern};
 use ratatui::crossterm::event::{
     Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
 
 use super::canvas::{Colors, Dots, Glyphs};
-use super::player::{Change, Player};
-use super::runner::Snapshot;
 use super::saver::Saver;
-use crate::cli::units;
+use crate::cli::engine_thread::EngineThread;
+
+/// Playing shows at most this many steps a second.
+const RATE: f64 = 25.0;
 
 /// The keys, as the help lists them.
 pub const KEYS: &[(&str, &str)] = &[
@@ -52,80 +55,72 @@ pub enum Question {
     FileName,
 }
 
-/// Why the viewer ends.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ending {
-    Quit,
-    EngineLost,
-}
-
 pub struct App {
-    pub player: Player,
+    pub editor: Editor,
+    engine: EngineThread,
     pub saver: Saver,
-    pub camera: Camera,
-    pub following: bool,
     pub glyphs: Glyphs,
     pub colors: Colors,
     pub theme: Theme,
     pub mode: Mode,
     /// Shows until the next key.
     pub message: Option<String>,
-    pub ending: Option<Ending>,
+    pub has_quit: bool,
     /// The picture's columns and rows of characters, once it has been drawn.
     area: Option<[u16; 2]>,
-    /// The generation that the command line asked for, until it shows.
-    opening: Option<BigUint>,
     /// Where a drag began, and the camera then.
     grip: Option<(Dots, Camera)>,
 }
 
 impl App {
-    pub fn new(player: Player, saver: Saver, colors: Colors) -> Self {
-        Self {
-            player,
+    pub fn new(pattern: Pattern, limits: Limits, saver: Saver, colors: Colors) -> io::Result<Self> {
+        let camera = Camera::default();
+        let options = Options { limits, camera, remembers: false, ..Options::default() };
+        let mut editor = Editor::new(pattern, options.clone());
+        editor.obey(Command::SetRate { rate: RATE });
+        Ok(Self {
+            editor,
+            engine: EngineThread::spawn(options)?,
             saver,
-            camera: Camera::default(),
-            following: false,
             glyphs: Glyphs::HalfBlocks,
             colors,
             theme: Theme::default(),
             mode: Mode::Viewing,
             message: None,
-            ending: None,
+            has_quit: false,
             area: None,
-            opening: None,
             grip: None,
-        }
-    }
-
-    /// Jumps ahead by `count`, and fits the pattern once it is there.
-    pub fn open_at(&mut self, count: BigUint) {
-        self.opening = Some(self.player.shown.generation() + &count);
-        self.player.advance(count);
+        })
     }
 
     /// Learns the picture's size in characters. The first time, the pattern is fitted to it.
     pub fn set_area(&mut self, area: [u16; 2]) {
-        self.camera.resize(self.dots(area));
-        if self.area.replace(area).is_none() {
-            self.fit();
-        }
+        self.area = Some(area);
+        self.editor.resize(self.dots(area));
     }
 
     /// Takes in the work of other threads, and says whether there is anything new to draw.
     pub fn tick(&mut self) -> bool {
         let saved = self.saver.finished().map(|outcome| self.message = Some(outcome));
-        match self.player.tick() {
-            Change::Nothing => return saved.is_some(),
-            Change::Progress => return saved.is_some() || self.player.long_jump().is_some(),
-            Change::Replaced(old) => match self.opening.take() {
-                Some(wanted) if wanted == *self.player.shown.generation() => self.fit(),
-                _ => self.follow(&old),
-            },
-            Change::Failed(error) => self.message = Some(error),
-            Change::EngineLost => self.ending = Some(Ending::EngineLost),
+        let has_news = self.engine.pass_reports(&mut self.editor);
+        self.editor.tick();
+        self.engine.pass_job(&mut self.editor);
+        self.take_messages();
+        saved.is_some() || has_news
+    }
+
+    pub fn obey(&mut self, command: Command) {
+        self.editor.obey(command);
+        self.engine.pass_job(&mut self.editor);
+        self.take_messages();
+    }
+
+    fn take_messages(&mut self) {
+        for event in self.editor.take_events() {
+            if let editor::Event::Message { text, .. } = event {
+                self.message = Some(text);
+            }
         }
-        true
     }
 
     pub fn handle(&mut self, event: &Event) {
@@ -142,7 +137,7 @@ impl App {
         let held = key.modifiers & (KeyModifiers::CONTROL | KeyModifiers::ALT);
         if held == KeyModifiers::CONTROL {
             match (key.code, &mut self.mode) {
-                (KeyCode::Char('c'), _) => self.ending = Some(Ending::Quit),
+                (KeyCode::Char('c'), _) => self.has_quit = true,
                 (KeyCode::Char('u'), Mode::Typing(_, text)) => text.clear(),
                 _ => {}
             }
@@ -168,17 +163,17 @@ impl App {
         use KeyCode::{Char, Down, Enter, Esc, Home, Left, Right, Tab, Up};
         let far = key.modifiers.contains(KeyModifiers::SHIFT);
         match key.code {
-            Char(' ') | Esc if self.player.is_busy() => self.player.halt(),
-            Char(' ') => self.player.playing = true,
-            Char('n') | Enter => self.player.advance(1u8.into()),
-            Tab => self.player.advance(self.player.step.clone()),
-            Char(key @ ('[' | ']')) => self.player.change_step(2, key == ']'),
-            Char(key @ ('{' | '}')) => self.player.change_step(10, key == '}'),
+            Char(' ') | Esc if self.editor.is_busy() => self.obey(Command::Cancel),
+            Char(' ') => self.obey(Command::Play),
+            Char('n') | Enter => self.obey(Command::Step { count: Some("1".into()) }),
+            Tab => self.obey(Command::Step { count: None }),
+            Char(key @ ('[' | ']')) => self.obey(Command::ScaleStep { base: 2, up: key == ']' }),
+            Char(key @ ('{' | '}')) => self.obey(Command::ScaleStep { base: 10, up: key == '}' }),
             Char('g') => self.mode = Mode::Typing(Question::Generation, String::new()),
             Char('c') => self.mode = Mode::Typing(Question::Coordinate, String::new()),
             Char('r') | Home => {
-                self.player.rewind();
-                self.fit();
+                self.obey(Command::Reset);
+                self.obey(Command::Fit { selection: None });
             }
             Left | Char('h' | 'H') => self.pan([-1, 0], far),
             Right | Char('l' | 'L') => self.pan([1, 0], far),
@@ -188,17 +183,14 @@ impl App {
             Char('-' | '_') => self.zoom(1),
             Char('>') => self.zoom(-8),
             Char('<') => self.zoom(8),
-            Char('f') => self.fit(),
-            Char('F') => {
-                self.following = !self.following;
-                self.follow(&self.player.shown.clone());
-            }
+            Char('f') => self.obey(Command::Fit { selection: None }),
+            Char('F') => self.obey(Command::SetFollowing { on: !self.editor.is_following() }),
             Char('b') => self.switch_glyphs(),
             Char('t') if self.theme == Theme::Light => self.theme = Theme::Dark,
             Char('t') => self.theme = Theme::Light,
             Char('s') => self.mode = Mode::Typing(Question::FileName, String::new()),
             Char('?') | KeyCode::F(1) => self.mode = Mode::Help,
-            Char('q') => self.ending = Some(Ending::Quit),
+            Char('q') => self.has_quit = true,
             _ => {}
         }
     }
@@ -207,46 +199,33 @@ impl App {
         let path = PathBuf::from(text);
         match question {
             _ if text.is_empty() => {}
-            Question::Generation => self.message = self.go_to(text).err(),
-            Question::Coordinate => match units::point(text) {
-                Ok(cell) => {
-                    self.camera.look_at(cell);
-                    self.following = false;
-                }
-                Err(error) => self.message = Some(error.to_string()),
-            },
+            Question::Generation => self.obey(Command::GoTo { generation: text.into() }),
+            Question::Coordinate => self.obey(Command::LookAt { cell: text.into() }),
             Question::FileName if path.exists() => self.mode = Mode::ConfirmingOverwrite(path),
             Question::FileName => self.save(path),
         }
     }
 
-    /// A leading sign makes the count relative to the generation that shows.
-    fn go_to(&mut self, text: &str) -> Result<(), String> {
-        let now = self.player.shown.generation();
-        let whole = if text.starts_with(['+', '-']) { format!("{now}{text}") } else { text.into() };
-        self.player.go_to(&parse_count(&whole).map_err(|error| error.to_string())?)
-    }
-
     fn save(&mut self, path: PathBuf) {
-        let view = self.camera.viewport().ok().map(|viewport| viewport.cells());
+        let view = self.editor.camera().viewport().ok().map(|viewport| viewport.cells());
         let style = Style::default().theme(self.theme);
-        self.message = Some(self.saver.start(self.player.shown.clone(), view, style, path));
+        self.message = Some(self.saver.start(self.editor.pattern().clone(), view, style, path));
     }
 
     fn point(&mut self, mouse: MouseEvent) {
         let at = self.dots([mouse.column, mouse.row]);
         match (mouse.kind, &self.grip) {
             (MouseEventKind::Down(MouseButton::Left), _) => {
-                self.grip = Some((at, self.camera.clone()));
+                self.grip = Some((at, self.editor.camera().clone()));
             }
             (MouseEventKind::Drag(MouseButton::Left), Some((from, camera))) => {
-                self.camera.clone_from(camera);
-                self.camera.pan([0, 1].map(|i| from[i] as i32 - at[i] as i32));
-                self.following = false;
+                self.editor.camera_mut().clone_from(camera);
+                let [dx, dy] = [0, 1].map(|i| f64::from(from[i]) - f64::from(at[i]));
+                self.obey(Command::Pan { dx, dy });
             }
             (MouseEventKind::Up(_), _) => self.grip = None,
-            (MouseEventKind::ScrollUp, None) => self.camera.zoom(-1, at),
-            (MouseEventKind::ScrollDown, None) => self.camera.zoom(1, at),
+            (MouseEventKind::ScrollUp, None) => self.editor.camera_mut().zoom(-1, at),
+            (MouseEventKind::ScrollDown, None) => self.editor.camera_mut().zoom(1, at),
             _ => {}
         }
     }
@@ -256,13 +235,14 @@ impl App {
     }
 
     fn pan(&mut self, direction: [i32; 2], far: bool) {
-        let (screen, parts) = (self.camera.size(), if far { 2 } else { 10 });
-        self.camera.pan([0, 1].map(|i| direction[i] * (screen[i] / parts).max(1) as i32));
-        self.following = false;
+        let screen = self.editor.camera().size();
+        let parts = if far { 2 } else { 10 };
+        let [dx, dy] = [0, 1].map(|i| f64::from(direction[i] * (screen[i] / parts).max(1) as i32));
+        self.obey(Command::Pan { dx, dy });
     }
 
     fn zoom(&mut self, steps: i32) {
-        self.camera.zoom(steps, self.camera.size().map(|side| side / 2));
+        self.obey(Command::Zoom { doublings: (-steps).into(), at: None });
     }
 
     /// Braille's dots are half as wide, so a step of zoom keeps the same cells in view.
@@ -272,19 +252,7 @@ impl App {
             Glyphs::Braille => (Glyphs::HalfBlocks, 1),
         };
         self.glyphs = glyphs;
-        self.camera.resize(self.dots(self.area.unwrap_or_default()));
+        self.editor.resize(self.dots(self.area.unwrap_or_default()));
         self.zoom(steps);
-    }
-
-    fn fit(&mut self) {
-        if let Some(bounds) = &self.player.shown.bounds {
-            self.camera.fit(bounds);
-        }
-    }
-
-    fn follow(&mut self, old: &Snapshot) {
-        if let (true, Some(bounds)) = (self.following, &self.player.shown.bounds) {
-            self.camera.follow(old.bounds.as_ref(), bounds);
-        }
     }
 }

@@ -1,12 +1,10 @@
 //! `lifejump view`: an interactive viewer in the terminal.
 //!
 //! This thread only obeys keys and draws, at a cost that follows the size of the screen. Whatever
-//! may take long runs elsewhere: the engine in [`runner`], and writing files in [`saver`].
+//! may take long runs elsewhere: the editor's engine, and writing files in [`saver`].
 
 mod app;
 mod canvas;
-mod player;
-mod runner;
 mod saver;
 mod screen;
 mod terminal;
@@ -21,10 +19,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use lifejump::BigUint;
+use lifejump::editor::Command;
 
-use self::app::{App, Ending};
+use self::app::App;
 use self::canvas::{Colors, Glyphs};
-use self::player::Player;
 use self::saver::Saver;
 use self::terminal::FullScreen;
 use crate::cli::failure::{About, Failure, Result, Status};
@@ -88,21 +86,24 @@ impl Args {
             .load(&self.file, &session)?;
         let count = self.count.count(&loaded).about(input::label(&self.file))?;
 
-        let player = Player::new(loaded.pattern, session.limits())?;
-        let mut app = App::new(player, Saver::new(session.memory()), Colors::from_environment());
+        let saver = Saver::new(session.memory());
+        let mut app =
+            App::new(loaded.pattern, session.limits(), saver, Colors::from_environment())?;
         if let Some(count) = count {
-            app.open_at(count);
+            app.editor.open_at(count);
         }
-        app.player.step = self.step;
-        app.player.playing = self.play;
-        app.following = self.follow;
+        app.obey(Command::SetStep { count: self.step.to_string() });
+        app.obey(Command::SetFollowing { on: self.follow });
+        if self.play {
+            app.obey(Command::Play);
+        }
         app.theme = self.theme.into();
         if self.braille {
             app.glyphs = Glyphs::Braille;
         }
 
         let outcome = interact(&mut app);
-        app.player.halt();
+        app.obey(Command::Cancel);
         if let Some(saved) = app.saver.wait() {
             session.note(saved);
         }
@@ -126,17 +127,17 @@ fn interact(app: &mut App) -> Result<()> {
     let mut stale = true;
     loop {
         stop::check()?;
-        match app.ending {
-            _ if dismissed.load(Ordering::Relaxed) || !io::stdout().is_terminal() => {
-                return Err(Failure::new(Status::Terminated, "terminated"));
-            }
-            Some(Ending::Quit) => return Ok(()),
-            Some(Ending::EngineLost) => return Err(Failure::usage("the engine has crashed")),
-            None if stale => _ = screen.terminal.draw(|frame| screen::draw(app, frame))?,
-            None => {}
+        if dismissed.load(Ordering::Relaxed) || !io::stdout().is_terminal() {
+            return Err(Failure::new(Status::Terminated, "terminated"));
+        }
+        if app.has_quit {
+            return Ok(());
+        }
+        if stale {
+            screen.terminal.draw(|frame| screen::draw(app, frame))?;
         }
         stale = false;
-        let first = events.recv_timeout(if app.player.is_busy() { BUSY_WAIT } else { IDLE_WAIT });
+        let first = events.recv_timeout(if app.editor.is_busy() { BUSY_WAIT } else { IDLE_WAIT });
         for event in first.into_iter().chain(events.try_iter()) {
             app.handle(&event?);
             stale = true;

@@ -1,13 +1,11 @@
 //! Saves a pattern or a picture on a thread of its own, and says in one line how it went.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
 use lifejump::render::{Framing, Painter, Style};
 use lifejump::{OutputFile, Pattern, Rect, WriteOptions};
 
-use super::runner::Snapshot;
 use crate::cli::failure::{Failure, Result};
 use crate::cli::output::has_extension;
 
@@ -24,7 +22,7 @@ impl Saver {
     /// Starts to save, and returns what to tell the user meanwhile. A picture shows `view`.
     pub fn start(
         &mut self,
-        shown: Arc<Snapshot>,
+        shown: Pattern,
         view: Option<Rect>,
         style: Style,
         path: PathBuf,
@@ -35,8 +33,8 @@ impl Saver {
         let memory = self.memory;
         let work = move || {
             let saved = match has_extension(&path, "png") || has_extension(&path, "svg") {
-                true => draw(&shown.painter, view, &style, &path),
-                false => save(shown.pattern(), &path, memory),
+                true => draw(&Painter::new(&shown), view, &style, &path),
+                false => save(&shown, &path, memory),
             };
             saved.unwrap_or_else(not_saved)
         };

@@ -1,5 +1,6 @@
 //! Lays out the screen: the picture, the status line, a line for talk, and the help.
 
+use lifejump::editor::LongJob;
 use lifejump::render::Style as PictureStyle;
 use lifejump::{BigInt, BigUint, printable};
 use ratatui::Frame;
@@ -21,9 +22,9 @@ pub fn draw(app: &mut App, frame: &mut Frame) {
     let [picture, status, talk] = Layout::vertical(rows).areas(frame.area());
     app.set_area([picture.width, picture.height]);
     // A terminal can be too small to have a picture at all.
-    if let Ok(viewport) = app.camera.viewport() {
+    if let Ok(viewport) = app.editor.camera().viewport() {
         let style = PictureStyle::default().theme(app.theme).grid(false).mark_specks(false);
-        let image = app.player.shown.painter.paint(&viewport, &style);
+        let image = app.editor.scene().painter().paint(&viewport, &style);
         canvas::draw(&image, app.glyphs, app.colors, picture, frame.buffer_mut());
     }
     frame.render_widget(Line::from(status_line(app, status.width.into())).reversed(), status);
@@ -35,13 +36,13 @@ pub fn draw(app: &mut App, frame: &mut Frame) {
 
 /// Where the line is short, the rule gives way to the numbers.
 fn status_line(app: &App, width: usize) -> String {
-    let shown = &app.player.shown;
+    let shown = app.editor.scene();
     let numbers = format!(
         "  gen {}  pop {}  scale {}  step {}",
         short(shown.generation()),
-        short(&shown.population),
-        scale(app.camera.zoom_level()),
-        step(&app.player.step),
+        short(shown.population()),
+        scale(app.editor.camera().zoom_level()),
+        step(&app.editor.step()),
     );
     let room = width.saturating_sub(numbers.len() + 1).clamp(6, RULE_WIDTH);
     let mut rule = printable(&shown.pattern().rule().to_string());
@@ -52,7 +53,7 @@ fn status_line(app: &App, width: usize) -> String {
 }
 
 fn draw_talk(app: &App, frame: &mut Frame, area: Rect) {
-    let text = match (&app.mode, &app.message, app.player.long_jump()) {
+    let text = match (&app.mode, &app.message, app.editor.long_job()) {
         (Mode::Typing(Question::Generation, text), ..) => {
             format!("Go to generation (1000, 1e9, 2^64, +500, -1): {text}")
         }
@@ -64,13 +65,14 @@ fn draw_talk(app: &App, frame: &mut Frame, area: Rect) {
         }
         (Mode::ConfirmingOverwrite(path), ..) => format!("Replace {}? (y/n) ", path.display()),
         (_, Some(message), _) => message.lines().next().unwrap_or_default().to_owned(),
-        (.., Some(jump)) => {
-            format!("Esc cancels  jumping to {}, at {}", short(&jump.target), short(&jump.passed))
+        (.., Some(LongJob { target: Some(target), generation: Some(reached), .. })) => {
+            format!("Esc cancels  jumping to {}, at {}", short(&target), short(&reached))
         }
         _ => {
-            let state = if app.player.playing { "playing" } else { "paused" };
-            let following = if app.following { ", following" } else { "" };
-            let [x, y] = [&app.camera.centre().x, &app.camera.centre().y].map(signed);
+            let state = if app.editor.is_playing() { "playing" } else { "paused" };
+            let following = if app.editor.is_following() { ", following" } else { "" };
+            let centre = app.editor.camera().centre();
+            let [x, y] = [&centre.x, &centre.y].map(signed);
             format!("{state}{following}  Space play  ? help  q quit  x {x}  y {y}")
         }
     };

@@ -10,9 +10,8 @@ use ratatui::crossterm::event::{
 };
 use ratatui::style::Color;
 
-use super::app::{App, Ending, KEYS};
+use super::app::{App, KEYS};
 use super::canvas::Colors;
-use super::player::Player;
 use super::saver::Saver;
 use super::screen;
 
@@ -26,8 +25,8 @@ struct Viewer {
 
 impl Viewer {
     fn of(pattern: &str) -> Self {
-        let player = Player::new(pattern.parse().unwrap(), Limits::default().threads(1)).unwrap();
-        let app = App::new(player, Saver::new(1 << 30), Colors::None);
+        let (pattern, limits) = (pattern.parse().unwrap(), Limits::default().threads(1));
+        let app = App::new(pattern, limits, Saver::new(1 << 30), Colors::None).unwrap();
         let mut viewer = Self { app, terminal: Terminal::new(TestBackend::new(80, 24)).unwrap() };
         viewer.lines();
         viewer
@@ -55,13 +54,12 @@ impl Viewer {
         while !done(&self.app) {
             std::thread::sleep(Duration::from_millis(1));
             self.app.tick();
-            assert_eq!(self.app.ending, None);
         }
         self
     }
 
     fn settle(&mut self) -> &mut Self {
-        self.until(|app| !app.player.is_busy())
+        self.until(|app| !app.editor.is_busy())
     }
 
     fn lines(&mut self) -> Vec<String> {
@@ -129,13 +127,13 @@ fn it_goes_to_any_generation_forwards_or_back() {
     assert!(viewer.press("g10^30\n").settle().status().contains("gen 1e30  pop 116 "));
     assert!(viewer.press("r").status().contains("gen 0  pop 5 "));
     assert!(!viewer.press("gsoon\n").talk().contains("paused"));
-    assert!(!viewer.app.player.is_busy());
+    assert!(!viewer.app.editor.is_busy());
 }
 
 #[test]
 fn playing_advances_until_it_is_paused() {
     let mut viewer = Viewer::of(GLIDER);
-    viewer.press(" ").until(|app| *app.player.shown.generation() >= BigUint::from(2u8));
+    viewer.press(" ").until(|app| *app.editor.scene().generation() >= BigUint::from(2u8));
     assert!(viewer.talk().starts_with("playing"));
     assert!(viewer.press(" ").talk().starts_with("paused"));
 }
@@ -143,14 +141,14 @@ fn playing_advances_until_it_is_paused() {
 #[test]
 fn playing_never_flashes_an_alternating_background() {
     let mut viewer = Viewer::of("x = 3, y = 3, rule = B03/S23\nbo$2bo$3o!");
-    viewer.press(" ").until(|app| *app.player.shown.generation() > BigUint::ZERO);
+    viewer.press(" ").until(|app| *app.editor.scene().generation() > BigUint::ZERO);
     assert!(viewer.status().contains("gen 2 "));
 }
 
 #[test]
 fn keys_answer_during_an_endless_jump_and_one_cancels_it() {
     let mut viewer = Viewer::of("x = 3, y = 3, rule = B234/S03\nb2o$2o$bo!");
-    viewer.press("g10^12\n").until(|app| app.player.long_jump().is_some());
+    viewer.press("g10^12\n").until(|app| app.editor.long_job().is_some());
     assert!(viewer.talk().starts_with("Esc cancels"));
     assert!(viewer.press("+").status().contains("scale 4"));
     assert!(viewer.press("\x1b").status().contains("gen 0 "));
@@ -195,12 +193,12 @@ fn it_saves_the_generation_shown_and_asks_before_replacing_a_file() {
     let keys = format!("s{}\n", path.display());
     let mut viewer = Viewer::of(GLIDER);
     viewer.press("n").settle().press(&keys).until(saved);
-    let first = viewer.app.player.shown.pattern().clone();
+    let first = viewer.app.editor.pattern().clone();
     assert!(viewer.press("n").settle().press(&keys).talk().ends_with("(y/n)"));
     assert_eq!(viewer.press("n").app.saver.wait(), None);
     assert_eq!(Pattern::load(&path).unwrap(), first);
     viewer.press(&keys).press("y").until(saved);
-    assert_eq!(Pattern::load(&path).unwrap(), *viewer.app.player.shown.pattern());
+    assert_eq!(Pattern::load(&path).unwrap(), *viewer.app.editor.pattern());
 }
 
 #[test]
@@ -227,8 +225,8 @@ fn the_help_fits_on_the_screen_and_any_key_closes_it() {
     let mut viewer = Viewer::of(GLIDER);
     let text = viewer.press("?").lines().concat();
     assert!(KEYS.iter().all(|(keys, action)| text.contains(keys) && text.contains(action)));
-    assert_eq!(viewer.press("q").app.ending, None);
-    assert_eq!(viewer.press("q").app.ending, Some(Ending::Quit));
+    assert!(!viewer.press("q").app.has_quit);
+    assert!(viewer.press("q").app.has_quit);
 }
 
 #[test]
