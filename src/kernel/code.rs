@@ -4,10 +4,12 @@ use super::cpu::Cpu;
 use super::folded::{self, Folded};
 use super::life;
 #[cfg(target_arch = "x86_64")]
+use super::lookup::Lookup;
+#[cfg(target_arch = "x86_64")]
 use super::native::Native;
 use super::routine::{Routine, SHEET, STRIP, TOP};
 use super::vector::{Line, Vector};
-use crate::rule::program::Circuit;
+use crate::rule::program::{Circuit, Circuits};
 
 /// Working memory for one thread.
 #[derive(Debug, Default)]
@@ -21,7 +23,26 @@ pub struct Scratch {
 enum Compiled {
     #[cfg(target_arch = "x86_64")]
     Native(Native),
-    Interpreted(Routine),
+    Interpreted(Interpreter),
+}
+
+/// What steps strips of rows with no code of the rule's own.
+#[derive(Debug)]
+enum Interpreter {
+    #[cfg(target_arch = "x86_64")]
+    Table(Lookup),
+    Circuit(Routine),
+}
+
+impl Interpreter {
+    #[inline(always)]
+    fn step<V: Vector>(&self, memory: &mut [V], count: usize, stride: usize) {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Table(lookup) => lookup.step(memory, count, stride),
+            Self::Circuit(routine) => routine.step(memory, count, stride),
+        }
+    }
 }
 
 impl Compiled {
@@ -31,7 +52,7 @@ impl Compiled {
         if let Some(native) = Native::new(cpu, circuit, SHEET) {
             return Self::Native(native);
         }
-        Self::Interpreted(Routine::new(circuit))
+        Self::Interpreted(Interpreter::Circuit(Routine::new(circuit)))
     }
 }
 
@@ -58,8 +79,21 @@ impl Code {
 
     /// Code that is slower, but ready sooner.
     pub(super) fn interpreted(circuits: &[Circuit]) -> Self {
-        let routines = circuits.iter().map(|circuit| Compiled::Interpreted(Routine::new(circuit)));
-        Self::of(routines.collect(), circuits[0].outputs.len())
+        let routines = circuits.iter().map(|circuit| Interpreter::Circuit(Routine::new(circuit)));
+        Self::of(routines.map(Compiled::Interpreted).collect(), circuits[0].outputs.len())
+    }
+
+    /// Code that looks cells up, if the rule has two states and `cpu` can do that quickly.
+    #[cfg(target_arch = "x86_64")]
+    pub(super) fn table(cpu: Cpu, circuits: &Circuits) -> Option<Self> {
+        let lookup =
+            |table| Some(Compiled::Interpreted(Interpreter::Table(Lookup::new(cpu, table)?)));
+        Some(Self::of(circuits.tables()?.iter().map(lookup).collect::<Option<_>>()?, 1))
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    pub(super) fn table(_: Cpu, _: &Circuits) -> Option<Self> {
+        None
     }
 
     pub(super) fn life() -> Self {
@@ -70,7 +104,9 @@ impl Code {
         let vectors = circuits.iter().map(|circuit| match circuit {
             #[cfg(target_arch = "x86_64")]
             Compiled::Native(native) => planes * SHEET + native.spills,
-            Compiled::Interpreted(routine) => routine.rows,
+            #[cfg(target_arch = "x86_64")]
+            Compiled::Interpreted(Interpreter::Table(_)) => SHEET,
+            Compiled::Interpreted(Interpreter::Circuit(routine)) => routine.rows,
         });
         Self { vectors: vectors.max().unwrap_or(SHEET), circuits, planes }
     }
@@ -113,7 +149,7 @@ impl Code {
                 let (sheets, spills) = memory.split_at_mut(self.planes * SHEET);
                 native.step_column(&mut sheets[TOP..], count, spills);
             }
-            Some(Compiled::Interpreted(routine)) => routine.step(memory, count, STRIP),
+            Some(Compiled::Interpreted(interpreter)) => interpreter.step(memory, count, STRIP),
         }
     }
 
@@ -125,7 +161,7 @@ impl Code {
         blocks: &mut [Folded<V>],
         odd: bool,
     ) {
-        let routine = match self.circuit(odd) {
+        let interpreter = match self.circuit(odd) {
             None => {
                 for block in blocks {
                     *block = folded::life::<V, SLIDE>(*block);
@@ -144,7 +180,7 @@ impl Code {
                     self.memory(scratch),
                 );
             }
-            Some(Compiled::Interpreted(routine)) => routine,
+            Some(Compiled::Interpreted(interpreter)) => interpreter,
         };
         // The blocks are stacked into one column, each in six rows that give four.
         let memory = self.memory::<V::Octet>(scratch);
@@ -157,7 +193,7 @@ impl Code {
             }
             count += 6;
         }
-        routine.step(memory, count, 6);
+        interpreter.step(memory, count, 6);
         for (at, planes) in blocks.chunks_exact_mut(self.planes).enumerate() {
             for (plane, block) in planes.iter_mut().enumerate() {
                 let rows = &memory[plane * SHEET + TOP + 6 * at..][..4];

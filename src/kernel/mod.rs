@@ -2,7 +2,9 @@
 //! whole vectors of them.
 //!
 //! A rule is [`life`], or a circuit, which becomes machine code (`native`) or is interpreted
-//! ([`circuit`]), as [`tiers`] decides. Its [`Code`] runs on two layouts: [`blocks`] has a different
+//! ([`circuit`]). A short job may use its table instead (`lookup`); [`tiers`] decides.
+//!
+//! Its [`Code`] runs on two layouts: [`blocks`] has a different
 //! block in each lane, as [`large`] has in each two, for HashLife's base cases, and [`folded`] spreads
 //! one block over the lanes, for the tiles. The Rust is written once, in the operations of
 //! [`vector`], and [`cpu`] compiles it for each instruction set.
@@ -15,6 +17,8 @@ mod cpu;
 pub mod folded;
 mod large;
 mod life;
+#[cfg(target_arch = "x86_64")]
+mod lookup;
 #[cfg(target_arch = "x86_64")]
 mod native;
 mod routine;

@@ -1,13 +1,13 @@
 //! Compiles a rule only as far as the work under it has paid for.
 //!
-//! | Tier | Ready after | Relative time for a step |
+//! | Tier | Making it | From |
 //! |---|---|---|
-//! | The draft circuit, interpreted | 0.1 ms | 6 |
-//! | The draft as machine code | 1 ms | 2 |
-//! | The minimized circuit as machine code | 20 ms | 1 |
+//! | The rule's table where `lookup` runs it, or else the draft circuit, interpreted | Microseconds | The start |
+//! | The draft as machine code, unless the table is as fast | Up to a millisecond or two | [`PAYS_FOR_MACHINE_CODE`] |
+//! | The minimized circuit as machine code | Up to tens of milliseconds | [`PAYS_FOR_MINIMIZING`] |
 //!
-//! Those are for an arbitrary isotropic rule. Both columns grow with the number of gates, so the same
-//! counts of work suit every rule. All tiers give the same cells.
+//! Making a circuit and running it both take time in proportion to its gates, so the same counts of
+//! work suit every rule. All tiers give the same cells.
 
 use std::fmt;
 use std::sync::atomic::Ordering::Relaxed;
@@ -20,10 +20,13 @@ use crate::rule::program::Circuits;
 
 /// Work is counted in generations of one 32x32 block. By this much, interpreting has lost about
 /// what it takes to make machine code.
-const PAYS_FOR_MACHINE_CODE: u64 = 1 << 11;
+const PAYS_FOR_MACHINE_CODE: u64 = 1 << 12;
 /// By this much, the draft has lost a quarter of what it takes to minimize it. That is early, so that
 /// a long job hardly notices.
 const PAYS_FOR_MINIMIZING: u64 = 1 << 16;
+
+/// Looking up takes about as long as the machine code of a draft with this many gates.
+const GATES_OF_A_LOOKUP: usize = 48;
 
 /// The code of one rule on one instruction set.
 pub struct Tiers {
@@ -72,9 +75,15 @@ impl Tiers {
         if total >= PAYS_FOR_MINIMIZING {
             self.minimized.get_or_init(|| Code::compiled(self.cpu, circuits.minimized()))
         } else if total >= PAYS_FOR_MACHINE_CODE {
-            self.draft.get_or_init(|| Code::compiled(self.cpu, circuits.draft()))
+            self.draft.get_or_init(|| match Code::table(self.cpu, circuits) {
+                Some(table) if circuits.draft()[0].gates.len() >= GATES_OF_A_LOOKUP => table,
+                _ => Code::compiled(self.cpu, circuits.draft()),
+            })
         } else {
-            self.interpreted.get_or_init(|| Code::interpreted(circuits.draft()))
+            self.interpreted.get_or_init(|| {
+                Code::table(self.cpu, circuits)
+                    .unwrap_or_else(|| Code::interpreted(circuits.draft()))
+            })
         }
     }
 

@@ -27,7 +27,7 @@ const RULES: [&str; 8] = [
 fn tiers(cpu: Cpu, rule: &Rule) -> Vec<Kernel> {
     let Program::Circuits(circuits) = rule.program() else { return vec![Kernel::life(cpu)] };
     let codes = [
-        Code::interpreted(circuits.draft()),
+        Code::table(cpu, &circuits).unwrap_or_else(|| Code::interpreted(circuits.draft())),
         Code::compiled(cpu, circuits.draft()),
         Code::compiled(cpu, circuits.minimized()),
     ];

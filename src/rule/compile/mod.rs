@@ -94,6 +94,12 @@ impl Circuits {
         Arc::new(Self { source, draft, minimized: Once::new(), work: AtomicU64::new(0) })
     }
 
+    /// What each circuit computes, if the rule has two states.
+    #[cfg(target_arch = "x86_64")]
+    pub fn tables(&self) -> Option<&[Truth]> {
+        if let Source::TwoState(phases) = &self.source { Some(phases) } else { None }
+    }
+
     /// Circuits that are ready at once.
     pub fn draft(&self) -> &[Circuit] {
         &self.draft
