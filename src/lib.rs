@@ -22,6 +22,7 @@
 //! | Replace a file atomically | [`Pattern::save`], [`OutputFile`] |
 //! | Find a period, a lifespan or a census | [`Pattern::identify`], [`IdentifyOptions`] |
 //! | Count what random soups leave | [`SearchOptions`], [`SearchCheckpoint`] |
+//! | Run a pattern under many rules, for new ships | [`ExploreOptions`] |
 //! | Put patterns together, or find one in another | [`Pattern::compose`], [`Pattern::find`], [`EditOptions`] |
 //! | Follow the population over time | [`Series`] |
 //! | Draw PNG, SVG or GIF | The `render` module, with the feature of that name |
@@ -134,7 +135,8 @@ pub use find::{FindOptions, Match, Matches};
 pub use metafy::{Coverage, Metafied};
 
 pub use search::{
-    Discovery, SearchCheckpoint, SearchOptions, SearchProgress, SearchResult, SoupRange, Symmetry,
+    Discovery, Exploration, ExploreOptions, Find, SearchCheckpoint, SearchOptions, SearchProgress,
+    SearchResult, SoupRange, Symmetry,
 };
 
 #[cfg(doctest)]

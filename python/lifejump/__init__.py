@@ -23,6 +23,7 @@ from lifejump._errors import (
     PatternWarning,
 )
 from lifejump._native import (
+    Exploration,
     Matches,
     Pattern,
     Rule,
@@ -31,6 +32,7 @@ from lifejump._native import (
     Universe,
     __version__,
     clear_memo,
+    explore,
     load,
     search,
 )
@@ -38,6 +40,8 @@ from lifejump._records import (
     ORIENTATIONS,
     Diff,
     Emission,
+    ExploreProgress,
+    Find,
     Identity,
     Look,
     Match,
@@ -60,8 +64,11 @@ __all__ = [
     "Diff",
     "Emission",
     "Error",
+    "Exploration",
+    "ExploreProgress",
     "FileError",
     "FilePermissionError",
+    "Find",
     "Identity",
     "InputError",
     "LimitError",
@@ -91,6 +98,7 @@ __all__ = [
     "Universe",
     "__version__",
     "clear_memo",
+    "explore",
     "load",
     "search",
 ]

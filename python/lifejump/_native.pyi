@@ -8,6 +8,8 @@ from typing_extensions import Self, Unpack
 
 from lifejump._records import (
     Diff,
+    ExploreProgress,
+    Find,
     HexagonalOrientation,
     Identity,
     Look,
@@ -16,6 +18,7 @@ from lifejump._records import (
     Orientation,
     Progress,
     Rect,
+    RuleRange,
     Sample,
     SearchProgress,
     SoupRange,
@@ -23,6 +26,7 @@ from lifejump._records import (
 )
 
 __all__ = [
+    "Exploration",
     "Matches",
     "Pattern",
     "Rule",
@@ -32,6 +36,7 @@ __all__ = [
     "__version__",
     "cap_default_memory",
     "clear_memo",
+    "explore",
     "load",
     "run_command",
     "search",
@@ -134,7 +139,10 @@ class Pattern:
         self,
         *,
         period: int | None = None,
+        match: int | None = None,
         max_generations: int | None = None,
+        max_work: int | None = None,
+        time_limit: float | None = None,
         progress: _OnProgress = None,
         threads: int | None = None,
         memory: int | None = None,
@@ -250,6 +258,25 @@ class Universe:
     def pattern(self) -> Pattern: ...
 
 @final
+class Exploration:
+    @property
+    def finds(self) -> list[Find]: ...
+    @property
+    def first(self) -> int: ...
+    @property
+    def rules(self) -> int: ...
+    @property
+    def rule_range(self) -> RuleRange: ...
+    @property
+    def range_size(self) -> int: ...
+    def to_json(self) -> str: ...
+    @classmethod
+    def from_json(cls, text: str) -> Exploration: ...
+    def __add__(self, other: Exploration, /) -> Exploration: ...
+    def __radd__(self, other: Exploration, /) -> Exploration: ...
+    def __eq__(self, other: object, /) -> bool: ...
+
+@final
 class SearchResult:
     @property
     def rule(self) -> str: ...
@@ -301,6 +328,23 @@ def search(
     checkpoint: _Path | None = None,
     checkpoint_every: float | None = None,
 ) -> SearchResult: ...
+def explore(
+    pattern: Pattern,
+    *,
+    rules: int,
+    match: int | None = None,
+    min_rule: _Rule = None,
+    max_rule: _Rule = None,
+    seed: int = 0,
+    first: int = 0,
+    max_generations: int | None = None,
+    max_population: int | None = None,
+    progress: Callable[[ExploreProgress], object] | None = None,
+    threads: int | None = None,
+    memory: int | None = None,
+    checkpoint: _Path | None = None,
+    checkpoint_every: float | None = None,
+) -> Exploration: ...
 def cap_default_memory(size: int | None) -> None: ...
 def run_command(arguments: Sequence[str]) -> NoReturn: ...
 def unpickle_pattern(

@@ -62,6 +62,13 @@ class SearchProgress(NamedTuple):
     objects: int
 
 
+class ExploreProgress(NamedTuple):
+    """The rules that an exploration has finished, and its finds since the last report."""
+
+    rules: int
+    finds: list[Find]
+
+
 class Sample(NamedTuple):
     """A pattern's size at one generation."""
 
@@ -211,3 +218,21 @@ class Identity:
     """The isotropic rules between which it evolves as it does here."""
     emits: list[Emission] | None
     outlook: Outlook | None
+
+
+@dataclass(frozen=True, slots=True)
+class Find:
+    """What `explore` found under the rule numbered `index`. A spaceship has dx >= dy >= 0."""
+
+    index: int
+    rule: Rule
+    kind: str
+    """One of spaceship, oscillator, gun and puffer."""
+    apgcode: str | None
+    period: int
+    dx: int
+    dy: int
+    speed: str | None
+    population: int
+    pattern: Pattern
+    """Its generation with the fewest cells."""

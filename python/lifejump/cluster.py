@@ -10,7 +10,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from itertools import chain
 from typing import NamedTuple, TypeVar
@@ -19,9 +19,9 @@ from distributed import Client, Future, as_completed, get_worker
 
 from lifejump import _native
 from lifejump._errors import InputError
-from lifejump._native import Pattern, Rule, SearchResult
+from lifejump._native import Exploration, Pattern, Rule, SearchResult
 
-__all__ = ["map", "search"]
+__all__ = ["explore", "map", "search"]
 
 _Task = TypeVar("_Task")
 _Answer = TypeVar("_Answer")
@@ -77,6 +77,65 @@ def search(
     starts = iter(range(first, first + soups, soups_per_task))
     with closing(_answers(client, search_range, lambda threads: next(starts, None))) as answers:
         return SearchResult.merged(chain([nothing], reported(answers)))
+
+
+def explore(
+    client: Client,
+    pattern: Pattern,
+    *,
+    rules: int,
+    match: int | None = None,
+    min_rule: Rule | str | None = None,
+    max_rule: Rule | str | None = None,
+    seed: int = 0,
+    first: int = 0,
+    max_generations: int | None = None,
+    max_population: int | None = None,
+    rules_per_task: int = 20_000,
+    memory: int | None = None,
+    progress: Callable[[int], object] | None = None,
+) -> Exploration:
+    """What `lifejump.explore` gives, with each range of `rules_per_task` rules as a task.
+
+    `memory`, `progress` and `partial` are as for `search`, with rules for soups.
+    """
+    if rules < 0 or rules_per_task < 1:
+        raise InputError("rules cannot be negative, and rules_per_task must be at least 1")
+    run = partial(
+        _native.explore,
+        pattern,
+        match=match,
+        min_rule=min_rule,
+        max_rule=max_rule,
+        seed=seed,
+        max_generations=max_generations,
+        max_population=max_population,
+        memory=memory,
+        threads=1,
+    )
+    # This checks the arguments before any task is sent.
+    whole = run(rules=0, first=first)
+    end = min(first + rules, whole.range_size)
+
+    def explore_range(start: int) -> Exploration:
+        return run(first=start, rules=min(rules_per_task, end - start))
+
+    # What is new depends on the order, so an answer waits for those before it.
+    early: dict[int, Exploration] = {}
+    starts = iter(range(first, end, rules_per_task))
+    try:
+        with closing(_answers(client, explore_range, lambda _: next(starts, None))) as answers:
+            for start, part in answers:
+                early[start] = part
+                while first + whole.rules in early:
+                    whole += early.pop(first + whole.rules)
+                if progress is not None:
+                    progress(whole.rules)
+    except BaseException as error:
+        with suppress(AttributeError):
+            error.partial = whole  # type: ignore[attr-defined]
+        raise
+    return whole
 
 
 def map(

@@ -10,6 +10,7 @@ mod arrays;
 mod calls;
 mod convert;
 mod errors;
+mod explore;
 mod files;
 mod find;
 mod last_universe;
@@ -39,6 +40,7 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        explore::{Exploration, explore},
         find::Matches,
         last_universe::clear_memo,
         loading::{load, unpickle_pattern},

@@ -80,7 +80,7 @@ pub fn search(
     with_partial(py, result, call.check(py).and(outcome.or_raise()).and(warned))
 }
 
-fn prepare(path: PathBuf, seconds: Option<f64>) -> PyResult<SearchCheckpoint> {
+pub fn prepare(path: PathBuf, seconds: Option<f64>) -> PyResult<SearchCheckpoint> {
     let interval = seconds.map(Duration::try_from_secs_f64).transpose();
     let interval =
         interval.map_err(|_| InputError::new_err("checkpoint_every is not a number of seconds"))?;

@@ -139,3 +139,10 @@ def test_a_task_keeps_within_its_workers_limit():
         assert lifejump.cluster.map(client, refusal, soups) == [soups[0].population, "refused"]
         # The cap has ended with the tasks.
         assert client.submit(refusal, soups[1]).result() == soups[1].population
+
+
+def test_an_exploration_on_a_cluster_is_that_of_one_process(client, glider):
+    settings = {"rules": 300, "first": 7, "max_generations": 64, "max_population": 40}
+    spread = lifejump.cluster.explore(client, glider, rules_per_task=40, **settings)
+    assert spread.finds
+    assert spread == lifejump.explore(glider, **settings)

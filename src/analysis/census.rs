@@ -11,10 +11,10 @@ use crate::pattern::Pattern;
 use crate::rule::Rule;
 
 /// The most cells, over all phases, that are listed to name or split a pattern.
-const MAX_CELLS: usize = 1 << 20;
+pub const MAX_CELLS: usize = 1 << 20;
 
 /// The memory and the work that a listed cell takes until its object is named.
-const CELL_BYTES: u64 = 64;
+pub const CELL_BYTES: u64 = 64;
 const CELL_WORK: usize = 4;
 
 /// Every phase of a periodic pattern.

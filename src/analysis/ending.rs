@@ -72,7 +72,7 @@ pub fn cyclic(
 
 /// The identity of a pattern that repeats by `cycle` from `end`, and no sooner.
 pub fn periodic(runner: &mut Runner, end: &Moment, cycle: Cycle) -> Result<Identity> {
-    let motion = runnable(&cycle);
+    let motion = cycle.motion();
     let mut identity = of_ending(end, Some(cycle));
     if runner.names
         && let Some(motion) = motion
@@ -109,7 +109,7 @@ fn add_details(runner: &mut Runner, end: &Moment, mut identity: Identity) -> Res
     let Some(cycle) = identity.cycle.clone() else { return Ok(identity) };
     let mut add = || {
         let lacks_code = runner.names && identity.apgcode.is_none();
-        if lacks_code && let Some(motion) = runnable(&cycle) {
+        if lacks_code && let Some(motion) = cycle.motion() {
             let phases = Phases::of(runner, &end.state, motion)?;
             identity.apgcode = phases.and_then(|phases| apgcode(&phases, &end.state));
         }
@@ -158,8 +158,4 @@ pub fn common_cycle(mut motions: impl Iterator<Item = Motion>) -> Option<Cycle> 
     }
     let steps = BigInt::from(&period / velocity.period);
     Some(Cycle { period, dx: &steps * velocity.dx, dy: steps * velocity.dy })
-}
-
-fn runnable(cycle: &Cycle) -> Option<Motion> {
-    Some(Motion { period: cycle.period.to_u64()?, dx: cycle.dx.to_i64()?, dy: cycle.dy.to_i64()? })
 }

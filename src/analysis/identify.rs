@@ -7,11 +7,13 @@ use super::cells::Cell;
 use super::identity::{CensusEntry, Cycle, Identity, Object};
 use super::parts::Joining;
 use super::rounds::{MAX_STRIDE, Rounds};
+use super::rule_range;
 use super::runner::Runner;
 use super::{ash, objects, period, settle};
 use crate::context::{Context, Limits};
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
+use crate::rule::RuleRange;
 
 /// No search goes further, so that every position that it reaches fits in 64 bits.
 const MAX_GENERATIONS: u64 = 1 << 56;
@@ -42,6 +44,7 @@ pub struct IdentifyOptions {
     max_work: Option<u64>,
     until_stopped: bool,
     period: Option<BigUint>,
+    matching: Option<u64>,
     fails_without_memory: bool,
     context: Context,
 }
@@ -53,6 +56,7 @@ impl Default for IdentifyOptions {
             max_work: None,
             until_stopped: false,
             period: None,
+            matching: None,
             fails_without_memory: false,
             context: Context::default(),
         }
@@ -99,6 +103,22 @@ impl IdentifyOptions {
         Self { period: Some(period.into()), ..self }
     }
 
+    /// Gives as [`Identity::rule_range`] the rules in which the pattern's next so many `generations`
+    /// are as they are in its own, whether it is periodic or not.
+    ///
+    /// ```
+    /// use lifejump::{IdentifyOptions, Pattern};
+    ///
+    /// let r_pentomino: Pattern = "b2o$2o$bo!".parse()?;
+    /// let identity = IdentifyOptions::default().matching(1).identify(&r_pentomino)?;
+    /// assert_eq!(identity.rule_range.unwrap().0.to_string(), "B3a/S2a3ij");
+    /// # Ok::<(), lifejump::Error>(())
+    /// ```
+    #[must_use]
+    pub fn matching(self, generations: u64) -> Self {
+        Self { matching: Some(generations), ..self }
+    }
+
     /// Makes a lack of memory an [`Error::Memory`], where it would otherwise give a lesser answer.
     /// This suits a caller that can try again with more, as a [`Batch`](crate::Batch) does.
     #[must_use]
@@ -121,7 +141,29 @@ impl IdentifyOptions {
 
     /// What `pattern` is and what becomes of it. Reaching a limit is no error, but gives
     /// [`Kind::Unknown`](crate::Kind::Unknown).
+    ///
+    /// # Errors
+    /// With [`matching`](Self::matching): [`Error::Invalid`] unless the rule is isotropic, of two
+    /// states and on the infinite plane, and [`Error::Limit`] if those generations pass a limit.
     pub fn identify(&self, pattern: &Pattern) -> Result<Identity> {
+        let Some(generations) = self.matching else { return self.identify_any_way(pattern) };
+        let range = self.matching_range(pattern, generations)?;
+        Ok(Identity { rule_range: Some(range.rules()), ..self.identify_any_way(pattern)? })
+    }
+
+    /// The rules in which the next so many `generations` of `pattern` are as they are in its own.
+    pub(crate) fn matching_range(&self, pattern: &Pattern, generations: u64) -> Result<RuleRange> {
+        let mut runner = self.runner(pattern);
+        let range = rule_range::of_first(&mut runner, pattern, generations);
+        range.map_err(|error| match (&error, runner.stop_reason()) {
+            (Error::Cancelled, Some(_)) => Error::Limit(format!(
+                "{generations} generations were not matched within the limit on work or time"
+            )),
+            _ => error,
+        })
+    }
+
+    fn identify_any_way(&self, pattern: &Pattern) -> Result<Identity> {
         // The direct stepper counts no units of work, so a tight limit on them rules it out.
         let has_work = self.max_work.is_none_or(|units| units >= DEFAULT_WORK);
         if has_work

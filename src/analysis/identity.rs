@@ -38,7 +38,8 @@ pub struct Identity {
     /// Only on the infinite plane.
     pub modulus: Option<BigUint>,
     /// The isotropic two-state rules with the fewest and with the most transitions in which it
-    /// evolves as it does here.
+    /// evolves as it does here: for ever if it is periodic from the start, or for the generations
+    /// of [`IdentifyOptions::matching`](crate::IdentifyOptions::matching).
     pub rule_range: Option<(Rule, Rule)>,
     /// The streams of ships that a gun or puffer sends out.
     pub emits: Option<Vec<Emission>>,

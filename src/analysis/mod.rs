@@ -33,6 +33,7 @@ mod records;
 mod rewind;
 mod rounds;
 mod rows;
+mod rule_range;
 mod runner;
 mod separation;
 mod series;

@@ -46,6 +46,13 @@ impl Motion {
     }
 }
 
+impl Cycle {
+    /// The same, if it is small enough to run.
+    pub(crate) fn motion(&self) -> Option<Motion> {
+        Some(Motion { period: self.period.to_u64()?, dx: self.dx.to_i64()?, dy: self.dy.to_i64()? })
+    }
+}
+
 impl From<Motion> for Cycle {
     fn from(motion: Motion) -> Self {
         Self { period: motion.period.into(), dx: motion.dx.into(), dy: motion.dy.into() }

@@ -55,7 +55,9 @@ pub struct Cli {
 }
 
 /// Each command's `Args` gives its summary as a doc comment and its examples as `before_help`.
+// Setting up the flags of every command would take a tenth of a short job.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     Run(crate::cli::run::Args),
     Info(crate::cli::info::Args),
@@ -68,6 +70,7 @@ enum Command {
     Metafy(crate::cli::metafy::Args),
     Soup(crate::cli::soup::Args),
     Search(crate::cli::search::Args),
+    Explore(crate::cli::explore::Args),
     Render(crate::cli::render::Args),
     Edit(crate::cli::edit::Args),
     View(crate::cli::view::Args),
@@ -82,7 +85,10 @@ pub fn run(arguments: &[OsString]) -> Result<Status> {
         Err(error) => {
             // The parser quotes arguments as they are, so it gets ones that cannot steer a terminal.
             let harmless = arguments.iter().map(|word| printable(&word.to_string_lossy()));
-            return explain(&Cli::try_parse_from(harmless).err().unwrap_or(error));
+            // Help lists the summaries of commands that the parser has not needed to set up.
+            let mut whole = Cli::command();
+            whole.build();
+            return explain(&whole.try_get_matches_from(harmless).err().unwrap_or(error));
         }
     };
     match cli.command {
@@ -97,6 +103,7 @@ pub fn run(arguments: &[OsString]) -> Result<Status> {
         Command::Metafy(args) => args.run(),
         Command::Soup(args) => args.run(),
         Command::Search(args) => args.run(),
+        Command::Explore(args) => args.run(),
         Command::Render(args) => args.run(),
         Command::Edit(args) => args.run(),
         Command::View(args) => args.run(),

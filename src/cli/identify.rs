@@ -42,6 +42,11 @@ pub struct Args {
     #[arg(long, value_name = "P", value_parser = parse_count, allow_negative_numbers = true)]
     period: Option<BigUint>,
 
+    /// Give the isotropic rules in which the first N generations are as they are here
+    #[arg(long = "match", value_name = "N", value_parser = crate::cli::soup::number)]
+    #[arg(allow_negative_numbers = true)]
+    matching: Option<u64>,
+
     #[command(flatten)]
     count: CountFlags,
 
@@ -98,6 +103,9 @@ impl Args {
             .until_stopped(self.common.engine.time_limit.is_some());
         if let Some(units) = &self.max_work {
             options = options.max_work(u64::try_from(units).unwrap_or(u64::MAX));
+        }
+        if let Some(generations) = self.matching {
+            options = options.matching(generations);
         }
         if let Some(period) = &self.period {
             options = options.period(period.clone());

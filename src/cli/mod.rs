@@ -13,6 +13,7 @@ mod compose;
 mod diff;
 mod edit;
 mod engine_thread;
+mod explore;
 mod failure;
 mod find;
 mod flags;

@@ -7,6 +7,9 @@ pub fn room() -> Option<u64> {
     room_in(&groups, |path| std::fs::read_to_string(path).ok())
 }
 
+/// Version 1 writes a number near 2^63 for none.
+const NO_LIMIT: u64 = 1 << 62;
+
 /// Where one version of control groups keeps its figures.
 struct Hierarchy {
     root: &'static str,
@@ -35,7 +38,8 @@ impl Hierarchy {
     fn room(&self, group: &str, read: impl Fn(&str) -> Option<String>) -> Option<u64> {
         let file = |name| read(&format!("{}{}/{name}", self.root, group.trim_end_matches('/')));
         let limits = self.limits.iter().filter_map(|&name| file(name)?.trim().parse().ok());
-        let mut room: u64 = limits.min()?;
+        // The kernel is slow to sum up `memory.stat`, which a group without a limit can do without.
+        let mut room = limits.filter(|&limit: &u64| limit < NO_LIMIT).min()?;
         let stat = file("memory.stat").unwrap_or_default();
         for (name, bytes) in stat.lines().filter_map(|line| line.split_once(' ')) {
             if self.used.contains(&name) {

@@ -14,7 +14,7 @@ const SHAPES: [(&str, &[u8]); 5] = [
 ];
 
 /// For each ring, its letter's place in [`letters`].
-const PLACES: [u8; 256] = {
+pub const PLACES: [u8; 256] = {
     let mut places = [0; 256];
     let mut count = 0;
     while count <= 4 {

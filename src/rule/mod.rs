@@ -11,7 +11,8 @@ mod digest;
 mod family;
 mod file;
 mod grid;
-pub(crate) mod hensel;
+mod hensel;
+mod isotropic;
 mod jvn;
 pub(crate) mod larger;
 pub(crate) mod lifelib;
@@ -39,10 +40,12 @@ use crate::transform::Orientation;
 pub(crate) use digest::TableDigest;
 use family::{Definition, Family};
 pub(crate) use grid::{Grid, Topology, Twist};
+pub(crate) use isotropic::{RuleRange, Transitions};
 pub(crate) use marks::Marks;
 use program::Program;
 pub use search::RuleSearch;
 pub(crate) use search::{check_rule_size, file_stem, in_file, read_rule_text};
+pub(crate) use truth::Truth;
 
 /// A cellular automaton's rule, and the grid that it runs on.
 ///

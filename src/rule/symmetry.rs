@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 
 use super::diagram::tabulate;
 use super::family::Definition;
+use super::isotropic::Transitions;
 use super::larger::Larger;
 use super::notation::{Counting, Neighbourhood};
 use super::program::DecisionTree;
@@ -14,6 +15,13 @@ use crate::transform::Orientation;
 /// The group of a rule on the infinite plane, in the order of [`Orientation::SQUARE`] or of
 /// [`Orientation::HEXAGONAL`].
 pub fn group(definition: &Definition) -> Vec<Orientation> {
+    // The common case takes a hundredth of the time this way.
+    if let Definition::Counting(counting) = definition
+        && !definition.is_hexagonal()
+        && Transitions::of_table(counting.lives).is_some()
+    {
+        return Orientation::SQUARE.into();
+    }
     let mut kept = match definition {
         Definition::Counting(counting) => of_diagram(&live_cells_diagram(counting)),
         Definition::Marked(marked, _) => {

@@ -27,9 +27,9 @@ use crate::universe::Checkpoint;
 /// ```
 #[derive(Debug)]
 pub struct SearchCheckpoint {
-    file: OutputFile,
-    interval: Duration,
-    saved: Option<u64>,
+    pub(super) file: OutputFile,
+    pub(super) interval: Duration,
+    pub(super) saved: Option<u64>,
     recounted: Option<u64>,
 }
 
@@ -54,7 +54,7 @@ impl SearchCheckpoint {
         Self { interval, ..self }
     }
 
-    /// The number of soups that the file held when it was last loaded or saved.
+    /// The number of soups, or of rules, that the file held when it was last loaded or saved.
     pub fn saved(&self) -> Option<u64> {
         self.saved
     }
@@ -147,7 +147,7 @@ impl SearchCheckpoint {
         Ok(())
     }
 
-    fn refusal(&self, cause: &str) -> Error {
+    pub(super) fn refusal(&self, cause: &str) -> Error {
         Error::Invalid(format!("{} {cause}", printable(&self.file.path().to_string_lossy())))
     }
 }

@@ -17,6 +17,7 @@
 mod checkpoint;
 mod codes;
 mod entries;
+mod explore;
 mod fast;
 mod growth;
 mod json;
@@ -38,6 +39,7 @@ mod upgrade;
 mod worker;
 
 pub use checkpoint::SearchCheckpoint;
+pub use explore::{Exploration, ExploreOptions, Find};
 pub use options::SearchOptions;
 pub use progress::{Discovery, SearchProgress};
 pub use range::SoupRange;
