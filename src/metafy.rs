@@ -166,7 +166,7 @@ impl EditOptions {
             if pattern.background_is_alive() { (dead, alive) } else { (alive, dead) };
 
         // Each tree that is kept leaves less room for the next.
-        let cells = pattern.tree.occupied()?;
+        let cells = pattern.tree.occupied(&self.context)?;
         let mut context = cells.room_in(&self.operation());
         let mut pairs = Vec::new();
         if !of_gaps.is_empty() {

@@ -119,7 +119,7 @@ impl Pattern {
     /// A fingerprint of the cells that does not depend on where they lie.
     #[getter]
     fn digest(&self, py: Python) -> PyResult<String> {
-        self.digesting(py, || self.0.digest().to_string())
+        self.digesting(py, |options| Ok(options.digest(&self.0)?.to_string()))
     }
 
     /// A `digest` that is also the same in every orientation that the rule has.
@@ -155,7 +155,7 @@ impl Pattern {
         let pattern = Ok(with(pattern, comments, lifejump::Pattern::with_comments));
         let pattern = with(pattern, generation, |pattern, Int(now)| pattern?.with_generation(now));
         match rule {
-            Some(rule) => cancellable(py, |_| pattern?.with_rule(rule.0)).map(Self),
+            Some(rule) => editing(py, |options| options.with_rule(pattern?, rule.0)).map(Self),
             None => pattern.map(Self).or_raise(),
         }
     }
@@ -322,12 +322,13 @@ impl Pattern {
 
     fn __eq__(&self, py: Python, other: &Self) -> PyResult<bool> {
         let larger = std::cmp::max_by_key(self, other, |pattern| pattern.0.memory());
-        larger.digesting(py, || self.0 == other.0)
+        larger.digesting(py, |options| options.are_equal(&self.0, &other.0))
     }
 
     fn __hash__(&self, py: Python) -> PyResult<u64> {
         let mut hasher = DefaultHasher::new();
-        self.digesting(py, || self.0.hash(&mut hasher))?;
+        let digest = self.digesting(py, |options| options.digest(&self.0))?;
+        (self.0.rule(), self.0.bounds(), digest).hash(&mut hasher);
         Ok(hasher.finish())
     }
 
@@ -360,9 +361,18 @@ impl Pattern {
 
 impl Pattern {
     /// Runs `work`, which takes the digest. That may fill as much memory as the cells do.
-    fn digesting<T: Send>(&self, py: Python, work: impl FnOnce() -> T + Send) -> PyResult<T> {
+    fn digesting<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&EditOptions) -> lifejump::Result<T> + Send,
+    ) -> PyResult<T> {
+        // Setting up a call that can be stopped would take longer than the work.
+        const SMALL_BYTES: u64 = 1 << 20;
+        if self.0.memory() < SMALL_BYTES {
+            return py.detach(|| work(&EditOptions::default())).or_raise();
+        }
         check_room(self.0.memory())?;
-        Ok(py.detach(work))
+        editing(py, work)
     }
 
     fn combined(&self, py: Python, other: &Self, how: Combine) -> PyResult<Self> {

@@ -103,11 +103,8 @@ impl Look {
     fn png<'py>(&self, py: Python<'py>, pattern: &lifejump::Pattern) -> PyResult<Bytes<'py>> {
         let mut png = Output::default();
         let draw = |context| {
-            Painter::with_context(pattern, context)?.write_png(
-                &self.framing.of(pattern)?,
-                &self.style,
-                &mut png,
-            )
+            let painter = Painter::with_context(pattern, context)?;
+            painter.write_png(&painter.viewport(&self.framing)?, &self.style, &mut png)
         };
         cancellable(py, draw)?;
         png.into_bytes(py)
@@ -116,11 +113,8 @@ impl Look {
     fn svg<'py>(&self, py: Python<'py>, pattern: &lifejump::Pattern) -> PyResult<Text<'py>> {
         let mut svg = Output::default();
         let draw = |context| {
-            Painter::with_context(pattern, context)?.write_svg(
-                &self.framing.of(pattern)?,
-                &self.style,
-                &mut svg,
-            )
+            let painter = Painter::with_context(pattern, context)?;
+            painter.write_svg(&painter.viewport(&self.framing)?, &self.style, &mut svg)
         };
         cancellable(py, draw)?;
         svg.into_text(py)

@@ -154,19 +154,25 @@ fn gathered(runner: &Runner, pattern: &Pattern) -> Result<(Vec<Cell>, [Axis; 2])
         return Err(Error::Limit(cause));
     };
     bodies::check_room(runner, count)?;
-    let leaves = || pattern.tree.leaves_in(&pattern.tree.extent());
-    let axes = [
-        Axis::new(leaves().map(|(corner, _)| corner.x), pattern),
-        Axis::new(leaves().map(|(corner, _)| corner.y), pattern),
-    ];
+    let mut columns = BTreeSet::new();
+    let mut rows = BTreeSet::new();
+    for (corner, _) in pattern.tree.leaves_in(&pattern.tree.extent()) {
+        runner.context.tick()?;
+        columns.insert(corner.x);
+        rows.insert(corner.y);
+    }
+    let axes = [Axis::new(columns, pattern), Axis::new(rows, pattern)];
     let cell = |(at, state): (crate::Point, u8)| Cell {
         x: axes[0].gathered(&at.x),
         y: axes[1].gathered(&at.y),
         state,
     };
     let mut cells = Vec::with_capacity(count);
-    cells.extend(pattern.cells().map(cell));
-    cells.sort_unstable();
+    for live in pattern.cells() {
+        runner.context.tick()?;
+        cells.push(cell(live));
+    }
+    runner.context.sort(&mut cells, &Cell::cmp)?;
     Ok((cells, axes))
 }
 
@@ -175,10 +181,10 @@ struct Axis(Vec<(i64, BigInt)>);
 
 impl Axis {
     /// `corners` are those of the leaves of `pattern`. Every stretch moves by an even distance.
-    fn new(corners: impl Iterator<Item = BigInt>, pattern: &Pattern) -> Self {
+    fn new(corners: BTreeSet<BigInt>, pattern: &Pattern) -> Self {
         let mut stretches: Vec<(i64, BigInt)> = Vec::new();
         let mut end: Option<(i64, BigInt)> = None;
-        for corner in BTreeSet::from_iter(corners) {
+        for corner in corners {
             // The edges of a grid stay where they are.
             let on_grid =
                 corner.to_i64().filter(|it| pattern.rule.grid().is_some() && it.abs() >> 32 == 0);

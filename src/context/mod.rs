@@ -263,11 +263,19 @@ impl From<Limits> for Context {
     }
 }
 
-/// The context of the advance that is running, for the collections of an engine, which outlives it.
+/// The context of the advance that is running, for an engine, which outlives it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct CurrentContext(Arc<Mutex<Context>>);
 
 impl CurrentContext {
+    pub fn new(context: &Context) -> Self {
+        Self(Arc::new(Mutex::new(context.for_threads())))
+    }
+
+    pub fn get(&self) -> Context {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
     pub fn set(&self, context: &Context) {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner) = context.for_threads();
     }
@@ -275,7 +283,7 @@ impl CurrentContext {
     /// Like [`Context::poll`], but not failing for the observer's sake. A stopped jump can keep its
     /// work only if its collections finish.
     pub fn poll(&self) -> Result<()> {
-        let context = self.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let context = self.get();
         context.observe(|_| {});
         if context.is_cancelled() || context.is_late() { Err(Error::Cancelled) } else { Ok(()) }
     }

@@ -109,6 +109,14 @@ fn runs_and_analyses_stop() {
 }
 
 #[test]
+fn loading_a_grid_or_larger_than_life_stops() {
+    for rule in ["B3/S23:T290,290", "R5,C0,M1,S34..58,B34..45,NM"] {
+        let start = soup(300).with_rule(rule.parse().unwrap()).unwrap();
+        assert_stops(|context| Universe::with_context(start.clone(), context).advance(1));
+    }
+}
+
+#[test]
 fn making_and_editing_stop() {
     let large = soup(300);
     assert_stops(|context| SoupOptions::default().context(context).generate(600, 600));
@@ -121,6 +129,13 @@ fn making_and_editing_stop() {
     assert_stops(|context| {
         let later = Part::new(large.clone()).edit(Edit::Advance(2u8.into()));
         edits(context).compose([later, Part::new(large.shifted(5, 5))])
+    });
+    assert_stops(|context| edits(context).digest(&large));
+    assert_stops(|context| edits(context).with_rule(large.clone(), "/2/200".parse()?));
+    let realigned = Pattern::from_cells(Rule::life(), large.shifted(3, 3).cells()).unwrap();
+    assert_stops(|context| {
+        assert!(edits(context).are_equal(&large, &realigned.shifted(-3, -3))?);
+        Ok(())
     });
     assert_stops(|context| edits(context).metafy(&soup(20), &parsed("o!"), &parsed("3o!"), 20));
 }

@@ -162,7 +162,7 @@ pub fn without_marks(pattern: Pattern) -> Result<Pattern> {
     if pattern.tree.states_used().into_iter().any(|state| marks.changes_evolution(state)) {
         return Ok(pattern);
     }
-    let tree = pattern.tree.map_states(1, |state| state % 2)?;
+    let tree = pattern.tree.map_states(1, &crate::Context::unlimited(), |state| state % 2)?;
     Ok(Pattern { tree, rule: pattern.rule.base(), ..pattern })
 }
 

@@ -142,7 +142,8 @@ impl Editor {
                 _ if has_marks => state % 2,
                 _ => 0,
             };
-            pattern.tree = old.tree.map_states(old.rule.planes(), kept)?;
+            pattern.tree =
+                old.tree.map_states(old.rule.planes(), &crate::Context::unlimited(), kept)?;
         }
         let note =
             format!("{rule} has fewer states, so some cells have changed; undo brings them back");

@@ -225,7 +225,7 @@ impl Editor {
             }
             Some(state) => {
                 let soup = options.generate(width, height)?.tree;
-                soup.map_states(rule.planes(), |alive| alive.min(1) * state)?
+                soup.map_states(rule.planes(), &self.context, |alive| alive.min(1) * state)?
             }
         };
         soup.origin = Point::new(area.x.clone(), area.y.clone());

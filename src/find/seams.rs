@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use num_bigint::{BigInt, BigUint};
 
 use super::forms::Form;
-use crate::context::Context;
+use crate::context::{Context, CurrentContext};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::rule::{Grid, Rule, Topology};
@@ -31,7 +31,10 @@ impl Seams {
     /// `None` if the rule's grid has no seams.
     pub fn of(rule: &Rule, context: &Context) -> Option<Self> {
         let grid = rule.grid().filter(|grid| grid.topology != Topology::Plane)?;
-        Some(Self { grid, surface: Surface::new(grid, rule.is_isotropic(), context.clone()) })
+        let memory = context.limits.max_memory();
+        let surface =
+            Surface::new(grid, rule.is_isotropic(), &CurrentContext::new(context), memory);
+        Some(Self { grid, surface })
     }
 
     /// Whether `copies` of something with these bounds, side by side, fit between the seams.

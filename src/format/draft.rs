@@ -9,6 +9,7 @@ use super::named_rule::{NamedRule, mentioned_in};
 use super::options::{Loaded, ReadOptions};
 use super::script::Scripts;
 use super::text::{after, decode, integer, quoted, trim};
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::host::text::check_text_fits;
@@ -102,6 +103,11 @@ impl<'a> Draft<'a> {
     /// Also looks for the file's rule in the archive that it is in.
     pub fn in_bundle(self, bundle: Bundle<'a>) -> Self {
         Self { bundle: Some(bundle), ..self }
+    }
+
+    /// For an operation on the cells that were read.
+    pub fn context(&self) -> Context {
+        self.options.context.clone().with_memory(self.memory())
     }
 
     /// The memory that is left for what is read next.
@@ -313,7 +319,7 @@ impl<'a> Draft<'a> {
             _ => rule.clone(),
         };
         if self.drops_marks(&tree, &marked, &rule)? {
-            tree = tree.map_states(1, |state| state & 1)?;
+            tree = tree.map_states(1, &self.context(), |state| state & 1)?;
             rule = rule.base();
             self.states = 2;
             self.note(format!("the marks of {marked} are dropped; it runs as {rule}"));
@@ -322,7 +328,7 @@ impl<'a> Draft<'a> {
             check_states(&tree, &rule)?;
         }
         if tree.nodes.planes() != rule.planes() {
-            tree = tree.map_states(rule.planes(), |state| state)?;
+            tree = tree.map_states(rule.planes(), &self.context(), |state| state)?;
         }
         if let Some(grid) = rule.grid() {
             let placed = self.position.is_some()

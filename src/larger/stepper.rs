@@ -8,6 +8,7 @@ use super::count::LANES;
 use super::patch::Patch;
 use super::tile::{Compiled, Windows};
 use super::tiling::{Space, TileJob, Tiling};
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Point};
 use crate::host::limits::Limits;
@@ -84,7 +85,7 @@ impl Stepper {
     }
 
     /// Replaces the cells by those of `tree`, which lie on the grid. After an error they are as before.
-    pub fn load(&mut self, tree: &Tree) -> Result<()> {
+    pub fn load(&mut self, tree: &Tree, context: &Context) -> Result<()> {
         let corner = if self.grid.is_none() { tree.bounds() } else { None };
         let even = |at: BigInt| at >> 1u8 << 1u8;
         let anchor = corner.map_or(Point::default(), |at| Point { x: even(at.x), y: even(at.y) });
@@ -98,6 +99,7 @@ impl Stepper {
         let held = self.bytes();
         let mut patches = Vec::new();
         for (corner, planes) in tree.leaves_in(&tree.extent()) {
+            context.tick()?;
             let mut cells = vec![0; LEAF_SIDE * LANES];
             leaf::for_each_state(&planes[..self.planes], |state, rows| {
                 for (row, bits) in cells.chunks_mut(LANES).zip(rows) {

@@ -87,7 +87,7 @@ fn large_patterns_and_ranges_step_by_the_definition() {
         let mut results = Cpu::available().map(|cpu| {
             let mut stepper = Stepper::new(rule.larger().unwrap(), 1, None, &eager(), cpu);
             stepper
-                .load(&tree)
+                .load(&tree, &crate::Context::default())
                 .and_then(|()| stepper.step(false))
                 .and_then(|()| stepper.tree())
                 .unwrap()

@@ -40,7 +40,7 @@ impl Comparison {
         let differing = places.population();
         let unshared = match first.nodes.planes().max(second.nodes.planes()) {
             1 => differing.clone(),
-            _ => first.occupied()?.unlike(&second.occupied()?, context)?.population(),
+            _ => first.occupied(context)?.unlike(&second.occupied(context)?, context)?.population(),
         };
         // The two one-sided counts add up to `unshared`, and differ as the populations do.
         let only_in_first = (&unshared + first.population() - second.population()) / 2u32;

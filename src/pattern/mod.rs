@@ -105,12 +105,8 @@ impl Pattern {
     ///
     /// # Errors
     /// [`Error::Invalid`] if a cell has a state that `rule` lacks.
-    pub fn with_rule(mut self, rule: Rule) -> Result<Self> {
-        self.check_states_fit(&rule)?;
-        if rule.planes() != self.rule.planes() {
-            self.tree = self.tree.map_states(rule.planes(), |state| state)?;
-        }
-        Ok(Self { rule, ..self })
+    pub fn with_rule(self, rule: Rule) -> Result<Self> {
+        EditOptions::default().with_rule(self, rule)
     }
 
     /// The same cells, said to be at another generation.
@@ -206,6 +202,11 @@ impl Pattern {
         Ok(())
     }
 
+    /// Whether cells mean the same in both.
+    fn has_rule_of(&self, other: &Self) -> bool {
+        self.rule == other.rule && self.background_is_alive() == other.background_is_alive()
+    }
+
     fn check_states_fit(&self, rule: &Rule) -> Result<()> {
         if self.rule.states() <= rule.states() {
             return Ok(());
@@ -232,9 +233,7 @@ impl Default for Pattern {
 
 impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
-        self.rule == other.rule
-            && self.background_is_alive() == other.background_is_alive()
-            && self.tree.same_cells(&other.tree)
+        self.has_rule_of(other) && self.tree.same_cells(&other.tree)
     }
 }
 

@@ -4,6 +4,7 @@ use super::Pattern;
 use crate::context::{CancelHandle, Context, Limits};
 use crate::error::Result;
 use crate::geometry::Rect;
+use crate::rule::Rule;
 use crate::transform::Orientation;
 use crate::tree::{Combine, Digest, Transform};
 
@@ -75,12 +76,32 @@ impl EditOptions {
         Ok(pattern.with_tree(pattern.tree.oriented_within(orientation, &self.operation())?))
     }
 
+    /// As [`Pattern::with_rule`].
+    pub fn with_rule(&self, mut pattern: Pattern, rule: Rule) -> Result<Pattern> {
+        pattern.check_states_fit(&rule)?;
+        if rule.planes() != pattern.rule.planes() {
+            pattern.tree = pattern.tree.map_states(rule.planes(), &self.context, |state| state)?;
+        }
+        Ok(Pattern { rule, ..pattern })
+    }
+
+    /// As `first == second`.
+    pub fn are_equal(&self, first: &Pattern, second: &Pattern) -> Result<bool> {
+        Ok(first.has_rule_of(second)
+            && first.tree.same_cells_within(&second.tree, &self.context)?)
+    }
+
+    /// As [`Pattern::digest`].
+    pub fn digest(&self, pattern: &Pattern) -> Result<Digest> {
+        pattern.tree.digest_within(&self.context)
+    }
+
     /// As [`Pattern::canonical_digest`].
     pub fn canonical_digest(&self, pattern: &Pattern) -> Result<Digest> {
-        let mut least = pattern.digest();
+        let mut least = self.digest(pattern)?;
         // The first is the identity.
         for &orientation in &pattern.rule.symmetries()[1..] {
-            least = least.min(self.oriented(pattern, orientation)?.digest());
+            least = least.min(self.digest(&self.oriented(pattern, orientation)?)?);
         }
         Ok(least)
     }

@@ -189,12 +189,13 @@ impl FilmOptions {
                 None if !hexagonal => {
                     universe.bounds()?.map(|rect| Footprint::of_rect(&rect, false))
                 }
-                None => Footprint::of_pattern(&universe.pattern()?, hexagonal),
+                None => Footprint::of_pattern(&universe.pattern()?, hexagonal, &edits.context)?,
                 Some(near) => {
                     let [dx, dy] =
                         [&camera.x, &camera.y].map(|at| at / BigInt::from(period.clone()));
                     let near = Rect { x: &near.x + dx, y: &near.y + dy, ..near.clone() };
-                    Footprint::of_pattern(&edits.crop(&universe.pattern()?, &near)?, hexagonal)
+                    let cells = edits.crop(&universe.pattern()?, &near)?;
+                    Footprint::of_pattern(&cells, hexagonal, &edits.context)?
                 }
             };
             if let Some(seen) = area.map(|area| area.seen_from(&camera, &period)) {

@@ -6,6 +6,7 @@ use num_integer::Integer;
 use super::sample::{Axis, sample};
 use super::summary::Summaries;
 use crate::context::Context;
+use crate::error::Result;
 use crate::geometry::{Point, Rect};
 use crate::pattern::Pattern;
 
@@ -33,20 +34,27 @@ impl Footprint {
 
     /// The area of a pattern's cells, if it has any. The bounds of a round hexagonal pattern would
     /// make it half as wide again, so its cells are looked at.
-    pub fn of_pattern(pattern: &Pattern, hexagonal: bool) -> Option<Self> {
-        let bounds = pattern.bounds()?;
+    pub fn of_pattern(
+        pattern: &Pattern,
+        hexagonal: bool,
+        context: &Context,
+    ) -> Result<Option<Self>> {
+        let Some(bounds) = pattern.bounds() else { return Ok(None) };
         if !hexagonal {
-            return Some(Self { rect: bounds, hexagonal });
+            return Ok(Some(Self { rect: bounds, hexagonal }));
         }
+        let summaries = Summaries::of(&pattern.tree, context)?;
+        Ok(Self::of_hexagons(pattern, bounds, &summaries))
+    }
+
+    fn of_hexagons(pattern: &Pattern, bounds: Rect, summaries: &Summaries) -> Option<Self> {
         let step = (&bounds.width).max(&bounds.height).div_ceil(&STEPS.into());
         let axis = |start: &BigInt, cells: &BigUint| Axis {
             start: start.clone(),
             tiles: cells.div_ceil(&step).try_into().unwrap_or_default(),
         };
         let axes = [axis(&bounds.x, &bounds.width), axis(&bounds.y, &bounds.height)];
-        let summaries = Summaries::of(&pattern.tree, &Context::default());
-        let summaries = summaries.expect("nothing stops the default context");
-        let tiles = sample(&pattern.tree, &summaries, &axes, &step).states;
+        let tiles = sample(&pattern.tree, summaries, &axes, &step).states;
         let columns = axes[0].tiles as i64;
         let lit = (0i64..).zip(&tiles).filter(|(_, state)| **state != 0);
         let starts = lit.map(|(tile, _)| 2 * (tile % columns) - tile / columns);

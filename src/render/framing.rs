@@ -6,6 +6,7 @@ use num_traits::One;
 
 use super::footprint::Footprint;
 use super::viewport::{Scale, Viewport, checked_size};
+use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Rect;
 use crate::pattern::Pattern;
@@ -69,9 +70,16 @@ impl Framing {
     /// # Errors
     /// As for [`around`](Self::around).
     pub fn of(&self, pattern: &Pattern) -> Result<Viewport> {
+        self.of_within(pattern, &Context::default())
+    }
+
+    pub(super) fn of_within(&self, pattern: &Pattern, context: &Context) -> Result<Viewport> {
         let hexagonal = self.is_hexagonal(pattern.rule());
-        let measured = self.window.is_none().then(|| Footprint::of_pattern(pattern, hexagonal));
-        self.around_area(measured.flatten(), hexagonal)
+        let measured = match self.window {
+            None => Footprint::of_pattern(pattern, hexagonal, context)?,
+            Some(_) => None,
+        };
+        self.around_area(measured, hexagonal)
     }
 
     /// The viewport with `cells` in its middle, as squares.

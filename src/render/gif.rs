@@ -1,7 +1,7 @@
 //! Animated GIF, written a frame at a time. A frame holds only the rectangle that changed.
 
 use std::fmt;
-use std::io::Write;
+use std::io::{self, Write};
 use std::ops::Range;
 use std::time::Duration;
 
@@ -15,6 +15,8 @@ use crate::error::{Error, Result};
 
 /// Browsers slow down any frame shorter than this many hundredths of a second.
 const SHORTEST_DELAY: u128 = 2;
+/// The compressor would take 16 MiB.
+const BUFFER_BYTES: usize = 1 << 14;
 
 /// A GIF that loops for ever. It keeps only the last frame in memory.
 ///
@@ -92,12 +94,6 @@ impl<W: Write> Animation<W> {
             Some(shown) if shown.palette.colors == *colors => changed(&shown, image, context)?,
             _ => (0..image.tiling.width, 0..image.tiling.height),
         };
-        let (mut patch, mut scanner) =
-            (Vec::with_capacity(columns.len() * rows.len()), Scanner::new(image));
-        for y in rows.clone() {
-            context.tick()?;
-            patch.extend_from_slice(&scanner.row(y)[columns.clone()]);
-        }
         let frame = Frame {
             delay: self.delay,
             dispose: DisposalMethod::Keep,
@@ -106,17 +102,17 @@ impl<W: Write> Animation<W> {
             width: columns.len() as u16,
             height: rows.len() as u16,
             palette: (*colors != self.shared_colors).then(|| colors.concat()),
-            buffer: patch.into(),
+            buffer: compressed(image, &columns, &rows, context)?.into(),
             ..Frame::default()
         };
-        self.encoder.write_frame(&frame).map_err(failure)?;
+        self.encoder.write_lzw_pre_encoded_frame(&frame).map_err(failure)?;
         drop(frame);
         self.shown = Some(image.clone());
         Ok(())
     }
 
-    /// The most memory that it takes to push a frame of `viewport`: its tiles, its pixels, and their
-    /// compressed form, which grows by doubling.
+    /// The most memory that it takes to push a frame of `viewport`: its tiles, and the compressed
+    /// form of its pixels, which grows by doubling.
     pub(super) fn bytes(viewport: &Viewport) -> u64 {
         let (_, tiling) = viewport.tiling();
         (3 * tiling.columns() * tiling.rows() + tiling.width * tiling.height) as u64
@@ -140,6 +136,29 @@ impl<W: Write> fmt::Debug for Animation<W> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Animation").field("size", &self.size).finish_non_exhaustive()
     }
+}
+
+/// These pixels of `image` as a GIF holds them: the bits of a colour, and then their LZW codes.
+fn compressed(
+    image: &Image,
+    columns: &Range<usize>,
+    rows: &Range<usize>,
+    context: &Context,
+) -> Result<Vec<u8>> {
+    // The format allows no fewer than two bits.
+    let bits = image.palette.colors.len().max(4).next_power_of_two().ilog2() as u8;
+    let mut encoder = weezl::encode::Encoder::new(weezl::BitOrder::Lsb, bits);
+    let mut codes = vec![bits];
+    let mut stream = encoder.into_stream(&mut codes);
+    stream.set_buffer_size(BUFFER_BYTES);
+    let mut scanner = Scanner::new(image);
+    for y in rows.clone() {
+        context.tick()?;
+        let pixels = &scanner.row(y)[columns.clone()];
+        stream.encode(pixels).status?;
+    }
+    stream.encode_all(io::empty()).status?;
+    Ok(codes)
 }
 
 /// The columns and rows in which two frames differ, or one pixel: a frame cannot be empty.

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io::Write;
 
+use super::framing::Framing;
 use super::image::Image;
 use super::strips::Strips;
 use super::style::Style;
@@ -38,6 +39,11 @@ impl Painter {
     /// The pattern that it draws.
     pub fn pattern(&self) -> &Pattern {
         &self.pattern
+    }
+
+    /// As [`Framing::of`] its pattern, but this stops for its context.
+    pub fn viewport(&self, framing: &Framing) -> Result<Viewport> {
+        framing.of_within(&self.pattern, &self.context)
     }
 
     /// Draws what `viewport` shows.

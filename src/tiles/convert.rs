@@ -5,6 +5,7 @@ use num_bigint::BigInt;
 use super::edges::Edges;
 use super::step::Tiles;
 use super::tile::{Place, SIDE};
+use crate::context::Context;
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::kernel::Kernel;
@@ -16,24 +17,31 @@ pub const WINDOW: i64 = 2 * LEAF_SIDE as i64;
 const REACH: u64 = 56;
 
 impl Tiles {
-    /// The tiles for `tree`, which has no cells beyond `edges`, unless they would fill more than
-    /// `limit` bytes.
-    pub fn within(edges: Edges, tree: &Tree, kernel: &Kernel, limit: u64) -> Option<Self> {
+    /// The tiles for `tree`, which has no cells beyond `edges`, unless they would fill more than the
+    /// memory of `context` or lie too far out.
+    pub fn within(
+        edges: Edges,
+        tree: &Tree,
+        kernel: &Kernel,
+        context: &Context,
+    ) -> Result<Option<Self>> {
         let mut tiles = Self::new(kernel.clone());
         tiles.clear_within(Some(edges));
         let near =
             |offset: BigInt| if offset.bits() <= REACH { i64::try_from(offset).ok() } else { None };
+        let limit = context.limits.max_memory();
         for (corner, leaf) in tree.leaves_in(&tree.extent()) {
-            let (x, y) = (near(corner.x)?, near(corner.y)?);
+            context.tick()?;
+            let (Some(x), Some(y)) = (near(corner.x), near(corner.y)) else { return Ok(None) };
             for (plane, rows) in leaf[..kernel.planes()].iter().enumerate() {
                 tiles.flip(x, y, plane, &rows.map(u32::from));
             }
             if tiles.bytes() > limit {
-                return None;
+                return Ok(None);
             }
         }
         tiles.postpone_tidying();
-        Some(tiles)
+        Ok(Some(tiles))
     }
 
     /// A copy of the cells, in at most `limit` bytes.

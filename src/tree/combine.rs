@@ -5,7 +5,7 @@ use super::realign::View;
 use super::rebuild::{Key, Square};
 use super::{NodeId, Plane, Quad, Tree};
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::Point;
 
 /// Which cells of two patterns to keep. A cell that is in both keeps its state from the first.
@@ -89,18 +89,28 @@ impl Tree {
     /// Whether both have the same states in the same places. Trees too large to line up in memory
     /// are judged by their bounds and digests alone.
     pub fn same_cells(&self, other: &Self) -> bool {
+        matches!(self.same_cells_within(other, &Context::unlimited()), Ok(true))
+    }
+
+    /// The same, unless `context` stops.
+    pub fn same_cells_within(&self, other: &Self, context: &Context) -> Result<bool> {
         if self.is_clone_of(other) {
-            return true;
+            return Ok(true);
         }
-        if self.bounds() != other.bounds() || self.digest() != other.digest() {
-            return false;
+        if self.bounds() != other.bounds()
+            || self.digest_within(context)? != other.digest_within(context)?
+        {
+            return Ok(false);
         }
         let mark = |first: &[Plane], second: &[Plane], leaf: &mut [Plane]| {
             leaf[0][0] = u16::from(first != second);
         };
-        self.zip(other, [false; 2], 1, &Context::within(COMPARISON_LIMIT), mark)
-            .ok()
-            .is_none_or(|marks| marks.is_empty())
+        let context = context.clone().with_memory(COMPARISON_LIMIT);
+        match self.zip(other, [false; 2], 1, &context, mark) {
+            Ok(marks) => Ok(marks.is_empty()),
+            Err(Error::Cancelled) => Err(Error::Cancelled),
+            Err(_) => Ok(true),
+        }
     }
 
     /// The move that takes these cells onto those of `other`, if there is one.

@@ -4,12 +4,15 @@
 //! bounds, modulo each of two primes. A node's sum follows from its children's, so nothing needs
 //! realigning. Digests are stored and compared across releases: the constants must never change.
 
+use std::convert::Infallible;
 use std::fmt;
 
 use num_bigint::BigUint;
 
 use super::measure::Side;
 use super::{LEAF_SIDE, Plane, Tree};
+use crate::context::Context;
+use crate::error::Result;
 
 /// A 122-bit fingerprint of a pattern's cells, which prints as 32 hexadecimal digits.
 ///
@@ -41,11 +44,25 @@ static LANES: [Lane; 2] = [
 impl Tree {
     /// The fingerprint of the cells.
     pub fn digest(&self) -> Digest {
+        let Ok(digest) = self.digest_while(|| Ok::<_, Infallible>(()));
+        digest
+    }
+
+    /// The same, unless `context` stops.
+    pub fn digest_within(&self, context: &Context) -> Result<Digest> {
+        self.digest_while(|| context.tick())
+    }
+
+    /// `go_on` is asked before each leaf. The levels above them take little time.
+    fn digest_while<E>(&self, go_on: impl Fn() -> Result<(), E>) -> Result<Digest, E> {
         if self.is_empty() {
-            return Digest([0; 2]);
+            return Ok(Digest([0; 2]));
         }
-        let leaf_sums = |leaf| [LANES[0].leaf_sum(leaf), LANES[1].leaf_sum(leaf)];
-        let mut sums: Vec<[u64; 2]> = self.nodes.leaves().map(leaf_sums).collect();
+        let mut sums: Vec<[u64; 2]> = Vec::with_capacity(self.nodes.leaves().len());
+        for leaf in self.nodes.leaves() {
+            go_on()?;
+            sums.push([LANES[0].leaf_sum(leaf), LANES[1].leaf_sum(leaf)]);
+        }
         let mut next = Vec::new();
         let mut strides = LANES.each_ref().map(|lane| lane.leaf_strides);
         for level in self.levels() {
@@ -59,7 +76,7 @@ impl Tree {
             strides = [0, 1].map(|i| strides[i].map(|s| LANES[i].reduce(wide(s, s))));
         }
         let (left, top) = (self.edge(Side::Left), self.edge(Side::Top));
-        Digest([0, 1].map(|i| LANES[i].moved_back(sums[self.root.index()][i], &left, &top)))
+        Ok(Digest([0, 1].map(|i| LANES[i].moved_back(sums[self.root.index()][i], &left, &top))))
     }
 }
 

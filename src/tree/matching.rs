@@ -66,7 +66,7 @@ impl Template {
                 format!("{population} cells are too many to look for; the limit is {MAX_CELLS}");
             return Err(Error::Limit(cause));
         }
-        let mut asked = shape.occupied()?;
+        let mut asked = shape.occupied(context)?;
         for &(dx, dy) in rim.moves() {
             let moved = asked.shifted(&Point::new(dx, dy));
             asked = asked.combine_within(&moved, Combine::Union, &asked.room_in(context))?;

@@ -196,8 +196,13 @@ impl Tree {
     }
 
     /// The tree of `planes` planes in which each cell of a state s other than 0 has state `map(s)`.
-    pub fn map_states(&self, planes: usize, map: impl Fn(u8) -> u8) -> Result<Self> {
-        self.map_leaves(planes, &Context::unlimited(), |old, new| {
+    pub fn map_states(
+        &self,
+        planes: usize,
+        context: &Context,
+        map: impl Fn(u8) -> u8,
+    ) -> Result<Self> {
+        self.map_leaves(planes, context, |old, new| {
             super::leaf::for_each_state(old, |state, cells| {
                 let state = map(state);
                 for (bit, plane) in new.iter_mut().enumerate() {
@@ -210,12 +215,10 @@ impl Tree {
     }
 
     /// The one-plane tree of the cells whose state is not 0.
-    pub fn occupied(&self) -> Result<Self> {
+    pub fn occupied(&self, context: &Context) -> Result<Self> {
         match self.nodes.planes() {
             1 => Ok(self.clone()),
-            _ => self.map_leaves(1, &Context::unlimited(), |old, new| {
-                new[0] = super::leaf::occupied(old)
-            }),
+            _ => self.map_leaves(1, context, |old, new| new[0] = super::leaf::occupied(old)),
         }
     }
 
@@ -226,7 +229,8 @@ impl Tree {
         map: impl Fn(&[Plane], &mut [Plane]),
     ) -> Result<Self> {
         Square { planes, ..Square::of(self) }.build(
-            context,
+            // The result has no more nodes than this tree.
+            &context.clone().with_memory(u64::MAX),
             self.root,
             |level, &id| self.nodes.children(level, id),
             |&id, leaf| map(self.nodes.leaf(id), leaf),

@@ -158,7 +158,7 @@ proptest! {
         (cells, tree) in sample(), pitch in prop_oneof![1..40i64, 2040..2050i64, 1i64 << 40..1 << 41],
     ) {
         let factor = (pitch as u64).try_into().unwrap();
-        let scaled = tree.occupied().unwrap().scaled(factor, &Context::unlimited()).unwrap();
+        let scaled = tree.occupied(&Context::unlimited()).unwrap().scaled(factor, &Context::unlimited()).unwrap();
         let expected: Cells = cells.keys().map(|(x, y)| ((x * pitch, y * pitch), 1)).collect();
         prop_assert_eq!(cells_of(&scaled), expected);
     }
@@ -174,7 +174,7 @@ proptest! {
                 }
             }
         }
-        let trees = pairs.into_iter().map(|[(_, places), (_, shape)]| [places.occupied().unwrap(), shape]);
+        let trees = pairs.into_iter().map(|[(_, places), (_, shape)]| [places.occupied(&Context::unlimited()).unwrap(), shape]);
         let copies = Tree::convolve(&Vec::from_iter(trees), 2, &Context::unlimited()).unwrap();
         prop_assert_eq!(cells_of(&copies), expected);
     }
@@ -182,7 +182,7 @@ proptest! {
     #[test]
     fn mapping_states_can_drop_cells_and_planes((mut cells, tree) in sample()) {
         cells.retain(|_, state| { *state &= 1; *state == 1 });
-        prop_assert_eq!(cells_of(&tree.map_states(1, |state| state & 1).unwrap()), cells);
+        prop_assert_eq!(cells_of(&tree.map_states(1, &Context::unlimited(), |state| state & 1).unwrap()), cells);
     }
 }
 

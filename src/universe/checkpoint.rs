@@ -332,7 +332,7 @@ fn checksum(id: &str, saved: &Pattern) -> String {
 
 /// The live cells of `pattern`, under its base rule.
 fn without_marks(pattern: &Pattern) -> Result<Pattern> {
-    let tree = pattern.tree.map_states(1, |state| state & 1)?;
+    let tree = pattern.tree.map_states(1, &Context::unlimited(), |state| state & 1)?;
     Ok(Pattern { tree, rule: pattern.rule().base(), ..pattern.clone() })
 }
 

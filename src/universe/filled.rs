@@ -6,7 +6,7 @@
 use num_bigint::BigUint;
 
 use super::backend::{Backend, Status, Supervisor};
-use crate::context::Context;
+use crate::context::{Context, CurrentContext};
 use crate::error::Result;
 use crate::geometry::Rect;
 use crate::rule::{Grid, Rule};
@@ -20,13 +20,25 @@ pub struct Filled {
     /// The extra state, which is one more than the rule's last.
     space: u8,
     planes: usize,
+    context: CurrentContext,
 }
 
 impl Filled {
     /// `backend` runs what [`Rule::with_state_for_space`] makes of `rule`.
-    pub fn new(rule: &Rule, grid: Grid, backend: Box<dyn Backend>) -> Self {
+    pub fn new(
+        rule: &Rule,
+        grid: Grid,
+        backend: Box<dyn Backend>,
+        context: &CurrentContext,
+    ) -> Self {
         let area = Rect::new(grid.left(), grid.top(), grid.width, grid.height);
-        Self { backend, area, space: rule.states() as u8, planes: rule.planes() }
+        Self {
+            backend,
+            area,
+            space: rule.states() as u8,
+            planes: rule.planes(),
+            context: context.clone(),
+        }
     }
 }
 
@@ -37,17 +49,17 @@ impl Backend for Filled {
 
     fn load(&mut self, tree: &Tree) -> Result<()> {
         let planes = self.space.ilog2() as usize + 1;
-        let cells = tree.map_states(planes, |state| state)?;
-        let space = Tree::filled(&self.area, planes, self.space)?.combine_within(
-            &cells,
-            Combine::Difference,
-            &Context::unlimited(),
-        )?;
-        self.backend.load(&space.combine_within(&cells, Combine::Union, &Context::unlimited())?)
+        let context = &self.context.get().with_memory(u64::MAX);
+        let cells = tree.map_states(planes, context, |state| state)?;
+        let all = Tree::filled(&self.area, planes, self.space)?;
+        let space = all.combine_within(&cells, Combine::Difference, context)?;
+        self.backend.load(&space.combine_within(&cells, Combine::Union, context)?)
     }
 
     fn tree(&mut self) -> Result<Tree> {
-        self.backend.tree()?.map_states(self.planes, |state| state % self.space)
+        self.backend
+            .tree()?
+            .map_states(self.planes, &Context::unlimited(), |state| state % self.space)
     }
 
     fn advance(

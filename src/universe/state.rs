@@ -61,11 +61,12 @@ pub(super) fn engine_for(
     context: &CurrentContext,
 ) -> Box<dyn Backend> {
     if let Some((grid, with_space)) = rule.grid().zip(rule.with_state_for_space()) {
-        return Box::new(Filled::new(rule, grid, engine_for(&with_space, limits, context)));
+        let backend = engine_for(&with_space, limits, context);
+        return Box::new(Filled::new(rule, grid, backend, context));
     }
     match (rule.grid(), rule.program()) {
         (Some(grid), _) => Box::new(OnGrid::new(rule, grid, limits, context)),
-        (None, Program::Larger(larger)) => larger_engine(rule, &larger, limits),
+        (None, Program::Larger(larger)) => larger_engine(rule, &larger, limits, context),
         (None, program) => {
             let backend = plane::engine(&program, rule.planes(), limits, context);
             Box::new(CycleWatch::new(backend, rule.is_strobing(), limits))
@@ -168,7 +169,8 @@ impl Universe {
         if self.held == Held::Pattern {
             engine.load(tree)?;
         }
-        (*tree, self.held) = (Tree::empty(rule.planes()), Held::Engine);
+        *tree = Tree::empty(rule.planes());
+        self.held = Held::Engine;
         let advance = backend::drive(&mut **engine, count, generation.bit(0), supervisor);
         if limits.tuning.trace {
             let seconds = engine.status().cost as f64 / 1e9;
@@ -255,7 +257,8 @@ impl Universe {
 
     fn current(&mut self) -> Result<&Pattern> {
         if let (Held::Engine, Some(engine)) = (self.held, &mut self.engine) {
-            (self.pattern.tree, self.held) = (engine.tree()?, Held::Both);
+            self.pattern.tree = engine.tree()?;
+            self.held = Held::Both;
         }
         Ok(&self.pattern)
     }

@@ -7,7 +7,6 @@
 use num_bigint::BigUint;
 
 use super::comment::comment;
-use crate::context::Context;
 use crate::count::MAX_DIGITS;
 use crate::error::{Error, Result};
 use crate::format::draft::{ALL_STATES, Draft, planes};
@@ -102,12 +101,8 @@ pub fn read(input: &mut Input, draft: &mut Draft, states: u16) -> Result<Body> {
         (Err(_), Some((fault, _))) => Err(fault),
         (Ok(body), Some((fault, before))) => {
             draft.admit_all_states();
-            let before = before.map_states(planes(ALL_STATES), |state| state)?;
-            let tree = before.combine_within(
-                &body.tree,
-                Combine::Union,
-                &Context::within(draft.memory()),
-            )?;
+            let before = before.map_states(planes(ALL_STATES), &draft.context(), |state| state)?;
+            let tree = before.combine_within(&body.tree, Combine::Union, &draft.context())?;
             Ok(Body { tree, state_fault: Some(fault), ..body })
         }
     }

@@ -31,7 +31,7 @@ impl Backend for LargerTiles {
 
     fn load(&mut self, tree: &Tree) -> Result<()> {
         self.detector = CycleDetector::default();
-        self.stepper.load(tree)
+        self.stepper.load(tree, &self.surface.context())
     }
 
     fn tree(&mut self) -> Result<Tree> {
@@ -42,7 +42,7 @@ impl Backend for LargerTiles {
         let mut odd = odd_start && self.stepper.alternates();
         if self.detector.can_skip(most) {
             let (tree, done) = self.detector.skip(&self.surface, self.stepper.tree()?, most)?;
-            return self.stepper.load(&tree).map(|()| done);
+            return self.stepper.load(&tree, &self.surface.context()).map(|()| done);
         }
         let stop = self.stepper.cost() + self.time_slice;
         let left = most.to_u64().unwrap_or(u64::MAX);

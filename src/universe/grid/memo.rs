@@ -10,7 +10,7 @@ use num_traits::{One, Zero};
 use super::cycle::CycleDetector;
 use super::surface::Surface;
 use super::walls::Walls;
-use crate::context::CurrentContext;
+use crate::context::{Context, CurrentContext};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::host::limits::Limits;
@@ -74,7 +74,7 @@ impl GridMemo {
         let area = surface.area(&leap.bounds, &margin);
         let start = match (&self.walls, leap.crosses) {
             (Some(walls), crosses) => {
-                let cells = with_planes(self.tree.clone(), walls.planes())?;
+                let cells = with_planes(self.tree.clone(), walls.planes(), &surface.unlimited())?;
                 if crosses { surface.union(&cells, &walls.around(&area)?)? } else { cells }
             }
             (None, true) => surface.unfold(&self.tree, &margin)?,
@@ -82,7 +82,7 @@ impl GridMemo {
         };
         self.pasting_cost += PASTING_COST + PASTING_COST_PER_BYTE * start.nodes.bytes();
         // The memo knows a square again only if every leap cuts the plane along the same lines.
-        self.plane.load(&start.centred_on(&Point::default(), &surface.context)?)?;
+        self.plane.load(&start.centred_on(&Point::default(), &surface.context())?)?;
         drop(start);
         let supervisor = &mut |status, done: &dyn Fn() -> BigUint| {
             supervisor(with_pasting(status, self.pasting_cost), done)
@@ -90,7 +90,8 @@ impl GridMemo {
         let advance = drive(&mut *self.plane, &leap.length, leap.odd_start, supervisor);
         // What was reached is kept first. Whatever ended this leap will end the next one too.
         if !advance.done.is_zero() {
-            self.tree = with_planes(self.plane.tree()?.crop(&area)?, self.tree.nodes.planes())?;
+            let cells = self.plane.tree()?.crop(&area)?;
+            self.tree = with_planes(cells, self.tree.nodes.planes(), &Context::unlimited())?;
         } else if !matches!(advance.outcome, Err(Error::Cancelled)) {
             advance.outcome?;
         }
@@ -164,8 +165,12 @@ fn with_pasting(status: Status, pasting_cost: u64) -> Status {
     Status { cost: status.cost + pasting_cost, ..status }
 }
 
-fn with_planes(tree: Tree, planes: usize) -> Result<Tree> {
-    if tree.nodes.planes() == planes { Ok(tree) } else { tree.map_states(planes, |state| state) }
+fn with_planes(tree: Tree, planes: usize, context: &Context) -> Result<Tree> {
+    if tree.nodes.planes() == planes {
+        Ok(tree)
+    } else {
+        tree.map_states(planes, context, |state| state)
+    }
 }
 
 /// The length of leaps. Short ones spend their time cutting and pasting trees, and long ones on

@@ -19,7 +19,7 @@ use num_bigint::BigUint;
 
 use super::backend::{Backend, Status, Supervisor};
 use super::schedule::Scheduler;
-use crate::context::{Context, CurrentContext};
+use crate::context::CurrentContext;
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::host::limits::Limits;
@@ -47,14 +47,14 @@ pub struct OnGrid {
 impl OnGrid {
     /// An empty `grid`.
     pub fn new(rule: &Rule, grid: Grid, limits: &Limits, context: &CurrentContext) -> Self {
-        let surface = surface_of(rule, grid, limits);
+        let surface = surface_of(rule, grid, limits, context);
         let memo = || {
             let limits = limits.memory(limits.max_memory() - surface.memory());
             Box::new(GridMemo::new(rule, surface.clone(), &limits, context))
         };
         let program = rule.program();
         let backend: Box<dyn Backend> = match (&program, Kernel::new(&program)) {
-            (Program::Larger(larger), _) => larger_engine(rule, larger, limits),
+            (Program::Larger(larger), _) => larger_engine(rule, larger, limits, context),
             (_, Some(kernel)) => {
                 let tiles = Box::new(GridTiles::new(kernel, surface.clone(), limits));
                 Box::new(Scheduler::new(memo(), tiles, limits.tuning))
@@ -71,15 +71,20 @@ impl OnGrid {
 }
 
 /// What runs `rule`, which is `larger`, on its grid or on the plane.
-pub fn larger_engine(rule: &Rule, larger: &Arc<Larger>, limits: &Limits) -> Box<dyn Backend> {
+pub fn larger_engine(
+    rule: &Rule,
+    larger: &Arc<Larger>,
+    limits: &Limits,
+    context: &CurrentContext,
+) -> Box<dyn Backend> {
     let stepper = Stepper::new(larger, rule.planes(), rule.grid(), limits, Cpu::chosen());
-    let surface = surface_of(rule, rule.grid().unwrap_or(Grid::ENDLESS), limits);
+    let surface = surface_of(rule, rule.grid().unwrap_or(Grid::ENDLESS), limits, context);
     Box::new(LargerTiles::new(stepper, surface, limits.tuning.time_slice))
 }
 
 /// A quarter of the memory is for a grid's trees and tiles, and the rest for the memo.
-fn surface_of(rule: &Rule, grid: Grid, limits: &Limits) -> Surface {
-    Surface::new(grid, rule.is_isotropic(), Context::within(limits.max_memory() / 4))
+fn surface_of(rule: &Rule, grid: Grid, limits: &Limits, context: &CurrentContext) -> Surface {
+    Surface::new(grid, rule.is_isotropic(), context, limits.max_memory() / 4)
 }
 
 impl Backend for OnGrid {

@@ -10,7 +10,7 @@ use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::Zero;
 
-use crate::context::Context;
+use crate::context::{Context, CurrentContext};
 use crate::error::Result;
 use crate::geometry::{Area, Point, Rect};
 use crate::rule::{Grid, Topology, Twist};
@@ -31,12 +31,14 @@ pub struct Surface {
     slips: [i64; 2],
     /// The other copies in the torus: each is the grid transformed, then moved.
     images: Vec<(Transform, [i64; 2])>,
-    /// That of each operation on trees.
-    pub context: Context,
+    /// Stops an operation on trees.
+    context: CurrentContext,
+    /// The bytes that one may use.
+    memory: u64,
 }
 
 impl Surface {
-    pub fn new(grid: Grid, isotropic: bool, context: Context) -> Self {
+    pub fn new(grid: Grid, isotropic: bool, context: &CurrentContext, memory: u64) -> Self {
         use Transform::{FlipX, FlipY, Rotate90, Rotate180, Rotate270};
         let (w, h) = (grid.width as i64, grid.height as i64);
         let (periods, images) = match grid.topology {
@@ -62,12 +64,18 @@ impl Surface {
         };
         let copies_keep_step = isotropic || images.is_empty();
         let topology = grid.topology;
-        Self { sides: [w, h], topology, copies_keep_step, periods, slips, images, context }
+        let context = context.clone();
+        Self { sides: [w, h], topology, copies_keep_step, periods, slips, images, context, memory }
     }
 
     /// The bytes that one operation on trees may use.
     pub fn memory(&self) -> u64 {
-        self.context.limits.max_memory()
+        self.memory
+    }
+
+    /// The context of an operation on trees that starts now.
+    pub fn context(&self) -> Context {
+        self.context.get().with_memory(self.memory)
     }
 
     /// Whether background lies beyond the edges, and not copies.
@@ -193,7 +201,7 @@ impl Surface {
         match (first.is_empty(), second.is_empty()) {
             (_, true) => Ok(first.clone()),
             (true, _) => Ok(second.clone()),
-            _ => first.combine_within(second, Combine::Union, &self.context),
+            _ => first.combine_within(second, Combine::Union, &self.context()),
         }
     }
 
@@ -202,8 +210,8 @@ impl Surface {
     }
 
     /// For an operation that cannot make a tree much larger, but must stop all the same.
-    fn unlimited(&self) -> Context {
-        self.context.clone().with_memory(u64::MAX)
+    pub fn unlimited(&self) -> Context {
+        self.context.get().with_memory(u64::MAX)
     }
 
     /// The cells from `start` up to `end` along `axis`.

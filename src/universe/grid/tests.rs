@@ -139,7 +139,7 @@ fn the_methods_can_take_over_from_each_other_at_any_generation() {
 fn copies_at_any_distance_have_the_neighbours_of_their_sources() {
     for suffix in ["T5,3", "T5+2,3", "T4,6-1", "K4*+1,3", "K5,3*", "C4,3", "S4"] {
         let grid = glider(suffix).rule().grid().unwrap();
-        let surface = Surface::new(grid, true, crate::Context::unlimited());
+        let surface = Surface::new(grid, true, &Default::default(), u64::MAX);
         let [w, h] = surface.sides;
         let cells: Cells = (0..w * h).map(|i| ((i % w, i / w), i as u8 + 1)).collect();
         for margin in [1, 7, 11, 40] {

@@ -46,7 +46,8 @@ impl GridTiles {
     }
 
     fn fill(&mut self, tree: &Tree) -> Result<()> {
-        let tiles = Tiles::within(self.surface.edges(), tree, &self.kernel, self.surface.memory());
+        let tiles =
+            Tiles::within(self.surface.edges(), tree, &self.kernel, &self.surface.context())?;
         self.tiles = tiles.ok_or_else(|| self.out_of_memory())?;
         Ok(())
     }
