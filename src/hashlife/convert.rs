@@ -131,7 +131,7 @@ impl HashLife {
 
     fn export(&self, live: &[Ranks]) -> Tree {
         let live = |level| &live[self.store.height(level)];
-        let Root { level: top, square, centre } = &self.root;
+        let Root { level: top, square, .. } = &self.root;
         let mut nodes = Nodes::new(self.planes);
         let mut leaf = vec![Plane::default(); self.planes];
         // Pushed in order after the empty node, each node gets its rank among the live as its id.
@@ -146,9 +146,7 @@ impl HashLife {
             }
         }
         let root = nodes.push(*top, live(top.down()).renumber_key(*square).quad());
-        let half = BigInt::from(1) << top.down().0;
-        let origin = Point { x: &centre.x - &half, y: &centre.y - half };
-        Tree { nodes: nodes.shared(), level: *top, root, origin }
+        Tree { nodes: nodes.shared(), level: *top, root, origin: self.root.origin() }
     }
 
     /// The bit planes of a node of 16x16 cells.

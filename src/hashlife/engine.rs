@@ -1,6 +1,6 @@
 //! The state of a HashLife engine, and its root.
 
-use num_bigint::BigUint;
+use num_bigint::{BigInt, BigUint};
 
 use super::base_case::BaseCase;
 use super::count::{Count, Stride};
@@ -39,6 +39,14 @@ pub(super) struct Root {
     pub square: Key,
     /// The top-left cell of the south-east node. Padding and cropping keep it.
     pub centre: Point,
+}
+
+impl Root {
+    /// The top-left cell of the square.
+    pub fn origin(&self) -> Point {
+        let half = BigInt::from(1) << self.level.down().0;
+        Point { x: &self.centre.x - &half, y: &self.centre.y - half }
+    }
 }
 
 impl Default for Root {

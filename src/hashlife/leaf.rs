@@ -1,9 +1,35 @@
-//! Reads single leaves, without a copy of the cells.
+//! Reads single leaves and the bounds, without a copy of the cells.
 
 use super::engine::HashLife;
-use crate::tree::{Level, NodeId, Plane};
+use crate::geometry::Rect;
+use crate::tree::{Level, NodeId, Plane, Quad, Quadtree, leaf};
+
+impl Quadtree for HashLife {
+    /// The root is no node, so any id will do.
+    fn root(&self) -> (Level, NodeId) {
+        (self.root.level, NodeId::EMPTY)
+    }
+
+    fn quarters(&self, level: Level, id: NodeId) -> Quad {
+        if level == self.root.level {
+            return self.root.square.quad();
+        }
+        self.store[level].nodes.children(id).quad()
+    }
+
+    fn occupied_in(&self, id: NodeId) -> Plane {
+        let planes = &mut [Plane::default(); leaf::MAX_PLANES][..self.planes];
+        self.read_leaf(id, planes);
+        leaf::occupied(planes)
+    }
+}
 
 impl HashLife {
+    /// The smallest rectangle that holds every cell.
+    pub fn bounds(&self) -> Option<Rect> {
+        (!self.root.square.is_empty()).then(|| self.bounds_from(&self.root.origin()))
+    }
+
     /// The bit planes of the leaf that is `place` leaves from the root's centre, which no jump moves.
     pub fn leaf_at(&self, place: [i64; 2]) -> Vec<Plane> {
         let mut leaf = vec![Plane::default(); self.planes];

@@ -9,7 +9,7 @@ use std::fmt;
 
 use num_bigint::BigUint;
 
-use super::measure::Side;
+use super::bounds::{Quadtree, Side};
 use super::{LEAF_SIDE, Plane, Tree};
 use crate::context::Context;
 use crate::error::Result;

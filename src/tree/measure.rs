@@ -1,11 +1,10 @@
-//! Population, bounds and states, each found a level at a time.
+//! Population and states, each found a level at a time.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigUint;
 
 use super::{Level, NodeId, Plane, Quad, Quads, Tree, leaf};
-use crate::geometry::Rect;
 
 impl Tree {
     /// The number of cells whose state is not 0.
@@ -33,63 +32,6 @@ impl Tree {
         counts.get(self.root)
     }
 
-    /// The smallest rectangle that holds every cell.
-    pub fn bounds(&self) -> Option<Rect> {
-        if self.is_empty() {
-            return None;
-        }
-        let [left, right, top, bottom] =
-            [Side::Left, Side::Right, Side::Top, Side::Bottom].map(|side| self.edge(side));
-        Some(Rect {
-            width: right - &left + 1u8,
-            height: bottom - &top + 1u8,
-            x: &self.origin.x + BigInt::from(left),
-            y: &self.origin.y + BigInt::from(top),
-        })
-    }
-
-    /// The outermost occupied column or row on `side`, counted from the origin. Only the nodes on
-    /// that edge are visited, and each level decides one bit.
-    pub(super) fn edge(&self, side: Side) -> BigUint {
-        let (outer, inner) = match side {
-            Side::Left => ([0, 2], [1, 3]),
-            Side::Right => ([1, 3], [0, 2]),
-            Side::Top => ([0, 1], [2, 3]),
-            Side::Bottom => ([2, 3], [0, 1]),
-        };
-        let far = matches!(side, Side::Right | Side::Bottom);
-        let mut place = BigUint::ZERO;
-        let (mut frontier, mut next) = (vec![self.root], Vec::new());
-        for level in self.levels().rev() {
-            let quads = self.nodes.quads(level);
-            let children = |half: [usize; 2]| {
-                let all = frontier.iter().flat_map(move |id| half.map(|i| quads[id.index()][i]));
-                all.filter(|child| !child.is_empty())
-            };
-            next.clear();
-            next.extend(children(outer));
-            if next.is_empty() != far {
-                place.set_bit(level.down().0.into(), true);
-            }
-            if next.is_empty() {
-                next.extend(children(inner));
-            }
-            next.sort_unstable();
-            next.dedup();
-            std::mem::swap(&mut frontier, &mut next);
-        }
-        let mut lines = 0u16;
-        for &id in &frontier {
-            for (y, row) in leaf::occupied(self.nodes.leaf(id)).into_iter().enumerate() {
-                lines |= match side {
-                    Side::Left | Side::Right => row,
-                    Side::Top | Side::Bottom => u16::from(row != 0) << y,
-                };
-            }
-        }
-        place + if far { lines.checked_ilog2().unwrap_or(0) } else { lines.trailing_zeros() }
-    }
-
     /// The states other than 0 that some cell has.
     pub fn states_used(&self) -> BTreeSet<u8> {
         let mut ids = vec![self.root];
@@ -108,14 +50,6 @@ impl Tree {
         }
         (1..=u8::MAX).filter(|&state| used[usize::from(state)]).collect()
     }
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Side {
-    Left,
-    Right,
-    Top,
-    Bottom,
 }
 
 /// The populations of one level's nodes, each in `width` limbs, lowest first. The top two bits of

@@ -6,6 +6,7 @@
 //! levels without a bound: walks go a level at a time or keep a stack of their own.
 
 mod array;
+mod bounds;
 pub(crate) mod build;
 mod combine;
 mod combine_many;
@@ -31,6 +32,7 @@ use std::sync::Arc;
 use num_bigint::BigInt;
 
 pub use crate::transform::Transform;
+pub use bounds::Quadtree;
 pub use combine::Combine;
 pub use digest::Digest;
 pub use forest::Forest;

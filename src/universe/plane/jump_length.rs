@@ -1,24 +1,25 @@
-//! How long the next jump of the memo may be, so that a stop loses little work.
+//! How long the next jump of the memo may be, so that it fits in memory and a stop loses little work.
 //!
 //! Only a finished jump is safe. One that is stopped can be salvaged from the memo, but not once a
 //! collection has forgotten its early results, and not if only a part of a wide pattern has moved.
-//! So a count is first tried in one jump, and if that takes long, the rest goes in jumps of 2^k
-//! generations that each cost about a sixty-fourth of the work so far.
+//! So a count is first tried in one jump. If that takes long, or is about to fill the store, the
+//! rest goes in jumps of 2^k generations that each cost about an eighth of the work so far.
 //!
 //! Shorter jumps compute the same full results as one long jump. They add only the partial results
 //! of the levels above, so a jump is lengthened, whatever it costs, until those are few.
 
 use num_bigint::BigUint;
 use num_integer::Integer;
-use num_traits::Zero;
+use num_traits::{One, Zero};
 
+use crate::error::{Error, Result};
 use crate::universe::backend::roughly;
 
 /// The work that a jump should take, in time slices: at first, and at most.
 const LEAST_AIM: u64 = 100;
 const MOST_AIM: u64 = 2000;
 /// Between the two, it is one part in this many of the work so far.
-const AIM_SHARE: u64 = 64;
+const AIM_SHARE: u64 = 8;
 /// A jump is cut when it has taken this many times its aim.
 const PATIENCE: u64 = 8;
 /// A jump is too short if more than one of this many results is partial.
@@ -34,21 +35,35 @@ const LEAST_BITS: u64 = 3;
 const FIRST_BITS: u64 = 6;
 /// A whole count is near its end when it has done one part in this many.
 const NEAR_END: u64 = 8;
+/// No jump is made shorter than this for lack of progress.
+pub const SHORTEST: u32 = 8;
+/// Jumps that are this many bits shorter than the count would never get there.
+const ENDLESS: u64 = 64;
 
 /// The results that one jump has computed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Effort {
     pub results: u64,
     /// Those of them that are partial.
     pub partial: u64,
     /// Whether the store was collected meanwhile.
     pub has_collected: bool,
+    /// Whether the store is so full that a collection is in sight.
+    pub is_crowded: bool,
 }
 
 impl Effort {
     fn is_mostly_full(self) -> bool {
         self.partial * PARTIAL_SHARE <= self.results
     }
+}
+
+/// The longest jump that is thought to fit in memory, which may be 0, and what a longer one ran
+/// into in this advance.
+#[derive(Debug)]
+struct Fit {
+    longest: BigUint,
+    error: Option<Error>,
 }
 
 /// The length of the jumps that one pattern makes.
@@ -65,16 +80,43 @@ pub struct JumpLength {
     /// The generations since the jump that was first cut began, or since the stride changed.
     done: BigUint,
     cheap_jumps: u32,
+    was_cut: bool,
+    /// Set once a jump has not fitted.
+    fit: Option<Fit>,
 }
 
 impl JumpLength {
     /// For an engine that computes `slice` results in a time slice.
     pub fn new(slice: u64) -> Self {
-        Self { slice, spent: 0, stride: 1, bits: None, done: BigUint::ZERO, cheap_jumps: 0 }
+        Self {
+            slice,
+            spent: 0,
+            stride: 1,
+            bits: None,
+            done: BigUint::ZERO,
+            cheap_jumps: 0,
+            was_cut: false,
+            fit: None,
+        }
     }
 
-    /// The next jump, when `most` generations are left.
-    pub fn next(&self, most: &BigUint) -> BigUint {
+    /// The next jump, when `most` generations are left. It fails if the jumps that fit in memory
+    /// would never get there.
+    pub fn next(&mut self, most: &BigUint) -> Result<BigUint> {
+        let is_endless =
+            |fit: &mut Fit| fit.longest.is_zero() || most.bits() > fit.longest.bits() + ENDLESS;
+        if let Some(Fit { error: Some(error), .. }) = self.fit.take_if(is_endless) {
+            return Err(error);
+        }
+        let length = self.affordable(most);
+        Ok(match &self.fit {
+            Some(fit) => length.min(fit.longest.clone()),
+            None => length,
+        })
+    }
+
+    /// The next jump that a stop could afford to lose.
+    fn affordable(&self, most: &BigUint) -> BigUint {
         let Some(bits) = self.bits else { return most.clone() };
         // A jump starts at a multiple of its length, as it would within one long jump, so that it
         // meets the same phases of whatever repeats, and the results of a jump that was cut.
@@ -102,12 +144,7 @@ impl JumpLength {
     /// Whether a jump of `length` should be given up for shorter ones, when its `effort` is worth
     /// `progress` generations.
     pub fn should_cut(&self, length: &BigUint, progress: f64, effort: Effort) -> bool {
-        // Cutting has a price, which a whole count that is well on its way need not pay. After a
-        // collection a cut loses the work, so then it must come early.
-        let is_near_end = self.bits.is_none() && progress * NEAR_END as f64 >= roughly(length);
-        let patience =
-            if is_near_end && !effort.has_collected { NEAR_END * PATIENCE } else { PATIENCE };
-        if effort.results <= patience * self.aim() {
+        if effort.results <= self.patience(length, progress, effort) * self.aim() {
             return false;
         }
         let strides = length / self.stride;
@@ -115,6 +152,17 @@ impl JumpLength {
         // The partial results of another count are its own work, and no price of a short jump.
         let is_too_short = strides.count_ones() == 1 && !effort.is_mostly_full();
         can_be_shorter && !is_too_short
+    }
+
+    /// How many times its aim a jump may take.
+    fn patience(&self, length: &BigUint, progress: f64, effort: Effort) -> u64 {
+        // Until the first collection a cut loses nothing, since the memo still leads to where it was.
+        if effort.is_crowded && !self.was_cut {
+            return 1;
+        }
+        // Shorter jumps have a price, which a whole count that is well on its way need not pay.
+        let is_near_end = self.bits.is_none() && progress * NEAR_END as f64 >= roughly(length);
+        if is_near_end && !effort.has_collected { NEAR_END * PATIENCE } else { PATIENCE }
     }
 
     /// Takes note of a jump of `length` that was cut when its work was worth `progress` generations.
@@ -127,6 +175,32 @@ impl JumpLength {
         let half = (length / self.stride).bits().saturating_sub(2);
         self.bits = Some(affordable.min(half).max(LEAST_BITS));
         self.cheap_jumps = 0;
+        self.was_cut = true;
+    }
+
+    /// Takes note of a jump of `length` whose bare frames did not fit in memory.
+    pub fn overflowed(&mut self, length: &BigUint, error: Error) {
+        // Much shorter, and at least by half. After a single generation nothing is left.
+        let bits = (length.bits() / 4 * 3).min(length.bits().saturating_sub(2));
+        let longest = if length.is_one() { BigUint::ZERO } else { BigUint::one() << bits };
+        self.fit = Some(Fit { longest, error: Some(error) });
+    }
+
+    /// Takes note of a jump that got no further than `reached`, however often it collected.
+    pub fn thrashed(&mut self, reached: &BigUint, error: Error) {
+        let longest = BigUint::one() << reached.bits().saturating_sub(1);
+        self.fit = Some(Fit { longest: longest.max(SHORTEST.into()), error: Some(error) });
+    }
+
+    /// Takes note of a jump of `length` that has fitted in memory.
+    pub fn fitted(&mut self, length: &BigUint, is_last: bool, effort: Effort) {
+        let Some(fit) = &mut self.fit else { return };
+        if !effort.has_collected && fit.longest == *length {
+            fit.longest <<= 1;
+        }
+        if is_last {
+            fit.error = None;
+        }
     }
 
     /// Takes note of a jump that moved the cells by `length`, which may be 0.
@@ -178,9 +252,9 @@ mod tests {
             let mut done = BigUint::ZERO;
             let mut aligned = Vec::new();
             while done < count {
-                let next = length.next(&(&count - &done));
+                let next = length.next(&(&count - &done)).unwrap();
                 aligned.push(done.is_multiple_of(&next));
-                length.passed(&next, Effort { results: 10, partial: 10, has_collected: false });
+                length.passed(&next, Effort { results: 10, partial: 10, ..Effort::default() });
                 done += next;
             }
             aligned
@@ -188,5 +262,23 @@ mod tests {
         assert_eq!(jumps(40), [true; 35]);
         // The first length comes twice, and the rest is one jump.
         assert_eq!(jumps(3000).len(), CHEAP_JUMPS as usize + 2);
+    }
+
+    #[test]
+    fn a_whole_count_is_cut_before_the_first_collection_and_else_only_if_far_from_its_end() {
+        let count = BigUint::from(1u32 << 30);
+        // The time slices after which it is cut.
+        let cut_at = |length: &JumpLength, share_done: f64, is_crowded: bool| {
+            (1..).find(|&results| {
+                let effort = Effort { results, is_crowded, ..Effort::default() };
+                length.should_cut(&count, share_done * roughly(&count), effort)
+            })
+        };
+        let mut length = JumpLength::new(1);
+        assert_eq!(cut_at(&length, 0.01, false), Some(801));
+        assert_eq!(cut_at(&length, 0.2, false), Some(6401));
+        assert_eq!(cut_at(&length, 0.2, true), Some(101));
+        length.cut(&count, &BigUint::ZERO);
+        assert_eq!(cut_at(&length, 0.2, true), Some(801));
     }
 }

@@ -5,12 +5,12 @@ use num_bigint::BigUint;
 use num_traits::{FromPrimitive, One, Zero};
 
 use super::clock::guess_stride;
-use super::jump_length::{Effort, JumpLength};
+use super::jump_length::{Effort, JumpLength, SHORTEST};
 use super::stride::{Standing, StrideTrial, Verdict};
 use super::thrashing::Thrashing;
-use crate::context::Control;
-use crate::context::CurrentContext;
-use crate::error::{Error, Result};
+use crate::context::{Control, CurrentContext};
+use crate::error::Result;
+use crate::geometry::Rect;
 use crate::hashlife::{Halt, HashLife, KnownMoments, Stride, Work};
 use crate::host::limits::Limits;
 use crate::kernel::Kernel;
@@ -24,10 +24,6 @@ const GRACE: u64 = 150_000_000;
 const SALVAGED_BITS: [u64; 2] = [8, 1];
 /// A try is given up after more collections than this, since the memo has forgotten the way.
 const SALVAGE_COLLECTIONS: u64 = 2;
-/// No jump is cut shorter than this for lack of progress.
-const SHORTEST: u32 = 8;
-/// Jumps that are this many bits shorter than the count would never get there.
-const ENDLESS: u64 = 64;
 /// About the nanoseconds that a base case takes beyond its look-ups and its kernel.
 const LEAF_COST: u64 = 100;
 /// After this many collections, more memory would be much faster.
@@ -41,20 +37,11 @@ pub struct PlaneMemo {
     /// Whether even and odd generations follow different circuits.
     alternates: bool,
     length: JumpLength,
-    /// Set once a jump has not fitted in memory.
-    limit: Option<JumpLimit>,
     trial: StrideTrial,
     known_moments: KnownMoments,
     /// The engine's collections before it got these cells.
     earlier_collections: u64,
     traces: bool,
-}
-
-/// The longest jump that is thought to fit, which may be 0, and what a longer one ran into in
-/// this advance.
-struct JumpLimit {
-    longest: BigUint,
-    error: Option<Error>,
 }
 
 /// Why a jump was interrupted.
@@ -86,7 +73,6 @@ impl PlaneMemo {
             alternates: life.kernel().is_some_and(|kernel| kernel.alternates()),
             length: JumpLength::new(life.quota()),
             life,
-            limit: None,
             trial: StrideTrial::Over,
             known_moments: KnownMoments::default(),
             earlier_collections: 0,
@@ -97,23 +83,6 @@ impl PlaneMemo {
     /// The rule's vector kernel, if it has one.
     pub fn kernel(&self) -> Option<&Kernel> {
         self.life.kernel()
-    }
-
-    /// The length of the next jump, when `most` generations are left. It fails if the jumps that fit
-    /// in memory would never get there.
-    fn next_length(&mut self, most: &BigUint, odd: bool) -> Result<BigUint> {
-        let is_endless = |limit: &mut JumpLimit| {
-            limit.longest.is_zero() || most.bits() > limit.longest.bits() + ENDLESS
-        };
-        if let Some(JumpLimit { error: Some(error), .. }) = self.limit.take_if(is_endless) {
-            return Err(error);
-        }
-        // Every longer jump starts with the first of two alternating circuits.
-        let length = if odd { BigUint::one() } else { self.length.next(most) };
-        Ok(match &self.limit {
-            Some(limit) => length.min(limit.longest.clone()),
-            None => length,
-        })
     }
 
     /// Makes one jump. If it is interrupted here, and not within the engine, this also says why.
@@ -205,17 +174,6 @@ impl PlaneMemo {
         self.life.set_stride(stride);
         self.length.set_stride(stride.generations());
     }
-
-    /// Takes note that a jump of `length` has fitted in memory, with or without a collection.
-    fn relax_limit(&mut self, length: &BigUint, is_last: bool, has_collected: bool) {
-        let Some(limit) = &mut self.limit else { return };
-        if !has_collected && limit.longest == *length {
-            limit.longest <<= 1;
-        }
-        if is_last {
-            limit.error = None;
-        }
-    }
 }
 
 impl Backend for PlaneMemo {
@@ -229,7 +187,6 @@ impl Backend for PlaneMemo {
         // An odd stride would start every other step with the wrong circuit.
         self.trial =
             if self.alternates { StrideTrial::Over } else { StrideTrial::Plain(Vec::new()) };
-        self.limit = None;
         self.known_moments = KnownMoments::default();
         self.earlier_collections = self.life.work().collections;
         self.life.load(tree)
@@ -246,27 +203,24 @@ impl Backend for PlaneMemo {
         supervisor: &mut Supervisor,
     ) -> Result<BigUint> {
         let odd = self.alternates && odd_start;
-        let length = self.next_length(most, odd)?;
+        let length = self.length.next(most)?;
+        // Every longer jump starts with the first of two alternating circuits.
+        let length = if odd { BigUint::one() } else { length };
         let before = self.life.work();
         let (outcome, interruption) = self.jump(&length, odd, supervisor);
         let effort = effort(&self.life, before);
         let done = match (outcome, interruption) {
             (Ok(()), _) => {
-                self.relax_limit(&length, length == *most, effort.has_collected);
+                self.length.fitted(&length, length == *most, effort);
                 length
             }
             (Err(Halt::TooDeep(error)), _) => return Err(error),
             (Err(Halt::Overflowed(error, reached)), _) => {
-                // Much shorter, and at least by half. After a single generation nothing is left.
-                let bits = (length.bits() / 4 * 3).min(length.bits().saturating_sub(2));
-                let longest = if length.is_one() { BigUint::ZERO } else { BigUint::one() << bits };
-                self.limit = Some(JumpLimit { longest, error: Some(error) });
+                self.length.overflowed(&length, error);
                 self.salvage(&reached, supervisor)
             }
             (Err(Halt::Interrupted(reached)), Some(Interruption::Hopeless)) => {
-                let longest = BigUint::one() << reached.bits().saturating_sub(1);
-                let error = Some(self.life.store().out_of_memory(0));
-                self.limit = Some(JumpLimit { longest: longest.max(SHORTEST.into()), error });
+                self.length.thrashed(&reached, self.life.store().out_of_memory(0));
                 self.salvage(&reached, supervisor)
             }
             (Err(Halt::Interrupted(reached)), Some(Interruption::Asked) | None) => {
@@ -301,6 +255,10 @@ impl Backend for PlaneMemo {
         Ok(self.life.moments(&mut self.known_moments))
     }
 
+    fn bounds(&self) -> Option<Option<Rect>> {
+        Some(self.life.bounds())
+    }
+
     fn unload(&mut self) {
         self.life.clear();
         self.known_moments = KnownMoments::default();
@@ -318,6 +276,7 @@ fn effort(life: &HashLife, before: Work) -> Effort {
         results: work.results - before.results,
         partial: work.partial_results - before.partial_results,
         has_collected: work.collections > before.collections,
+        is_crowded: life.store().bytes() > life.store().limit() / 2,
     }
 }
 

@@ -95,7 +95,7 @@ fn a_cycle_under_a_flashing_background_keeps_its_parity() {
 }
 
 #[test]
-fn every_backend_gives_the_moments_of_the_tree_whatever_it_has_collected() {
+fn every_backend_gives_the_moments_and_bounds_of_the_tree_whatever_it_has_collected() {
     let gun = parsed(include_str!("../../../patterns/gosper-glider-gun.rle"));
     for method in Method::ALL {
         let mut limits = with_method(method, 1);
@@ -106,8 +106,15 @@ fn every_backend_gives_the_moments_of_the_tree_whatever_it_has_collected() {
             drive(&mut *backend, &count.into(), false, &mut |_, _| Control::Continue)
                 .outcome
                 .unwrap();
-            let expected = backend.tree().unwrap().moments().central();
-            assert_eq!(backend.moments().unwrap().central(), expected, "{method:?}");
+            let tree = backend.tree().unwrap();
+            assert_eq!(
+                backend.moments().unwrap().central(),
+                tree.moments().central(),
+                "{method:?}"
+            );
+            let bounds = backend.bounds();
+            assert!(bounds.is_some() || method != Method::HashLife);
+            assert!(bounds.is_none_or(|bounds| bounds == tree.bounds()), "{method:?}");
         }
     }
 }
