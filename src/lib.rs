@@ -116,7 +116,7 @@ pub use tree::{Combine, Digest, Transform};
 
 pub use pattern::{Comparison, EditOptions, Pattern};
 
-pub use format::{Format, Loaded, ReadOptions, WriteOptions};
+pub use format::{Format, List, ListPlace, Loaded, ReadOptions, WriteOptions};
 
 pub use host::allocator::CountingAllocator;
 pub use host::file::OutputFile;

@@ -29,7 +29,7 @@ const LEAST_SHARE: u64 = 64 << 20;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Batch {
-    context: Context,
+    pub(crate) context: Context,
 }
 
 impl Batch {
@@ -66,24 +66,10 @@ impl Batch {
         job: impl Fn(&I, Context) -> Result<T, E> + Sync,
         mut receive: impl FnMut(&I, Result<T, E>) -> Result<()>,
     ) -> Result<()> {
-        let limits = self.context.limits;
-        let (threads, memory) = (limits.max_threads(), limits.max_memory());
-        let affordable = usize::try_from(memory / LEAST_SHARE).unwrap_or(usize::MAX);
-        let workers = threads.min(items.len()).min(affordable).max(1);
-        let share = limits.threads(threads / workers).memory(memory / workers as u64);
         let (whole, stop) = self.context.for_workers();
-        let budget = RwLock::new(());
-        let attempt = |item| {
-            if workers > 1 {
-                let _beside_others = budget.read().unwrap_or_else(PoisonError::into_inner);
-                let answer = job(item, whole.clone().with_limits(share));
-                if !answer.as_ref().is_err_and(|error| is_out_of_memory(error)) {
-                    return answer;
-                }
-            }
-            let _alone = budget.write().unwrap_or_else(PoisonError::into_inner);
-            job(item, whole.clone())
-        };
+        let budget = Budget::new(self.context.limits, items.len());
+        let workers = budget.workers;
+        let attempt = |item| budget.attempt(&whole, |context| job(item, context));
         let next = AtomicUsize::new(0);
         let answer_next = || {
             whole.poll().ok()?;
@@ -115,6 +101,42 @@ impl Batch {
             },
         )?;
         if received < items.len() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+}
+
+/// The threads and the memory of a batch, and how its workers share them.
+pub(crate) struct Budget {
+    pub workers: usize,
+    share: Limits,
+    /// Jobs that run beside others read it, and one that runs alone writes it.
+    lock: RwLock<()>,
+}
+
+impl Budget {
+    /// For at most this many `items`.
+    pub fn new(limits: Limits, items: usize) -> Self {
+        let (threads, memory) = (limits.max_threads(), limits.max_memory());
+        let affordable = usize::try_from(memory / LEAST_SHARE).unwrap_or(usize::MAX);
+        let workers = threads.min(items).min(affordable).max(1);
+        let share = limits.threads(threads / workers).memory(memory / workers as u64);
+        Self { workers, share, lock: RwLock::new(()) }
+    }
+
+    /// What `job` gives within a share of the `whole` budget or, if that is too little, within all.
+    pub fn attempt<T, E: std::error::Error + 'static>(
+        &self,
+        whole: &Context,
+        job: impl Fn(Context) -> Result<T, E>,
+    ) -> Result<T, E> {
+        if self.workers > 1 {
+            let _beside_others = self.lock.read().unwrap_or_else(PoisonError::into_inner);
+            let answer = job(whole.clone().with_limits(self.share));
+            if !answer.as_ref().is_err_and(|error| is_out_of_memory(error)) {
+                return answer;
+            }
+        }
+        let _alone = self.lock.write().unwrap_or_else(PoisonError::into_inner);
+        job(whole.clone())
     }
 }
 

@@ -22,6 +22,7 @@ pub use crate::host::cancel::CancelHandle;
 use crate::host::clock::Instant;
 pub use crate::host::limits::Limits;
 pub use batch::Batch;
+pub(crate) use batch::Budget;
 use observer::Observer;
 pub use observer::{Control, Progress};
 

@@ -54,6 +54,7 @@ pub struct Pipeline {
     stop: CancelHandle,
     threads: usize,
     room: u64,
+    longest_run: u64,
     /// The bytes of the items and answers that are on their way.
     held: AtomicU64,
     /// The runs that are queued or being worked on.
@@ -79,10 +80,16 @@ impl Pipeline {
             stop,
             threads: threads.max(1),
             room,
+            longest_run: LONGEST_RUN,
             held: 0.into(),
             unfinished: 0.into(),
             run_length: 1.into(),
         }
+    }
+
+    /// For items that can take very different times: quick ones then say little about the next.
+    pub fn longest_run(self, items: u64) -> Self {
+        Self { longest_run: items, ..self }
     }
 
     /// The bytes of the items and answers that are on their way.
@@ -151,7 +158,7 @@ impl Pipeline {
         let bytes = answer.as_ref().map_or(0, T::bytes);
         let may_double = started.elapsed() < RUN_TIME && 2 * bytes < self.room_for_one_run();
         let next_length = if may_double { 2 * length } else { length.div_ceil(2) };
-        self.run_length.store(next_length.min(LONGEST_RUN), Relaxed);
+        self.run_length.store(next_length.min(self.longest_run), Relaxed);
         self.held.fetch_add(bytes, Relaxed);
         self.held.fetch_sub(run.bytes, Relaxed);
         self.unfinished.fetch_sub(1, Relaxed);

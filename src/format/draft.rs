@@ -42,6 +42,8 @@ pub struct Draft<'a> {
     named: Option<NamedRule>,
     /// What `named` stands for, once that is known, and the words that follow it.
     rule: Option<(Rule, String)>,
+    /// A spelling that need not be looked up, and its rule.
+    pub known_rule: Option<(&'a str, &'a Rule)>,
     /// Whether an RLE's header gave the rule, which no comment then overrides.
     pub header_names_rule: bool,
     /// The error to give if no rule is named, since the header has one in the wrong place.
@@ -82,6 +84,7 @@ impl<'a> Draft<'a> {
             bundle: None,
             named: None,
             rule: None,
+            known_rule: None,
             header_names_rule: false,
             stray_rule: None,
             inline_rule_line: None,
@@ -260,11 +263,18 @@ impl<'a> Draft<'a> {
     pub fn inline_rule(&mut self, text: &str, first_line: u64) {
         self.search = std::mem::take(&mut self.search).inline(text, first_line);
         self.rule = None;
+        self.known_rule = None;
         self.inline_rule_line = Some(first_line);
     }
 
     /// The rule that the file names. One that is overridden need not be readable.
     pub fn own_rule(&mut self) -> Result<Option<&Rule>> {
+        if let (None, Some(named), Some((spelling, rule))) =
+            (&self.rule, &self.named, self.known_rule)
+            && named.text == spelling
+        {
+            self.rule = Some((rule.clone(), String::new()));
+        }
         if let (None, Some(named)) = (&self.rule, &self.named) {
             let memory = self.memory();
             let mut search = self.search.clone().memory(memory);

@@ -76,11 +76,8 @@ fn characters(text: &[u8]) -> u64 {
 
 impl<'a> Input<'a> {
     pub fn new(source: Source<'a>, context: &'a Context) -> Result<Self> {
-        if source.is_zip {
-            return Err(Error::Invalid("this is a zip archive; unpack it first".into()));
-        }
         Ok(Self {
-            source: Some(Box::new(decoded(source.bytes))),
+            source: Some(Box::new(decoded(source.into_file()?))),
             context,
             buffer: Vec::new(),
             start: 0,
@@ -91,6 +88,11 @@ impl<'a> Input<'a> {
             lines_dropped: 0,
             columns_dropped: 0,
         })
+    }
+
+    /// For a text that starts on this line of its file.
+    pub fn at_line(self, line: u64) -> Self {
+        Self { lines_dropped: line - 1, ..self }
     }
 
     /// The unread text in the window.

@@ -14,6 +14,7 @@ mod glyphs;
 mod input;
 mod kind;
 mod life;
+mod list;
 mod macrocell;
 mod mcell;
 mod named_rule;
@@ -31,5 +32,7 @@ mod text;
 mod write;
 
 pub use kind::Format;
+pub(crate) use list::Entry;
+pub use list::{List, ListPlace};
 pub use options::{Loaded, ReadOptions};
 pub use write::WriteOptions;

@@ -34,8 +34,7 @@ impl ReadOptions {
         if !source.is_zip && !entry.is_empty() {
             return Err(Error::Io(std::io::ErrorKind::NotADirectory.into()));
         }
-        let folder = path.parent().filter(|folder| *folder != Path::new(""));
-        let search = self.search.clone().folder(folder.unwrap_or(Path::new(".")));
+        let search = self.search_beside(path);
         self.read_source(source, search, Some(entry.as_str()).filter(|entry| !entry.is_empty()))
     }
 
@@ -46,6 +45,12 @@ impl ReadOptions {
         skip_wrapping(&mut input, &mut draft)?;
         let tree = picture::read_challenge(&mut input, &mut draft)?;
         draft.finish(tree, Format::Text)
+    }
+
+    /// Where rules are looked for that the file at `path` names.
+    pub(super) fn search_beside(&self, path: &Path) -> RuleSearch {
+        let folder = path.parent().filter(|folder| *folder != Path::new(""));
+        self.search.clone().folder(folder.unwrap_or(Path::new(".")))
     }
 
     /// Reads `source` or, if that is an archive, its `entry` or only pattern.
@@ -77,7 +82,7 @@ impl ReadOptions {
     }
 }
 
-fn read_any(mut input: Input, mut draft: Draft) -> Result<Loaded> {
+pub(super) fn read_any(mut input: Input, mut draft: Draft) -> Result<Loaded> {
     let input = &mut input;
     let (tree, format) = match detect(input, &mut draft)? {
         Content::Challenge => {

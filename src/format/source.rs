@@ -43,6 +43,14 @@ impl<'a> Source<'a> {
         }
         Err(Error::Limit(format!("the file is past the limit of {MAX_GZIP_LAYERS} layers of gzip")))
     }
+
+    /// The bytes, where they have to be those of one file.
+    pub fn into_file(self) -> Result<Box<dyn Read + 'a>> {
+        if self.is_zip {
+            return Err(Error::Invalid("this is a zip archive; unpack it first".into()));
+        }
+        Ok(self.bytes)
+    }
 }
 
 /// A decompressor whose complaints about its data are faults of the input, not failures to read.

@@ -13,6 +13,7 @@ pub mod encoding;
 pub mod executable;
 pub mod file;
 pub mod fork;
+pub mod incoming;
 pub mod limits;
 pub mod memory;
 pub mod pages;

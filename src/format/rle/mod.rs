@@ -9,7 +9,7 @@ mod trailer;
 mod write;
 
 pub use comment::comment;
-pub use header::{heads_other_format, is_header, read_rule_only};
+pub use header::{heads_other_format, is_header, key, read_rule_only, skip_separators, word};
 pub use read::read;
 pub use ship_line::ShipLine;
 pub use write::{Encoder, header};

@@ -2,12 +2,12 @@
 
 use super::comment::remark;
 use super::header::is_header;
-use super::ship_line::ShipLine;
 use crate::error::Result;
 use crate::format::draft::Draft;
 use crate::format::embedded;
 use crate::format::glyphs::Glyphs;
 use crate::format::input::{Input, MAX_LINE};
+use crate::format::list::look::{Look, look};
 use crate::format::script::Scripts;
 use crate::format::text::{after, decode, first_word, trim, trim_start};
 
@@ -69,7 +69,8 @@ fn could_start_a_pattern(line: &[u8]) -> bool {
     let has_any = |tags: &[u8]| word.iter().any(|byte| tags.contains(byte));
     let lettered = |byte: &u8| byte.is_ascii_alphanumeric() || b".$!".contains(byte);
     is_header(line)
-        || ShipLine::parse(line).is_some()
+        || matches!(look(line), Look::Ship { .. } | Look::Apgcode(_))
+        || (look(line) == Look::Cells && line != b"!")
         || ["[M2]", "#Life", "#MCell"].iter().any(|start| after(line, start).is_some())
         || (only(b"bo$!") && has_any(b"o"))
         || (word.iter().all(lettered) && has_any(b"$") && word.iter().any(u8::is_ascii_alphabetic))
