@@ -136,7 +136,7 @@ pub use metafy::{Coverage, Metafied};
 
 pub use search::{
     Discovery, Exploration, ExploreOptions, Find, SearchCheckpoint, SearchOptions, SearchProgress,
-    SearchResult, SoupRange, Symmetry,
+    SearchResult, SoupCensus, SoupRange, Symmetry,
 };
 
 #[cfg(doctest)]

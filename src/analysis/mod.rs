@@ -53,4 +53,5 @@ pub use identity::{
 };
 pub use series::{Sample, Series, Spacing};
 pub use soup::SoupOptions;
+pub(crate) use soup::split_mix;
 pub use totals::ObjectTotals;

@@ -115,7 +115,8 @@ impl SoupOptions {
 }
 
 /// Output number `index` of SplitMix64 from the state `seed`.
-fn split_mix(seed: u64, index: u64) -> u64 {
+#[inline]
+pub(crate) fn split_mix(seed: u64, index: u64) -> u64 {
     let mut z = seed.wrapping_add((index + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
     z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);

@@ -42,7 +42,10 @@ pub(super) fn read(input: &mut Input, draft: &mut Draft) -> Result<Tree> {
     input.skip_line()?;
     while let Some(length) = input.line()? {
         if !trim(&input.rest()[..length]).is_empty() {
-            return Err(input.error(0, "a file holds one apgcode, and nothing after it"));
+            return Err(input.error(
+                0,
+                "a file holds one apgcode, and nothing after it, unless it is read as a list",
+            ));
         }
         input.skip_line()?;
     }

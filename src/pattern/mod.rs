@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use num_bigint::{BigInt, BigUint};
 
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::rule::Rule;
@@ -78,6 +79,19 @@ impl Pattern {
     pub(crate) fn bare(&self, tree: Tree) -> Self {
         let generation = u8::from(self.background_is_alive()).into();
         Self { generation, ..Self::from_tree(tree, self.rule.clone()) }
+    }
+
+    /// The pattern under the base of its rule, if its marks do not change how it evolves.
+    pub(crate) fn unmarked(self, context: &Context) -> Result<Self> {
+        let Some(marks) = self.rule.marks() else { return Ok(self) };
+        if self.tree.states_used().into_iter().any(|state| marks.changes_evolution(state)) {
+            return Ok(self);
+        }
+        Ok(Self {
+            tree: self.tree.map_states(1, context, |state| state & 1)?,
+            rule: self.rule.base(),
+            ..self
+        })
     }
 
     /// The rule that the cells follow.

@@ -114,11 +114,12 @@ impl SearchCheckpoint {
         options.check(result)?;
         let mut last_attempt = Instant::now();
         let outcome = options.resume(result, |progress| {
+            // First, so that the file never holds a soup that has not been reported.
+            on_progress(progress);
             if last_attempt.elapsed() >= self.interval {
                 self.save(progress.result).unwrap_or_else(&mut on_unsaved);
                 last_attempt = Instant::now();
             }
-            on_progress(progress);
         });
         self.save(result).unwrap_or_else(on_unsaved);
         outcome

@@ -5,15 +5,29 @@ use std::borrow::Cow;
 use md5::{Digest, Md5};
 
 use crate::analysis::population;
+use crate::error::{Error, Result, printable};
 use crate::format::apgcode;
 
 pub const EXPLOSIVE: &str = "zz_EXPLOSIVE";
+/// The code of a soup that neither settles nor grows.
+pub const UNEXPLAINED: &str = "PATHOLOGICAL";
 
 /// An apgcode has at most this many characters after its prefix, and this area with a border of 1.
 const MAX_TEXT: usize = 1280;
 const MAX_AREA: u32 = 40_000;
 /// No shorter text spans that area.
 const SURELY_SMALL: usize = 40;
+
+/// Fails if no census could have `code`, so that a search for it does not quietly find nothing.
+pub fn check(code: &str) -> Result<()> {
+    let is_plain = code.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let is_extra = ["megasized_", "methuselah_", "messless_"].iter().any(|it| code.starts_with(it));
+    if is_plain && (apgcode::has_prefix(code.as_bytes()) || is_extra || code == UNEXPLAINED) {
+        return Ok(());
+    }
+    let code = printable(code);
+    Err(Error::Invalid(format!("`{code}` is not a code of a census, such as xs4_33 or xq4_153")))
+}
 
 /// The MD5 of `text`, in hexadecimal.
 pub fn md5(text: &str) -> String {

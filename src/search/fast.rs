@@ -1,18 +1,17 @@
 //! Runs soups on the direct stepper until each is proved to have settled, or has had its share of work.
 //! Two run at a time, which hides the stepper's latency; neither has any effect on the other.
 
-use std::fmt::Write;
-use std::ops::Range;
-
 use super::plan::Plan;
-use super::symmetry::{self, Strip};
+use super::soups::{Scratch, Soups};
 use super::tally::{CodeId, Ending, Tally};
-use crate::analysis::settle::{GLIDER_CODE, Prover, Rows, Run, Verdict};
+use crate::analysis::settle::{GLIDER_CODE, Prover, Run, Verdict};
 use crate::error::Result;
 use crate::pattern::Pattern;
 
 /// Soups are moved this far right and down, which keeps their first cells off the edges of tiles.
-const MARGIN: i64 = 4;
+pub const MARGIN: i64 = 4;
+/// Where the middle of a pattern from a list is put: as that of a 16x16 soup is.
+pub const CENTRE: i64 = MARGIN + 8;
 
 /// The most memory for remembered islands.
 const MAX_CACHE: u64 = 4 << 20;
@@ -39,9 +38,7 @@ pub struct FastPath {
     ids: Vec<Vec<CodeId>>,
     /// The runs that no soup is using.
     idle: Vec<Run>,
-    mirrors_soups: bool,
-    seed: String,
-    strips: Vec<Strip>,
+    scratch: Scratch,
 }
 
 impl FastPath {
@@ -56,25 +53,24 @@ impl FastPath {
             prover,
             ids: Vec::new(),
             idle: Vec::new(),
-            mirrors_soups: symmetry::is_mirrored(&plan.rule),
-            seed: plan.root.clone(),
-            strips: Vec::new(),
+            scratch: Scratch::default(),
         })
     }
 
-    /// Runs the soups with these `numbers`, and gives each one's number and outcome to `finish`, in
+    /// Runs those of `all` that are small, and gives each one's number and outcome to `finish`, in
     /// no particular order.
     pub fn run(
         &mut self,
-        mut numbers: Range<u64>,
+        all: &Soups,
         tally: &mut Tally,
         mut finish: impl FnMut(u64, Outcome, &mut Tally) -> Result<()>,
     ) -> Result<()> {
+        let mut numbers = all.numbers().filter(|&number| all.is_small(number));
         let mut soups = Vec::new();
         for number in numbers.by_ref().take(2) {
             let run = self.idle.pop().unwrap_or_else(|| self.prover.new_run());
             let mut soup = Soup { number, run };
-            self.load(&mut soup, number);
+            self.load(&mut soup, all, number);
             soups.push(soup);
         }
         loop {
@@ -89,7 +85,7 @@ impl FastPath {
                 let Some(outcome) = self.outcome(soup, tally)? else { continue };
                 finish(soup.number, outcome, tally)?;
                 match numbers.next() {
-                    Some(number) => self.load(soup, number),
+                    Some(number) => self.load(soup, all, number),
                     None => self.idle.push(soups.remove(index).run),
                 }
             }
@@ -97,22 +93,12 @@ impl FastPath {
     }
 
     /// Starts the soup with this `number` in the memory of `soup`.
-    fn load(&mut self, soup: &mut Soup, number: u64) {
+    fn load(&mut self, soup: &mut Soup, all: &Soups, number: u64) {
         if self.prover.forget_beyond(MAX_CACHE.min(self.plan.memory() / 8)) {
             self.ids.clear();
         }
-        self.seed.truncate(self.plan.root.len());
-        _ = write!(self.seed, "{number}");
-        self.plan.symmetry.lay_out(self.seed.as_bytes(), self.mirrors_soups, &mut self.strips);
-        let columns = self.strips.chunk_by(|a, b| (a.x, a.y + 1) == (b.x, b.y));
-        let cells = columns.flat_map(|column| column.chunks(32)).map(|strips| Rows {
-            x: i64::from(strips[0].x) + MARGIN,
-            y: i64::from(strips[0].y) + MARGIN,
-            plane: 0,
-            rows: std::array::from_fn(|y| strips.get(y).map_or(0, |strip| strip.bits)),
-        });
         soup.number = number;
-        self.prover.start(&mut soup.run, cells);
+        self.prover.start(&mut soup.run, all.rows(number, &mut self.scratch).iter().copied());
     }
 
     /// What has become of `soup`, unless it should run on. What it is known to leave is counted.

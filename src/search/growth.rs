@@ -45,18 +45,18 @@ pub struct Remains {
     pub growing: Vec<String>,
 }
 
-/// Whether the soup numbered `soup` fills the plane, given a `state` that it reaches. Such a soup is
+/// Whether the soup with this `start` fills the plane, given a `state` that it reaches. Such a soup is
 /// not worth taking apart.
-pub fn explodes(plan: &Plan, state: &Pattern, soup: u64) -> Result<bool> {
+pub fn explodes(plan: &Plan, start: &Pattern, state: &Pattern) -> Result<bool> {
     if state.population() < CROWD.into() || *state.generation() >= OLD.into() {
         return Ok(false);
     }
-    let mut universe = Universe::with_context(plan.soup(soup)?, plan.context());
+    let mut universe = Universe::with_context(start.clone(), plan.context());
     Ok(Samples::of(plan, &mut universe)?.are_explosive())
 }
 
-/// The remains of the soup numbered `soup`, given a `state` that it reaches.
-pub fn remains(plan: &Plan, state: &Pattern, soup: u64) -> Result<Remains> {
+/// The remains of the soup with this `start`, given a `state` that it reaches.
+pub fn remains(plan: &Plan, start: &Pattern, state: &Pattern) -> Result<Remains> {
     if plan.rule.grid().is_some_and(|grid| grid.width > 0 && grid.height > 0) {
         return Ok(Remains::default());
     }
@@ -78,7 +78,7 @@ pub fn remains(plan: &Plan, state: &Pattern, soup: u64) -> Result<Remains> {
         }
     }
     if remains.growing.is_empty() {
-        remains.growing.extend(code(plan, plan.soup(soup)?)?);
+        remains.growing.extend(code(plan, start.clone())?);
     }
     Ok(remains)
 }

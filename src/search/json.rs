@@ -2,6 +2,7 @@
 //!
 //! Version 2 has `version`, `checksum` and, where they apply, `table` and `mirrored`. Version 1 has none
 //! of them. The checksum is taken from the values and not from the text, so the JSON may be laid out anew.
+//! Version 3 is that of a list, and has `list` too.
 
 use std::io::{BufWriter, Write};
 
@@ -14,8 +15,9 @@ use crate::checksum::Checksum;
 use crate::error::Result;
 use crate::record::{self, Record};
 
-/// The version that is written.
+/// The versions that are written.
 pub const VERSION: &str = "2";
+pub const LIST_VERSION: &str = "3";
 
 impl SearchResult {
     /// One line of JSON, in which every integer is a decimal string.
@@ -68,6 +70,7 @@ impl SearchResult {
             .with("rule", self.rule())
             .with("table", self.table.map(|table| table.to_string()))
             .with("symmetry", self.symmetry.to_string())
+            .with("list", self.list.map(|sum| format!("{sum:016x}")))
             .with("root", self.root())
             .with("first", self.root().map(|_| self.ranges[0].first))
             .with("soups", self.soups())
@@ -82,11 +85,12 @@ impl SearchResult {
         let mut head = json!({});
         // What could not be brought up to date is still of version 1.
         if self.outdated.is_none() {
-            head["version"] = VERSION.into();
+            head["version"] = if self.is_of_list() { LIST_VERSION } else { VERSION }.into();
         }
         let mut record = self.record();
         record.fields.retain(|(key, _)| match *key {
             "table" => self.table.is_some(),
+            "list" => self.is_of_list(),
             "ranges" => self.ranges.len() > 1,
             "mirrored" => !self.mirrored.is_empty(),
             _ => true,
@@ -101,6 +105,9 @@ impl SearchResult {
         checksum.add(&self.rule);
         checksum.add(self.table.map(|table| table.to_string()).unwrap_or_default());
         checksum.add(self.symmetry);
+        if let Some(sum) = self.list {
+            checksum.add(format_args!("list {sum}"));
+        }
         checksum.add(self.unsettled);
         checksum.add(self.ranges.len());
         for SoupRange { root, first, soups } in &self.ranges {

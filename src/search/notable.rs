@@ -15,9 +15,13 @@ const MESSLESS: u64 = 500;
 /// The longest period that is looked for in a population.
 const MAX_PERIOD: usize = 4000;
 
-/// The extra codes of the soup numbered `soup`, which came to this `ending`.
+/// The extra codes of the soup that `start` gives, which came to this `ending`.
 #[inline]
-pub fn codes(plan: &Plan, soup: u64, ending: Ending) -> Result<Vec<String>> {
+pub fn codes(
+    plan: &Plan,
+    start: impl Fn() -> Result<Pattern>,
+    ending: Ending,
+) -> Result<Vec<String>> {
     let mut codes = Vec::new();
     if !plan.is_life {
         return Ok(codes);
@@ -27,7 +31,7 @@ pub fn codes(plan: &Plan, soup: u64, ending: Ending) -> Result<Vec<String>> {
     }
     let died = ending.population == 0;
     if ending.generations >= if died { MESSLESS } else { METHUSELAH } {
-        let lifespan = lifespan(plan, plan.soup(soup)?, ending)?;
+        let lifespan = lifespan(plan, start()?, ending)?;
         if lifespan >= METHUSELAH {
             codes.push(format!("methuselah_{}k", lifespan / 1000));
         }
@@ -60,8 +64,7 @@ mod tests {
 
     #[test]
     fn lifespans_are_those_of_the_r_pentomino_and_diehard() {
-        let plan =
-            Plan::new(Rule::life(), Default::default(), "", 1 << 30, &crate::Context::default());
+        let plan = Plan::new(Rule::life(), Default::default(), 1 << 30, &crate::Context::default());
         let of = |rle: &str, generations, population| {
             lifespan(&plan, rle.parse().unwrap(), Ending { generations, population }).unwrap()
         };

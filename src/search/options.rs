@@ -1,18 +1,23 @@
 //! The public way in to a search.
 
+use std::collections::BTreeSet;
+use std::fmt;
 use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
 
+use super::codes;
 use super::entries::Entries;
 use super::plan::Plan;
-use super::progress::SearchProgress;
+use super::progress::{Collector, SearchProgress};
 use super::range::SoupRange;
 use super::result::SearchResult;
 use super::shares::Shares;
 use super::symmetry::Symmetry;
-use super::threads;
+use super::threads::Search;
 use crate::context::pipeline::Pipeline;
 use crate::context::{Context, Limits};
 use crate::error::{Error, Result};
+use crate::format::List;
 use crate::host::clock::Instant;
 use crate::rule::Rule;
 
@@ -31,7 +36,18 @@ pub struct SearchOptions {
     root: Option<String>,
     first: u64,
     soups: Option<u64>,
+    list: Option<ListOpener>,
+    wanted: Option<Arc<BTreeSet<String>>>,
     pub(super) context: Context,
+}
+
+#[derive(Clone)]
+struct ListOpener(Arc<dyn Fn() -> Result<List> + Send + Sync>);
+
+impl fmt::Debug for ListOpener {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("ListOpener")
+    }
 }
 
 impl SearchOptions {
@@ -60,10 +76,37 @@ impl SearchOptions {
         Self { first, ..self }
     }
 
-    /// Ends after this many soups. Without it, only the context ends the search.
+    /// Ends after this many soups. Without it, only the end of a list or the context ends the search.
     #[must_use]
     pub fn soups(self, soups: u64) -> Self {
         Self { soups: Some(soups), ..self }
+    }
+
+    /// Runs the patterns of a list in the place of random soups, each under its own rule. They are
+    /// numbered from 0, and the root is empty unless one is set.
+    ///
+    /// `open` gives the list from its start, and is called each time that the search starts or
+    /// resumes. A result resumes only if the patterns that it has counted are still the same. At a
+    /// pattern that cannot be read the search fails, with all before it counted.
+    ///
+    /// ```
+    /// use lifejump::{ReadOptions, SearchOptions};
+    ///
+    /// let list = || ReadOptions::default().read_list("xq4_153\n3o$bo!\n".as_bytes());
+    /// let result = SearchOptions::default().list(list).search()?;
+    /// assert_eq!((result.soups(), result.samples("xp2_7")), (2, vec!["1".into()]));
+    /// # Ok::<(), lifejump::Error>(())
+    /// ```
+    #[must_use]
+    pub fn list(self, open: impl Fn() -> Result<List> + Send + Sync + 'static) -> Self {
+        Self { list: Some(ListOpener(Arc::new(open))), ..self }
+    }
+
+    /// Also reports each soup that leaves any of the `wanted` codes, or every soup if there are none,
+    /// in the [`SearchProgress::soups`] of [`resume`](Self::resume).
+    #[must_use]
+    pub fn each(self, wanted: impl IntoIterator<Item = String>) -> Self {
+        Self { wanted: Some(Arc::new(wanted.into_iter().collect())), ..self }
     }
 
     /// Keeps within the limits of `context`, which do not change the result, and stops for it. At its
@@ -92,7 +135,7 @@ impl SearchOptions {
     }
 
     pub(super) fn check_has_end(&self) -> Result<()> {
-        if self.soups.is_none() && !self.context.can_stop() {
+        if self.soups.is_none() && self.list.is_none() && !self.context.can_stop() {
             return Err(Error::Invalid(
                 "a search that cannot be stopped needs a number of soups".into(),
             ));
@@ -104,15 +147,28 @@ impl SearchOptions {
     ///
     /// # Errors
     /// [`Invalid`](Error::Invalid) if the root holds a control character, a soup's number would
-    /// reach 2^64-1, the rule lacks the symmetry, or its grid is too small for a soup.
+    /// reach 2^64-1, the rule lacks the symmetry, its grid is too small for a soup, a list is given
+    /// a symmetry, or something is wanted that is no code.
     pub fn start(&self) -> Result<SearchResult> {
-        self.symmetry.check(&self.rule)?;
-        let root = self.root.clone().unwrap_or_else(random_root);
+        if self.list.is_none() {
+            self.symmetry.check(&self.rule)?;
+        } else if self.symmetry != Symmetry::default() {
+            return Err(Error::Invalid(
+                "a symmetry is for random soups, and not for a list".into(),
+            ));
+        }
+        self.wanted
+            .iter()
+            .flat_map(|wanted| wanted.iter())
+            .try_for_each(|code| codes::check(code))?;
+        let default_root = || if self.list.is_some() { String::new() } else { random_root() };
+        let root = self.root.clone().unwrap_or_else(default_root);
         let range = SoupRange::new(&root, self.first, self.soups.unwrap_or_default())?;
         Ok(SearchResult {
             rule: self.rule.to_string(),
             table: self.rule.table_digest(),
             symmetry: self.symmetry,
+            list: self.list.as_ref().map(|_| 0),
             ranges: vec![SoupRange { soups: 0, ..range }],
             mirrored: Vec::new(),
             unsettled: 0,
@@ -158,11 +214,21 @@ impl SearchOptions {
         let shares = Shares::new(self.context.limits, end - range.end());
         let memory = shares.share(result.memory());
         let pipeline = Pipeline::new(&self.context, shares.threads, shares.for_waiting());
-        let plan =
-            Plan::new(self.rule.clone(), self.symmetry, &range.root, memory, &pipeline.context);
-        // A table may have been renamed.
-        result.rule = self.rule.to_string();
-        threads::run(&plan, &pipeline, shares, end, result, &mut on_progress)
+        let mut plan = Plan::new(self.rule.clone(), self.symmetry, memory, &pipeline.context);
+        plan.wanted.clone_from(&self.wanted);
+        let list = self.list.as_ref().map(|open| open.0()).transpose()?;
+        if list.is_none() {
+            // A table may have been renamed.
+            result.rule = self.rule.to_string();
+        }
+        let search = Search {
+            plan: &plan,
+            pipeline: &pipeline,
+            shares,
+            collector: Collector::new(result),
+            on_progress: &mut on_progress,
+        };
+        search.run(list, end)
     }
 }
 

@@ -1,5 +1,6 @@
 //! What all the threads of a search are told.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -10,33 +11,38 @@ use super::symmetry::Symmetry;
 use crate::analysis::IdentifyOptions;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::pattern::Pattern;
 use crate::rule::Rule;
 use crate::universe::Universe;
 
-/// The soups to search, and the means of each thread, which has a clone.
+/// How to search, and the means of each thread, which has a clone.
 #[derive(Clone)]
 pub struct Plan {
     pub rule: Rule,
     pub is_life: bool,
     pub symmetry: Symmetry,
-    pub root: String,
+    /// If soups are reported one by one: the codes of which each must leave one, or none for all.
+    pub wanted: Option<Arc<BTreeSet<String>>>,
     /// The bytes that one thread may fill.
     memory: Arc<AtomicU64>,
     context: Context,
 }
 
 impl Plan {
-    pub fn new(rule: Rule, symmetry: Symmetry, root: &str, memory: u64, context: &Context) -> Self {
+    pub fn new(rule: Rule, symmetry: Symmetry, memory: u64, context: &Context) -> Self {
         let is_life = rule == Rule::life();
         Self {
             rule,
             is_life,
             symmetry,
-            root: root.into(),
+            wanted: None,
             memory: Arc::new(memory.into()),
             context: context.for_part().with_limits(context.limits.threads(1)),
         }
+    }
+
+    /// The same plan for another rule, within the same memory.
+    pub fn under(&self, rule: Rule) -> Self {
+        Self { is_life: rule == Rule::life(), rule, ..self.clone() }
     }
 
     /// The bytes that one thread may fill now. They shrink as the result grows.
@@ -47,10 +53,6 @@ impl Plan {
 
     pub fn set_memory(&self, bytes: u64) {
         self.memory.store(bytes, Relaxed);
-    }
-
-    pub fn soup(&self, number: u64) -> Result<Pattern> {
-        self.symmetry.soup(&format!("{}{number}", self.root), self.rule.clone())
     }
 
     /// The context for a piece of work that starts now.

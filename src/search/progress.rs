@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
+use super::each::SoupCensus;
 use super::entries::Sample;
+use super::list::MAX_NOTES;
 use super::result::SearchResult;
 use super::tally::Subtotal;
+use super::worker::Answer;
+use crate::error::Result;
 
 /// An object that turns up within this many soups is not rare.
 const COMMON_WITHIN: u64 = 1000;
@@ -21,9 +25,13 @@ pub struct SearchProgress<'a> {
     pub result: &'a SearchResult,
     /// What has turned up since the last report.
     pub discoveries: &'a [Discovery],
+    /// The soups since then that [`SearchOptions::each`](crate::SearchOptions::each) asks for, in order.
+    pub soups: &'a [SoupCensus],
+    /// What a user should know about how a list was read, and has not been told yet.
+    pub notes: &'a [String],
 }
 
-/// Something unusual, with the seed of its soup.
+/// Something unusual, with the seed of its soup. In a list that is the root, if any, and its number.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Discovery {
@@ -50,7 +58,11 @@ pub enum Discovery {
 /// Extends a result by runs of soups, and notes the discoveries in them.
 pub(super) struct Collector<'a> {
     pub result: &'a mut SearchResult,
-    pub discoveries: Vec<Discovery>,
+    discoveries: Vec<Discovery>,
+    pub soups: Vec<SoupCensus>,
+    pub notes: Vec<String>,
+    /// How many more notes about patterns are given.
+    notes_left: usize,
     longest: u64,
     /// The copy that all samples share.
     root: Arc<str>,
@@ -59,7 +71,15 @@ pub(super) struct Collector<'a> {
 impl<'a> Collector<'a> {
     pub fn new(result: &'a mut SearchResult) -> Self {
         let root = result.ranges[0].root.as_str().into();
-        Self { result, discoveries: Vec::new(), longest: LONG_LIFE - 1, root }
+        Self {
+            result,
+            discoveries: Vec::new(),
+            soups: Vec::new(),
+            notes: Vec::new(),
+            notes_left: MAX_NOTES,
+            longest: LONG_LIFE - 1,
+            root,
+        }
     }
 
     /// The number of the next soup.
@@ -67,8 +87,32 @@ impl<'a> Collector<'a> {
         self.result.ranges[0].end()
     }
 
-    /// Adds the next soups.
-    pub fn add(&mut self, subtotal: Subtotal) {
+    /// Tells `on_progress` what is new since the last time.
+    pub fn report(&mut self, on_progress: &mut dyn FnMut(&SearchProgress)) {
+        let Self { result, discoveries, soups, notes, .. } = self;
+        on_progress(&SearchProgress { result, discoveries, soups, notes });
+        discoveries.clear();
+        soups.clear();
+        notes.clear();
+    }
+
+    /// Adds the next soups, and fails if the one after them could not be read.
+    pub fn add(&mut self, mut answer: Answer) -> Result<()> {
+        for part in answer.parts {
+            if let Some(sum) = self.result.list {
+                self.result.list = Some(sum.wrapping_add(part.fingerprint));
+                self.result.admit_rule(&part.rule.to_string(), part.rule.table_digest());
+            }
+            self.add_counts(part.subtotal);
+            self.soups.extend(part.each);
+        }
+        answer.notes.truncate(self.notes_left);
+        self.notes_left -= answer.notes.len();
+        self.notes.extend(answer.notes);
+        answer.fault.map_or(Ok(()), Err)
+    }
+
+    fn add_counts(&mut self, subtotal: Subtotal) {
         let start = self.result.ranges[0].first;
         let sample = |number| Sample { number, root: self.root.clone() };
         for count in subtotal.counts {

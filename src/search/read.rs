@@ -14,7 +14,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqA
 use serde_json::Value;
 
 use super::entries::{Entries, SAMPLES, Sample};
-use super::json::VERSION;
+use super::json::{LIST_VERSION, VERSION};
 use super::range::SoupRange;
 use super::result::{self, SearchResult};
 use super::upgrade::Outdated;
@@ -24,11 +24,12 @@ use crate::host::limits::Limits;
 use crate::rule::{Rule, RuleSearch, TableDigest};
 
 /// The keys that hold one value each.
-const HEAD: [&str; 10] = [
+const HEAD: [&str; 11] = [
     "version",
     "rule",
     "table",
     "symmetry",
+    "list",
     "root",
     "first",
     "soups",
@@ -209,8 +210,11 @@ impl<'a> Parts<'a> {
     fn into_result(self) -> Result<SearchResult> {
         // No one of the newer keys can go missing and leave a result of version 1.
         let is_version_1 = self.mirrored.is_empty()
-            && ["version", "table", "checksum"].iter().all(|key| self.head.get(key).is_none());
-        if !is_version_1 && self.head["version"] != VERSION {
+            && ["version", "table", "list", "checksum"]
+                .iter()
+                .all(|key| self.head.get(key).is_none());
+        let version = if self.head.get("list").is_some() { LIST_VERSION } else { VERSION };
+        if !is_version_1 && self.head["version"] != version {
             return Err(damaged("its `version` is unknown; a later release may have written it"));
         }
         let checksum = self.head["checksum"].clone();
@@ -238,11 +242,16 @@ impl<'a> Parts<'a> {
         let table = head.get("table").map(|table| {
             table.as_str().and_then(TableDigest::parse).ok_or("`table` is not a digest")
         });
+        let list = head.get("list").map(|sum| {
+            let sum = sum.as_str().and_then(|digits| u64::from_str_radix(digits, 16).ok());
+            sum.ok_or("`list` is not a fingerprint")
+        });
         let unsettled = head.get("unsettled").map(|count| integer(count, "unsettled"));
         let mut result = SearchResult {
             rule: string(&head["rule"], "rule")?.into(),
             table: table.transpose()?,
             symmetry: symmetry.map_err(|error: Error| error.to_string())?,
+            list: list.transpose()?,
             ranges: result::joined(Vec::new(), &ranges).map_err(|error| error.to_string())?,
             mirrored: self.mirrored,
             unsettled: unsettled.transpose()?.unwrap_or(0),

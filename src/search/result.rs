@@ -12,6 +12,9 @@ use crate::analysis::{CensusEntry, names};
 use crate::error::{Error, Result};
 use crate::rule::{Rule, TableDigest};
 
+/// What stands for the rule of a list whose patterns have different ones. No rule is spelt so.
+const SEVERAL_RULES: &str = "several rules";
+
 /// The objects that some soups leave, with the soups in which each was first seen.
 ///
 /// ```
@@ -30,6 +33,8 @@ pub struct SearchResult {
     /// What the rule does, if it is a table. Then its name is only a label.
     pub(super) table: Option<TableDigest>,
     pub(super) symmetry: Symmetry,
+    /// If the soups are from a list: the sum of their fingerprints, by which it is known again.
+    pub(super) list: Option<u64>,
     /// In order, with no two adjacent and no soup twice. An empty range only stands alone.
     pub(super) ranges: Vec<SoupRange>,
     /// Those of the soups that were laid as their mirror images, in the same form, or none.
@@ -40,12 +45,17 @@ pub struct SearchResult {
 }
 
 impl SearchResult {
-    /// The rule, as it prints.
+    /// The rule, as it prints, or `several rules` if those of a list differ.
     pub fn rule(&self) -> &str {
         &self.rule
     }
 
-    /// The symmetry of the soups.
+    /// Whether the soups are the patterns of a list.
+    pub fn is_of_list(&self) -> bool {
+        self.list.is_some()
+    }
+
+    /// The symmetry of the soups, which for a list is `C1`.
     pub fn symmetry(&self) -> Symmetry {
         self.symmetry
     }
@@ -112,7 +122,8 @@ impl SearchResult {
     /// # Errors
     /// [`Invalid`](Error::Invalid), with nothing changed, if the rules or symmetries differ, a soup
     /// is in both, or only one has the codes of release 0.1.0. Rule tables are the same if they do the
-    /// same, whatever their names.
+    /// same, whatever their names. The results of lists add up under any rules, but not with those
+    /// of random soups; two lists are told apart by their roots.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         self.merge_all_but_entries(other)?;
         for (code, entry) in other.entries.iter() {
@@ -137,25 +148,49 @@ impl SearchResult {
         }
         let ranges = joined(self.ranges.clone(), &other.ranges)?;
         self.mirrored = joined(self.mirrored.clone(), &other.mirrored)?;
+        if self.list.is_none() || other.soups() > 0 {
+            self.admit_rule(&other.rule, other.table);
+        }
+        self.list = self.list.zip(other.list).map(|(ours, theirs)| ours.wrapping_add(theirs));
         self.ranges = ranges;
         self.unsettled += other.unsettled;
-        // Of two names for one table, the same is kept in whichever order they come.
-        if other.rule < self.rule {
-            self.rule.clone_from(&other.rule);
-        }
         Ok(())
+    }
+
+    /// Takes note that soups of this rule are about to be added. Only in a list can it be another.
+    pub(super) fn admit_rule(&mut self, rule: &str, table: Option<TableDigest>) {
+        let is_first = self.list.is_some() && self.soups() == 0;
+        let is_same = self.table == table && self.is_named(rule, table);
+        // Of two names for one table, the same is kept in whichever order they come.
+        if is_first || (is_same && *rule < *self.rule) {
+            self.rule = rule.into();
+            self.table = table;
+        } else if !is_same {
+            self.rule = SEVERAL_RULES.into();
+            self.table = None;
+        }
+    }
+
+    /// Whether `rule` is the name of this one's rule, or another name for its table.
+    fn is_named(&self, rule: &str, table: Option<TableDigest>) -> bool {
+        let is_same_table = table.is_some() && self.table == table;
+        self.rule == rule || (is_same_table && grid_of(&self.rule) == grid_of(rule))
     }
 
     /// Fails unless a seed and a code mean the same in both.
     pub(super) fn check_kind(&self, other: &Self) -> Result<()> {
         let (ours, theirs) = (&self.rule, &other.rule);
-        let is_same_table = self.table.is_some() && self.table == other.table;
-        let is_renamed = is_same_table && grid_of(ours) == grid_of(theirs);
         let cause = match (self.outdated, other.outdated) {
+            _ if self.is_of_list() && other.is_of_list() => return Ok(()),
+            _ if self.is_of_list() || other.is_of_list() => {
+                "one is of a list, and the other of random soups".into()
+            }
             // A newer result never names a rule with marks, but its user may well have.
             (Some(Outdated::Marks), None) => self.kept_apart(Outdated::Marks),
             (None, Some(Outdated::Marks)) => other.kept_apart(Outdated::Marks),
-            _ if ours != theirs && !is_renamed => format!("the rules differ: {ours} and {theirs}"),
+            _ if !self.is_named(theirs, other.table) => {
+                format!("the rules differ: {ours} and {theirs}")
+            }
             (Some(why), None) | (None, Some(why)) => self.kept_apart(why),
             _ if self.table != other.table => {
                 format!("the rules differ: they are two definitions of {ours}")

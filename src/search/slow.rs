@@ -15,13 +15,16 @@ use crate::pattern::Pattern;
 const FIRST_WORK: u64 = 1 << 18;
 const SECOND_WORK: u64 = 1 << 23;
 
-/// The code of a soup that neither settles nor grows.
-const UNEXPLAINED: &str = "PATHOLOGICAL";
-
-/// Counts what the soup numbered `soup` leaves, given a `state` that it reaches, and tells how it
-/// ended if it did.
-pub fn count(plan: &Plan, state: &Pattern, tally: &mut Tally, soup: u64) -> Result<Option<Ending>> {
-    if growth::explodes(plan, state, soup)? {
+/// Counts what the soup numbered `soup` leaves, given its `start` and a `state` that it reaches, and
+/// tells how it ended if it did.
+pub fn count(
+    plan: &Plan,
+    start: &Pattern,
+    state: &Pattern,
+    tally: &mut Tally,
+    soup: u64,
+) -> Result<Option<Ending>> {
+    if growth::explodes(plan, start, state)? {
         tally.add_code(codes::EXPLOSIVE, 1, soup);
         return Ok(None);
     }
@@ -31,7 +34,7 @@ pub fn count(plan: &Plan, state: &Pattern, tally: &mut Tally, soup: u64) -> Resu
     let mut identity = identify(plan, state, FIRST_WORK)?;
     let mut remains = growth::Remains::default();
     if identity.census.is_none() {
-        remains = growth::remains(plan, state, soup)?;
+        remains = growth::remains(plan, start, state)?;
         if remains.growing.is_empty() && !matches!(identity.kind, Kind::Gun | Kind::Puffer) {
             identity = identify(plan, state, SECOND_WORK)?;
         }
@@ -53,7 +56,7 @@ pub fn count(plan: &Plan, state: &Pattern, tally: &mut Tally, soup: u64) -> Resu
         (None, None) => {
             add(&remains.census);
             if remains.growing.is_empty() {
-                remains.growing.push(UNEXPLAINED.into());
+                remains.growing.push(codes::UNEXPLAINED.into());
             }
             remains.growing.iter().for_each(|code| tally.add_code(code, 1, soup));
             return Ok(None);

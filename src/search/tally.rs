@@ -4,7 +4,6 @@ use hashbrown::HashMap;
 
 use super::codes;
 use super::entries::SAMPLES;
-use crate::context::pipeline::Queued;
 
 /// What a code takes in a [`Tally`] or a [`Subtotal`] beside its text, roughly.
 const CODE_BYTES: usize = 192;
@@ -40,10 +39,17 @@ pub struct Subtotal {
     pub longest: (u64, u64),
 }
 
-impl Queued for Subtotal {
-    fn bytes(&self) -> u64 {
+impl Subtotal {
+    pub fn bytes(&self) -> u64 {
         self.counts.iter().map(|count| (CODE_BYTES + count.code.len()) as u64).sum()
     }
+}
+
+/// Some copies of an object in one soup.
+pub struct Addition {
+    pub soup: u64,
+    pub id: CodeId,
+    pub copies: u64,
 }
 
 /// The counts since the last [`Tally::take`].
@@ -51,9 +57,23 @@ impl Queued for Subtotal {
 pub struct Tally {
     ids: HashMap<String, CodeId>,
     subtotal: Subtotal,
+    additions: Option<Vec<Addition>>,
 }
 
 impl Tally {
+    pub fn new(keeps_additions: bool) -> Self {
+        Self { additions: keeps_additions.then(Vec::new), ..Self::default() }
+    }
+
+    pub fn code(&self, id: CodeId) -> &str {
+        &self.subtotal.counts[id.0 as usize].code
+    }
+
+    /// Hands over all that was added since the last call, if this tally keeps that.
+    pub fn take_additions(&mut self) -> Vec<Addition> {
+        self.additions.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
     pub fn id(&mut self, code: &str) -> CodeId {
         let code = &*codes::within_limits(code);
         let counts = &mut self.subtotal.counts;
@@ -71,6 +91,9 @@ impl Tally {
     /// Counts `copies` of an object in the soup numbered `soup`. Soups may come in any order.
     #[inline]
     pub fn add(&mut self, id: CodeId, copies: u64, soup: u64) {
+        if let Some(additions) = &mut self.additions {
+            additions.push(Addition { soup, id, copies });
+        }
         let Count { copies: total, soups, .. } = &mut self.subtotal.counts[id.0 as usize];
         *total += copies;
         if soups.get(SAMPLES - 1).is_none_or(|&last| soup < last)

@@ -3,6 +3,7 @@ use std::ops::Range;
 
 use super::fast::{FastPath, Outcome};
 use super::plan::Plan;
+use super::soups::{Seeds, Soups};
 use super::tally::Tally;
 use super::{Discovery, SearchOptions, SearchResult};
 use crate::testing::saying;
@@ -22,20 +23,17 @@ fn census(rule: &str, symmetry: &str, soup: u64) -> Census {
 
 /// Checks each of the `soups` that the fast path counts against `identify`, and returns their number.
 fn compare(rule: &str, symmetry: &str, soups: Range<u64>) -> usize {
-    let plan = Plan::new(
-        rule.parse().unwrap(),
-        symmetry.parse().unwrap(),
-        "lifejump_a",
-        1 << 30,
-        &crate::Context::default(),
-    );
+    let context = crate::Context::default();
+    let plan = Plan::new(rule.parse().unwrap(), symmetry.parse().unwrap(), 1 << 30, &context);
+    let seeds = &Seeds::new(plan.symmetry, "lifejump_a", &plan.rule);
+    let soups = Soups::Seeded { seeds, numbers: soups };
     let (mut fast, mut tally) = (FastPath::new(&plan).unwrap(), Tally::default());
     let identify = IdentifyOptions::default().context(plan.context());
     let mut agreed = 0;
     let check = |soup: u64, outcome: Outcome, tally: &mut Tally| {
         let counts = tally.take(1).counts.into_iter();
         let Outcome::Settled(ending) = outcome else { return Ok(()) };
-        let identity = identify.identify_in_rounds(&plan.soup(soup).unwrap()).unwrap();
+        let identity = identify.identify_in_rounds(&soups.start(soup, &plan).unwrap()).unwrap();
         let expected = identity.census.into_iter().flatten();
         assert_eq!(
             counts.map(|count| (count.code, count.copies)).collect::<Census>(),
@@ -46,7 +44,7 @@ fn compare(rule: &str, symmetry: &str, soups: Range<u64>) -> usize {
         agreed += 1;
         Ok(())
     };
-    fast.run(soups, &mut tally, check).unwrap();
+    fast.run(&soups, &mut tally, check).unwrap();
     agreed
 }
 
@@ -262,4 +260,90 @@ fn a_rule_without_a_fast_path_is_searched_too() {
     let (fast, slow) = (census("B3/S23", "C1", 2), census("B3/S23:T400,400", "C1", 2));
     assert!(!fast.is_empty() && !fast.contains_key("xq4_153"), "{fast:?}");
     assert_eq!(slow, fast);
+}
+
+fn listing(text: impl Into<String>) -> SearchOptions {
+    let text = text.into();
+    let open = move || crate::ReadOptions::default().read_list(std::io::Cursor::new(text.clone()));
+    SearchOptions::default().list(open)
+}
+
+/// The number and the census of each soup that `options` report.
+fn each(options: &SearchOptions) -> Vec<(u64, Census)> {
+    let mut all = Vec::new();
+    let note = |progress: &super::SearchProgress| {
+        for soup in progress.soups {
+            let census = soup.census.iter().map(|entry| (entry.apgcode.clone(), entry.count));
+            all.push((soup.index, census.collect()));
+        }
+    };
+    options.resume(&mut options.start().unwrap(), note).unwrap();
+    all
+}
+
+#[test]
+fn a_list_of_soups_leaves_what_their_seeds_do_in_any_form() {
+    let soup =
+        |number| super::Symmetry::default().soup(&format!("lifejump_a{number}"), Rule::life());
+    let text =
+        String::from_iter((0..12).map(|n| soup(n).unwrap().to_text(crate::Format::Rle).unwrap()));
+    let from_text = listing(text).root("lifejump_a").limits(Limits::default().threads(3));
+    let (listed, seeded) = (from_text.search().unwrap(), options(0..12).search().unwrap());
+    assert_eq!(listed.entries, seeded.entries);
+    assert!(listed.clone().merge(&options(20..21).search().unwrap()).is_err());
+
+    let far_away =
+        move || Ok(crate::List::of((0..12).map(move |n| Ok(soup(n)?.shifted(1u64 << 60, -9)))));
+    assert_eq!(from_text.clone().list(far_away).search().unwrap(), listed);
+
+    let alone = Vec::from_iter((0..12).map(|number| (number, census("B3/S23", "C1", number))));
+    assert_eq!(each(&from_text.clone().each([])), alone);
+    assert_eq!(each(&options(0..12).each([])), alone);
+    let wanted = ["xs6_356", "xs4_252"];
+    let mut expected = alone;
+    expected.retain(|(_, census)| wanted.iter().any(|&code| census.contains_key(code)));
+    assert!((1..12).contains(&expected.len()));
+    assert_eq!(each(&from_text.each(wanted.map(String::from))), expected);
+}
+
+#[test]
+fn each_pattern_of_a_list_runs_under_its_own_rule() {
+    let options = listing(
+        "3o!\nx = 3, y = 1, rule = B3/S\n3o!\nx = 3, y = 1, rule = B3/S23:T8,8\n3o!\n\
+         x = 3, y = 1, rule = LifeHistory\n3AD!\n2o9000b3o$2o!\n3o!\n",
+    );
+    let codes = |(_, census): (u64, Census)| Vec::from_iter(census.into_keys()).join(" ");
+    let all = Vec::from_iter(each(&options.clone().each([])).into_iter().map(codes));
+    assert_eq!(all, ["xp2_7", "", "xp2_7", "xp2_7", "xp2_7 xs4_33", "xp2_7"]);
+
+    let whole = options.search().unwrap();
+    assert_eq!(whole.rule(), "several rules");
+    let mut sum = options.clone().soups(1).search().unwrap();
+    assert_eq!(sum.rule(), "B3/S23");
+    sum.merge(&options.first(1).search().unwrap()).unwrap();
+    assert_eq!(sum, whole);
+}
+
+#[test]
+fn a_list_resumes_after_its_bad_pattern_is_mended_but_not_as_another_list() {
+    let mended = listing("3o!\nxs4_33\nbo$2bo$3o!\n3o!\n");
+    let bad = listing("3o!\nxs4_33\nbo$2b?o$3o!\n3o!\n").limits(Limits::default().threads(2));
+    let mut result = bad.start().unwrap();
+    let error = bad.resume(&mut result, |_| {}).unwrap_err();
+    assert!(matches!(error, Error::Syntax(fault) if fault.line() == Some(3)));
+    assert_eq!(result, mended.clone().soups(2).search().unwrap());
+
+    for other in ["xs4_33\n3o!\no!\n", "3o!\n", "o$o$o!\nxs4_33\n"] {
+        assert!(listing(other).resume(&mut result.clone(), |_| {}).is_err(), "{other}");
+    }
+    mended.resume(&mut result, |_| {}).unwrap();
+    assert_eq!(result, mended.search().unwrap());
+}
+
+#[test]
+fn the_stored_form_of_a_list_stays() {
+    let stored = r#"{"version":"3","rule":"B3/S23","symmetry":"C1","list":"1d35156e2e9c2062","root":"","first":"0","soups":"1","unsettled":"0","objects":"1","census":{"xs4_33":"1"},"samples":{"xs4_33":["0"]},"checksum":"121ece47e269d3f98a16851f2b9b08d6"}"#;
+    let result = listing("xs4_33\n").search().unwrap();
+    assert_eq!(result.to_json(), stored);
+    assert_eq!(SearchResult::from_json(stored).unwrap(), result);
 }

@@ -13,7 +13,8 @@ impl SearchResult {
     /// [`mirrored`](Self::mirrored) soup, so none of those is given as a sample.
     ///
     /// # Errors
-    /// [`Invalid`](Error::Invalid) if the soups have several roots, for a haul has one.
+    /// [`Invalid`](Error::Invalid) if the soups have several roots, for a haul has one, or are of a
+    /// list, for a haul names them by their seeds.
     pub fn to_haul(&self) -> Result<String> {
         let mut bytes = Vec::new();
         self.write_haul(&mut bytes)?;
@@ -22,6 +23,11 @@ impl SearchResult {
 
     /// Writes [`to_haul`](Self::to_haul) to `stream`, without holding all the text.
     pub fn write_haul(&self, stream: impl Write) -> Result<()> {
+        if self.is_of_list() {
+            return Err(Error::Invalid(
+                "a haul names soups by their seeds, and a list has none".into(),
+            ));
+        }
         let Some(root) = self.root() else {
             return Err(Error::Invalid("a haul has one root, and these soups have several".into()));
         };

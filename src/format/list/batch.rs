@@ -3,7 +3,7 @@
 use super::{Entry, List};
 use crate::context::pipeline::{Pipeline, Queued};
 use crate::context::{Batch, Budget, Context};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::format::options::Loaded;
 
 /// The memory for the patterns and the answers that wait, for each worker.
@@ -36,8 +36,8 @@ impl<T: Send, E: Send> Queued for (ListPlace, Result<T, E>) {
 }
 
 impl Batch {
-    /// Like [`for_each`](Self::for_each) for the patterns of `list`, as they arrive. `receive` gets
-    /// the answers in order, a few at a time. That of a pattern which cannot be read is its error.
+    /// Like [`for_each`](Self::for_each) for the patterns of `list`, as they arrive. `job` gets
+    /// each pattern, or why it cannot be read. `receive` gets the answers in order, a few at a time.
     ///
     /// ```
     /// use lifejump::{Batch, Limits, ReadOptions};
@@ -46,7 +46,7 @@ impl Batch {
     /// let mut kinds = Vec::new();
     /// Batch::new(Limits::default()).for_each_listed(
     ///     &mut list,
-    ///     |_, loaded, _| loaded.pattern.identify(),
+    ///     |_, loaded, _| loaded?.pattern.identify(),
     ///     |answers| answers.into_iter().try_for_each(|(_, answer)| Ok(kinds.push(answer?.kind))),
     /// )?;
     /// assert_eq!(kinds, [lifejump::Kind::Oscillator, lifejump::Kind::Spaceship]);
@@ -55,10 +55,10 @@ impl Batch {
     ///
     /// # Errors
     /// If the list itself cannot be read on, `receive` fails, or the context stops.
-    pub fn for_each_listed<T: Send, E: std::error::Error + From<Error> + Send + 'static>(
+    pub fn for_each_listed<T: Send, E: std::error::Error + Send + 'static>(
         &self,
         list: &mut List,
-        job: impl Fn(ListPlace, Loaded, Context) -> Result<T, E> + Sync,
+        job: impl Fn(ListPlace, Result<Loaded>, Context) -> Result<T, E> + Sync,
         mut receive: impl FnMut(Vec<(ListPlace, Result<T, E>)>) -> Result<()>,
     ) -> Result<()> {
         let limits = self.context.limits;
@@ -69,14 +69,14 @@ impl Batch {
         let context = self.context.clone().with_limits(limits);
         let pipeline = Pipeline::new(&context, budget.workers, room).longest_run(LONGEST_RUN);
 
-        let mut indices = 0..;
+        let mut indices = list.first..;
         let mut placed = |entry: Entry| {
             let index = indices.next().expect("a list has under 2^64 patterns");
             (ListPlace { index, line: entry.line() }, entry)
         };
         let source = list.entries().map(|entry| entry.map_ok(&mut placed));
         let answer = |(place, entry): (ListPlace, Entry)| {
-            let ask = |context: Context| job(place, entry.load(&context)?, context);
+            let ask = |context: Context| job(place, entry.load(&context), context);
             let answer = budget.attempt(&pipeline.context, ask);
             // What a stopped job says is not about its pattern.
             pipeline.context.poll()?;

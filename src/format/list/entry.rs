@@ -11,6 +11,7 @@ use crate::format::kind::Format;
 use crate::format::options::{Loaded, ReadOptions};
 use crate::format::read::read_any;
 use crate::format::source::Source;
+use crate::format::text::trim_start;
 use crate::format::{apgcode, rle};
 use crate::pattern::Pattern;
 use crate::rule::Rule;
@@ -79,7 +80,7 @@ impl Entry {
         if own.iter().chain(&chosen).any(|rule| rule.states() > 2 || rule.grid().is_some()) {
             return None;
         }
-        Some((chosen.or(own).cloned().unwrap_or_default(), &entry.text[cells..]))
+        Some((chosen.or(own).cloned().unwrap_or_default(), trim_start(&entry.text[cells..])))
     }
 
     /// The pattern. Any fault of its text names its line.

@@ -13,7 +13,7 @@ pub enum Look<'a> {
     Blank,
     /// It starts with `#`.
     Comment,
-    /// `rule = B36/S23`, which is about the cells below it if there are any.
+    /// `rule = B36/S23` by itself, of which nobody can tell how many patterns it is about.
     Setting,
     Header,
     /// A line of the 5S project, with its rule and the offset of its cells.
@@ -51,7 +51,10 @@ pub fn look(line: &[u8]) -> Look<'_> {
     if are_cells(line) {
         return Look::Cells;
     }
-    if let Some(ShipLine { rule, cells }) = ShipLine::parse(line) {
+    // A transition of a rule table has the same commas.
+    if let Some(ShipLine { rule, cells }) = ShipLine::parse(line)
+        && line[cells..].iter().any(|byte| b"$!".contains(byte))
+    {
         return Look::Ship { rule, cells };
     }
     // In a census, a count follows the code, and both may be in quotes.

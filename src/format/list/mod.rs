@@ -46,6 +46,8 @@ use crate::pattern::Pattern;
 pub struct List {
     source: Source,
     context: Context,
+    /// The number of its first pattern.
+    pub(crate) first: u64,
 }
 
 enum Source {
@@ -59,7 +61,11 @@ impl ReadOptions {
     pub fn read_list(&self, source: impl Read + Send + 'static) -> Result<List> {
         let lines = Lines::new(source, self.max_memory())?;
         let splitter = Splitter::new(lines, self.clone());
-        Ok(List { source: Source::Text(Box::new(splitter)), context: self.context.clone() })
+        Ok(List {
+            source: Source::Text(Box::new(splitter)),
+            context: self.context.clone(),
+            first: 0,
+        })
     }
 
     /// The list in the file at `path`. Rule files are also looked for beside it.
@@ -75,13 +81,19 @@ impl List {
         patterns: impl IntoIterator<Item = Result<Pattern>, IntoIter: Send + 'static>,
     ) -> Self {
         let source = Source::Patterns(Box::new(patterns.into_iter()));
-        Self { source, context: Context::default() }
+        Self { source, context: Context::default(), first: 0 }
     }
 
     /// Waits for a pipe, and reads each pattern, within `context` from now on.
     #[must_use]
     pub fn context(self, context: Context) -> Self {
         Self { context, ..self }
+    }
+
+    /// Takes it for the part of a longer list that starts with the pattern numbered `first`.
+    #[must_use]
+    pub fn numbered_from(self, first: u64) -> Self {
+        Self { first, ..self }
     }
 
     /// What a user should know about the lines that were passed over so far.

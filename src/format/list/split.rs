@@ -216,7 +216,7 @@ impl Gatherer {
         let in_rule_file = self.state == State::Trailer { in_rule_file: true };
         match look {
             Look::Blank => {}
-            Look::Comment | Look::Setting => self.add_to_preface(line, number, look),
+            Look::Comment => self.add_to_preface(line, number),
             Look::Header => return Ok(self.begin_with_header(line, number)),
             Look::Ship { rule, cells } => {
                 self.begin(State::Cells { has_header: false }, number);
@@ -245,20 +245,20 @@ impl Gatherer {
                 self.begin(State::File, number);
                 self.text.push(line, number);
             }
-            Look::RuleFile | Look::OtherFormat | Look::Other => {
+            Look::Setting | Look::RuleFile | Look::OtherFormat | Look::Other => {
                 self.pass_over(line, number, look)?
             }
         }
         Ok(&[])
     }
 
-    fn add_to_preface(&mut self, line: &[u8], number: u64, look: Look) {
+    fn add_to_preface(&mut self, line: &[u8], number: u64) {
         let (tag, _) = first_word(line);
         // This line opens a file, so what stands above it closed the one before.
         if tag == b"#CXRLE" && !self.preface.bytes.starts_with(tag) {
             self.drop_preface();
         }
-        self.preface_acts |= look == Look::Setting || matches!(tag, b"#CXRLE" | b"#r" | b"#R");
+        self.preface_acts |= matches!(tag, b"#CXRLE" | b"#r" | b"#R");
         self.preface.push(line, number);
     }
 

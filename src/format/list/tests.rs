@@ -105,6 +105,7 @@ fn a_damaged_pattern_looks_like_one_and_a_remark_does_not() {
     for line in ["o!", "3o?!", "3o?$$%!", "A!", "2.pA!", "A.B$2A!", "bo$2bo$3o", "3o! p2"] {
         assert_eq!(look(line.as_bytes()), Look::Cells, "{line}");
     }
+    assert_eq!(look(b"0,a,1,0,0,b"), Look::Other);
     for line in ["ok!", "Good!", "DONE!", "100%!", "$HOME", "$12.50", "x = 5", "!!!", "...", "42"] {
         assert_eq!(look(line.as_bytes()), Look::Other, "{line}");
     }

@@ -2,6 +2,7 @@
 
 use super::comment::remark;
 use super::header::is_header;
+use super::ship_line::ShipLine;
 use crate::error::Result;
 use crate::format::draft::Draft;
 use crate::format::embedded;
@@ -69,8 +70,8 @@ fn could_start_a_pattern(line: &[u8]) -> bool {
     let has_any = |tags: &[u8]| word.iter().any(|byte| tags.contains(byte));
     let lettered = |byte: &u8| byte.is_ascii_alphanumeric() || b".$!".contains(byte);
     is_header(line)
-        || matches!(look(line), Look::Ship { .. } | Look::Apgcode(_))
-        || (look(line) == Look::Cells && line != b"!")
+        || ShipLine::parse(line).is_some()
+        || (matches!(look(line), Look::Cells | Look::Apgcode(_)) && line != b"!")
         || ["[M2]", "#Life", "#MCell"].iter().any(|start| after(line, start).is_some())
         || (only(b"bo$!") && has_any(b"o"))
         || (word.iter().all(lettered) && has_any(b"$") && word.iter().any(u8::is_ascii_alphabetic))
