@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use lifejump::{BigUint, IdentifyOptions, Identity, Outlook, Pattern, StopReason, parse_count};
 
-use crate::cli::batch::{self, Report};
+use crate::cli::batch::{self, Files, Report};
 use crate::cli::failure::{About, Result, Status};
 use crate::cli::flags::{CheckpointFlags, CommonFlags, CountFlags, FILE_HELP};
-use crate::cli::input::{self, Reader};
+use crate::cli::input::Reader;
 use crate::cli::session::Session;
 use crate::cli::{info, json, stop};
 
@@ -17,7 +17,8 @@ Examples:
   lifejump identify acorn.rle                         lifespan and census
   lifejump identify gemini.mc --period 33699586       check a period, however large
   lifejump soup 16x16 --seed 7 | lifejump identify -  the fate of a random pattern
-  lifejump identify *.rle --json | jq -r .kind        many files, in parallel";
+  lifejump identify *.rle --json | jq -r .kind        many files, in parallel
+  lifejump identify --each ships.txt --json           every pattern of a list";
 
 /// Tell what patterns are and what becomes of them: period, speed, lifespan, census
 ///
@@ -50,7 +51,11 @@ pub struct Args {
     #[command(flatten)]
     count: CountFlags,
 
-    /// Print one line of JSON for each FILE
+    /// Read each FILE as a list, and answer for every pattern in it
+    #[arg(long)]
+    each: bool,
+
+    /// Print one line of JSON for each pattern
     #[arg(long)]
     json: bool,
 
@@ -63,9 +68,9 @@ impl Args {
         let session = Session::start(&self.common.engine)?;
         let reader = Reader::new(&self.common.rules, Some(&self.files[0]))?;
         let whole = session.memory();
-        batch::run(&self.files, &session, self.json, |file, session| {
-            let loaded = reader.load(file, session)?;
-            let label = input::label(file);
+        let files = Files { paths: &self.files, are_lists: self.each, reader: &reader };
+        batch::run(&files, &session, self.json, &|origin, loaded, session| {
+            let label = origin.label();
             // The count in a challenge input is for advancing, and says nothing about what to identify.
             let named = self.count.generations.is_some() || self.count.until.is_some();
             let count = if named { self.count.count(&loaded).about(&label)? } else { None };
@@ -75,12 +80,14 @@ impl Args {
                 .about(&label)?;
             let identity = self.identify(&pattern, session, whole).about(label)?;
             let text = if self.json {
-                let mut object = json::pattern(file, loaded.format, &pattern);
+                let mut object = origin.json(loaded.format, &pattern);
                 identity.record().add_to_json(&mut object)?;
                 json::line(&object)
             } else {
-                let mut rows = info::rows(file, loaded.format, &pattern);
-                rows.retain(|(key, _)| ["file", "name", "rule", "population"].contains(key));
+                let mut rows = info::rows(origin, loaded.format, &pattern);
+                rows.retain(|(key, _)| {
+                    ["file", "index", "name", "rule", "population"].contains(key)
+                });
                 rows.extend(identity.rows());
                 rows.extend(identity.outlook.as_ref().map(|seen| ("stopped", reason(seen).into())));
                 info::table(&rows)

@@ -1,13 +1,13 @@
 //! `lifejump info`: the facts about patterns, now or after any number of generations.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use lifejump::{EditOptions, Format, Pattern, Rect, printable};
 
-use crate::cli::batch::{self, Report};
+use crate::cli::batch::{self, Files, Origin, Report};
 use crate::cli::failure::{About, Failure, Result, Status};
 use crate::cli::flags::{CheckpointFlags, CommonFlags, CountFlags, FILE_HELP};
-use crate::cli::input::{self, Reader};
+use crate::cli::input::Reader;
 use crate::cli::output::Output;
 use crate::cli::session::Session;
 use crate::cli::until_change::ChangeFlags;
@@ -19,7 +19,8 @@ Examples:
   lifejump info gun.rle -g 10^100                            the same, much later
   lifejump info gun.rle -g 1e6 --window 0,0,100,100          a part of it
   lifejump info machine.mc --until-change 90,0,20,8          when that part first changes
-  lifejump info *.rle -g 1000 --json | jq -r .population     many files, in parallel";
+  lifejump info *.rle -g 1000 --json | jq -r .population     many files, in parallel
+  lifejump info --each ships.txt --json                      every pattern of a list";
 
 /// Print the format, name, rule, generation, population, bounds and digest of patterns
 #[derive(clap::Args)]
@@ -42,7 +43,11 @@ pub struct Args {
     #[arg(long)]
     canonical: bool,
 
-    /// Print one line of JSON for each FILE
+    /// Read each FILE as a list, and answer for every pattern in it
+    #[arg(long, conflicts_with = "checkpoint")]
+    each: bool,
+
+    /// Print one line of JSON for each pattern
     #[arg(long)]
     json: bool,
 
@@ -62,12 +67,19 @@ impl Args {
         let session = Session::start(&self.common.engine)?;
         Output::stdout().check_apart_from(self.checkpoint.checkpoint.as_deref())?;
         let reader = Reader::new(&self.common.rules.with_named_marks(), Some(&self.files[0]))?;
-        batch::run(&self.files, &session, self.json, |file, session| {
-            let (loaded, status) =
-                self.change.load_advanced(&reader, file, &self.count, &self.checkpoint, session)?;
-            let pattern =
-                session.crop(loaded.pattern, self.window.as_ref(), &input::label(file))?;
-            let text = self.report(file, loaded.format, &pattern, session)?;
+        let files = Files { paths: &self.files, are_lists: self.each, reader: &reader };
+        batch::run(&files, &session, self.json, &|origin, loaded, session| {
+            let label = origin.label();
+            let (loaded, status) = self.change.advanced(
+                &reader,
+                loaded,
+                &label,
+                &self.count,
+                &self.checkpoint,
+                session,
+            )?;
+            let pattern = session.crop(loaded.pattern, self.window.as_ref(), &label)?;
+            let text = self.report(origin, loaded.format, &pattern, session)?;
             session.discard(pattern);
             Ok(Report { text, status })
         })
@@ -75,7 +87,7 @@ impl Args {
 
     fn report(
         &self,
-        file: &Path,
+        origin: Origin,
         format: Format,
         pattern: &Pattern,
         session: &Session,
@@ -84,16 +96,16 @@ impl Args {
         if self.canonical {
             let digest =
                 EditOptions::default().context(session.context()).canonical_digest(pattern);
-            canonical = Some(digest.about(input::label(file))?.to_string());
+            canonical = Some(digest.about(origin.label())?.to_string());
         }
         if self.json {
-            let mut object = json::pattern(file, format, pattern);
+            let mut object = origin.json(format, pattern);
             if let Some(digest) = canonical {
                 object["digest"] = digest.into();
             }
             return Ok(json::line(&object));
         }
-        let mut rows = rows(file, format, pattern);
+        let mut rows = rows(origin, format, pattern);
         if let Some(digest) = canonical {
             rows.retain(|(key, _)| *key != "digest");
             rows.push(("digest", digest));
@@ -103,8 +115,10 @@ impl Args {
 }
 
 /// The readable form of [`json::pattern`], without what goes without saying.
-pub fn rows(file: &Path, format: Format, pattern: &Pattern) -> Vec<(&'static str, String)> {
-    let mut rows = vec![("file", file.display().to_string()), ("format", format.name().into())];
+pub fn rows(origin: Origin, format: Format, pattern: &Pattern) -> Vec<(&'static str, String)> {
+    let mut rows = vec![("file", origin.file.display().to_string())];
+    rows.extend(origin.place.map(|place| ("index", place.index.to_string())));
+    rows.push(("format", format.name().into()));
     rows.extend(pattern.name().map(|name| ("name", name.into())));
     rows.extend([
         ("rule", pattern.rule().to_string()),

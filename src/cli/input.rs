@@ -4,11 +4,13 @@
 use std::io;
 use std::path::Path;
 
-use lifejump::{Checkpoint, Error, Loaded, ReadOptions, Rule, RuleSearch};
+use lifejump::{Checkpoint, Error, List, Loaded, ReadOptions, Rule, RuleSearch};
 
 use crate::cli::failure::{About, Failure, Result};
 use crate::cli::flags::{CheckpointFlags, CountFlags, RuleFlags};
 use crate::cli::session::Session;
+
+const LIST_HINT: &str = "; `info --each`, `identify --each` and `search --from` read them all";
 
 /// What messages call a FILE.
 pub fn label(file: &Path) -> String {
@@ -76,16 +78,43 @@ impl Reader {
         self.rule.as_ref()
     }
 
-    /// Loads `file` within the session's memory, and prints the notes that reading it gave.
-    pub fn load(&self, file: &Path, session: &Session) -> Result<Loaded> {
-        let mut options = ReadOptions::default()
+    fn options(&self, session: &Session) -> ReadOptions {
+        let options = ReadOptions::default()
             .rules(self.search.clone())
             .context(session.context())
             .memory(session.memory());
-        if let Some(rule) = &self.rule {
-            options = options.rule(rule.clone());
+        self.rule.iter().cloned().fold(options, ReadOptions::rule)
+    }
+
+    /// What opens `file` as a list.
+    pub fn list(
+        &self,
+        file: &Path,
+        session: &Session,
+    ) -> impl Fn() -> lifejump::Result<List> + use<> {
+        let options = self.options(session);
+        let file = file.to_owned();
+        move || match inline(&file) {
+            Some(text) => options.read_list(io::Cursor::new(text.to_owned())),
+            None if is_stdin(&file) => options.read_list(io::stdin()),
+            None => options.open_list(&file),
         }
-        let mut loaded = read(options, file).map_err(|failure| failure.about(label(file)))?;
+    }
+
+    /// Loads `file` within the session's memory, and prints the notes that reading it gave.
+    pub fn load(&self, file: &Path, session: &Session) -> Result<Loaded> {
+        let options = self.options(session);
+        let loaded = read(options, file).map_err(|failure| failure.about(label(file)))?;
+        Ok(self.checked(loaded, || label(file), session))
+    }
+
+    /// `loaded` without the marks of a checkpoint, after its notes are printed under `label`.
+    pub fn checked(
+        &self,
+        mut loaded: Loaded,
+        label: impl Fn() -> String,
+        session: &Session,
+    ) -> Loaded {
         // Another rule can change the states, and so can what a note tells of, such as dropped marks.
         let is_as_stored = self.rule.is_none() && loaded.notes.is_empty();
         if is_as_stored && Checkpoint::is_altered(&loaded.pattern) {
@@ -93,9 +122,10 @@ impl Reader {
         }
         loaded.pattern = Checkpoint::unmarked(loaded.pattern);
         for note in &loaded.notes {
-            session.note(format_args!("{}: {note}", label(file)));
+            let hint = if note.starts_with("only the first") { LIST_HINT } else { "" };
+            session.note(format_args!("{}: {note}{hint}", label()));
         }
-        Ok(loaded)
+        loaded
     }
 
     /// Loads `file`, and advances it as the flags say.
@@ -106,11 +136,22 @@ impl Reader {
         checkpoint: &CheckpointFlags,
         session: &Session,
     ) -> Result<Loaded> {
-        let mut loaded = self.load(file, session)?;
-        let count = count.count(&loaded).about(label(file))?.unwrap_or_default();
+        self.advanced(self.load(file, session)?, &label(file), count, checkpoint, session)
+    }
+
+    /// `loaded`, which messages call `label`, advanced as the flags say.
+    pub fn advanced(
+        &self,
+        mut loaded: Loaded,
+        label: &str,
+        count: &CountFlags,
+        checkpoint: &CheckpointFlags,
+        session: &Session,
+    ) -> Result<Loaded> {
+        let count = count.count(&loaded).about(label)?.unwrap_or_default();
         let checkpoint =
             CheckpointFlags { marks_optional: self.implies_marks, ..checkpoint.clone() };
-        loaded.pattern = session.advance(loaded.pattern, &count, &checkpoint).about(label(file))?;
+        loaded.pattern = session.advance(loaded.pattern, &count, &checkpoint).about(label)?;
         Ok(loaded)
     }
 }

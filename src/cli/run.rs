@@ -80,8 +80,15 @@ impl Args {
                 .rewound(&pattern, generations.clone());
             return Ok((earlier.about(input::label(file))?, Status::Done));
         }
-        let (loaded, status) =
-            self.change.load_advanced(reader, file, count, checkpoint, session)?;
+        let loaded = reader.load(file, session)?;
+        let (loaded, status) = self.change.advanced(
+            reader,
+            loaded,
+            &input::label(file),
+            count,
+            checkpoint,
+            session,
+        )?;
         Ok((loaded.pattern, status))
     }
 

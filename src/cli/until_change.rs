@@ -1,12 +1,10 @@
 //! `--until-change`, which `run` and `info` share.
 
-use std::path::Path;
-
 use lifejump::{BigUint, Loaded, Rect, Universe, parse_count};
 
 use crate::cli::failure::{About, Failure, Result, Status};
 use crate::cli::flags::{CheckpointFlags, CountFlags};
-use crate::cli::input::{self, Reader};
+use crate::cli::input::Reader;
 use crate::cli::session::Session;
 use crate::cli::units;
 
@@ -28,25 +26,24 @@ pub struct ChangeFlags {
 }
 
 impl ChangeFlags {
-    /// Like [`Reader::load_advanced`], but stopping at a change. The status says if none has come.
-    pub fn load_advanced(
+    /// Like [`Reader::advanced`], but stopping at a change. The status says if none has come.
+    pub fn advanced(
         &self,
         reader: &Reader,
-        file: &Path,
+        mut loaded: Loaded,
+        label: &str,
         count: &CountFlags,
         checkpoint: &CheckpointFlags,
         session: &Session,
     ) -> Result<(Loaded, Status)> {
         let Some(window) = &self.until_change else {
-            return Ok((reader.load_advanced(file, count, checkpoint, session)?, Status::Done));
+            return Ok((reader.advanced(loaded, label, count, checkpoint, session)?, Status::Done));
         };
         let every = self.every.clone().unwrap_or(1u8.into());
         if every == BigUint::ZERO {
             return Err(Failure::usage("--every must be at least 1"));
         }
-        let label = input::label(file);
-        let mut loaded = reader.load(file, session)?;
-        let count = count.count(&loaded).about(&label)?;
+        let count = count.count(&loaded).about(label)?;
         let count = count.unwrap_or_else(|| BigUint::from(1u8) << DEFAULT_BITS);
 
         let start = loaded.pattern.generation();
@@ -54,9 +51,9 @@ impl ChangeFlags {
         let mut universe = Universe::with_context(loaded.pattern, context);
         let has_changed = universe.advance_until_change(window, every, count).map_err(|error| {
             let reached = format!("reached generation {}", universe.generation());
-            Failure::from(error).and(reached).about(&label)
+            Failure::from(error).and(reached).about(label)
         })?;
-        loaded.pattern = universe.into_pattern().about(&label)?;
+        loaded.pattern = universe.into_pattern().about(label)?;
         if has_changed {
             return Ok((loaded, Status::Done));
         }

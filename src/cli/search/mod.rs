@@ -1,5 +1,6 @@
-//! `lifejump search`: runs random soups and counts what they leave.
+//! `lifejump search`: runs random soups or a list of patterns, and counts what they leave.
 
+mod each;
 mod monitor;
 mod table;
 
@@ -9,8 +10,8 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
 use lifejump::{
-    Checkpoint, Error, RuleSearch, SearchCheckpoint, SearchOptions, SearchProgress, SearchResult,
-    Symmetry, printable,
+    Checkpoint, Error, ErrorKind, RuleSearch, SearchCheckpoint, SearchOptions, SearchProgress,
+    SearchResult, SoupCensus, Symmetry, printable,
 };
 
 use self::monitor::Monitor;
@@ -27,12 +28,19 @@ Examples:
   lifejump search --rule B36/S23 --symmetry D8_1       search until Ctrl-C
   lifejump search --checkpoint work.json               the same command resumes it
   lifejump search --root mine --first 10^9 --soups 10^9 -o second.json
-  lifejump search --merge first.json second.json       add up two ranges";
+  lifejump search --merge first.json second.json       add up two ranges
+  ./finder | lifejump search --from -                  what another program's patterns leave
+  lifejump search --each --want xq4_6frc               each soup that leaves this ship";
 
-/// Run random soups, as Catagolue defines them, and count the objects that they leave
+/// Run random soups, as Catagolue defines them, or a list of patterns, and count what they leave
 #[derive(clap::Args)]
 #[command(before_help = EXAMPLES)]
 pub struct Args {
+    /// Run the patterns of LIST, a file or -, in the place of soups
+    #[arg(long, value_name = "LIST", value_hint = ValueHint::FilePath)]
+    #[arg(conflicts_with_all = ["symmetry", "haul", "merge"])]
+    from: Option<PathBuf>,
+
     /// The soups' shape and symmetry: C1, C2_4, D8_1, 1x256 and so on [default: C1]
     #[arg(long, value_name = "S")]
     symmetry: Option<Symmetry>,
@@ -62,6 +70,14 @@ pub struct Args {
     #[arg(long, conflicts_with = "json", help_heading = "Output")]
     haul: bool,
 
+    /// Print a line of JSON with the census of each soup, and no total
+    #[arg(long, conflicts_with_all = ["haul", "merge"], help_heading = "Output")]
+    each: bool,
+
+    /// Print it only for a soup that leaves this object, or any of several (may be repeated)
+    #[arg(long, value_name = "CODE", requires = "each", help_heading = "Output")]
+    want: Vec<String>,
+
     /// Write to OUT; a name that ends in .json implies --json
     #[arg(short, long, value_name = "OUT", help_heading = "Output")]
     output: Option<PathBuf>,
@@ -90,11 +106,18 @@ impl Args {
     }
 
     fn options(&self, session: &Session) -> Result<SearchOptions> {
+        let reader = Reader::new(&self.rules, self.from.as_deref())?;
         let mut options = SearchOptions::default()
-            .rule(Reader::new(&self.rules, None)?.rule().cloned().unwrap_or_default())
+            .rule(reader.rule().cloned().unwrap_or_default())
             .symmetry(self.symmetry.unwrap_or_default())
             .first(self.first.unwrap_or_default())
             .context(session.context());
+        if let Some(file) = &self.from {
+            options = options.list(reader.list(file, session));
+        }
+        if self.each {
+            options = options.each(self.want.iter().cloned());
+        }
         if let Some(root) = &self.root {
             options = options.root(root);
         }
@@ -108,6 +131,12 @@ impl Args {
             return Err(Failure::usage("a checkpoint must be a regular file").about(path.display()));
         }
         output.check_apart_from(Some(path))?;
+        if self.each && output.is_file() {
+            return Err(Failure::usage(
+                "resuming would replace the lines that --each wrote to -o before",
+            )
+            .hint("append standard output to the file, with >>"));
+        }
         let interval = self.checkpoint.checkpoint_every.unwrap_or(Checkpoint::DEFAULT_INTERVAL);
         Ok(Some(SearchCheckpoint::new(path)?.every(interval)))
     }
@@ -129,29 +158,51 @@ impl Args {
             session.note(format_args!(
                 "the {soups} soups in {name} were counted with marks, and are counted again without"
             ));
-        } else if self.root.is_none() {
+        } else if self.root.is_none() && self.from.is_none() {
             session.note(format_args!("the root is {}", result.ranges()[0].root));
         }
 
         let _hold = stop::hold();
-        let mut monitor = Monitor::new(session, &self.rules, &result, self.soups);
-        let watch = |progress: &SearchProgress| monitor.show(progress);
-        let on_unsaved = |error| progress::warn_unsaved(Failure::from(error));
-        let outcome = match &mut checkpoint {
-            Some(checkpoint) => checkpoint.resume(&options, &mut result, watch, on_unsaved),
-            None => options.resume(&mut result, watch),
+        let mut monitor =
+            Monitor::new(session, &self.rules, &result, self.soups, self.from.as_deref());
+        let mut resume = |on_soups: &mut dyn FnMut(&[SoupCensus])| {
+            let watch = |progress: &SearchProgress| {
+                on_soups(progress.soups);
+                monitor.show(progress);
+            };
+            let on_unsaved = |error| progress::warn_unsaved(Failure::from(error));
+            match &mut checkpoint {
+                Some(checkpoint) => checkpoint.resume(&options, &mut result, watch, on_unsaved),
+                None => options.resume(&mut result, watch),
+            }
+        };
+        let outcome = if self.each {
+            output.write_even_if_stopping(|out| Ok(resume(&mut |soups| each::print(soups, out))))?
+        } else {
+            resume(&mut |_| {})
         };
         monitor.finish(&result);
-        self.print(&result, output, session)?;
+        // A list that could not be opened has no census, and must not replace one in a file.
+        let is_unread = matches!(outcome, Err(Error::Io(_))) && result.soups() == 0;
+        if !self.each && !is_unread {
+            self.print(&result, output, session)?;
+        }
 
         // At the time limit the library gives what it has, which is not what was asked for.
-        let outcome = match outcome {
-            Ok(()) if self.soups != Some(result.soups()) => Err(lifejump::Error::Cancelled),
-            outcome => outcome,
-        };
-        let Err(error) = outcome else { return Ok(()) };
         let soups = result.soups();
-        let failure = failure(error, session).and(format_args!("{soups} soups are counted"));
+        let is_whole = self.soups == Some(soups) || (self.from.is_some() && stop::check().is_ok());
+        let failure = match (outcome, &self.from) {
+            (Ok(()), _) if is_whole => return Ok(()),
+            (Ok(()) | Err(Error::Cancelled), _) => Failure::from(Error::Cancelled),
+            (Err(error), Some(file)) if error.kind() != ErrorKind::Limit => {
+                let failure = Failure::from(error).about(input::label(file));
+                let counted = format!("{soups} patterns were counted before that");
+                return Err(if soups > 0 { failure.hint(counted) } else { failure });
+            }
+            (Err(error), Some(file)) => failure(error, session).about(input::label(file)),
+            (Err(error), None) => failure(error, session),
+        };
+        let failure = failure.and(format_args!("{soups} soups are counted"));
         if checkpoint.is_some_and(|checkpoint| checkpoint.saved() == Some(soups)) {
             return Err(failure.and(format_args!("{name} holds them, to resume from")));
         }
@@ -165,7 +216,10 @@ impl Args {
         let mut sum = read(first, &rules, session, 0)?;
         for file in others {
             let next = read(file, &rules, session, sum.memory())?;
-            sum.absorb(next).about(input::label(file))?;
+            let are_lists = sum.is_of_list() && next.is_of_list();
+            let hint = "to add up different lists, search each with a --root of its own";
+            let added = sum.absorb(next).about(input::label(file));
+            added.map_err(|failure| if are_lists { failure.hint(hint) } else { failure })?;
         }
         Ok(sum)
     }

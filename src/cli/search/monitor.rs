@@ -1,11 +1,13 @@
 //! What a running search shows on standard error: its rate, and what it finds.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use indicatif::HumanCount;
 use lifejump::{Discovery, SearchProgress, SearchResult};
 
 use crate::cli::flags::RuleFlags;
+use crate::cli::input;
 use crate::cli::progress::Bar;
 use crate::cli::session::Session;
 
@@ -23,6 +25,8 @@ pub struct Monitor<'a> {
     total: Option<u64>,
     /// The command that makes a soup, up to its seed.
     command: String,
+    /// What messages call the list, if the soups are from one.
+    list: Option<String>,
     warned: bool,
 }
 
@@ -32,6 +36,7 @@ impl<'a> Monitor<'a> {
         rules: &RuleFlags,
         result: &SearchResult,
         total: Option<u64>,
+        list: Option<&Path>,
     ) -> Self {
         let mut command = format!("lifejump soup --symmetry {}", result.symmetry());
         if let Some(rule) = &rules.rule {
@@ -44,7 +49,16 @@ impl<'a> Monitor<'a> {
             command += " --keep-history";
         }
         let (bar, started, resumed) = (session.bar(), Instant::now(), result.soups());
-        Self { session, bar, started, resumed, total, command, warned: false }
+        Self {
+            session,
+            bar,
+            started,
+            resumed,
+            total,
+            command,
+            list: list.map(input::label),
+            warned: false,
+        }
     }
 
     pub fn show(&mut self, progress: &SearchProgress) {
@@ -55,15 +69,13 @@ impl<'a> Monitor<'a> {
                     (format!("the longest life so far, about {generations} generations"), seed)
                 }
             };
-            let joint = if seed.starts_with('-') { '=' } else { ' ' };
-            self.session.note(format_args!(
-                "{news}: {} --seed{joint}{}",
-                self.command,
-                quoted(seed)
-            ));
+            self.session.note(format_args!("{news}: {}", self.way_to(seed)));
+        }
+        for note in progress.notes {
+            self.session.note(format_args!("{}: {note}", self.list.as_deref().unwrap_or_default()));
         }
         let (soups, unsettled) = (progress.result.soups(), progress.result.unsettled());
-        if !self.warned && unsettled >= EXPLOSIVE && unsettled > soups / 2 {
+        if !self.warned && self.list.is_none() && unsettled >= EXPLOSIVE && unsettled > soups / 2 {
             self.warned = true;
             self.session.note(format_args!(
                 "{unsettled} of the first {soups} soups never settle: the rule explodes, so the \
@@ -86,6 +98,15 @@ impl<'a> Monitor<'a> {
             let rate = rounded(self.rate(result.soups()));
             self.session.note(format_args!("{soups} soups in {time:.1?}, {rate} a second"));
         }
+    }
+
+    /// How to get the soup with this `seed`.
+    fn way_to(&self, seed: &str) -> String {
+        if self.list.is_some() {
+            return format!("pattern {seed}");
+        }
+        let joint = if seed.starts_with('-') { '=' } else { ' ' };
+        format!("{} --seed{joint}{}", self.command, quoted(seed))
     }
 
     fn rate(&self, soups: u64) -> f64 {

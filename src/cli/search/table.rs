@@ -2,18 +2,28 @@
 
 use std::io::{self, Write};
 
-use lifejump::{CensusEntry, SearchResult};
+use lifejump::{CensusEntry, SearchResult, SoupRange};
 
 pub fn write(result: &SearchResult, out: &mut dyn Write) -> io::Result<()> {
     let objects = result.objects();
-    write!(out, "{} in {}", result.rule(), result.symmetry())?;
-    for range in result.ranges() {
-        write!(out, "; {range}")?;
+    if result.is_of_list() {
+        write!(out, "{} in a list", result.rule())?;
+        for SoupRange { root, first, soups, .. } in result.ranges().iter().filter(|it| it.soups > 0)
+        {
+            write!(out, "; patterns {root}{first} to {root}{}", first + soups - 1)?;
+        }
+    } else {
+        write!(out, "{} in {}", result.rule(), result.symmetry())?;
+        for range in result.ranges() {
+            write!(out, "; {range}")?;
+        }
     }
     for range in result.mirrored() {
         write!(out, "\nmirrored left to right: {range}")?;
     }
-    write!(out, "\n{} soups left {objects} objects", result.soups())?;
+    let (what, first) =
+        if result.is_of_list() { ("patterns", "first in") } else { ("soups", "first seed") };
+    write!(out, "\n{} {what} left {objects} objects", result.soups())?;
     if result.unsettled() > 0 {
         write!(out, "; {} never settled", result.unsettled())?;
     }
@@ -24,7 +34,7 @@ pub fn write(result: &SearchResult, out: &mut dyn Write) -> io::Result<()> {
 
     // The rows are made twice, since all of them together could take more memory than the result.
     let rows = || {
-        let heading = ["count", "frequency", "first seed", "object"].map(String::from);
+        let heading = ["count", "frequency", first, "object"].map(String::from);
         std::iter::once(heading).chain(result.iter().map(|entry| row(entry, result, objects)))
     };
     let mut widths = [0; 3];
