@@ -23,6 +23,7 @@
 //! | Find a period, a lifespan or a census | [`Pattern::identify`], [`IdentifyOptions`] |
 //! | Count what random soups leave | [`SearchOptions`], [`SearchCheckpoint`] |
 //! | Run a pattern under many rules, for new ships | [`ExploreOptions`] |
+//! | Work through very many patterns, or make all the collisions of some ships | [`List`], [`CollideOptions`] |
 //! | Put patterns together, or find one in another | [`Pattern::compose`], [`Pattern::find`], [`EditOptions`] |
 //! | Follow the population over time | [`Series`] |
 //! | Draw PNG, SVG or GIF | The `render` module, with the feature of that name |
@@ -70,6 +71,7 @@ mod tiles;
 mod universe;
 
 mod analysis;
+mod collide;
 mod compose;
 mod find;
 mod metafy;
@@ -130,6 +132,7 @@ pub use analysis::{
     Outlook, Sample, Series, Ship, SoupOptions, Spacing, Statistics, StopReason,
 };
 
+pub use collide::{CollideOptions, Collisions};
 pub use compose::{Edit, Part};
 pub use find::{FindOptions, Match, Matches};
 pub use metafy::{Coverage, Metafied};

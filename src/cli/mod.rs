@@ -8,6 +8,7 @@ use std::ffi::OsString;
 
 mod batch;
 mod challenge;
+mod collide;
 mod commands;
 mod compose;
 mod diff;

@@ -11,6 +11,7 @@ mod editing;
 mod explore;
 mod golly;
 mod info;
+mod lists;
 #[cfg(unix)]
 mod manual;
 #[cfg(unix)]
