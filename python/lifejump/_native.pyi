@@ -1,3 +1,4 @@
+import builtins
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Literal, NoReturn, SupportsIndex, TypeAlias, final, overload
@@ -21,6 +22,7 @@ from lifejump._records import (
     RuleRange,
     Sample,
     SearchProgress,
+    SoupCensus,
     SoupRange,
     StateSample,
 )
@@ -29,6 +31,7 @@ __all__ = [
     "Exploration",
     "Matches",
     "Pattern",
+    "PatternList",
     "Rule",
     "SearchResult",
     "Series",
@@ -36,8 +39,11 @@ __all__ = [
     "__version__",
     "cap_default_memory",
     "clear_memo",
+    "collide",
     "explore",
+    "list_part",
     "load",
+    "load_all",
     "run_command",
     "search",
     "unpickle_pattern",
@@ -277,6 +283,11 @@ class Exploration:
     def __eq__(self, other: object, /) -> bool: ...
 
 @final
+class PatternList:
+    def __iter__(self) -> Self: ...
+    def __next__(self) -> Pattern: ...
+
+@final
 class SearchResult:
     @property
     def rule(self) -> str: ...
@@ -284,6 +295,8 @@ class SearchResult:
     def table(self) -> str | None: ...
     @property
     def symmetry(self) -> str: ...
+    @property
+    def list(self) -> str | None: ...
     @property
     def root(self) -> str | None: ...
     @property
@@ -295,12 +308,12 @@ class SearchResult:
     @property
     def objects(self) -> int: ...
     @property
-    def ranges(self) -> list[SoupRange]: ...
+    def ranges(self) -> builtins.list[SoupRange]: ...
     @property
-    def mirrored(self) -> list[SoupRange]: ...
+    def mirrored(self) -> builtins.list[SoupRange]: ...
     @property
     def census(self) -> dict[str, int]: ...
-    def samples(self, apgcode: str) -> list[str]: ...
+    def samples(self, apgcode: str) -> builtins.list[str]: ...
     def to_json(self) -> str: ...
     @classmethod
     def from_json(cls, text: str, *, rules_dir: _Path | None = None) -> Self: ...
@@ -315,9 +328,25 @@ def clear_memo() -> None: ...
 def load(
     path: _Path, rule: _Rule = None, *, rules_dir: _Path | None = None, keep_history: bool = False
 ) -> Pattern: ...
+def load_all(
+    path: _Path, rule: _Rule = None, *, rules_dir: _Path | None = None, keep_history: bool = False
+) -> PatternList: ...
+def collide(
+    gliders: int = 2,
+    *,
+    target: Pattern | None = None,
+    ship: Pattern | None = None,
+    rule: _Rule = None,
+    count: int | None = None,
+    seed: int = 0,
+) -> PatternList: ...
+def list_part(patterns: Sequence[Pattern | str], first: int, rule: _Rule) -> PatternList: ...
 def search(
     *,
-    soups: int,
+    soups: int | None = None,
+    patterns: Iterable[Pattern | str] | None = None,
+    each: Callable[[SoupCensus], object] | None = None,
+    want: Sequence[str] | None = None,
     rule: _Rule = None,
     symmetry: str = "C1",
     root: str | None = None,

@@ -105,6 +105,17 @@ class Match(NamedTuple):
     phase: int
 
 
+@dataclass(frozen=True, slots=True)
+class SoupCensus:
+    """What one soup, or one pattern of a list, leaves."""
+
+    index: int
+    rule: Rule
+    pattern: Pattern
+    census: dict[str, int]
+    """The count of each code, commonest first."""
+
+
 class SoupRange(NamedTuple):
     """The soups whose seeds are `root` and each of `soups` numbers from `first` on."""
 

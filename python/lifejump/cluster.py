@@ -12,7 +12,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 from distributed import Client, Future, as_completed, get_worker
@@ -35,12 +35,15 @@ _TASK_SECONDS_PER_THREAD = 0.03
 # However quick the function is, a task has no more patterns, and takes no more once it is so large.
 _TASK_PATTERNS = 1000
 _TASK_BYTES = 4 << 20
+# The most patterns that are sent with one task of `search`.
+_SEARCH_PATTERNS = 10_000
 
 
 def search(
     client: Client,
     *,
-    soups: int,
+    soups: int | None = None,
+    patterns: Iterable[Pattern | str] | None = None,
     rule: Rule | str | None = None,
     symmetry: str = "C1",
     root: str | None = None,
@@ -53,20 +56,30 @@ def search(
 
     A task uses one thread and at most `memory` bytes, by default its share of the worker's limit.
     `progress` is called with the number of soups that are done. If an exception ends the search,
-    its attribute `partial` holds those soups.
+    its attribute `partial` holds those soups. `patterns` is read only as workers become free, and a
+    task has at most 10,000 of them.
     """
-    if soups < 0 or soups_per_task < 1:
+    if (soups is not None and soups < 0) or soups_per_task < 1:
         raise InputError("soups cannot be negative, and soups_per_task must be at least 1")
     # A Rule carries its file to workers that lack it.
     rule = Rule(rule) if isinstance(rule, str) else rule
     # This checks the arguments before any task is sent, and picks the random root.
-    nothing = _native.search(soups=0, rule=rule, symmetry=symmetry, root=root, first=first)
-    run = partial(_native.search, rule=rule, symmetry=symmetry, root=nothing.root, memory=memory)
+    nothing = _native.search(
+        soups=None if soups is None else 0,
+        patterns=None if patterns is None else [],
+        rule=rule,
+        symmetry=symmetry,
+        root=root,
+        first=first,
+    )
+    run = partial(_native.search, symmetry=symmetry, root=nothing.root, memory=memory, threads=1)
 
-    def search_range(start: int) -> SearchResult:
-        return run(first=start, soups=min(soups_per_task, first + soups - start), threads=1)
+    def search_part(part: _Part) -> SearchResult:
+        if part.patterns is None:
+            return run(first=part.first, soups=part.soups, rule=rule)
+        return run(first=part.first, patterns=_native.list_part(part.patterns, part.first, rule))
 
-    def reported(answers: Iterable[tuple[int, SearchResult]]) -> Iterator[SearchResult]:
+    def reported(answers: Iterable[tuple[_Part, SearchResult]]) -> Iterator[SearchResult]:
         done = 0
         for _, result in answers:
             yield result
@@ -74,8 +87,8 @@ def search(
             if progress is not None:
                 progress(done)
 
-    starts = iter(range(first, first + soups, soups_per_task))
-    with closing(_answers(client, search_range, lambda threads: next(starts, None))) as answers:
+    parts = _parts(patterns, first, soups, soups_per_task)
+    with closing(_answers(client, search_part, lambda threads: next(parts, None))) as answers:
         return SearchResult.merged(chain([nothing], reported(answers)))
 
 
@@ -136,6 +149,28 @@ def explore(
             error.partial = whole  # type: ignore[attr-defined]
         raise
     return whole
+
+
+class _Part(NamedTuple):
+    """One task of `search`. It has no `patterns` if its soups are random."""
+
+    first: int
+    soups: int
+    patterns: list[Pattern | str] | None
+
+
+def _parts(
+    patterns: Iterable[Pattern | str] | None, first: int, soups: int | None, size: int
+) -> Iterator[_Part]:
+    """The tasks of a search, with at most `size` soups each."""
+    if patterns is None:
+        end = first + (soups or 0)
+        yield from (_Part(start, min(size, end - start), None) for start in range(first, end, size))
+        return
+    unread = islice(patterns, first, None if soups is None else first + soups)
+    while part := list(islice(unread, min(size, _SEARCH_PATTERNS))):
+        yield _Part(first, len(part), part)
+        first += len(part)
 
 
 def map(

@@ -15,6 +15,7 @@ mod files;
 mod find;
 mod last_universe;
 mod lifelib;
+mod lists;
 mod loading;
 mod output;
 mod pattern;
@@ -43,6 +44,7 @@ mod _native {
         explore::{Exploration, explore},
         find::Matches,
         last_universe::clear_memo,
+        lists::{PatternList, collide, list_part, load_all},
         loading::{load, unpickle_pattern},
         pattern::Pattern,
         rule::{Rule, unpickle_rule},

@@ -4,14 +4,16 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use lifejump::{Limits, SearchCheckpoint, SearchOptions, SearchProgress};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyType};
 
 use crate::calls::{Call, Callback, cancellable, check_room};
 use crate::convert::{Memory, Natural, Threads, Value, limits, record, with};
-use crate::errors::{InputError, OrRaise, warn};
+use crate::errors::{InputError, OrRaise, about, warn};
+use crate::lists::Source;
 use crate::output::{Output, Text};
-use crate::records::from_value;
+use crate::records::{from_record, from_value};
 use crate::rule::{RuleLike, rule_search};
 
 /// Runs the soups numbered `first` to `first + soups - 1`, and counts the objects that they leave.
@@ -20,17 +22,26 @@ use crate::rule::{RuleLike, rule_search};
 /// depends on neither `threads` nor `memory`. `progress` is called with a `SearchProgress`. If an
 /// exception ends the search, Ctrl-C included, its attribute `partial` holds the finished soups.
 ///
+/// `patterns`, any iterable of patterns or their texts, takes the place of random soups. They are
+/// numbered from 0, and run under their own rules unless `rule` is given; `soups` is then optional.
+///
+/// `each` is called with the `SoupCensus` of every soup in order, or only of those that leave one of
+/// the codes in `want`.
+///
 /// The file `checkpoint` gets the result every `checkpoint_every` seconds (600 by default) and however
 /// the search ends. The same call resumes from it.
 #[pyfunction]
-#[pyo3(signature = (*, soups, rule = None, symmetry = "C1", root = None, first = Natural(0), progress = None, threads = None, memory = None, checkpoint = None, checkpoint_every = None))]
+#[pyo3(signature = (*, soups = None, patterns = None, each = None, want = None, rule = None, symmetry = "C1", root = None, first = Natural(0), progress = None, threads = None, memory = None, checkpoint = None, checkpoint_every = None))]
 #[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
 #[pyo3(
-    text_signature = "(*, soups, rule=None, symmetry='C1', root=None, first=0, progress=None, threads=None, memory=None, checkpoint=None, checkpoint_every=None)"
+    text_signature = "(*, soups=None, patterns=None, each=None, want=None, rule=None, symmetry='C1', root=None, first=0, progress=None, threads=None, memory=None, checkpoint=None, checkpoint_every=None)"
 )]
 pub fn search(
     py: Python,
-    soups: Natural<u64>,
+    soups: Option<Natural<u64>>,
+    patterns: Option<&Value>,
+    each: Callback,
+    want: Option<Vec<String>>,
     rule: Option<RuleLike>,
     symmetry: &str,
     root: Option<String>,
@@ -41,13 +52,27 @@ pub fn search(
     checkpoint: Option<PathBuf>,
     checkpoint_every: Option<f64>,
 ) -> PyResult<SearchResult> {
+    if soups.is_none() && patterns.is_none() {
+        return Err(PyTypeError::new_err("search() needs soups or patterns"));
+    }
+    if want.is_some() && each.is_none() {
+        return Err(InputError::new_err("want picks the soups for each, which is not given"));
+    }
+    let rule = rule.map(|rule| rule.0);
+    let source = patterns.map(|patterns| Source::new(patterns, rule.clone(), soups.is_none()));
+    let source = source.transpose()?;
     let call = Call::begin()?;
-    let options = with(SearchOptions::default(), root, SearchOptions::root)
-        .rule(rule.unwrap_or_default().0)
+    let mut options = with(SearchOptions::default(), root, SearchOptions::root)
+        .rule(rule.unwrap_or_default())
         .symmetry(symmetry.parse().or_raise()?)
         .first(first.0)
-        .soups(soups.0)
         .context(call.context(limits(threads, memory), |_, _| Ok(())));
+    options = with(options, soups.map(|soups| soups.0), SearchOptions::soups);
+    options = with(options, source.as_ref().map(Source::opener), SearchOptions::list);
+    if each.is_some() {
+        options = options.each(want.unwrap_or_default());
+    }
+    let path = source.as_ref().and_then(|source| source.path.as_deref());
     let mut checkpoint = checkpoint.map(|path| prepare(path, checkpoint_every)).transpose()?;
     let start = py.detach(|| match &mut checkpoint {
         Some(checkpoint) => checkpoint.load(&options),
@@ -58,8 +83,17 @@ pub fn search(
     let mut warned = Ok(());
     let outcome = py.detach(|| {
         let watch = |now: &SearchProgress| {
-            let Some(callback) = &progress else { return };
+            if progress.is_none() && now.soups.is_empty() && now.notes.is_empty() {
+                return;
+            }
             call.attach(|py| {
+                warn(py, &Vec::from_iter(now.notes.iter().map(|note| about(path, note))))?;
+                if let Some(each) = &each {
+                    for soup in now.soups {
+                        each.call1(py, (from_record(py, soup.record())?,))?;
+                    }
+                }
+                let Some(callback) = &progress else { return Ok(()) };
                 let done =
                     record(py, "SearchProgress", (now.result.soups(), now.result.objects()))?;
                 callback.call1(py, (done,)).map(drop)
@@ -77,7 +111,11 @@ pub fn search(
             None => options.resume(&mut result, watch),
         }
     });
-    with_partial(py, result, call.check(py).and(outcome.or_raise()).and(warned))
+    let outcome = match &source {
+        Some(source) => outcome.map_err(|error| source.exception(py, &error)),
+        None => outcome.or_raise(),
+    };
+    with_partial(py, result, call.check(py).and(outcome).and(warned))
 }
 
 pub fn prepare(path: PathBuf, seconds: Option<f64>) -> PyResult<SearchCheckpoint> {
@@ -138,6 +176,12 @@ impl SearchResult {
     #[getter]
     fn symmetry<'py>(&self, py: Python<'py>) -> PyResult<Option<Value<'py>>> {
         self.field(py, "symmetry")
+    }
+
+    /// A fingerprint of the patterns if they are from a list, or `None` for random soups.
+    #[getter]
+    fn list<'py>(&self, py: Python<'py>) -> PyResult<Option<Value<'py>>> {
+        self.field(py, "list")
     }
 
     /// The text that each seed starts with, or `None` if the soups have several roots.

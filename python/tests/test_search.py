@@ -146,3 +146,10 @@ def test_an_exploration_on_a_cluster_is_that_of_one_process(client, glider):
     spread = lifejump.cluster.explore(client, glider, rules_per_task=40, **settings)
     assert spread.finds
     assert spread == lifejump.explore(glider, **settings)
+
+
+def test_a_list_on_a_cluster_gives_what_one_process_does(client):
+    patterns = [*lifejump.collide(count=20), "x = 3, y = 1, rule = B36/S23\n3o!"]
+    merged = lifejump.cluster.search(client, patterns=iter(patterns), first=2, soups_per_task=4)
+    assert merged == lifejump.search(patterns=patterns, first=2)
+    assert merged.soups == 19
