@@ -79,12 +79,12 @@ function timeActions(session) {
     faster: { label: "Faster", icon: "plus", keys: ["]"], run: () => session.send(faster(session.state)) },
     slower: { label: "Slower", icon: "minus", keys: ["["], run: () => session.send(slower(session.state)) },
     longer: {
-      label: "Step by the next power of 10",
+      label: "Step: next power of 10",
       keys: ["}"],
       run: sends(session, { type: "scale_step", base: 10, up: true }),
     },
     shorter: {
-      label: "Step by the power of 10 before",
+      label: "Step: previous power of 10",
       keys: ["{"],
       run: sends(session, { type: "scale_step", base: 10, up: false }),
     },
@@ -223,7 +223,7 @@ function selectionActions(session, tools) {
     paste: { label: "Paste", icon: "paste", keys: ["Ctrl+v"], run: () => pasteFromClipboard(session) },
     place: { label: "Place", run: sends(session, { type: "place" }) },
     openFloating: {
-      label: "Open what was pasted instead",
+      label: "Open the paste instead",
       keys: ["Shift+o"],
       run: sends(session, { type: "open_floating" }),
       enabled: (state) => state.floating,

@@ -43,7 +43,8 @@ export function startArrows(session, tools) {
   }
 
   document.addEventListener("keydown", (event) => {
-    if (isTyping(event) || event.altKey) return;
+    const inPanel = event.target instanceof Element && event.target.closest("#panels, [popover]");
+    if (isTyping(event) || inPanel || event.altKey) return;
     const direction = DIRECTIONS[event.key];
     if (direction) {
       event.preventDefault();

@@ -14,10 +14,6 @@ import { nameOf } from "./status.js";
 /** @import { State } from "./protocol.js" */
 /** @import { Session } from "./session.js" */
 
-/** While the pattern plays, storing takes at most this share of the time, and comes at most this often. */
-const PLAYING_SHARE = 0.1;
-const PLAYING_GAP_MS = 2000;
-
 /** @returns {string | undefined} */
 export function draftOfThisTab() {
   return history.state?.draft;
@@ -47,7 +43,7 @@ async function claimed() {
 }
 
 /**
- * @param {string} [wanted] The id of a draft to go on with.
+ * @param {string} wanted The id of a draft to go on with, or empty.
  * @returns {Promise<string>} That, or a new one if another tab writes it.
  */
 async function draftId(wanted) {
@@ -70,14 +66,12 @@ export class Autosave {
   #session;
   /** @type {Map<number, Promise<string>>} The id of each document's draft. */
   #ids = new Map();
-  /** @type {Set<string>} The drafts that this page has written or restored, and so may hold the lock of. */
-  #ours = new Set();
+  /** @type {Map<string, number>} The document that writes each draft which this page has claimed. */
+  #writers = new Map();
   /** The revision that was last asked for, or that needs no storing. */
   #asked;
   /** @type {Map<number, State>} The states since a `store` that is not answered yet, by revision. */
   #since = new Map();
-  #askedAt = 0;
-  #nextWhilePlaying = 0;
   /** The last revision that the browser has. */
   #safe;
   /** @type {Draft | null} */
@@ -89,7 +83,7 @@ export class Autosave {
     this.#asked = session.state.revision;
     this.#safe = session.state.revision;
     // After a reload, the server still has the work.
-    if (session.state.revision > 0) this.#ids.set(session.state.document, this.#idFor(draftOfThisTab()));
+    if (session.state.revision > 0) this.#assign(session.state.document, draftOfThisTab());
 
     session.onState((state, before) => this.#follow(state, before));
     session.on("stored", ({ revision, data }) => this.#answered(revision, data));
@@ -106,8 +100,8 @@ export class Autosave {
       this.#since.clear();
     });
     addEventListener("beforeunload", (event) => {
-      const { revision, edited, playing } = session.state;
-      if (edited && !playing && revision !== this.#safe) event.preventDefault();
+      const { revision, edited } = session.state;
+      if (edited && revision !== this.#safe) event.preventDefault();
     });
   }
 
@@ -118,10 +112,23 @@ export class Autosave {
     this.#session.send({ type: "restore", data });
   }
 
-  /** @param {string} [wanted] */
-  async #idFor(wanted) {
-    const id = wanted && this.#ours.has(wanted) ? wanted : await draftId(wanted);
-    this.#ours.add(id);
+  #showIfSafe() {
+    document.body.dataset.stored = String(this.#session.state.revision === this.#safe);
+  }
+
+  /**
+   * Gives a document a draft.
+   *
+   * @param {number} document
+   * @param {string} [wanted] The draft that it came from.
+   */
+  #assign(document, wanted = "") {
+    const writer = this.#writers.get(wanted);
+    // If undo brings the former writer back, that gets a new draft.
+    if (writer !== undefined) this.#ids.delete(writer);
+    const id = writer === undefined ? draftId(wanted) : Promise.resolve(wanted);
+    void id.then((it) => this.#writers.set(it, document));
+    this.#ids.set(document, id);
     return id;
   }
 
@@ -133,20 +140,19 @@ export class Autosave {
     // A new editor, after the last one ran out of memory, numbers its documents afresh.
     if (state.revision < before.revision) this.#ids.clear();
     if (this.#restoring && state.document !== before.document) {
-      this.#ids.set(state.document, this.#idFor(this.#restoring.id));
+      this.#assign(state.document, this.#restoring.id);
       remember(this.#restoring.id);
       this.#restoring = null;
       this.#asked = state.revision;
       this.#safe = state.revision;
     }
+    this.#showIfSafe();
 
     if (this.#since.size > 0) this.#since.set(state.revision, state);
     // A `store` that has failed gives no answer, so only a busy editor is waited for.
     const waiting = this.#since.size > 0 && state.busy;
-    const tooSoon = state.playing && performance.now() < this.#nextWhilePlaying;
-    if (waiting || tooSoon || state.revision === this.#asked || state.revision === 0) return;
+    if (waiting || state.revision === this.#asked || state.revision === 0) return;
     this.#asked = state.revision;
-    this.#askedAt = performance.now();
     this.#since.set(state.revision, state);
     this.#session.send({ type: "store" });
   }
@@ -158,8 +164,7 @@ export class Autosave {
   #answered(revision, data) {
     const state = this.#since.get(revision);
     this.#since.clear();
-    const now = performance.now();
-    this.#nextWhilePlaying = now + Math.max(PLAYING_GAP_MS, (now - this.#askedAt) / PLAYING_SHARE);
+    // The next reply starts the next `store`, if one is due.
     this.#session.send();
     // If no reply showed that revision, its document is not known. There is a later one to store instead.
     if (!state) return;
@@ -173,9 +178,7 @@ export class Autosave {
    * @param {Uint8Array} data
    */
   async #write(state, data) {
-    const pending = this.#ids.get(state.document) ?? this.#idFor();
-    this.#ids.set(state.document, pending);
-    const id = await pending;
+    const id = await (this.#ids.get(state.document) ?? this.#assign(state.document));
     const { rule, population, file } = state;
     const edited = file ? file.unsaved && state.edited : state.edited;
     const contents = new Blob([data.slice()]);
@@ -191,6 +194,7 @@ export class Autosave {
     });
     this.#safe = state.revision;
     remember(id);
+    this.#showIfSafe();
     await pruneDrafts(await claimed());
   }
 }

@@ -34,10 +34,9 @@ export function startButtons(session, actions) {
     dress(button, action);
     const { run, enabled, pressed } = action;
     button.addEventListener("click", (event) => {
-      if (!run) return;
       // After a click by mouse, Space should play, and not press the same button again.
       if (event.detail > 0) canvas.focus();
-      if (!enabled || enabled(session.state)) run();
+      if (!enabled || enabled(session.state)) run?.();
     });
     // Unlike `disabled`, this leaves the focus on a button that has just run out of things to undo.
     if (enabled) session.onState((state) => (button.ariaDisabled = String(!enabled(state))));

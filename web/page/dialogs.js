@@ -1,6 +1,6 @@
 /** What all dialogs, popovers and panels share, and the dialog that asks for one value. */
 
-import { closeButton, dialog, element, input, onSubmit, setText } from "./dom.js";
+import { button, closeButton, dialog, element, input, onSubmit, setText } from "./dom.js";
 import { canvas } from "./stage.js";
 
 /**
@@ -26,11 +26,13 @@ export function ask({ title, verb, hint, value, pattern = ".*", suggestions = {}
   setText("question-title", title);
   setText("question-verb", verb);
   setText("question-hint", hint);
-  element("suggestions").replaceChildren(...Object.entries(suggestions).map(([name, it]) => new Option(name, it)));
   answered = (answer) => {
+    closeDialogs();
     lastAnswers.set(title, answer);
     then(answer);
   };
+  const choices = Object.entries(suggestions).map(([name, it]) => button("plain", () => answered(it), name));
+  element("suggestions").replaceChildren(...choices);
   input("answer").pattern = pattern;
   input("answer").value = value ?? lastAnswers.get(title) ?? "";
   dialog("question").showModal();
@@ -43,10 +45,7 @@ export function closeDialogs() {
 
 /** @param {import("./session.js").Session} session */
 export function startDialogs(session) {
-  onSubmit("question-form", () => {
-    closeDialogs();
-    answered(input("answer").value.trim());
-  });
+  onSubmit("question-form", () => answered(input("answer").value.trim()));
 
   for (const placeholder of document.querySelectorAll("[data-close]")) {
     const box = placeholder.closest("dialog, section");

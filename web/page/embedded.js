@@ -25,7 +25,15 @@ function show(session, { pattern, rule, generation, autostart }) {
     session.send({ type: "open", data: pattern });
     if (rule) session.send({ type: "set_rule", rule });
   }
-  if (generation) session.send({ type: "go_to", generation }, { type: "fit" });
+  if (generation) {
+    session.send({ type: "go_to", generation });
+    let fitted = false;
+    session.onState((state) => {
+      if (fitted || state.generation === state.start) return;
+      fitted = true;
+      session.send({ type: "fit" });
+    });
+  }
   if (autostart && !matchMedia("(prefers-reduced-motion: reduce)").matches) session.send({ type: "play" });
 }
 
@@ -36,5 +44,10 @@ export function startEmbedded(session) {
   addEventListener("message", ({ source, data }) => {
     if (source === parent) show(session, data);
   });
+  const watcher = new IntersectionObserver((changes) => {
+    session.onScreen = changes[changes.length - 1].isIntersecting;
+    session.send();
+  });
+  watcher.observe(document.body);
   parent.postMessage("lifejump is ready", "*");
 }

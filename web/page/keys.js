@@ -8,13 +8,13 @@ const APPLE = /Mac|iPhone|iPad/.test(navigator.userAgent);
 
 /** @type {[string, string][]} What `arrows.js` and `gestures.js` do. */
 const MOVING = [
-  ["Pan, or with a tool move the pointer", "Arrows"],
-  ["Pan further, or with a tool drag", "Shift+Arrows"],
+  ["Pan, or move a tool's pointer", "Arrows"],
+  ["Pan further, or drag", "Shift+Arrows"],
   ["Click at the pointer", "Enter"],
   ["Move the selection", "Ctrl+Arrows"],
   ["Draw in that state", "1 to 9"],
   ["Select with any tool", "Shift+drag"],
-  ["Pan with any tool", "right drag, two fingers"],
+  ["Pan with any tool", "right button"],
   ["Zoom", "wheel, pinch"],
 ];
 

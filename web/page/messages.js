@@ -46,6 +46,7 @@ export function error(text) {
   const message = show(text);
   message.classList.add("error");
   message.role = "alert";
+  return message;
 }
 
 /**
@@ -64,8 +65,8 @@ export function offer(text, verb, accept) {
 }
 
 /** @returns {boolean} Whether there were any. */
-export function dismissErrors() {
-  const errors = list.querySelectorAll(".error");
+export function dismissErrors(selector = ".error") {
+  const errors = list.querySelectorAll(selector);
   for (const message of errors) message.remove();
   return errors.length > 0;
 }
@@ -73,8 +74,9 @@ export function dismissErrors() {
 /** @param {import("./session.js").Session} session */
 export function startMessages(session) {
   session.on("message", ({ level, text }) => (level === "error" ? error(text) : note(text)));
-  session.on("failure", ({ text }) => error(text));
+  session.on("failure", ({ text }) => error(text).classList.add("lasting"));
   session.onState((state, before) => {
-    if (state.document !== before.document) dismissErrors();
+    // The user has moved on. But that the editor has failed is still news once the work is back.
+    if (state.revision !== before.revision) dismissErrors(".error:not(.lasting)");
   });
 }

@@ -28,7 +28,7 @@ export function short(decimal) {
  * @param {number} zoom A cell is 2^this pixels wide.
  */
 export function scale(zoom) {
-  if (zoom >= 0) return `${2 ** zoom}:1`;
+  if (zoom >= 0) return `${Math.round(2 ** zoom)}:1`;
   return zoom >= -10 ? `1:${2 ** -zoom}` : `1:2${raised(-zoom)}`;
 }
 

@@ -29,6 +29,8 @@ export class Session {
   #seen = 0;
   #wanted = false;
   #running = false;
+  /** False while an embedded pattern is scrolled out of sight. */
+  onScreen = true;
 
   /**
    * @param {View} view
@@ -119,8 +121,9 @@ export class Session {
       return;
     }
     this.state = reply.state;
-    // Tabs share the server's editor, so a hidden one must not go on taking its events.
-    if (reply.state.busy && !(document.hidden && reply.state.playing)) this.#wanted = true;
+    // A pattern plays only while a page asks. Nobody needs that of a page that cannot be seen.
+    const watched = this.onScreen && !document.hidden;
+    if (reply.state.busy && (watched || !reply.state.playing)) this.#wanted = true;
     this.emit({ type: "state", state: reply.state });
     for (const event of reply.events) this.emit(event);
   }

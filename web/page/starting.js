@@ -21,6 +21,11 @@ function when({ time }) {
   return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
 
+/** @param {Draft} draft */
+function isBlank({ edited, population }) {
+  return !edited && population === "0";
+}
+
 function hasLink() {
   return new URLSearchParams(location.hash.slice(1)).size > 0;
 }
@@ -46,7 +51,7 @@ function draftEntry(autosave, draft) {
 
 /** @param {Autosave} autosave */
 async function showDrafts(autosave) {
-  const others = (await drafts()).filter((draft) => draft.id !== draftOfThisTab());
+  const others = (await drafts()).filter((draft) => draft.id !== draftOfThisTab() && !isBlank(draft));
   element("recent").hidden = others.length === 0;
   element("drafts").replaceChildren(...others.map((draft) => draftEntry(autosave, draft)));
 }
@@ -74,7 +79,7 @@ async function showFirst(session, autosave) {
     // The file may be newer than the draft.
     if (last?.edited)
       offer(`There is unsaved work on ${file.name} from ${when(last)}.`, "Restore", () => autosave.restore(last));
-  } else if (last) {
+  } else if (last && !isBlank(last)) {
     await autosave.restore(last);
   } else {
     welcome(session);

@@ -52,6 +52,7 @@ export function showStatus(state) {
   setText("scale", scale(state.zoom));
   showPointer(state.pointer);
   showJob(state.job);
+  element("job").classList.toggle("playing", state.playing);
   element("save").hidden = !state.file;
   element("floating-bar").hidden = !state.floating;
   element("selection-bar").hidden = !state.selection || state.floating !== null;

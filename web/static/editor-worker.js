@@ -88,16 +88,15 @@ async function load() {
   return new Driver(module);
 }
 
-const loaded = load();
+const loaded = load().catch(String);
 
 onmessage = async (/** @type {MessageEvent<Uint8Array>} */ { data }) => {
+  const driver = await loaded;
+  if (typeof driver === "string") return postMessage(driver);
   try {
-    const reply = (await loaded).exchange(data);
+    const reply = driver.exchange(data);
     postMessage(reply, [reply.buffer]);
   } catch (cause) {
-    const trapped = cause instanceof WebAssembly.RuntimeError;
-    postMessage(
-      trapped ? "The editor ran out of memory. It starts again from the work that it last stored." : String(cause),
-    );
+    postMessage(`The editor has failed, and starts again from the work that it last stored.\n${cause}`);
   }
 };

@@ -13,6 +13,7 @@
   style.replaceSync(`
     :host { display: block; height: 360px; border: 1px solid #8885; border-radius: 10px; overflow: hidden; }
     :host([hidden]) { display: none; }
+    p { margin: 1em; }
     iframe { display: block; width: 100%; height: 100%; border: 0; }
   `);
 
@@ -50,7 +51,9 @@
         };
         frame.postMessage(embedding, page.origin);
       } catch (cause) {
-        this.#root.replaceChildren(`${this.getAttribute("src")} cannot be loaded. ${cause}`);
+        const message = document.createElement("p");
+        message.textContent = `${this.getAttribute("src")} cannot be loaded. ${cause}`;
+        this.#root.replaceChildren(message);
       }
     }
 
