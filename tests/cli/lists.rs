@@ -55,6 +55,9 @@ fn a_search_keeps_what_came_before_a_bad_pattern_and_resumes_once_that_is_mended
     assert!(resumed.stderr.contains("resuming after 2"));
     assert_eq!(resumed.json()["samples"], json!({"xp2_7": ["1", "2"], "xq4_153": ["0", "3"]}));
     assert_eq!(resumed.ok(), sandbox.run("search --from list.txt --json").ok());
+
+    sandbox.run("search --from gone.txt --each -o work.json").fails(2, "gone.txt");
+    assert_eq!(sandbox.read("work.json"), resumed.ok());
 }
 
 #[test]

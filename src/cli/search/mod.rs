@@ -171,20 +171,25 @@ impl Args {
                 monitor.show(progress);
             };
             let on_unsaved = |error| progress::warn_unsaved(Failure::from(error));
-            match &mut checkpoint {
+            let outcome = match &mut checkpoint {
                 Some(checkpoint) => checkpoint.resume(&options, &mut result, watch, on_unsaved),
                 None => options.resume(&mut result, watch),
+            };
+            match (outcome, &self.from) {
+                // A list that cannot be opened has no result, and must not replace one in a file.
+                (Err(Error::Io(error)), Some(file)) if result.soups() == 0 => {
+                    Err(Failure::from(error).about(input::label(file)))
+                }
+                (outcome, _) => Ok(outcome),
             }
         };
         let outcome = if self.each {
-            output.write_even_if_stopping(|out| Ok(resume(&mut |soups| each::print(soups, out))))?
+            output.write_even_if_stopping(|out| resume(&mut |soups| each::print(soups, out)))?
         } else {
-            resume(&mut |_| {})
+            resume(&mut |_| {})?
         };
         monitor.finish(&result);
-        // A list that could not be opened has no census, and must not replace one in a file.
-        let is_unread = matches!(outcome, Err(Error::Io(_))) && result.soups() == 0;
-        if !self.each && !is_unread {
+        if !self.each {
             self.print(&result, output, session)?;
         }
 

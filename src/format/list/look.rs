@@ -3,9 +3,15 @@
 //! A damaged pattern must still look like one, so that it is refused and not passed over. The lines
 //! that a search program prints about its progress must not.
 
+use std::ops::RangeInclusive;
+
 use crate::format::rle::{ShipLine, key, skip_separators, word};
 use crate::format::text::{after, split_while};
 use crate::format::{apgcode, embedded};
+
+/// The lengths of a line that a writer of RLE has broken. Cells without a header go on below only
+/// such a line: any other is a whole pattern, which must not run into the next.
+pub const BROKEN_LINE: RangeInclusive<usize> = 60..=80;
 
 /// A line that is not within the cells of an RLE.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,7 +99,10 @@ fn are_cells(line: &[u8]) -> bool {
         let has_letter = || word.iter().any(u8::is_ascii_uppercase);
         // Not `$HOME`, nor a price.
         let is_lettered = word.iter().all(is_lettered) && has_letter() && has_any(b".0123456789");
-        return has_any(b"$") && (is_mostly_usual || is_lettered);
+        let starts_wide_row = BROKEN_LINE.contains(&word.len())
+            && word.iter().all(|byte| is_usual(&byte))
+            && has_any(b"o");
+        return starts_wide_row || has_any(b"$") && (is_mostly_usual || is_lettered);
     }
     match word {
         // The empty pattern.

@@ -2,24 +2,20 @@
 
 use std::collections::VecDeque;
 use std::mem;
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::task::Poll;
 
 use hashbrown::HashMap;
-use memchr::{memchr, memchr2};
+use memchr::{memchr, memchr2, memmem};
 
 use super::entry::{Entry, EntryText, Form, KnownRule};
 use super::lines::{Line, Lines, check_length};
-use super::look::{Look, is_header, look, rule_of_usual_header};
+use super::look::{BROKEN_LINE, Look, is_header, look, rule_of_usual_header};
 use crate::error::{Error, Result};
 use crate::format::options::ReadOptions;
 use crate::format::text::{after, decode, first_word, trim};
 use crate::rule::Rule;
 
-/// The lengths of a line that a writer of RLE has broken. Cells without a header go on below only
-/// such a line: any other is a whole pattern, which must not run into the next.
-const BROKEN_LINE: RangeInclusive<usize> = 60..=80;
 /// So many comments in a row are a program's log, and not about one pattern.
 const MAX_PREFACE: usize = 1 << 20;
 /// How many rules are remembered by their spelling.
@@ -32,11 +28,13 @@ pub struct Splitter {
     /// `None` once the list has ended or failed.
     lines: Option<Lines>,
     gathered: Gatherer,
+    /// Why it has failed, which is told after the entries before that.
+    fault: Option<Error>,
 }
 
 impl Splitter {
     pub fn new(lines: Lines, options: ReadOptions) -> Self {
-        Self { lines: Some(lines), gathered: Gatherer::new(options) }
+        Self { lines: Some(lines), gathered: Gatherer::new(options), fault: None }
     }
 
     pub fn next(&mut self) -> Option<Poll<Result<Entry>>> {
@@ -44,7 +42,9 @@ impl Splitter {
             if let Some(entry) = self.gathered.finished.pop_front() {
                 return Some(Poll::Ready(Ok(Entry::Text(entry))));
             }
-            let lines = self.lines.as_mut()?;
+            let Some(lines) = &mut self.lines else {
+                return self.fault.take().map(|fault| Poll::Ready(Err(fault)));
+            };
             let outcome = match lines.next() {
                 Some(line) => self.gathered.add(line),
                 None => match lines.read_on() {
@@ -59,7 +59,7 @@ impl Splitter {
             };
             if let Err(error) = outcome {
                 self.lines = None;
-                return Some(Poll::Ready(Err(error)));
+                self.fault = Some(error);
             }
         }
         Some(Poll::Pending)
@@ -282,7 +282,10 @@ impl Gatherer {
         self.drop_preface();
         self.has_other_lines = true;
         let has_cells = memchr(b'$', line).is_some_and(|at| line[at..].contains(&b'!'));
-        if has_cells || look != Look::Other {
+        // The cells below a header that is quoted or prefixed would run under another rule.
+        let has_header =
+            memmem::find(line, b"rule = ").is_some() && memmem::find(line, b"x = ").is_some();
+        if has_cells || has_header || look != Look::Other {
             self.doubtful_line.get_or_insert(number);
         }
         Ok(())

@@ -95,9 +95,9 @@ fn what_is_written_is_read_back_in_a_row() {
 
 #[test]
 fn a_pattern_that_is_cut_off_is_refused_and_does_not_take_the_next_along() {
-    let broken = format!("{}\n2o!", "bo$".repeat(23));
+    let broken = format!("{}\n2o!", "bo".repeat(35));
     let text = format!("x = 3, y = 3\nbo$2bo\nx = 3, y = 1\n3o!\nbo$2bo\n{broken}\nx = 1, y = 1\n");
-    assert_eq!(summary(list(text)), ["line 1", "B3/S23 3", "line 5", "B3/S23 25", "line 8"]);
+    assert_eq!(summary(list(text)), ["line 1", "B3/S23 3", "line 5", "B3/S23 37", "line 8"]);
 }
 
 #[test]
@@ -118,9 +118,11 @@ fn a_file_of_another_format_is_a_list_of_one_and_doubtful_lines_get_a_note() {
         let text = glider.clone().with_name("Glider").to_text(format).unwrap();
         assert_eq!(summary(list(text)), ["B3/S23 5"], "{format}");
     }
-    let mut passed = list("o!\nfound bo$2bo$3o!\n");
-    assert_eq!(passed.by_ref().count(), 1);
-    assert!(passed.notes()[0].starts_with("line 2 is passed over"));
+    for doubtful in ["found bo$2bo$3o!", "rule = B36/S23", "> x = 1, y = 1, rule = B36/S23"] {
+        let mut passed = list(format!("o!\n{doubtful}\n"));
+        assert_eq!(passed.by_ref().count(), 1);
+        assert!(passed.notes()[0].starts_with("line 2 is passed over"));
+    }
     let mut prose = list("nothing found\n");
     assert_eq!(prose.by_ref().count(), 0);
     assert!(prose.notes()[0].ends_with("the list is empty"));
