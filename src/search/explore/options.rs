@@ -5,9 +5,10 @@ use num_traits::ToPrimitive;
 use super::find::Finds;
 use super::plan::Plan;
 use super::result::Exploration;
-use super::run::Run;
+use super::run::{CELL_BYTES, Run};
 use super::stepper::{Generation, REACH};
 use crate::analysis::IdentifyOptions;
+use crate::analysis::cells::MAX_CELLS;
 use crate::context::pipeline::{Pipeline, Queued, at_hand};
 use crate::context::{Context, Control, Limits};
 use crate::error::{Error, Result};
@@ -135,8 +136,9 @@ impl ExploreOptions {
         if pattern.rule().states() != 2 {
             return Err(Transitions::lacking(pattern.rule()));
         }
+        let cells = pattern.population().to_u64().unwrap_or(u64::MAX);
+        self.context.afford(cells.min(MAX_CELLS as u64) * CELL_BYTES)?;
         let start = Generation::of(pattern)?;
-        let cells = start.cells.len() as u64;
         let max_population = self.max_population.unwrap_or(POPULATION + 2 * cells);
         if cells > max_population {
             return Err(Error::Invalid(format!(

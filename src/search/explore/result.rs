@@ -47,7 +47,8 @@ impl Exploration {
     /// range, as a glider is once two generations match. Nothing else can then be found.
     pub fn is_foregone(&self) -> bool {
         const LONGEST: u64 = 1 << 10;
-        let Plan { start, range, max_population, .. } = &self.plan;
+        const MOST_CELLS: usize = 1 << 10;
+        let Plan { start, range, .. } = &self.plan;
         // Where the two ends of the range agree, so does every rule between them.
         let mut ends = [range.min, range.max].map(|rule| (Stepper::new(rule), start.clone()));
         if ends.iter().any(|(stepper, _)| start.is_odd && !stepper.is_strobing()) {
@@ -55,10 +56,13 @@ impl Exploration {
         }
         for _ in 0..LONGEST {
             for (stepper, generation) in &mut ends {
+                if generation.cells.len() > MOST_CELLS {
+                    return false;
+                }
                 stepper.step(generation);
             }
             let [(_, least), (_, most)] = &ends;
-            if least != most || least.cells.len() as u64 > (*max_population).min(LONGEST) {
+            if least != most {
                 return false;
             }
             if start.offset_to(least).is_some() {

@@ -23,14 +23,16 @@ use crate::rule::Transitions;
 
 /// The population is first looked at after this many generations.
 const FIRST_LOOK: u64 = 32;
+/// A look covers the later half of the run, and at most this many generations.
+const LONGEST_LOOK: usize = 1 << 14;
 /// The distances within which cells are taken for one part, in turn. Some ships trail far behind.
 const REACHES: [i64; 4] = [2, 4, 8, 16];
 /// The work for proving a gun or a puffer, in the units of [`IdentifyOptions::max_work`].
 const PROOF_WORK: u64 = 1 << 17;
 /// What stepping and taking apart hold for each cell.
-const CELL_BYTES: u64 = 256;
+pub const CELL_BYTES: u64 = 256;
 
-/// How the population has gone over the later half of a run.
+/// How the population has gone lately.
 enum Trend {
     Repeats,
     /// By the same amount in each period.
@@ -38,8 +40,12 @@ enum Trend {
 }
 
 impl Trend {
-    fn of(populations: &[i64]) -> Option<Self> {
-        let later = &populations[populations.len() / 2..];
+    /// That of a run whose last `populations` are those up to `time`.
+    fn of(populations: &[i64], time: u64) -> Option<Self> {
+        if time < FIRST_LOOK {
+            return None;
+        }
+        let later = &populations[populations.len() - (time as usize / 2).min(LONGEST_LOOK)..];
         let changes = Vec::from_iter(later.windows(2).map(|pair| pair[1] - pair[0]));
         let evidence = |period| changes.len() - period;
         let period = population::least_period(&changes, changes.len() / 2, evidence)?;
@@ -79,12 +85,15 @@ impl<'a> Run<'a> {
         let mut populations = Vec::new();
         let mut may_be_proved = true;
         for time in 1..=self.plan.max_generations {
-            self.step(&mut now, size_of_val(&populations[..]))?;
+            self.step(&mut now)?;
             if now.cells.is_empty() {
                 return Ok(());
             }
             if earlier.offset_to(&now).is_some() || start.offset_to(&now).is_some() {
                 return self.try_alone(&now, time).map(drop);
+            }
+            if populations.len() == 2 * LONGEST_LOOK {
+                populations.drain(..LONGEST_LOOK);
             }
             populations.push(now.cells.len() as i64);
             smallest.note(&now);
@@ -93,8 +102,7 @@ impl<'a> Run<'a> {
             if !is_last && !time.is_power_of_two() {
                 continue;
             }
-            let is_done = match Trend::of(&populations) {
-                _ if time < FIRST_LOOK => false,
+            let is_done = match Trend::of(&populations, time) {
                 // Parts that stay together may yet meet, as in a shuttle.
                 Some(Trend::Repeats) if is_last || span(&now) > span(&earlier) => {
                     self.try_parts(&now, time / 2)?
@@ -113,9 +121,8 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Advances `generation`, while `held` bytes are taken by other things.
-    fn step(&mut self, generation: &mut Generation, held: usize) -> Result<()> {
-        self.context.afford(3 * held as u64 + CELL_BYTES * generation.cells.len() as u64)?;
+    fn step(&mut self, generation: &mut Generation) -> Result<()> {
+        self.context.afford(CELL_BYTES * generation.cells.len() as u64)?;
         self.stepper.step(generation);
         Ok(())
     }
@@ -162,7 +169,7 @@ impl<'a> Run<'a> {
         for period in 1..=limit {
             smallest.note(&now);
             all_cells += now.cells.len();
-            self.step(&mut now, 0)?;
+            self.step(&mut now)?;
             if now.cells.is_empty() || self.is_crowded(&now) {
                 break;
             }
@@ -170,7 +177,7 @@ impl<'a> Run<'a> {
             let motion = Motion { period, dx: offset.x, dy: offset.y };
             if all_cells <= census::MAX_CELLS {
                 self.offer_objects(now, motion, all_cells)?;
-            } else if let Some(kind) = self.kind_of(motion) {
+            } else if let Some(kind) = Self::kind_of(motion) {
                 self.offer(kind, motion, &smallest.0)?;
             }
             return Ok(true);
@@ -178,8 +185,8 @@ impl<'a> Run<'a> {
         Ok(false)
     }
 
-    /// `None` for a still life, which under a flashing background has period 2.
-    fn kind_of(&self, motion: Motion) -> Option<Kind> {
+    /// `None` for a still life.
+    fn kind_of(motion: Motion) -> Option<Kind> {
         match motion.period {
             _ if motion.moves() => Some(Kind::Spaceship),
             1 => None,
@@ -194,21 +201,21 @@ impl<'a> Run<'a> {
         motion: Motion,
         all_cells: usize,
     ) -> Result<()> {
-        if self.kind_of(motion).is_none() {
+        if Self::kind_of(motion).is_none() {
             return Ok(());
         }
         self.context.afford(all_cells as u64 * census::CELL_BYTES)?;
         if now.is_odd {
-            self.step(&mut now, 0)?;
+            self.step(&mut now)?;
         }
         let mut phases = Vec::new();
         for _ in 0..motion.period {
             phases.push(now.list());
-            self.step(&mut now, 0)?;
+            self.step(&mut now)?;
         }
         let rule = self.rule.rule();
         for object in (Phases { phases, motion, odd: false }).objects(&rule) {
-            let Some(kind) = self.kind_of(object.motion) else { continue };
+            let Some(kind) = Self::kind_of(object.motion) else { continue };
             let even_phases = object.phases.iter().step_by(1 + usize::from(rule.is_strobing()));
             let Some(smallest) = even_phases.min_by_key(|phase| phase.len()) else { continue };
             if self.finds.wants(kind, object.motion, smallest.len()) {

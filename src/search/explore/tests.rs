@@ -59,9 +59,9 @@ fn each_kind_is_found_in_life() {
     assert_eq!(finds_in_own_rule("2o$2o!"), [""; 0]);
     // Ash with ships that leave it, and two oscillators that are not one of period 30.
     let expected = ["spaceship xq4_153 (1, 1)/4", "oscillator xp2_7 (0, 0)/2"];
-    assert_eq!(finds_in_own_rule("b2o$2o$bo!"), [""; 0], "it is still active at the limit");
     assert_eq!(finds_in_own_rule("3o$o$bo9$9b3o!"), expected);
     assert_eq!(finds_in_own_rule("10o12$3o!").len(), 2);
+    assert_eq!(finds_in_own_rule("b2o$2o$bo!"), [""; 0], "it is active in the later half");
     let gun = include_str!("../../../patterns/gosper-glider-gun.rle");
     assert_eq!(finds_in_own_rule(gun), ["gun - (0, 0)/30", "spaceship xq4_153 (1, 1)/4"]);
 }
@@ -188,4 +188,14 @@ fn a_glider_that_matches_for_two_generations_is_a_glider_for_ever() {
     let exploration = matching(2).explore(&glider()).unwrap();
     assert!(exploration.is_foregone());
     assert_eq!(exploration.finds().len(), 1);
+}
+
+#[test]
+fn a_run_that_outlasts_the_populations_it_keeps_still_finds_its_parts() {
+    // A glider flies between two blocks that are so far apart that the pattern never seems to spread.
+    let blocks = "2o$2o!".parse::<Pattern>().unwrap();
+    let blocks = blocks.shifted(-50_000, 50_000).union(&blocks.shifted(50_000, -50_000)).unwrap();
+    let options = ExploreOptions::default().min_rule(Rule::life()).max_rule(Rule::life());
+    let exploration = options.max_generations(40_000).explore(&blocks.union(&glider()).unwrap());
+    assert_eq!(exploration.unwrap().finds()[0].apgcode.as_deref(), Some("xq4_153"));
 }
