@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use super::program::DecisionTree;
 use super::truth::{CENTRE, Truth, cells};
@@ -75,25 +75,35 @@ pub fn tabulate<S: Copy + Eq + std::hash::Hash>(
     absorb: impl Fn(S, u8, u8) -> S,
     decide: impl Fn(S) -> u8,
 ) -> DecisionTree {
-    let successors = |summary, cell| (0..states).map(move |state| (summary, cell, state as u8));
-    let absorb = |(summary, cell, state)| absorb(summary, cell, state);
-    let mut layers = vec![vec![start]];
-    for (depth, &cell) in order.iter().enumerate() {
-        let mut seen = HashSet::new();
-        let next = layers[depth].iter().flat_map(|&summary| successors(summary, cell)).map(absorb);
-        layers.push(next.filter(|&summary| seen.insert(summary)).collect());
+    // For each cell: each summary's successor for each state, as a place among the next summaries.
+    let mut layers = Vec::new();
+    let mut summaries = vec![start];
+    for &cell in order {
+        let mut places = HashMap::new();
+        let mut next = Vec::new();
+        let mut successors = Vec::with_capacity(summaries.len() * usize::from(states));
+        for &summary in &summaries {
+            for state in 0..states {
+                let successor = absorb(summary, cell, state as u8);
+                let place = places.entry(successor).or_insert_with(|| {
+                    next.push(successor);
+                    next.len() as u32 - 1
+                });
+                successors.push(*place);
+            }
+        }
+        layers.push(successors);
+        summaries = next;
     }
     let mut nodes = Nodes::default();
-    let mut below: HashMap<S, u32> =
-        layers[order.len()].iter().map(|&summary| (summary, decide(summary).into())).collect();
-    for (layer, &cell) in layers.iter().zip(order).rev() {
-        let node = |&summary: &S| {
-            let branches: Vec<_> = successors(summary, cell).map(|s| below[&absorb(s)]).collect();
-            (summary, nodes.add(&branches))
-        };
-        below = layer.iter().map(node).collect();
+    let mut below = Vec::from_iter(summaries.into_iter().map(|summary| u32::from(decide(summary))));
+    for mut branches in layers.into_iter().rev() {
+        for branch in &mut branches {
+            *branch = below[*branch as usize];
+        }
+        below = branches.chunks(states.into()).map(|node| nodes.add(node)).collect();
     }
-    nodes.finish(states, order.to_vec(), below[&start])
+    nodes.finish(states, order.to_vec(), below[0])
 }
 
 impl DecisionTree {

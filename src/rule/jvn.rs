@@ -42,6 +42,17 @@ enum Role {
 }
 
 impl Role {
+    const COUNT: usize = 7;
+
+    fn index(self) -> usize {
+        match self {
+            Self::Input(arrow) => usize::from((arrow - ORDINARY) / 4),
+            Self::Output => 4,
+            Self::Emitter => 5,
+            Self::Inert => 6,
+        }
+    }
+
     fn of(state: u8, side: u8) -> Self {
         match state {
             ORDINARY..CONFLUENT if direction(state) == (side + 2) % 4 => {
@@ -71,7 +82,8 @@ fn direction(arrow: u8) -> u8 {
 /// A cell and what it sees. The masks have a bit for each side.
 struct Cell {
     state: u8,
-    roles: [Role; 4],
+    /// For each [`Role::index`], the sides that have it.
+    roles: [u8; Role::COUNT],
     /// For an arrow, the state that it points at.
     target: u8,
 }
@@ -81,7 +93,7 @@ const VERTICAL: u8 = 0b1010;
 
 impl Cell {
     fn sides(&self, role: Role) -> u8 {
-        (0..4).map(|side| u8::from(self.roles[side] == role) << side).sum()
+        self.roles[role.index()]
     }
 
     fn excited(&self, kind: u8) -> u8 {
@@ -226,7 +238,7 @@ impl Variant {
         let mut branches = Vec::new();
         for state in 0..self.states() {
             let sides = [0, 1, 2, 3].map(|side| self.views(state, side));
-            let mut cell = Cell { state, roles: [Role::Inert; 4], target: CONFLUENT };
+            let mut cell = Cell { state, roles: [0; Role::COUNT], target: CONFLUENT };
             branches.push(self.node(&mut cell, &sides, &mut nodes));
         }
         let root = nodes.add(&branches);
@@ -261,11 +273,13 @@ impl Variant {
             }
             .into();
         };
+        let side = 1 << (4 - sides.len());
         let mut of_view = [0; MAX_STATES];
         for (node, &(role, target)) in of_view.iter_mut().zip(&views.distinct) {
-            cell.roles[4 - sides.len()] = role;
+            cell.roles[role.index()] |= side;
             cell.target = target.unwrap_or(cell.target);
             *node = self.node(cell, later, nodes);
+            cell.roles[role.index()] &= !side;
         }
         let mut branches = [0; MAX_STATES];
         for (branch, &view) in branches.iter_mut().zip(&views.of_state) {
