@@ -1,7 +1,7 @@
-//! The time to identify a methuselah, to take a census of a soup's ash, and to step a series.
+//! The time to identify soups and a methuselah, to take a census of a soup's ash, and to step a series.
 
-use criterion::{Criterion, criterion_group, criterion_main};
-use lifejump::{Kind, Pattern, Series, Spacing, Universe};
+use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use lifejump::{Kind, Pattern, Rule, Series, Spacing, Symmetry, Universe};
 
 /// Found by Andrzej Okrasinski and David Bell.
 const LIDKA: &str = "bo$obo$bo8$8bo$6bobo$5b2obo2$4b3o!";
@@ -24,6 +24,13 @@ fn analysis(criterion: &mut Criterion) {
     group.bench_function("census of a settled 1024x1024 soup", |bencher| {
         let ash = Pattern::soup(1024, 1024, 1).unwrap().advanced(1 << 16).unwrap();
         bencher.iter(|| assert_eq!(ash.identify().unwrap().kind, Kind::Settles));
+    });
+
+    let soup = |number| Symmetry::default().soup(&format!("lifejump_a{number}"), Rule::life());
+    let soups = Vec::from_iter((0..2000).map(|number| soup(number).unwrap()));
+    group.throughput(Throughput::Elements(soups.len() as u64));
+    group.bench_function("identify 16x16 soups", |bencher| {
+        bencher.iter(|| assert!(soups.iter().all(|it| it.identify().unwrap().lifespan.is_some())));
     });
 }
 

@@ -103,7 +103,9 @@ fn runs_and_analyses_stop() {
         let universe = Universe::with_context(soup(16), context);
         Series::new(universe, 64, Spacing::Doubling)?.collect::<Result<Vec<_>>>()
     });
-    assert_stops(|context| identify(context).identify(&parsed("3o$bo!")));
+    assert_stops(|context| identify(context).identify(&parsed("b2o$2o$bo!")));
+    // A limit on work leaves it to the rounds.
+    assert_stops(|context| identify(context).max_work(1 << 20).identify(&parsed("3o$bo!")));
     assert_stops(|context| identify(context).objects(&parsed("2o5b3o$2o5$bo$2bo$3o!")));
     assert_stops(|context| SearchOptions::default().root("a").soups(30).context(context).search());
 }

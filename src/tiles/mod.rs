@@ -16,15 +16,18 @@
 //! | [`sweep`], [`rim`] | The inner loops: advancing tiles, and copying cells across joined edges |
 //! | [`due`], [`arrivals`], [`measure`] | Which tiles to sweep, to report, and to count again |
 //! | [`set`], [`step`] | All tiles, and their steps |
-//! | [`window`], [`probe`], [`convert`] | Reading cells, and trees |
+//! | [`window`], [`probe`], [`convert`], [`rows`] | Reading cells, trees, and small patterns |
+//! | [`field`] | The same steps in less time, for a small pattern of Life in a fixed area |
 
 mod arrivals;
 mod convert;
 mod due;
 mod edges;
+mod field;
 mod measure;
 mod probe;
 mod rim;
+mod rows;
 mod set;
 mod step;
 mod sweep;
@@ -33,11 +36,12 @@ mod window;
 
 pub use convert::{WINDOW, assemble};
 pub use edges::{Edges, Image};
+pub use field::Field;
 pub use probe::{Contents, Probe};
+pub use rows::Rows;
 pub use step::Tiles;
 pub use sweep::SweepScratch;
 pub use tile::{Place, SIDE, STEP, corner};
-pub use window::Patch;
 
 #[cfg(test)]
 mod tests;

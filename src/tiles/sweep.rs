@@ -255,14 +255,20 @@ fn life_or_slide<V: Vector, const SLIDE: bool>(block: Folded<V>, lives: bool) ->
     if lives { folded::life::<V, SLIDE>(block) } else { folded::slide::<V, SLIDE>(block) }
 }
 
+/// The cells of each octet of a block that are right after a sweep.
+#[inline(always)]
+pub fn right_part<V: Vector, const SLIDE: bool>() -> V {
+    let mut right = [if SLIDE == DOWN { ROW << STEP } else { ROW }; 8];
+    right[if SLIDE == DOWN { 0 } else { 7 }] = 0;
+    V::repeat(right)
+}
+
 /// Stores the part of `block` that is right, and returns the columns that changed in each lane.
 #[inline(always)]
 fn store<V: Vector, const SLIDE: bool>(mut block: Folded<V>, target: &mut Cells) -> V {
-    let mut right = [if SLIDE == DOWN { ROW << STEP } else { ROW }; 8];
-    right[if SLIDE == DOWN { 0 } else { 7 }] = 0;
     let (old, mut changed): (Folded<V>, _) = (cast(*target), V::zeroed());
     for at in 0..4 / V::OCTETS {
-        block[at] = block[at] & V::repeat(right);
+        block[at] = block[at] & right_part::<V, SLIDE>();
         changed = changed | block[at] ^ old[at];
     }
     *target = cast(block);

@@ -215,3 +215,92 @@ fn threads_wake_the_tiles_that_a_glider_enters() {
     assert_eq!(tiles.window(102, 2, 0)[..3], glider);
     assert_eq!(tiles.count(), 10);
 }
+
+/// The cells of the parts that `visit` gives, each as often as it is given.
+fn listed(visit: impl FnOnce(&mut dyn FnMut(&Rows))) -> Vec<(i64, i64)> {
+    let mut cells = Vec::new();
+    visit(&mut |part| {
+        for (y, row) in (part.y..).zip(part.rows) {
+            cells.extend((0..32).filter(|x| row >> x & 1 == 1).map(|x| (part.x + x, y)));
+        }
+    });
+    cells.sort_unstable();
+    cells
+}
+
+fn on_field(field: &Field) -> Vec<(i64, i64)> {
+    listed(|visit| {
+        field.any(|part| {
+            visit(part);
+            false
+        });
+    })
+}
+
+fn places(cells: &Cells) -> Vec<(i64, i64)> {
+    let mut places = Vec::from_iter(cells.keys().copied());
+    places.sort_unstable();
+    places
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn a_field_follows_the_naive_stepper_through_flips_and_across_pages(
+        seed: u64,
+        left in -180i64..150,
+        // The pages meet at -116 and 140.
+        top in prop_oneof![-140i64..-110, 115i64..145, -250i64..250],
+        rounds in prop::collection::vec((1..=4usize, -12i64..12, -12i64..12), 1..4),
+        cpu in prop::sample::select(Vec::from_iter(Cpu::available())),
+    ) {
+        let (life, mut field) = (Rule::life(), Field::new(cpu));
+        for seed in [seed, !seed] {
+            field.clear();
+            let mut cells = Cells::new();
+            for &(steps, dx, dy) in &rounds {
+                let mut rows = [0; 11];
+                for (x, y) in soup(seed ^ dx as u64, 32, 11, 2).into_keys() {
+                    rows[y as usize] |= 1 << x;
+                    let place = (left + dx + x, top + dy + y);
+                    if cells.remove(&place).is_none() {
+                        cells.insert(place, 1);
+                    }
+                }
+                field.flip(left + dx, top + dy, &rows);
+                Field::advance([&mut field], steps);
+                cells = naive::advance(&cells, &life, 0, (steps * STEP - 2) as u64);
+                prop_assert_eq!(field.population(1), cells.len() as u64);
+                cells = naive::advance(&cells, &life, 0, 2);
+                prop_assert_eq!(on_field(&field), places(&cells));
+                let mut next = listed(|visit| field.visit_next(visit));
+                next.dedup();
+                prop_assert_eq!(next, places(&naive::step(&cells, &life, 0)));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_field_runs_out_of_room_before_a_ship_is_lost_at_any_edge() {
+    let lightweight = [(1, 0), (4, 0), (0, 1), (0, 2), (4, 2), (0, 3), (1, 3), (2, 3), (3, 3)];
+    for (sign, is_upright) in [(1, false), (-1, false), (1, true), (-1, true)] {
+        let after = |generations: i64| {
+            let mut cells = lightweight.map(|(x, y)| (sign * (x - generations / 2), y));
+            cells = cells.map(|(x, y)| if is_upright { (y, x) } else { (x, y) });
+            cells.sort_unstable();
+            cells
+        };
+        let mut field = Field::new(Cpu::chosen());
+        after(0).into_iter().for_each(|(x, y)| field.flip(x, y, &[1]));
+        let mut generations = 0;
+        while field.has_room() {
+            Field::advance([&mut field], Field::MAX_STEPS);
+            generations += (Field::MAX_STEPS * STEP) as i64;
+            assert_eq!(on_field(&field), after(generations));
+            assert!(generations < 800);
+        }
+        assert!(generations > 400);
+    }
+}

@@ -132,11 +132,16 @@ pub type Changes = u16;
 /// The changes of a sweep with this `SLIDE`, from the columns that `changed` in each lane.
 #[inline(always)]
 pub fn changes<V: Octet, const SLIDE: bool>(changed: V) -> Changes {
-    let lent = match SLIDE {
-        DOWN => changed.shift_right::<{ SIDE as i32 }>(),
-        UP => changed.shift_left::<{ SIDE as i32 }>(),
-    };
-    !(changed.zero_lanes() | lent.zero_lanes() << 8) as Changes
+    !(changed.zero_lanes() | lent::<V, SLIDE>(changed).zero_lanes() << 8) as Changes
+}
+
+/// The `columns`, made by a sweep with this `SLIDE`, that the neighbour across borrows.
+#[inline(always)]
+pub fn lent<V: Octet, const SLIDE: bool>(columns: V) -> V {
+    match SLIDE {
+        DOWN => columns.shift_right::<{ SIDE as i32 }>(),
+        UP => columns.shift_left::<{ SIDE as i32 }>(),
+    }
 }
 
 /// The changes, made by a sweep of `half`, that each of its [`directions`] sees.

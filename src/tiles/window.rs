@@ -1,6 +1,7 @@
 //! Reads the cells between steps. Coordinates count from the anchor.
 
 use super::measure::Measure;
+use super::rows::Rows;
 use super::set::TileSet;
 use super::step::Tiles;
 use super::tile::{self, Place, SIDE, corner, overlaps, words};
@@ -24,6 +25,12 @@ impl Patch<'_> {
     pub fn rows(&self, plane: usize) -> [u32; SIDE] {
         let cells = self.set.cells(self.tile, plane);
         std::array::from_fn(|y| words(&cells)[word_of(y)])
+    }
+
+    /// The same with their place.
+    #[inline(always)]
+    pub fn placed_rows(&self, plane: usize) -> Rows {
+        Rows::unfolded(self.x, self.y, plane, &self.set.cells(self.tile, plane))
     }
 
     /// The number of its cells.

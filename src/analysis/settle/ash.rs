@@ -12,7 +12,7 @@ use crate::analysis::cells::{self, Cell};
 use crate::analysis::envelope;
 use crate::kernel::Kernel;
 use crate::rule::Rule;
-use crate::tiles::Tiles;
+use crate::tiles::{Field, Tiles};
 
 /// The layers of the bitmap: the envelope, what is left of it to look at, and then the planes of the
 /// first generation.
@@ -70,6 +70,38 @@ impl Ash {
         if !self.draw(tiles, span) {
             return Proof::NotPeriodic;
         }
+        self.judge()
+    }
+
+    /// The same for a quiet `field` and a span of 2, but it stays as it is.
+    #[inline(always)]
+    pub fn prove_still_or_blinking(&mut self, field: &Field) -> Proof {
+        // The last generation of the span is not drawn. It has the cells of the first if all islands
+        // are periodic, and no others if it has as many. Being quiet, it is the one in half 1.
+        if field.population(0) != field.population(1) {
+            return Proof::NotPeriodic;
+        }
+        self.island.span = 2;
+        self.bitmap.clear();
+        field.any(
+            #[inline(always)]
+            |cells| {
+                self.bitmap.draw(START, cells.x, cells.y, &cells.rows);
+                false
+            },
+        );
+        field.visit_next(
+            #[inline(always)]
+            |cells| self.bitmap.draw(ENVELOPE, cells.x, cells.y, &cells.rows),
+        );
+        self.judge()
+    }
+
+    /// Judges by the start, and by the later generations in the envelope.
+    #[inline(always)]
+    fn judge(&mut self) -> Proof {
+        (0..self.planes).for_each(|plane| self.bitmap.add_layer(START + plane, ENVELOPE));
+        self.bitmap.add_layer(ENVELOPE, UNSEEN);
         self.find_islands();
         if self.found.iter().any(|found| found.periodic.is_none()) && !self.regroup() {
             return Proof::NotPeriodic;
@@ -106,8 +138,6 @@ impl Ash {
                 }
             }
         }
-        (0..self.planes).for_each(|plane| self.bitmap.add_layer(START + plane, ENVELOPE));
-        self.bitmap.add_layer(ENVELOPE, UNSEEN);
         fits
     }
 

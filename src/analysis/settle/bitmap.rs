@@ -42,7 +42,7 @@ impl Bitmap {
     }
 
     /// Sets the bits of `rows`, whose first bit is the cell at (`x`, `y`). There are at most 64.
-    #[inline]
+    #[inline(always)]
     pub fn draw(&mut self, layer: usize, x: i64, y: i64, rows: &[u32]) {
         let (place, column, row) = locate(x, y);
         let (upper, lower) = rows.split_at(rows.len().min(SIDE - row));
@@ -72,6 +72,7 @@ impl Bitmap {
     }
 
     /// Sets the bits of layer `to` that are set in layer `from`.
+    #[inline(always)]
     pub fn add_layer(&mut self, from: usize, to: usize) {
         for layers in self.chunks.chunks_exact_mut(self.layers).skip(1) {
             (0..SIDE).for_each(|row| layers[to][row] |= layers[from][row]);
@@ -85,7 +86,7 @@ impl Bitmap {
     }
 
     /// The 8x8 cells from (`x`, `y`), a row to a byte.
-    #[inline]
+    #[inline(always)]
     pub fn square(&self, layer: usize, x: i64, y: i64) -> u64 {
         let (place, column, row) = locate(x, y);
         if column <= SIDE - 8 && row <= SIDE - 8 {
@@ -100,7 +101,7 @@ impl Bitmap {
     }
 
     /// Clears the cells that are set in `square`, which is laid out as by [`Bitmap::square`].
-    #[inline]
+    #[inline(always)]
     pub fn erase(&mut self, layer: usize, x: i64, y: i64, square: u64) {
         let (place, column, row) = locate(x, y);
         let rows = square.to_le_bytes().map(u64::from);
@@ -117,7 +118,7 @@ impl Bitmap {
 
     /// Calls `visit` with a set bit of `layer`, which it must clear, until none is left. The chunks
     /// go in reading order, and so do the bits of each.
-    #[inline]
+    #[inline(always)]
     pub fn drain(&mut self, layer: usize, mut visit: impl FnMut(&mut Self, i64, i64)) {
         self.places.sort_unstable();
         for index in 0..self.places.len() {

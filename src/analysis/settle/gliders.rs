@@ -12,13 +12,14 @@ use super::fold::{self, Fold};
 use super::islands::Periodic;
 use super::overlay::Body;
 use super::run::Run;
-use crate::analysis::cells::Cell;
+use crate::analysis::cells::{self, Cell};
 use crate::analysis::period::Motion;
 use crate::geometry::Area;
+use crate::host::fork::Once;
 use crate::kernel::Kernel;
 use crate::rule::Rule;
 use crate::ships::{Catalogue, Shape};
-use crate::tiles::{Image, Patch, SIDE, Tiles};
+use crate::tiles::{Image, Rows};
 
 /// The glider's code in every rule that has it.
 pub const CODE: &str = "xq4_153";
@@ -31,7 +32,7 @@ const LEAD: i64 = 7;
 /// Two gliders that go the same way never touch if their boxes start this far apart.
 const SPACING: i64 = 6;
 
-/// A glider that is alone in its tile.
+/// Five cells that have the shape of a glider.
 #[derive(Clone, Copy)]
 struct Glider {
     direction: (i64, i64),
@@ -40,8 +41,6 @@ struct Glider {
     x: i64,
     y: i64,
     rows: [u32; 3],
-    /// The corner of the tile.
-    patch: (i64, i64),
 }
 
 /// A glider as it was when it was removed.
@@ -52,18 +51,54 @@ pub struct Escaped {
     key: usize,
 }
 
+/// Each phase and orientation of the glider.
+struct Shapes {
+    /// For the 9 bits of a 3x3 box, the place in `all` of the glider that they are.
+    places: [Option<u8>; 512],
+    /// With coordinates that count from the corner of that box.
+    all: Vec<Periodic>,
+}
+
+impl Shapes {
+    fn get() -> &'static Self {
+        static SHAPES: Once<Shapes> = Once::new();
+        SHAPES.get_or_init(|| {
+            let mut shapes = Self { places: [None; 512], all: Vec::new() };
+            for shape in Catalogue::new(&Kernel::default()).shapes() {
+                if u64::from(shape.population(0)) == CELLS
+                    && let Some((corner, rows)) = box_of(&shape.frames[0])
+                {
+                    shapes.places[key(rows)] = Some(shapes.all.len() as u8);
+                    shapes.all.push(periodic(shape, corner));
+                }
+            }
+            shapes
+        })
+    }
+
+    #[inline(always)]
+    fn find(&self, key: usize) -> Option<&Periodic> {
+        self.places[key].map(|place| &self.all[usize::from(place)])
+    }
+}
+
+impl Escaped {
+    /// What it is, and where and when it was.
+    pub fn body(&self) -> Body<'static> {
+        let periodic = Shapes::get().find(self.key).expect("only gliders escape");
+        Body { periodic, origin: self.corner, seen: self.generation }
+    }
+}
+
 /// Finds and removes escaping gliders.
 pub struct Gliders {
-    /// For the 9 bits of a 3x3 box, the place in `shapes` of the glider that they are.
-    places: [Option<u8>; 512],
-    /// Each phase and orientation, with coordinates that count from the corner of that box.
-    shapes: Vec<Periodic>,
+    shapes: &'static Shapes,
     found: Vec<Glider>,
 }
 
 impl Gliders {
-    /// `None` unless `rule`, which `kernel` steps, has the glider, and nothing outruns it.
-    pub fn new(rule: &Rule, kernel: &Kernel) -> Option<Self> {
+    /// `None` unless `rule` has the glider, and nothing outruns it.
+    pub fn new(rule: &Rule) -> Option<Self> {
         let lives = |rows: [u32; 3]| {
             rule.next_state(&std::array::from_fn(|i| (rows[i / 3] >> (i % 3)) as u8 & 1)) == 1
         };
@@ -73,81 +108,64 @@ impl Gliders {
         if rule.states() > 2 || !rule.is_isotropic() || fewer.chain(between).any(lives) {
             return None;
         }
-        let of_life = Catalogue::new(&Kernel::default());
-        let of_rule = Catalogue::new(kernel);
-        if !gliders_of(&of_life).all(|glider| of_rule.shapes().contains(glider)) {
-            return None;
-        }
-        let mut places = [None; 512];
-        let mut shapes = Vec::new();
-        for shape in gliders_of(&of_life) {
-            let (corner, rows) = box_of(&shape.frames[0])?;
-            places[key(rows)] = Some(shapes.len() as u8);
-            shapes.push(periodic(shape, corner));
-        }
-        Some(Self { places, shapes, found: Vec::new() })
+        let shapes = Shapes::get();
+        let flies = |glider: &Periodic| {
+            let [now, next] = [&glider.phases[0], &glider.phases[1]];
+            let rows = now.iter().fold([0; 7], |mut rows, cell| {
+                rows[cell.y as usize + 2] |= 1 << (cell.x + 2);
+                rows
+            });
+            cells::square(2).all(|(dx, dy)| {
+                let block = std::array::from_fn(|y| rows[y + (dy + 2) as usize] >> (dx + 2));
+                lives(block) == next.contains(&Cell { x: dx + 1, y: dy + 1, state: 1 })
+            })
+        };
+        shapes.all.iter().all(flies).then(|| Self { shapes, found: Vec::new() })
     }
 
     /// Moves the gliders that have escaped from the cells of `run` to its list.
     #[inline(always)]
     pub fn remove(&mut self, run: &mut Run, fold: Option<&Fold>) {
-        let Run { tiles, generation, escaped, escaped_images, .. } = run;
         let images = fold.map_or(&[][..], Fold::images);
         self.found.clear();
-        for patch in tiles.active_patches() {
-            if u64::from(patch.population()) == CELLS {
-                self.found.extend(
-                    self.glider_in(&patch)
-                        .filter(|it| fold.is_none_or(|fold| fold.is_inside(it.x, it.y))),
-                );
-            }
-        }
+        run.visit_changing(
+            CELLS as u32,
+            #[inline(always)]
+            |cells| {
+                let glider = self.glider_in(cells);
+                self.found
+                    .extend(glider.filter(|it| fold.is_none_or(|fold| fold.is_inside(it.x, it.y))));
+            },
+        );
         self.found.sort_unstable_by_key(|glider| (glider.direction, -glider.rear));
         // Gliders that fly abreast go together, or not at all.
         let abreast =
             |a: &Glider, b: &Glider| a.direction == b.direction && a.rear - b.rear < LEAD + 4;
         for fleet in self.found.chunk_by(abreast) {
-            if has_escaped(fleet, tiles, images) {
+            if has_escaped(fleet, run, images) {
                 for &Glider { x, y, rows, .. } in fleet {
-                    tiles.flip(x, y, 0, &rows);
-                    escaped.push(Escaped {
-                        generation: *generation,
+                    run.flip(x, y, &rows);
+                    run.escaped.push(Escaped {
+                        generation: run.generation,
                         corner: (x, y),
                         key: key(rows),
                     });
                 }
-                *escaped_images += fleet.len() * images.len();
+                run.escaped_images += fleet.len() * images.len();
             }
         }
     }
 
-    /// Where and when `glider` was.
-    pub fn body(&self, glider: &Escaped) -> Body<'_> {
-        let periodic = self.shape(glider.key).expect("only gliders escape");
-        Body { periodic, origin: glider.corner, seen: glider.generation }
-    }
-
+    /// The glider that five `cells` are, if they are one. One that lies across two parts of the
+    /// pattern is left for another time.
     #[inline(always)]
-    fn shape(&self, key: usize) -> Option<&Periodic> {
-        self.places[key].map(|place| &self.shapes[usize::from(place)])
+    fn glider_in(&self, cells: &Rows) -> Option<Glider> {
+        let ([left, top], rows) = box_of(&cells.rows)?;
+        let Motion { dx, dy, .. } = self.shapes.find(key(rows))?.motion;
+        let (x, y) = (cells.x + left, cells.y + top);
+        let rear = dx * (x + 1) + dy * (y + 1) - 2;
+        Some(Glider { direction: (dx, dy), rear, x, y, rows })
     }
-
-    /// The glider that the five cells of `patch` are, if they are one. One that lies across two
-    /// tiles is left for another time.
-    #[inline(always)]
-    fn glider_in(&self, patch: &Patch) -> Option<Glider> {
-        let ([left, top], rows) = box_of(&patch.rows(0))?;
-        let Motion { dx, dy, .. } = self.shape(key(rows))?.motion;
-        let direction = (dx, dy);
-        let (x, y) = (patch.x + left, patch.y + top);
-        let rear = direction.0 * (x + 1) + direction.1 * (y + 1) - 2;
-        Some(Glider { direction, rear, x, y, rows, patch: (patch.x, patch.y) })
-    }
-}
-
-/// Each phase and orientation of the glider.
-fn gliders_of(catalogue: &Catalogue) -> impl Iterator<Item = &Shape> {
-    catalogue.shapes().iter().filter(|shape| u64::from(shape.population(0)) == CELLS)
 }
 
 /// `shape`, with coordinates that count from `origin` in its box.
@@ -188,14 +206,10 @@ fn key(rows: [u32; 3]) -> usize {
 /// Whether the gliders of `fleet`, of which the last is the hindmost, are clear of each other and
 /// lead all other cells, and the `images` of all cells.
 #[inline(always)]
-fn has_escaped(fleet: &[Glider], tiles: &Tiles, images: &[Image]) -> bool {
+fn has_escaped(fleet: &[Glider], run: &Run, images: &[Image]) -> bool {
     let Glider { direction, rear, .. } = fleet[fleet.len() - 1];
-    for patch in tiles.patches() {
-        if reaches(&patch, direction, rear - LEAD + 1)
-            && !fleet.iter().any(|glider| glider.patch == (patch.x, patch.y))
-        {
-            return false;
-        }
+    if exceeds(run, direction, rear - LEAD + 1, CELLS as u32 * fleet.len() as u32) {
+        return false;
     }
     for image in images {
         // The x + y of a cell's image is a linear function of the cell, with signs of its own.
@@ -204,7 +218,7 @@ fn has_escaped(fleet: &[Glider], tiles: &Tiles, images: &[Image]) -> bool {
             direction.0 * x + direction.1 * y
         });
         let signs = (across - base, down - base);
-        if tiles.patches().any(|patch| reaches(&patch, signs, rear - LEAD + 1 - base)) {
+        if exceeds(run, signs, rear - LEAD + 1 - base, 0) {
             return false;
         }
     }
@@ -212,23 +226,37 @@ fn has_escaped(fleet: &[Glider], tiles: &Tiles, images: &[Image]) -> bool {
     (1..fleet.len()).all(|last| fleet[..last].iter().all(|glider| apart(glider, &fleet[last])))
 }
 
-/// Whether a cell of `patch` has an x + y, with these signs, of `least` or more.
+/// Whether more than `allowed` cells of `run` have an x + y, with these `signs`, of `least` or more.
 #[inline(always)]
-fn reaches(patch: &Patch, (sx, sy): (i64, i64), least: i64) -> bool {
-    let least = least - sx * patch.x - sy * patch.y;
-    if least > (SIDE as i64 - 1) * (sx.max(0) + sy.max(0)) {
-        return false;
+fn exceeds(run: &Run, signs: (i64, i64), least: i64, allowed: u32) -> bool {
+    let mut count = 0;
+    run.any(
+        #[inline(always)]
+        |cells| {
+            count += count_beyond(cells, signs, least);
+            count > allowed
+        },
+    )
+}
+
+/// The number of such `cells`.
+#[inline(always)]
+fn count_beyond(cells: &Rows, (sx, sy): (i64, i64), least: i64) -> u32 {
+    let least = least - sx * cells.x - sy * cells.y;
+    if least > 31 * (sx.max(0) + sy.max(0)) {
+        return 0;
     }
-    let mut beyond = 0;
-    for (y, &row) in patch.rows(0).iter().enumerate() {
-        // The cell in column x counts if sx * x reaches this.
+    let mut count = 0;
+    for (y, &row) in cells.rows.iter().enumerate() {
+        // The cell in column x counts if sx * x reaches this. The last column is always empty.
         let needed = least as i32 - sy as i32 * y as i32;
-        beyond |= match sx > 0 {
+        let beyond = match sx > 0 {
             true => row >> needed.clamp(0, 31),
             false => row & !(u32::MAX << (1 - needed).clamp(0, 31)),
         };
+        count += beyond.count_ones();
     }
-    beyond != 0
+    count
 }
 
 #[cfg(test)]
@@ -237,12 +265,9 @@ mod tests {
 
     #[test]
     fn gliders_are_removed_only_where_they_fly_and_nothing_is_faster() {
-        let directions = |rule: &str| {
-            let rule: Rule = rule.parse().unwrap();
-            let kernel = Kernel::new(&rule.program()).unwrap();
-            Gliders::new(&rule, &kernel).map(|it| it.places.iter().flatten().count())
-        };
-        assert_eq!(["B3/S23", "B36/S23"].map(directions), [Some(16); 2]);
-        assert_eq!(["B3/S2", "B23/S23", "23/3/3"].map(directions), [None; 3]);
+        let removes = |rule: &str| Gliders::new(&rule.parse().unwrap()).is_some();
+        assert_eq!(Shapes::get().all.len(), 16);
+        assert_eq!(["B3/S23", "B36/S23", "B38/S238"].map(removes), [true; 3]);
+        assert_eq!(["B3/S2", "B35/S23", "B23/S23", "23/3/3"].map(removes), [false; 4]);
     }
 }

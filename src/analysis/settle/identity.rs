@@ -8,13 +8,12 @@ use std::cell::Cell;
 
 use super::overlay::{Body, Overlay};
 use super::prover::{Prover, Verdict};
-use super::rows::Rows;
 use super::run::Run;
 use crate::analysis::identity::{Identity, Kind};
 use crate::analysis::{ash, ending};
 use crate::context::Context;
 use crate::pattern::Pattern;
-use crate::tiles::Tiles;
+use crate::tiles::{Rows, Tiles};
 
 /// The most memory for remembered islands, and for the copies of a run.
 const MAX_CACHE: u64 = 2 << 20;
@@ -62,8 +61,11 @@ fn settle(prover: &mut Prover, run: &mut Run, limit: u64, context: &Context) -> 
     let mut history = History::default();
     history.push(run);
     let end = loop {
-        context.tick().ok()?;
+        context.poll().ok()?;
         run.advance();
+        if run.is_spent() {
+            return None;
+        }
         history.push(run);
         match prover.look(run) {
             Some(Verdict::Settled { generation, .. }) => break generation,
@@ -98,8 +100,8 @@ fn bodies<'a>(prover: &'a Prover, run: &Run, end: u64) -> Vec<Body<'a>> {
     let ash = &prover.ash;
     let island = |(id, origin)| Body { periodic: ash.islands.get(id), origin, seen: end };
     let mut bodies: Vec<Body> = ash.found().map(island).collect();
-    if let Some(gliders) = &prover.gliders {
-        bodies.extend(run.escaped.iter().map(|glider| gliders.body(glider)));
+    for glider in &run.escaped {
+        bodies.push(glider.body());
     }
     bodies
 }
@@ -122,10 +124,12 @@ struct History {
 impl History {
     fn push(&mut self, run: &Run) {
         let mut cells = Vec::new();
-        for patch in run.tiles.patches() {
-            let planes = 0..run.tiles.kernel().planes();
-            cells.extend(planes.map(|plane| Rows::of_patch(&patch, plane)));
-        }
+        run.any(|part| {
+            if part.rows != [0; 32] {
+                cells.push(*part);
+            }
+            false
+        });
         self.bytes += size_of_val(&cells[..]);
         self.moments.push(Moment {
             generation: run.generation,
@@ -146,8 +150,8 @@ impl History {
         overlay.drop_before(start.generation);
         run.escaped.retain(|glider| glider.generation < start.generation);
         run.tiles.clear();
-        for Rows { x, y, plane, rows } in &start.cells {
-            run.tiles.flip(*x, *y, *plane, rows);
+        for part in &start.cells {
+            run.tiles.flip(part.x, part.y, part.plane, part.occupied_rows());
         }
         let (lifespan, population) = lasting_match(&overlay, &mut run.tiles, start.generation);
         (lifespan, population + run.escaped_cells())

@@ -2,7 +2,7 @@
 //! some tens of microseconds. `identify` tries this first, and a search does little else.
 //!
 //! ```text
-//! step it                                                     run, rows, fold
+//! step it                                                     run, fold
 //! now and then, remove the gliders that escape                prover, gliders
 //! once it seems to repeat, prove that it does,
 //!     and look up its islands' objects                        ash, islands, bitmap
@@ -17,15 +17,15 @@ mod identity;
 mod islands;
 mod overlay;
 mod prover;
-mod rows;
 mod run;
 
 pub use fold::Rotation;
 pub use gliders::CODE as GLIDER_CODE;
 pub(super) use identity::identify;
 pub use prover::{Prover, Verdict};
-pub use rows::Rows;
 pub use run::Run;
+
+pub use crate::tiles::Rows;
 
 #[cfg(test)]
 mod tests;

@@ -8,19 +8,15 @@ use num_integer::Integer;
 use super::ash::{Ash, Proof};
 use super::fold::{Fold, Rotation};
 use super::gliders::Gliders;
-use super::rows::Rows;
-use super::run::Run;
+use super::run::{Place, Run};
 use crate::analysis::population;
 use crate::kernel::Kernel;
 use crate::rule::Rule;
-use crate::tiles::Tiles;
+use crate::tiles::{Rows, Tiles};
 
 /// The look at which the population is first counted, and the looks between two counts.
 const FIRST_COUNT: u64 = 8;
 const LOOKS_PER_COUNT: u64 = 2;
-/// The generations and the sweeps of tiles after which a run is given up.
-const MAX_GENERATIONS: u64 = 1 << 15;
-const MAX_WORK: usize = 1 << 19;
 
 /// How many counts must find the population repeating before the first proof is tried.
 const EVIDENCE: usize = 2;
@@ -46,7 +42,7 @@ pub struct Prover {
     pub(super) rule: Rule,
     kernel: Kernel,
     fold: Option<Fold>,
-    pub(super) gliders: Option<Gliders>,
+    gliders: Option<Gliders>,
     pub(super) ash: Ash,
     /// Where a pattern is unfolded.
     spare: Tiles,
@@ -62,7 +58,7 @@ impl Prover {
         Some(Self {
             rule: rule.clone(),
             fold: None,
-            gliders: Gliders::new(rule, &kernel),
+            gliders: Gliders::new(rule),
             ash: Ash::new(rule.clone(), kernel.clone()),
             spare: Tiles::new(kernel.clone()),
             kernel,
@@ -77,20 +73,12 @@ impl Prover {
 
     /// Memory in which to [start](Self::start) patterns.
     pub fn new_run(&self) -> Run {
-        Run::new(self.kernel.clone())
+        Run::new(self.kernel.clone(), self.rule == Rule::life())
     }
 
     /// Starts the pattern of these `cells`, no two of which may overlap, in `run`.
     pub fn start(&self, run: &mut Run, cells: impl IntoIterator<Item = Rows>) {
-        run.reset();
-        run.is_folded = self.fold.is_some();
-        run.tiles.clear_within(self.fold.as_ref().map(Fold::edges));
-        for Rows { x, y, plane, mut rows } in cells {
-            if let Some(fold) = &self.fold {
-                (y..).zip(&mut rows).for_each(|(y, row)| *row = fold.keep(x, y, *row));
-            }
-            run.tiles.flip(x, y, plane, &rows);
-        }
+        run.start(cells.into_iter().collect(), self.fold.as_ref());
     }
 
     /// What has become of `run`, unless it should advance again.
@@ -99,8 +87,13 @@ impl Prover {
             #[inline(always)]
             || self.try_proof(run),
         );
-        if settled.is_some() || run.generation < MAX_GENERATIONS && run.work < MAX_WORK {
+        if settled.is_some() || !run.is_spent() {
             return settled;
+        }
+        // What a puffer has laid is counted as it stands when the run is given up. So that moment
+        // is set by the work on the tiles alone, whatever the field may save.
+        if run.restart_on_tiles() {
+            return None;
         }
         self.unfold(run);
         Some(Verdict::Unsettled)
@@ -121,11 +114,11 @@ impl Prover {
     #[inline(always)]
     fn try_proof(&mut self, run: &mut Run) -> Option<Verdict> {
         run.looks += 1;
-        let span = if run.tiles.is_quiet() {
+        let span = if run.is_quiet() {
             if run.failures == 0 { 2 } else { 4 }
         } else {
             if let Some(gliders) = &mut self.gliders {
-                let fold = if run.is_folded { self.fold.as_ref() } else { None };
+                let fold = if run.place == Place::Folded { self.fold.as_ref() } else { None };
                 gliders.remove(run, fold);
             }
             if run.looks < FIRST_COUNT || !run.looks.is_multiple_of(LOOKS_PER_COUNT) {
@@ -134,6 +127,14 @@ impl Prover {
             run.populations.push(run.population());
             likely_span(&run.populations, run.failures)?
         };
+        if let Some(field) = run.field()
+            && field.is_quiet()
+            && self.ash.prove_still_or_blinking(field) == Proof::Settled
+        {
+            let population = run.population();
+            return Some(Verdict::Settled { generation: run.generation, population });
+        }
+        run.leave_field();
         self.unfold(run);
         let population = run.population();
         if span * population > MAX_ENVELOPE {
@@ -153,12 +154,12 @@ impl Prover {
     }
 
     fn unfold(&mut self, run: &mut Run) {
-        if run.is_folded
+        if run.place == Place::Folded
             && let Some(fold) = &self.fold
         {
             fold.unfold(&run.tiles, self.kernel.planes(), &mut self.spare);
             std::mem::swap(&mut run.tiles, &mut self.spare);
-            run.is_folded = false;
+            run.place = Place::Tiles;
         }
     }
 }

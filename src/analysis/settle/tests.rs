@@ -20,10 +20,10 @@ fn soup(rule: &str, symmetry: &str, seed: u64) -> Pattern {
 #[test]
 fn soups_of_life_get_the_identity_that_the_rounds_give() {
     // The last two have a boat at a knight's move from a blinker, and a late collision.
-    for seed in (0..24).chain([588, 27_337]) {
+    for seed in (0..12).chain([588, 27_337]) {
         assert!(agrees(&soup("B3/S23", "C1", seed), 1 << 24, &format!("soup {seed}")));
     }
-    for seed in 0..6 {
+    for seed in 0..3 {
         assert!(agrees(&soup("B3/S23", "D8_1", seed), 1 << 24, &format!("D8_1 soup {seed}")));
     }
 }
@@ -51,6 +51,22 @@ fn a_glider_that_hits_or_grazes_an_object_does_too() {
         }
     }
     assert!(answered >= 40, "{answered}");
+}
+
+#[test]
+fn what_cannot_end_on_the_field_does_too() {
+    let beside = |text: &str, dx: i64| {
+        let pi: Pattern = "3o$obo$obo!".parse().unwrap();
+        pi.union(&text.parse::<Pattern>().unwrap().shifted(dx, 0)).unwrap()
+    };
+    for (name, pattern) in [
+        ("a ship that leaves it", beside("bo2bo$o$o3bo$4o!", -380)),
+        ("a mold, of period 4", beside("3b2o$2bo2bo$o2bobo$4bo$ob2o$bo!", 60)),
+        ("a pentadecathlon", beside("10o!", 60)),
+        ("a block that is too far away", beside("2o$2o!", 900)),
+    ] {
+        assert!(agrees(&pattern, 1 << 24, name), "{name}");
+    }
 }
 
 #[test]

@@ -1,9 +1,11 @@
-//! The form in which cells go to the stepper.
+//! A small pattern as loose rows of bits, which can be laid on tiles or on a field.
 
 use num_traits::ToPrimitive;
 
+use super::field::Field;
+use super::tile::{Cells, words};
+use crate::kernel::folded::word_of;
 use crate::pattern::Pattern;
-use crate::tiles::Patch;
 
 /// A pattern is small if it has at most this many cells, and no longer side.
 const MAX_CELLS: u64 = 1 << 12;
@@ -19,7 +21,7 @@ pub struct Rows {
 }
 
 impl Rows {
-    /// The cells of `pattern`, moved to lie about (0, 0). `None` if it is not small, or is at an odd
+    /// The cells of `pattern`, moved to the middle of a field. `None` if it is not small, or is at an odd
     /// generation of a flashing background: a run starts at an even one.
     pub fn of(pattern: &Pattern) -> Option<Vec<Self>> {
         let is_odd = pattern.rule.is_strobing() && pattern.generation.bit(0);
@@ -34,8 +36,8 @@ impl Rows {
         }
         let mut all = Vec::new();
         for (corner, leaf) in pattern.tree.leaves_in(&pattern.tree.extent()) {
-            let x = (corner.x - &bounds.x).to_i64()? - width / 2;
-            let y = (corner.y - &bounds.y).to_i64()? - height / 2;
+            let x = (corner.x - &bounds.x).to_i64()? - width / 2 + Field::MIDDLE;
+            let y = (corner.y - &bounds.y).to_i64()? - height / 2 + Field::MIDDLE;
             for (plane, bits) in leaf[..pattern.rule.planes()].iter().enumerate() {
                 let rows = std::array::from_fn(|y| bits.get(y).map_or(0, |&row| row.into()));
                 all.push(Self { x, y, plane, rows });
@@ -44,11 +46,18 @@ impl Rows {
         Some(all)
     }
 
-    /// One `plane` of `patch`.
-    pub(super) fn of_patch(patch: &Patch, plane: usize) -> Self {
-        let bits = patch.rows(plane);
+    /// Its rows down to the last that has cells.
+    pub fn occupied_rows(&self) -> &[u32] {
+        let len = self.rows.iter().rposition(|&row| row != 0).map_or(0, |last| last + 1);
+        &self.rows[..len]
+    }
+
+    #[inline(always)]
+    pub(super) fn unfolded(x: i64, y: i64, plane: usize, cells: &Cells) -> Self {
         let mut rows = [0; 32];
-        rows[..bits.len()].copy_from_slice(&bits);
-        Self { x: patch.x, y: patch.y, plane, rows }
+        for (y, row) in rows.iter_mut().enumerate() {
+            *row = words(cells)[word_of(y)];
+        }
+        Self { x, y, plane, rows }
     }
 }
