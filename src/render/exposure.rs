@@ -15,6 +15,16 @@ const WIDEST: usize = 10 * BINS_PER_OCTAVE;
 /// One lit tile in this many may lie beyond each end of the range.
 const OUTLIERS: usize = 100;
 
+/// The bin of a weight.
+#[derive(Clone, Copy)]
+pub struct Bin(u16);
+
+impl Bin {
+    pub fn of(weight: f32) -> Self {
+        Self((weight.to_bits() >> (f32::MANTISSA_DIGITS - 1 - BINS_PER_OCTAVE.ilog2())) as u16)
+    }
+}
+
 /// How many tiles have a weight in each bin, leaving out the empty ones.
 pub struct Histogram(Vec<usize>);
 
@@ -25,10 +35,8 @@ impl Default for Histogram {
 }
 
 impl Histogram {
-    pub fn add(&mut self, weights: &[f32]) {
-        for &weight in weights.iter().filter(|&&weight| weight > 0.0) {
-            self.0[bin(weight)] += 1;
-        }
+    pub fn add(&mut self, bin: Bin) {
+        self.0[usize::from(bin.0)] += 1;
     }
 }
 
@@ -61,11 +69,7 @@ impl Exposure {
         Self { shades: (0..BINS).map(shade).collect() }
     }
 
-    pub fn shade(&self, weight: f32) -> u8 {
-        self.shades[bin(weight)]
+    pub fn shade(&self, bin: Bin) -> u8 {
+        self.shades[usize::from(bin.0)]
     }
-}
-
-fn bin(weight: f32) -> usize {
-    (weight.to_bits() >> (f32::MANTISSA_DIGITS - 1 - BINS_PER_OCTAVE.ilog2())) as usize
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use super::framing::Framing;
 use super::image::Image;
-use super::strips::Strips;
+use super::strips::{Strips, Thrift};
 use super::style::Style;
 use super::summary::Summaries;
 use super::viewport::Viewport;
@@ -52,32 +52,29 @@ impl Painter {
     /// faintest shade stands out. From 32 cells a pixel on, a cell close to a pixel's edge may
     /// count for the pixel next to it.
     pub fn paint(&self, viewport: &Viewport, style: &Style) -> Image {
-        let image = self.strips(viewport, style, &Context::default()).and_then(|all| all.whole());
-        image.expect("nothing stops the default context")
+        let Self { pattern, summaries, .. } = self;
+        let context = Context::default();
+        let strips = Strips::new(pattern, summaries, viewport, style, &context, Thrift::Time);
+        strips.and_then(|all| all.whole()).expect("nothing stops the default context")
     }
 
     /// Like [`paint`](Self::paint), but stops for the painter's context.
     pub fn try_paint(&self, viewport: &Viewport, style: &Style) -> Result<Image> {
-        self.strips(viewport, style, &self.context)?.whole()
+        self.strips(viewport, style)?.whole()
     }
 
     /// Writes what [`paint`](Self::paint) would draw as a PNG, in a few megabytes however large it is.
     pub fn write_png(&self, viewport: &Viewport, style: &Style, out: impl Write) -> Result<()> {
-        png::write(self.strips(viewport, style, &self.context)?.iter(), &self.context, out)
+        png::write(self.strips(viewport, style)?.iter(), &self.context, out)
     }
 
     /// Like [`write_png`](Self::write_png), for an SVG.
     pub fn write_svg(&self, viewport: &Viewport, style: &Style, out: impl Write) -> Result<()> {
-        svg::write(self.strips(viewport, style, &self.context)?.iter(), out)
+        svg::write(self.strips(viewport, style)?.iter(), out)
     }
 
-    fn strips<'a>(
-        &'a self,
-        viewport: &'a Viewport,
-        style: &Style,
-        context: &'a Context,
-    ) -> Result<Strips<'a>> {
-        Strips::new(&self.pattern, &self.summaries, viewport, style, context)
+    fn strips<'a>(&'a self, viewport: &'a Viewport, style: &Style) -> Result<Strips<'a>> {
+        Strips::new(&self.pattern, &self.summaries, viewport, style, &self.context, Thrift::Memory)
     }
 }
 

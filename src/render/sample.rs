@@ -81,6 +81,14 @@ pub fn sample(tree: &Tree, summaries: &Summaries, axes: &[Axis; 2], tile: &BigUi
     walk.samples
 }
 
+/// The places in `row` that are not 0. Most pictures are mostly empty, so it skips whole words.
+pub fn lit(row: &[u8]) -> impl Iterator<Item = usize> {
+    const WORD: usize = size_of::<u64>();
+    let words = row.chunks(WORD).enumerate().filter(|(_, word)| **word != [0; WORD]);
+    let places = words.flat_map(|(index, word)| index * WORD..index * WORD + word.len());
+    places.filter(|&place| row[place] != 0)
+}
+
 impl Walk<'_> {
     /// Up to four nodes that hold all that the viewport shows.
     fn cover(&self, axes: &[Axis; 2], tile: &BigUint) -> Vec<Placed> {
@@ -195,14 +203,21 @@ impl Walk<'_> {
 
     fn count_leaf(&mut self, leaf: &[Plane], at: [i64; 2], gain: f32) {
         let cells = occupied(leaf);
-        let bands = bands(at[0], self.tile);
-        for (y, rows) in self::bands(at[1], self.tile) {
-            for (x, columns) in bands.clone() {
-                let columns = (1u32 << columns.end) - (1 << columns.start);
-                let (count, state) = survey(leaf, &cells, rows.clone(), columns as u16);
-                if count > 0 {
-                    self.add(x, y, count as f32 * gain, state);
-                }
+        // Each column of tiles that the leaf reaches, with the bits of its cells.
+        let mut columns = [(0, 0u16); LEAF_SIDE];
+        let mut count = 0;
+        for (x, band) in bands(at[0], self.tile) {
+            columns[count] = (x, ((1u32 << band.end) - (1 << band.start)) as u16);
+            count += 1;
+        }
+        for (y, rows) in bands(at[1], self.tile) {
+            let lit = cells[rows.clone()].iter().fold(0, |lit, row| lit | row);
+            if lit == 0 {
+                continue;
+            }
+            for &(x, bits) in columns[..count].iter().filter(|(_, bits)| bits & lit != 0) {
+                let (population, state) = survey(leaf, &cells, rows.clone(), bits);
+                self.add(x, y, population as f32 * gain, state);
             }
         }
     }
@@ -223,7 +238,7 @@ impl Walk<'_> {
 }
 
 /// The tiles that a leaf starting at cell `at` reaches, each with the leaf's rows or columns in it.
-fn bands(at: i64, tile: i64) -> impl Iterator<Item = (i64, Range<usize>)> + Clone {
+fn bands(at: i64, tile: i64) -> impl Iterator<Item = (i64, Range<usize>)> {
     let within = move |index: i64| (index * tile - at).clamp(0, LEAF_SIDE as i64) as usize;
     let all = (at.div_euclid(tile)..).map(move |index| (index, within(index)..within(index + 1)));
     all.take_while(|(_, cells)| !cells.is_empty())

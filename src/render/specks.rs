@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::palette::{BACKGROUND, Palette};
+use super::palette::Palette;
+use super::sample;
 
 /// Lit pixels are counted in square blocks of this side.
 pub const BLOCK: usize = 12;
@@ -18,11 +19,11 @@ pub fn mark(tiles: &mut [u8], width: usize, palette: &Palette) {
     let mut lit = vec![0u8; across * down];
     let mut candidates = Vec::new();
     for (y, row) in tiles.chunks(width).enumerate() {
-        for (x, &color) in row.iter().enumerate().filter(|(_, color)| **color != BACKGROUND) {
+        for x in sample::lit(row) {
             let block = &mut lit[y / BLOCK * across + x / BLOCK];
             *block += 1;
             if *block <= SPECK {
-                candidates.push((x as u16, y as u16, color));
+                candidates.push((x as u16, y as u16, row[x]));
             }
         }
     }

@@ -1,17 +1,18 @@
 //! Paints any rows of a picture by themselves, so that a picture of any size takes little memory.
 //!
 //! A strip is the same as those rows of the whole. Shades depend on the whole picture, so a picture
-//! that has them is sampled twice: once for its exposure, and once to paint it.
+//! that has them is sampled twice: once for its exposure, and once to paint it. Only a screen, which
+//! wants the whole picture soon, keeps the first samples.
 
 use std::ops::Range;
 
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 
-use super::exposure::{Exposure, Histogram};
+use super::exposure::{Bin, Exposure, Histogram};
 use super::image::Image;
 use super::palette::{BACKGROUND, Palette};
-use super::sample::{Axis, Samples, sample};
+use super::sample::{Axis, Samples, lit, sample};
 use super::specks;
 use super::style::Style;
 use super::summary::Summaries;
@@ -29,6 +30,23 @@ const SAMPLE_TILES: usize = 1 << 17;
 const SAMPLE_ROWS: usize = 256;
 /// About this many tiles make a strip, at a byte each.
 const STRIP_TILES: usize = 1 << 19;
+/// The samples of at most this many tiles are kept, at eight bytes for each that is lit.
+const KEPT_TILES: usize = 1 << 23;
+
+/// What painting saves where it can.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Thrift {
+    Memory,
+    Time,
+}
+
+/// A tile that is not empty.
+struct Lit {
+    /// Its place in the whole picture, row by row.
+    tile: u32,
+    state: u8,
+    bin: Bin,
+}
 
 /// A picture of which nothing is painted yet.
 pub struct Strips<'a> {
@@ -40,6 +58,8 @@ pub struct Strips<'a> {
     /// The side of a tile in cells.
     tile: &'a BigUint,
     exposure: Option<Exposure>,
+    /// Every tile that is not empty, if they were kept.
+    kept: Option<Vec<Lit>>,
     marks_specks: bool,
     /// The picture without its tiles.
     blank: Image,
@@ -52,6 +72,7 @@ impl<'a> Strips<'a> {
         viewport: &'a Viewport,
         style: &Style,
         context: &'a Context,
+        thrift: Thrift,
     ) -> Result<Self> {
         let ((corner, tiling), tile) = (viewport.tiling(), &viewport.scale.cells);
         let shaded = tile.bits() > 1;
@@ -71,12 +92,38 @@ impl<'a> Strips<'a> {
             tiling,
         };
         let marks_specks = shaded && style.mark_specks;
-        let mut strips =
-            Self { pattern, summaries, context, corner, tile, exposure: None, marks_specks, blank };
+        let mut strips = Self {
+            pattern,
+            summaries,
+            context,
+            corner,
+            tile,
+            exposure: None,
+            kept: None,
+            marks_specks,
+            blank,
+        };
         if shaded {
             let mut histogram = Histogram::default();
-            strips.sample(strips.blank.rows.clone(), |_, weights| histogram.add(weights))?;
+            let tiles = strips.blank.rows.len() * strips.blank.tiling.columns();
+            let mut kept = (thrift == Thrift::Time && tiles <= KEPT_TILES).then(Vec::new);
+            let mut first = 0;
+            strips.sample(strips.blank.rows.clone(), |states, weights| {
+                for column in lit(states) {
+                    let bin = Bin::of(weights[column]);
+                    histogram.add(bin);
+                    if let Some(kept) = &mut kept {
+                        kept.push(Lit {
+                            tile: (first + column) as u32,
+                            state: states[column],
+                            bin,
+                        });
+                    }
+                }
+                first += states.len();
+            })?;
             strips.exposure = Some(Exposure::of(&histogram, strips.blank.palette.shades));
+            strips.kept = kept;
         }
         Ok(strips)
     }
@@ -99,13 +146,25 @@ impl<'a> Strips<'a> {
         let spare = if self.marks_specks { specks::REACH } else { 1 };
         let painted = rows.start.saturating_sub(spare)..tiling.rows().min(rows.end + spare);
         let mut tiles = Vec::with_capacity(painted.len() * tiling.columns());
-        self.sample(painted.clone(), |states, weights| match &self.exposure {
-            None => tiles.extend_from_slice(states),
-            Some(exposure) => tiles.extend(states.iter().zip(weights).map(|tile| match tile {
-                (0, _) => BACKGROUND,
-                (&state, &weight) => palette.index(state, exposure.shade(weight)),
-            })),
-        })?;
+        match (&self.exposure, &self.kept) {
+            (None, _) => {
+                self.sample(painted.clone(), |states, _| tiles.extend_from_slice(states))?
+            }
+            (Some(exposure), Some(kept)) if painted == self.blank.rows => {
+                tiles.resize(painted.len() * tiling.columns(), BACKGROUND);
+                for &Lit { tile, state, bin } in kept {
+                    tiles[tile as usize] = palette.index(state, exposure.shade(bin));
+                }
+            }
+            (Some(exposure), _) => self.sample(painted.clone(), |states, weights| {
+                let first = tiles.len();
+                tiles.resize(first + states.len(), BACKGROUND);
+                for column in lit(states) {
+                    let shade = exposure.shade(Bin::of(weights[column]));
+                    tiles[first + column] = palette.index(states[column], shade);
+                }
+            })?,
+        }
         if self.marks_specks {
             specks::mark(&mut tiles, tiling.columns(), palette);
         }

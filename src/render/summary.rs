@@ -108,6 +108,7 @@ pub fn occupied(leaf: &[Plane]) -> Plane {
 }
 
 /// How many of `cells` lie in these rows and columns of `leaf`, and a state common among them.
+#[inline]
 pub fn survey(leaf: &[Plane], cells: &Plane, rows: Range<usize>, columns: u16) -> (u32, u8) {
     let total = cells[rows.clone()].iter().map(|row| (row & columns).count_ones()).sum();
     if leaf.len() == 1 || total == 0 {
