@@ -146,9 +146,7 @@ impl Editor {
             Command::AdvanceSelection { count } => {
                 self.advance_selection(self.count_or_step(count)?)?;
             }
-            Command::SetRule { rule } => {
-                self.set_rule(&rule, self.start.rule.source().map(Into::into))?
-            }
+            Command::SetRule { rule } => self.set_rule(&rule, self.rule_file.clone())?,
             Command::Describe { name, comments } => self.describe(&name, &comments),
 
             Command::Identify => self.identify()?,

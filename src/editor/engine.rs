@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::export::{Export, identify};
 use super::scene::Scene;
 use super::stored::{Settings, Stored};
-use super::{Options, chart, naming, transfer};
+use super::{MEMORY_SHARE, Options, chart, naming, transfer};
 use crate::context::{CancelHandle, Context, Control};
 use crate::error::{Error, Result};
 use crate::format::ReadOptions;
@@ -92,7 +92,12 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn new(options: Options) -> Self {
+    pub fn new(mut options: Options) -> Self {
+        // A memo takes all that it may, and must leave room for the history and for edits.
+        if options.remembers {
+            let memory = options.limits.max_memory();
+            options.limits = options.limits.memory(memory - memory / MEMORY_SHARE);
+        }
         Self { options, universe: None }
     }
 
@@ -137,7 +142,7 @@ impl Engine {
                 if let Some(rule) = rule {
                     options = options.rule(Rule::parse_with(&rule, &rules)?);
                 }
-                let loaded = options.rules(rules).read(&file[..])?;
+                let loaded = options.rules(rules).read_post(&file)?;
                 self.pattern_answer(Checkpoint::unmarked(loaded.pattern), loaded.notes)
             }
             Task::Export(Sent(pattern), export) => {

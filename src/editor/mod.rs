@@ -127,6 +127,8 @@ pub struct Editor {
 
     events: Vec<Event>,
     rules: RuleSearch,
+    /// The text of the last rule that came with a pattern or was opened. It serves those that name it.
+    rule_file: Option<String>,
     /// For the short work that it does itself.
     context: Context,
 }
@@ -137,6 +139,7 @@ impl Editor {
         let share = options.limits.max_memory() / MEMORY_SHARE;
         let mut editor = Self {
             scene: Scene::of(pattern.clone()),
+            rule_file: pattern.rule.source().map(Into::into),
             start: pattern,
             selection: None,
             document: Document::default(),
@@ -253,6 +256,7 @@ impl Editor {
         self.camera.set_hexagonal(work.pattern.rule.is_hexagonal());
         if work.pattern.rule != self.start.rule {
             self.floating = None;
+            self.rule_file = work.pattern.rule.source().map(Into::into).or(self.rule_file.take());
         }
         if !scene::is_same(&work.start, &self.start) {
             self.chart.clear();

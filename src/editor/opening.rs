@@ -84,11 +84,10 @@ impl Editor {
 
     fn read(&mut self, file: Vec<u8>, rule: Option<String>, opening: Opening) -> Result<()> {
         if let Some((name, text)) = rule_file(&file) {
-            return self.set_rule(name, Some(text.into()));
+            return self.set_rule(&name, Some(text));
         }
         self.abandon_run();
-        // A rule file that was opened before serves the patterns that name it.
-        let rule_file = self.start.rule.source().map(Into::into);
+        let rule_file = self.rule_file.clone();
         self.jobs.push(Purpose::Open(opening), Task::Read { file, rule, rule_file });
         Ok(())
     }
@@ -171,10 +170,15 @@ impl Editor {
     }
 }
 
-/// The name and the text of a rule file.
-fn rule_file(file: &[u8]) -> Option<(&str, &str)> {
-    let file = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file).trim_ascii_start();
-    let heading = file.strip_prefix(b"@RULE")?;
-    let name = std::str::from_utf8(heading).ok()?.split_whitespace().next()?;
-    Some((name, std::str::from_utf8(file).ok()?))
+/// The name and the text of a rule file, unless `file` is none or has a pattern in it too.
+fn rule_file(file: &[u8]) -> Option<(String, String)> {
+    let file = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
+    let mut lines = file.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+    let heading = lines.find(|line| !line.is_empty() && !line.starts_with(b"#"))?;
+    let name = String::from_utf8_lossy(heading.strip_prefix(b"@RULE")?);
+    let name = name.split_whitespace().next()?.into();
+    let is_rle_header = |line: &[u8]| line.starts_with(b"x =") && line.contains(&b',');
+    // Above its first section, a rule file may show an example.
+    let mut sections = lines.skip_while(|line| !line.starts_with(b"@"));
+    (!sections.any(is_rle_header)).then(|| (name, String::from_utf8_lossy(file).into()))
 }

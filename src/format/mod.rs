@@ -21,6 +21,8 @@ mod named_rule;
 mod options;
 mod output;
 mod picture;
+#[cfg(feature = "editor")]
+mod post;
 mod read;
 mod rle;
 pub(crate) mod script;

@@ -8,6 +8,7 @@ mod build;
 mod challenge;
 mod checkpoints;
 mod editing;
+mod editor;
 mod explore;
 mod golly;
 mod info;

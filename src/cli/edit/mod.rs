@@ -20,7 +20,7 @@ use crate::cli::failure::{Result, Status};
 use crate::cli::flags::{CommonFlags, FILE_HELP, RuleFlags};
 use crate::cli::input::Reader;
 use crate::cli::session::Session;
-use crate::cli::stop;
+use crate::cli::{memory, stop};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -65,7 +65,13 @@ impl Args {
         };
         let beside = file.as_ref().map_or_else(|| ".".into(), EditedFile::folder);
         let rules = reader.rules().clone().folder(beside);
-        let options = Options { limits: session.limits(), rules, ..Options::default() };
+        // Running out of memory must be an error of one job, never the end of the unsaved work.
+        if memory::budget().is_none() {
+            memory::ALLOCATOR.set_limit(session.memory());
+        }
+        let largest_answer = session.memory() / 8;
+        let options =
+            Options { limits: session.limits(), rules, largest_answer, ..Options::default() };
         let port = match self.port {
             Some(port) => Port::Given(port),
             None => Port::For(file.as_ref().map_or(0, EditedFile::key)),

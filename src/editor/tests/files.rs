@@ -185,3 +185,37 @@ fn it_exports_cells_and_pictures_of_the_view() {
     let gif = page.send(export("gif")).bytes();
     assert_eq!(gif::DecodeOptions::new().read_info(&gif[..]).unwrap().into_iter().count(), 5);
 }
+
+#[test]
+fn a_whole_forum_post_opens() {
+    let rle = "#N Glider\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!";
+    for post in [
+        format!(
+            "Re: Small ships\nby someone\n#12\nLook at this!\n\nCode: Select all\n\n{rle}\nNice.\n"
+        ),
+        format!(
+            "Run [code]make[/code] first.\n[code]\nmake\n[/code]\nThen:\n[code]{rle}[/code]\nNice."
+        ),
+        format!("1000\r\nLook:\r\n```rle\r\n{rle}\r\n```\r\nNice."),
+        format!("Look:\n{rle}"),
+    ] {
+        let mut page = Page::of("o!");
+        assert!(page.open(post.as_str()).said().starts_with("the text above line"), "{post}");
+        assert_eq!(
+            (page.cells(), page.cells().name()),
+            (pattern(GLIDER), Some("Glider")),
+            "{post}"
+        );
+    }
+    let mut page = Page::of("o!");
+    assert_eq!(page.open("Look:\n[code]3o![/code]").cells(), pattern("3o!"));
+    assert!(page.open("Look:\n\nx = 1, y = 1, rule = B9\no!").said().starts_with("line 3"));
+    for post in [
+        format!(
+            "My rule:\n[code]{FADE}[/code]\nA dot:\n[code]x = 1, y = 1, rule = Fade\nA![/code]"
+        ),
+        format!("{FADE}\nx = 1, y = 1, rule = Fade\nA!"),
+    ] {
+        assert_eq!(Page::of("3o!").open(post).send("step").cells().get(0, 0), 2);
+    }
+}

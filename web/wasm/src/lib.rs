@@ -29,7 +29,8 @@ fn options() -> Options {
     ALLOCATOR.set_limit(MEMORY);
     let options = Options::default();
     let rules = options.rules.missing_hint("open its .rule file first");
-    Options { largest_answer: LARGEST_ANSWER, rules, ..options }
+    let limits = options.limits.memory(MEMORY);
+    Options { limits, largest_answer: LARGEST_ANSWER, rules, ..options }
 }
 
 /// The pattern, its history and the camera.
