@@ -205,7 +205,7 @@ pub enum Event {
     Stored { revision: u64, data: Data },
     Identified { summary: String, facts: Vec<(String, String)> },
     Saved,
-    ChangedOnDisk,
+    NotSaved { risks: Vec<String> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

@@ -153,6 +153,13 @@ impl WriteOptions {
         use Format::*;
         matches!(self.format, Text | Cells | Life106 | Apgcode) && pattern.rule != Rule::life()
     }
+
+    /// Whether `pattern` has a name or comments, for which the format has no place.
+    pub fn loses_comments(&self, pattern: &Pattern) -> bool {
+        use Format::*;
+        let has_any = pattern.name.is_some() || !pattern.comments.is_empty();
+        has_any && matches!(self.format, Text | Life106 | Apgcode)
+    }
 }
 
 /// A pattern that is ready to be written, or to have its bytes counted.

@@ -136,10 +136,31 @@ fn it_saves_to_its_file_and_asks_first_if_that_has_changed() {
     assert_eq!(server.settled(json!([]))["file"]["unsaved"], false);
 
     sandbox.write("a.rle", "3o!");
-    assert_eq!(server.save(false)["type"], "changed_on_disk");
+    assert_eq!(server.save(false)["risks"], json!(["It has changed on disk."]));
     assert_eq!(sandbox.read("a.rle"), "3o!");
     assert_eq!(server.save(true)["type"], "saved");
     assert_eq!(sandbox.names(), ["a.rle"]);
+}
+
+#[test]
+fn it_asks_before_a_save_that_would_lose_anything() {
+    let describe = json!([{ "type": "describe", "name": "Mine", "comments": "" }]);
+    let another = json!([{ "type": "open_example", "id": "acorn" }]);
+    for (file, commands, risk) in [
+        ("x = 3, y = 1\n3o!\nx = 4, y = 1\n4o!\n", json!([]), "only the first pattern"),
+        ("3o!", another, "is not the one"),
+        ("3o!", json!([{ "type": "step" }]), "a later generation"),
+        ("#Life 1.06\n0 0", describe, "the name and the comments"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("a", file);
+        let server = Server::start(&sandbox, "a --port 0");
+        server.settled(commands);
+        assert!(server.save(false)["risks"][0].as_str().unwrap().contains(risk), "{risk}");
+        assert_eq!(sandbox.read("a"), file);
+        assert_eq!(server.save(true)["type"], "saved");
+        assert_ne!(sandbox.read("a"), file);
+    }
 }
 
 #[test]

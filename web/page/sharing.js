@@ -9,6 +9,7 @@ import { LINK_NOTE } from "./transport.js";
 /** @import { Session } from "./session.js" */
 
 const DOWNLOAD_MS = 60_000;
+const TOO_LARGE = "Copied only within the editor, since the RLE is over 16 MiB.";
 
 /**
  * @param {string} fragment
@@ -27,6 +28,7 @@ async function copy(text, confirmation) {
     await navigator.clipboard.writeText(text);
     note(confirmation);
   } catch {
+    if (!text) return note(confirmation);
     const field = typed("copy-text", HTMLTextAreaElement);
     field.value = text;
     dialog("copy").showModal();
@@ -48,12 +50,12 @@ function download(name, contents) {
 
 /** @param {Session} session */
 export function startSharing(session) {
-  session.on("copied", ({ text }) => void copy(text, "Copied as RLE."));
+  session.on("copied", ({ text }) => void copy(text, text ? "Copied as RLE." : TOO_LARGE));
   session.on("link", ({ fragment }) => void copy(linkTo(fragment), LINK_NOTE));
   session.on("file", ({ name, mime, data }) => download(name, new Blob([data.slice()], { type: mime })));
   session.on("saved", () => note(`Saved ${session.state.file?.name}.`));
-  session.on("changed_on_disk", () => {
-    const text = `The file ${session.state.file?.name} has changed on disk, so it was not saved.`;
+  session.on("not_saved", ({ risks }) => {
+    const text = [`The file ${session.state.file?.name} was not saved.`, ...risks].join(" ");
     offer(text, "Overwrite", () => session.send({ type: "save", overwrite: true }));
   });
 

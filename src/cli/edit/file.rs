@@ -19,6 +19,10 @@ pub struct EditedFile {
     /// The pattern that was last read or written, and how the file was then.
     pattern: Pattern,
     stamp: Option<Stamp>,
+    /// The editor's document that `pattern` belongs to.
+    document: u64,
+    /// What reading the file said, such as that it has a second pattern. A save would drop that.
+    notes: Vec<String>,
 }
 
 /// What changes when a file is written.
@@ -46,11 +50,11 @@ impl EditedFile {
         let stamp = Stamp::of(path);
         let is_path = !input::is_stdin(path) && input::inline(path).is_none();
         let is_missing = fs::metadata(path).is_err_and(|it| it.kind() == io::ErrorKind::NotFound);
-        let (pattern, options) = if is_path && is_missing {
+        let (pattern, options, notes) = if is_path && is_missing {
             let options = WriteOptions::for_path(path).about("no such file")?;
             lifejump::OutputFile::prepare(path)?;
             session.note(format_args!("{} is a new file", path.display()));
-            (Pattern::new(reader.rule().cloned().unwrap_or_default()), options)
+            (Pattern::new(reader.rule().cloned().unwrap_or_default()), options, Vec::new())
         } else {
             let loaded = reader.load(path, session)?;
             // Saving would replace a whole archive by one pattern, or drop a challenge's count.
@@ -58,13 +62,16 @@ impl EditedFile {
                 return Ok((loaded.pattern, None));
             }
             let format = if loaded.format == Format::Apgcode { Format::Rle } else { loaded.format };
-            (loaded.pattern, WriteOptions::new(format).gzip(has_extension(path, "gz")))
+            let options = WriteOptions::new(format).gzip(has_extension(path, "gz"));
+            (loaded.pattern, options, loaded.notes)
         };
         let file = Self {
             path: std::path::absolute(path)?,
             options: options.memory(session.memory()),
             pattern: pattern.clone(),
             stamp,
+            document: 0,
+            notes,
         };
         Ok((pattern, Some(file)))
     }
@@ -87,22 +94,50 @@ impl EditedFile {
         }
     }
 
-    /// Writes `pattern`, unless another program has written the file and it may not `overwrite` that.
-    pub fn save(&mut self, pattern: &Pattern, overwrite: bool) -> lifejump::Result<Vec<Event>> {
-        if !overwrite && Stamp::of(&self.path) != self.stamp {
-            return Ok(vec![Event::ChangedOnDisk]);
-        }
+    /// Writes the editor's pattern, unless something could be lost and it may not `overwrite` that.
+    pub fn save(&mut self, editor: &Editor, overwrite: bool) -> lifejump::Result<Vec<Event>> {
+        let pattern = editor.pattern();
         if self.options.loses_rule(pattern) {
             let rule = pattern.rule();
             return Err(Error::Invalid(format!(
                 "the file's format cannot name {rule}; export RLE"
             )));
         }
+        let risks = self.risks(editor);
+        if !overwrite && !risks.is_empty() {
+            return Ok(vec![Event::NotSaved { risks }]);
+        }
         self.options.save(pattern, &self.path)?;
         self.stamp = Stamp::of(&self.path);
         self.pattern = pattern.clone();
+        self.document = editor.document();
+        self.notes.clear();
         let losses = self.options.losses(pattern).into_iter().map(Event::note);
         Ok([Event::Saved].into_iter().chain(losses).collect())
+    }
+
+    /// What a save would lose, in sentences.
+    fn risks(&self, editor: &Editor) -> Vec<String> {
+        let pattern = editor.pattern();
+        let mut risks = Vec::new();
+        if Stamp::of(&self.path) != self.stamp {
+            risks.push("It has changed on disk.".into());
+        }
+        for note in &self.notes {
+            risks.push(format!("It may hold more than was read: {note}."));
+        }
+        if editor.document() != self.document && !self.pattern.is_empty() {
+            risks.push("Its pattern is not the one that you have opened or restored since.".into());
+        }
+        if pattern.generation() != editor.start().generation()
+            && pattern.generation() != self.pattern.generation()
+        {
+            risks.push("It would hold a later generation. To save the start, reset first.".into());
+        }
+        if self.options.loses_comments(pattern) {
+            risks.push("Its format has no place for the name and the comments.".into());
+        }
+        risks
     }
 }
 

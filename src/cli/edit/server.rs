@@ -22,6 +22,7 @@ const MAX_REQUEST: u64 = 256 << 20;
 const MAX_CONNECTIONS: usize = 256;
 /// The ports that it tries first. They lie below those that systems hand out.
 const USUAL_PORTS: std::ops::Range<u16> = 20_000..32_000;
+const NEXT_PORTS: u16 = 16;
 
 const HEADERS: [(&str, &str); 5] = [
     (
@@ -74,7 +75,9 @@ fn free_address(port: Port) -> io::Result<SocketAddr> {
         Port::Given(port) => try_port(port),
         Port::For(key) => {
             let usual = USUAL_PORTS.start + (key % USUAL_PORTS.len() as u64) as u16;
-            try_port(usual).or_else(|_| try_port(0))
+            // A second editor should find its stored work again too.
+            let next_free = (usual..usual + NEXT_PORTS).find_map(|port| try_port(port).ok());
+            next_free.map_or_else(|| try_port(0), Ok)
         }
     }
 }

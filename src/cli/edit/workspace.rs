@@ -34,7 +34,7 @@ impl Workspace {
         for command in request.commands {
             match (command, file.as_mut()) {
                 (Command::Save { overwrite }, Some(file)) => {
-                    let saved = file.save(editor.pattern(), overwrite == Some(true));
+                    let saved = file.save(editor, overwrite == Some(true));
                     let failed = |error| vec![Event::error(format_args!("not saved: {error}"))];
                     saved.unwrap_or_else(failed).into_iter().for_each(|event| editor.tell(event));
                 }
