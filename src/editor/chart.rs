@@ -16,12 +16,16 @@ use crate::universe::Universe;
 
 /// A chart is filled with about this many points, and thinned to them when it has twice as many.
 const POINTS: usize = 500;
+/// A gap that would leave room for fewer points than this is filled.
+const FEWEST_POINTS: usize = 50;
 /// How far a chart reaches from a pattern that has not been run.
 const AHEAD: u16 = 1000;
 
 #[derive(Default)]
 pub struct Chart {
     pub is_shown: bool,
+    /// Unless it is, an idle engine fills it: a straight line across a jump would be wrong.
+    pub is_complete: bool,
     /// By generation.
     populations: BTreeMap<BigUint, BigUint>,
 }
@@ -29,10 +33,22 @@ pub struct Chart {
 impl Chart {
     pub fn clear(&mut self) {
         self.populations.clear();
+        self.is_complete = false;
     }
 
     pub fn replace(&mut self, populations: Vec<(BigUint, BigUint)>) {
         self.populations = populations.into_iter().collect();
+        self.is_complete = true;
+    }
+
+    /// Notes a run that has gone from `old` to `new` at once.
+    pub fn note_run(&mut self, old: &Scene, new: &Scene) {
+        self.note(old);
+        if let Some((first, last)) = self.span() {
+            let widest_gap = ((&last - first) / FEWEST_POINTS).max(BigUint::one());
+            self.is_complete &= *new.generation() <= last + widest_gap;
+        }
+        self.note(new);
     }
 
     pub fn note(&mut self, scene: &Scene) {
@@ -74,6 +90,19 @@ impl Chart {
 }
 
 impl Editor {
+    pub(super) fn set_charting(&mut self, on: bool) {
+        self.chart.is_shown = on;
+        self.jobs.drop_where(Purpose::is_chart);
+    }
+
+    /// Fills the chart if it needs that and nothing else goes on.
+    pub(super) fn complete_chart(&mut self) {
+        let is_idle = !self.is_busy() && self.drag.is_none();
+        if self.chart.is_shown && !self.chart.is_complete && is_idle {
+            self.fill_chart(None).expect("what shows is no earlier than the start");
+        }
+    }
+
     /// Charts evenly spaced generations from the start to `generation`.
     pub(super) fn fill_chart(&mut self, generation: Option<&str>) -> Result<()> {
         let first = self.start.generation();
@@ -87,7 +116,7 @@ impl Editor {
         }
         let task = Task::Chart { from: Sent(self.start.clone()), count: &target - first };
         self.chart.is_shown = true;
-        self.jobs.drop_where(|purpose| matches!(purpose, Purpose::Chart { .. }));
+        self.chart.is_complete = false;
         self.jobs.push(Purpose::Chart { start: self.start.clone(), target }, task);
         Ok(())
     }

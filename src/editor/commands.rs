@@ -138,7 +138,7 @@ impl Editor {
             Command::Paste { data: Some(data) } => self.paste_file(data.bytes)?,
             Command::Paste { data: None } => self.paste_clipboard()?,
             Command::Place => self.place("paste")?,
-            Command::OpenFloating => self.open_floating(),
+            Command::OpenFloating => self.open_floating()?,
             Command::Turn { clockwise } => self.turn(clockwise)?,
             Command::Flip { axis } => self.flip(axis)?,
             Command::Move { dx, dy } => self.shift(dx, dy)?,
@@ -150,7 +150,7 @@ impl Editor {
             Command::Describe { name, comments } => self.describe(&name, &comments),
 
             Command::Identify => self.identify()?,
-            Command::SetCharting { on } => self.chart.is_shown = on,
+            Command::SetCharting { on } => self.set_charting(on),
             Command::Chart { generation } => self.fill_chart(generation.as_deref())?,
         }
         Ok(())
@@ -168,6 +168,7 @@ impl Editor {
     fn cancel(&mut self) {
         self.pause();
         self.jobs.drop_all();
+        self.chart.is_complete = true;
         self.deferred.clear();
     }
 
@@ -177,7 +178,12 @@ impl Editor {
         let now = self.work();
         let Some(work) = step(&mut self.history, now) else { return };
         let old = self.scene.bounds().cloned();
+        let is_another = work.document.number != self.document.number;
         self.show(work);
-        self.follow(old.as_ref());
+        if is_another {
+            self.fit();
+        } else {
+            self.follow(old.as_ref());
+        }
     }
 }

@@ -160,8 +160,8 @@ impl Engine {
                     Stored::read(&bytes, &options.context(context))?;
                 Ok(Answer::Restored { pattern, start, settings })
             }
-            Task::Identify(Sent(pattern)) => identify(&pattern, context),
-            Task::Name(Sent(pattern)) => Ok(Answer::Names(naming::names(&pattern, context)?)),
+            Task::Identify(Sent(pattern)) => identify(pattern, context),
+            Task::Name(Sent(pattern)) => Ok(Answer::Names(naming::names(pattern, context)?)),
             Task::Chart { from, count } => {
                 let universe = self.universe_at(Some(from), context)?;
                 Ok(Answer::Populations(chart::populations(universe, &count)?))

@@ -133,8 +133,11 @@ impl Editor {
 
     pub(super) fn identify(&mut self) -> Result<()> {
         let cells = self.selected()?;
+        if cells.is_empty() {
+            return Err(Error::Invalid("there are no cells to identify".into()));
+        }
         self.jobs.drop_where(|purpose| matches!(purpose, Purpose::Identify));
-        self.jobs.push(Purpose::Identify, Task::Identify(Sent(without_marks(cells)?)));
+        self.jobs.push(Purpose::Identify, Task::Identify(Sent(cells)));
         Ok(())
     }
 }
@@ -155,19 +158,10 @@ fn file_stem(name: Option<&str>) -> String {
     if stem.is_empty() { "pattern".into() } else { stem.chars().take(MAX_STEM).collect() }
 }
 
-/// `pattern` under its two-state rule, if its marks do not change how it evolves. They would only
-/// hide its objects.
-pub fn without_marks(pattern: Pattern) -> Result<Pattern> {
-    let Some(marks) = pattern.rule.marks() else { return Ok(pattern) };
-    if pattern.tree.states_used().into_iter().any(|state| marks.changes_evolution(state)) {
-        return Ok(pattern);
-    }
-    let tree = pattern.tree.map_states(1, &crate::Context::unlimited(), |state| state % 2)?;
-    Ok(Pattern { tree, rule: pattern.rule.base(), ..pattern })
-}
-
-pub fn identify(pattern: &Pattern, context: Context) -> Result<Answer> {
-    let identity = IdentifyOptions::default().context(context).identify(pattern)?;
+pub fn identify(pattern: Pattern, context: Context) -> Result<Answer> {
+    // Marks would only hide its objects.
+    let pattern = pattern.unmarked(&context)?;
+    let identity = IdentifyOptions::default().context(context).identify(&pattern)?;
     let rows = identity.rows().into_iter().filter(|(label, _)| *label != "kind");
     let facts = rows.map(|(label, text)| (label.into(), text.trim_start().into())).collect();
     Ok(Answer::Identified { summary: summary(&identity), facts })

@@ -59,6 +59,10 @@ impl Purpose {
         matches!(self, Self::Run { .. })
     }
 
+    pub fn is_chart(&self) -> bool {
+        matches!(self, Self::Chart { .. })
+    }
+
     /// What it is called, unless the user has not asked for it.
     fn label(&self) -> Option<String> {
         Some(match self {
@@ -116,8 +120,8 @@ pub struct Jobs {
 
 impl Jobs {
     pub fn push(&mut self, purpose: Purpose, task: Task) {
-        // Nothing waits for names.
-        self.drop_where(|purpose| matches!(purpose, Purpose::Names));
+        // Nothing waits for these, which an idle editor asks for again.
+        self.drop_where(|purpose| matches!(purpose, Purpose::Names | Purpose::Chart { .. }));
         self.waiting.push_back((purpose, task));
     }
 
@@ -286,6 +290,10 @@ impl Editor {
                 self.tell(Event::error(format!("{name}: {cause}")));
             }
             _ => self.tell(Event::error(cause)),
+        }
+        // It would only fail again.
+        if purpose.is_chart() {
+            self.chart.is_complete = true;
         }
         if purpose.is_run() {
             self.pause();

@@ -22,6 +22,7 @@
 
 mod chart;
 mod commands;
+mod description;
 mod engine;
 mod examples;
 mod export;
@@ -34,6 +35,7 @@ mod opening;
 mod player;
 mod pointer;
 mod protocol;
+mod rules;
 mod scene;
 mod script;
 mod selection;
@@ -50,8 +52,8 @@ use self::chart::Chart;
 pub use self::engine::{Engine, Job, Report};
 use self::frame::Frames;
 use self::history::{Document, History, Work};
-use self::jobs::Jobs;
 pub use self::jobs::LongJob;
+use self::jobs::{Jobs, Purpose};
 use self::naming::Names;
 use self::player::Player;
 use self::pointer::Drag;
@@ -186,9 +188,12 @@ impl Editor {
         }
     }
 
-    /// Lets time pass: begins the next step if it plays and one is due, or else names objects.
+    /// Lets time pass: begins the next step if it plays and one is due, or else fills the chart or
+    /// names objects.
     pub fn tick(&mut self) {
+        self.drop_hidden_pointer();
         self.keep_playing();
+        self.complete_chart();
         self.name_objects();
     }
 
@@ -208,6 +213,16 @@ impl Editor {
     /// Whether it shows `pattern`, or a later generation that was run from it.
     pub fn comes_from(&self, pattern: &Pattern) -> bool {
         scene::is_same(self.pattern(), pattern) || scene::is_same(&self.start, pattern)
+    }
+
+    /// The pattern as it was last opened or edited, from which the one that shows has been run.
+    pub fn start(&self) -> &Pattern {
+        &self.start
+    }
+
+    /// Tells apart the patterns that have been opened, through all their changes. The first is 0.
+    pub fn document(&self) -> u64 {
+        self.document.number
     }
 
     /// What shows.
@@ -260,6 +275,7 @@ impl Editor {
         }
         if !scene::is_same(&work.start, &self.start) {
             self.chart.clear();
+            self.jobs.drop_where(Purpose::is_chart);
         }
         if !scene::is_same(&work.pattern, self.scene.pattern()) {
             self.scene = Scene::of(work.pattern);
@@ -278,6 +294,9 @@ impl Editor {
 
     /// Commits an edit, after which runs start from `pattern`.
     fn commit_edit(&mut self, label: &'static str, pattern: Pattern, selection: Option<Rect>) {
+        if !rules::lies_on_grid(&pattern) && rules::lies_on_grid(self.pattern()) {
+            self.tell(Event::note("some cells lie outside the grid, and are gone after one step"));
+        }
         let document = Document { is_edited: true, ..self.document };
         self.commit(label, Work { start: pattern.clone(), pattern, selection, document });
     }

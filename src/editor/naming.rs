@@ -4,7 +4,6 @@ use num_bigint::BigInt;
 
 use super::Editor;
 use super::engine::{Sent, Task};
-use super::export::without_marks;
 use super::jobs::Purpose;
 use super::scene::is_same;
 use crate::analysis::IdentifyOptions;
@@ -70,9 +69,10 @@ impl Editor {
 }
 
 /// The bounds and the name or code of each periodic object. If they cannot be told apart, there are none.
-pub fn names(pattern: &Pattern, context: Context) -> Result<Vec<(Rect, String)>> {
+pub fn names(pattern: Pattern, context: Context) -> Result<Vec<(Rect, String)>> {
+    let pattern = pattern.unmarked(&context)?;
     let options = IdentifyOptions::default().max_work(MAX_WORK).context(context);
-    let objects = options.objects(&without_marks(pattern.clone())?).unwrap_or_default();
+    let objects = options.objects(&pattern).unwrap_or_default();
     let named = objects.into_iter().filter_map(|object| {
         Some((object.bounds, object.name.map(String::from).or(object.apgcode)?))
     });

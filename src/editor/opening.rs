@@ -1,8 +1,7 @@
-//! What replaces the whole pattern or what is said of it: files, pasted text, the rule, the name.
+//! What brings in a pattern: files, links and pasted text.
 
 use num_bigint::BigUint;
 
-use super::Editor;
 use super::engine::Task;
 use super::history::Work;
 use super::jobs::Purpose;
@@ -11,8 +10,8 @@ use super::protocol::Event;
 use super::scene::Scene;
 use super::script::Script;
 use super::selection::Floating;
+use super::{Editor, description, rules};
 use crate::error::{Error, Result};
-use crate::pattern::Pattern;
 use crate::rule::Rule;
 
 /// What to do with a pattern once it has been read.
@@ -76,14 +75,16 @@ impl Editor {
         self.read(file, None, Opening::Paste { names_rule })
     }
 
-    pub(super) fn open_floating(&mut self) {
-        if let Some(floating) = self.floating.take() {
-            self.open(floating.scene);
-        }
+    pub(super) fn open_floating(&mut self) -> Result<()> {
+        let Some(floating) = &self.floating else { return Ok(()) };
+        let rule = floating.named_rule.as_ref().unwrap_or(&self.start.rule);
+        let pattern = self.edits().with_rule(floating.scene.pattern().clone(), rule.clone())?;
+        self.open(Scene::of(pattern));
+        Ok(())
     }
 
     fn read(&mut self, file: Vec<u8>, rule: Option<String>, opening: Opening) -> Result<()> {
-        if let Some((name, text)) = rule_file(&file) {
+        if let Some((name, text)) = rules::rule_file(&file) {
             return self.set_rule(&name, Some(text));
         }
         self.abandon_run();
@@ -93,92 +94,55 @@ impl Editor {
     }
 
     pub(super) fn opened(&mut self, opening: Opening, scene: Scene) -> Result<()> {
-        let pattern = scene.pattern().clone();
         match opening {
+            Opening::File { name: Some(name) } if scene.pattern().name.is_none() => {
+                self.open(scene.named(description::name_of(without_extension(&name))));
+            }
             Opening::File { .. } | Opening::Link { generation: None } => self.open(scene),
             Opening::Link { generation: Some(generation) } => {
                 self.open(scene);
-                if generation < *pattern.generation() {
+                if generation < *self.start.generation() {
                     return Err(self.before_start());
                 }
-                self.open_at(generation - pattern.generation());
+                self.open_at(generation - self.start.generation());
             }
-            Opening::Paste { names_rule } => {
-                let own = self.start.rule.clone();
-                let is_unsaid = !names_rule && pattern.rule == Rule::life();
-                let is_akin = own.base().unbounded() == pattern.rule.base().unbounded();
-                match (pattern.with_rule(own), scene.bounds()) {
-                    (_, None) => return Err(Error::Invalid("that has no cells to paste".into())),
-                    (Ok(cells), _) if is_unsaid && self.pattern().is_empty() => {
-                        self.open(Scene::of(cells))
-                    }
-                    (Ok(cells), Some(area))
-                        if (is_unsaid || is_akin) && !self.pattern().is_empty() =>
-                    {
-                        self.float(Floating::new(Scene::of(cells), area.clone()));
-                    }
-                    _ => self.open(scene),
+            Opening::Paste { names_rule } => self.take_paste(scene, names_rule)?,
+        }
+        Ok(())
+    }
+
+    /// Makes a pasted pattern float, or opens it if it cannot join the one that shows.
+    fn take_paste(&mut self, scene: Scene, names_rule: bool) -> Result<()> {
+        let no_cells = || Error::Invalid("that has no cells to paste".into());
+        let area = scene.bounds().cloned().ok_or_else(no_cells)?;
+        let (pasted, own) = (scene.pattern(), &self.start.rule);
+        let named_rule = Some(&pasted.rule).filter(|&rule| names_rule || *rule != Rule::life());
+        let is_akin =
+            named_rule.is_none_or(|rule| rule.base().unbounded() == own.base().unbounded());
+        // After all the cells have been cut, the name and the comments are still there to keep.
+        let is_blank = self.pattern().is_empty() && !self.document.is_edited;
+        match self.edits().with_rule(pasted.clone(), own.clone()) {
+            Ok(cells) if is_blank && named_rule.is_none() => self.open(Scene::of(cells)),
+            Ok(cells) if !is_blank && is_akin => {
+                let mut floating = Floating::new(Scene::of(cells), area);
+                floating.named_rule = named_rule.cloned();
+                self.float(floating);
+            }
+            _ => {
+                if self.document.is_edited {
+                    self.tell(Event::note(
+                        "the paste has another rule, so it is opened; undo brings back your work",
+                    ));
                 }
+                self.open(scene);
             }
         }
         Ok(())
-    }
-
-    /// Changes to the rule spelled `text`, which `rule_file` may define.
-    pub(super) fn set_rule(&mut self, text: &str, rule_file: Option<String>) -> Result<()> {
-        let rules = self.rules.clone().memory(self.context.limits.max_memory());
-        let rules = rule_file.iter().fold(rules, |all, file| all.inline(file, 1));
-        let rule = Rule::parse_with(text, &rules)?;
-        let old = self.pattern();
-        let loses_states =
-            old.tree.states_used().last().is_some_and(|&top| u16::from(top) >= rule.states());
-        let mut pattern = old.clone();
-        if loses_states {
-            let has_marks = old.rule.marks().is_some();
-            let kept = |state: u8| match state {
-                _ if u16::from(state) < rule.states() => state,
-                // Under marks, the odd states are the live ones.
-                _ if has_marks => state % 2,
-                _ => 0,
-            };
-            pattern.tree =
-                old.tree.map_states(old.rule.planes(), &crate::Context::unlimited(), kept)?;
-        }
-        let note =
-            format!("{rule} has fewer states, so some cells have changed; undo brings them back");
-        self.commit_edit("change the rule", pattern.with_rule(rule)?, self.selection.clone());
-        if loses_states {
-            self.tell(Event::note(note));
-        }
-        Ok(())
-    }
-
-    /// Gives the pattern a name and comments. That is no edit of its cells, so its start stays.
-    pub(super) fn describe(&mut self, name: &str, comments: &str) {
-        let name = Vec::from_iter(name.split_whitespace()).join(" ");
-        let name = Some(name).filter(|name| !name.is_empty());
-        let comments = std::sync::Arc::from_iter(comments.lines().map(String::from));
-        let described =
-            |pattern| Pattern { name: name.clone(), comments: comments.clone(), ..pattern };
-        let mut work = self.work();
-        if work.pattern.name != name || work.pattern.comments != comments {
-            work.pattern = described(work.pattern);
-            work.start = described(work.start);
-            work.document.is_edited = true;
-            self.commit("describe", work);
-        }
     }
 }
 
-/// The name and the text of a rule file, unless `file` is none or has a pattern in it too.
-fn rule_file(file: &[u8]) -> Option<(String, String)> {
-    let file = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
-    let mut lines = file.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
-    let heading = lines.find(|line| !line.is_empty() && !line.starts_with(b"#"))?;
-    let name = String::from_utf8_lossy(heading.strip_prefix(b"@RULE")?);
-    let name = name.split_whitespace().next()?.into();
-    let is_rle_header = |line: &[u8]| line.starts_with(b"x =") && line.contains(&b',');
-    // Above its first section, a rule file may show an example.
-    let mut sections = lines.skip_while(|line| !line.starts_with(b"@"));
-    (!sections.any(is_rle_header)).then(|| (name, String::from_utf8_lossy(file).into()))
+/// `gun` for `gun.mc.gz`.
+fn without_extension(file_name: &str) -> &str {
+    let name = file_name.strip_suffix(".gz").unwrap_or(file_name);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }

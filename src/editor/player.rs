@@ -244,8 +244,7 @@ impl Editor {
             self.player.accelerated = self.player.accelerated.saturating_add(1);
         }
         let old = std::mem::replace(&mut self.scene, scene);
-        self.chart.note(&old);
-        self.chart.note(&self.scene);
+        self.chart.note_run(&old, &self.scene);
         if then_fit {
             self.fit();
         } else {

@@ -7,11 +7,11 @@ use num_traits::ToPrimitive;
 use super::Editor;
 use super::history::Work;
 use super::protocol::{Event, Pixel, Tool};
+use super::rules::has_state;
 use super::scene::{Scene, is_same};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Rect};
 use crate::pattern::Pattern;
-use crate::rule::Rule;
 
 /// The pointer is at most this many pixels from the frame's corner, and a line this many cells long.
 const REACH: i32 = 1 << 14;
@@ -25,6 +25,13 @@ pub enum Drag {
     Move { before: Work },
     /// Ends by putting down the cells that float.
     Place,
+}
+
+#[derive(PartialEq)]
+enum Seen {
+    None,
+    Some,
+    All,
 }
 
 impl Drag {
@@ -56,14 +63,31 @@ impl Editor {
         let from = self.pointer.as_ref().unwrap_or(self.camera.centre());
         let tile = self.tile();
         let cell = Point::new(&from.x + &tile * dx, &from.y + &tile * dy);
-        let outline = self.camera.viewport()?.outline(&self.tile_at(&cell));
-        let [width, height] = self.camera.size().map(f64::from);
-        let shows = |[x, y]: &Pixel| (0.0..=width).contains(x) && (0.0..=height).contains(y);
-        if outline.is_empty() || !outline.iter().all(shows) {
+        if self.corners_in_view(&cell) != Seen::All {
             self.camera.look_at(cell.clone());
             self.following = false;
         }
         self.move_pointer(cell)
+    }
+
+    /// Takes the pointer away if the camera has left it behind, or a paste would float out of sight.
+    pub(super) fn drop_hidden_pointer(&mut self) {
+        let is_hidden = |cell: &Point| self.corners_in_view(cell) == Seen::None;
+        if self.drag.is_none() && self.pointer.as_ref().is_some_and(is_hidden) {
+            self.pointer = None;
+        }
+    }
+
+    fn corners_in_view(&self, cell: &Point) -> Seen {
+        let Ok(viewport) = self.camera.viewport() else { return Seen::None };
+        let corners = viewport.outline(&self.tile_at(cell));
+        let [width, height] = self.camera.size().map(f64::from);
+        let shows = |[x, y]: &&Pixel| (0.0..=width).contains(x) && (0.0..=height).contains(y);
+        match corners.iter().filter(shows).count() {
+            0 => Seen::None,
+            count if count == corners.len() => Seen::All,
+            _ => Seen::Some,
+        }
     }
 
     pub(super) fn press(&mut self, tool: Tool, state: Option<u8>) -> Result<()> {
@@ -146,7 +170,7 @@ impl Editor {
             return Ok(());
         }
         let rule = &self.start.rule;
-        if u16::from(state) >= rule.states() {
+        if !has_state(rule, state) {
             return Err(Error::Invalid(format!("{rule} has no state {state}")));
         }
         let has_state = self.scene.pattern().tree.get(cell) == state;
@@ -189,17 +213,11 @@ fn with_line(pattern: &Pattern, from: &Point, to: &Point, state: u8) -> Result<P
     for step in 0..=steps {
         let rounded = |by: i64| Integer::div_floor(&(2 * by * step + steps), &(2 * steps));
         let cell = Point::new(&to.x + rounded(dx), &to.y + rounded(dy));
-        if is_on_grid(&drawn.rule, &cell) && drawn.tree.get(&cell) != state {
+        let square = Rect::new(cell.x.clone(), cell.y.clone(), 1, 1);
+        let is_on_grid = drawn.rule.grid().is_none_or(|grid| grid.holds(&square));
+        if is_on_grid && drawn.tree.get(&cell) != state {
             drawn.tree.set(&cell, state)?;
         }
     }
     Ok(drawn)
-}
-
-fn is_on_grid(rule: &Rule, cell: &Point) -> bool {
-    let Some(grid) = rule.grid() else { return true };
-    let is_within = |at: &BigInt, first: i64, length: u64| {
-        length == 0 || (at - first).to_u64().is_some_and(|index| index < length)
-    };
-    is_within(&cell.x, grid.left(), grid.width) && is_within(&cell.y, grid.top(), grid.height)
 }

@@ -55,6 +55,11 @@ impl Scene {
         scene
     }
 
+    pub(super) fn named(mut self, name: Option<String>) -> Self {
+        self.pattern.name = name;
+        self
+    }
+
     pub fn pattern(&self) -> &Pattern {
         &self.pattern
     }

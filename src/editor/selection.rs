@@ -7,6 +7,7 @@ use super::engine::{Sent, Task};
 use super::jobs::Purpose;
 use super::player::keeping_background;
 use super::protocol::{Axis, Event};
+use super::rules::has_state;
 use super::scene::Scene;
 use super::{Drag, Editor};
 use crate::analysis::SoupOptions;
@@ -14,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::format::{Format, WriteOptions};
 use crate::geometry::{Point, Rect};
 use crate::pattern::{EditOptions, Pattern};
+use crate::rule::Rule;
 use crate::transform::{Orientation, Transform};
 use crate::tree::{Combine, Tree};
 
@@ -33,12 +35,15 @@ pub struct Floating {
     /// The cell that is under the pointer, before they were moved.
     held: Point,
     is_turned: bool,
+    /// The rule that they were pasted with, under which they would be opened.
+    pub named_rule: Option<Rule>,
 }
 
 impl Floating {
     /// The cells of `scene` in `rect`, held by the middle.
     pub fn new(scene: Scene, rect: Rect) -> Self {
-        Self { scene, held: rect.middle(), rect, offset: Point::default(), is_turned: false }
+        let (held, offset) = (rect.middle(), Point::default());
+        Self { scene, held, rect, offset, is_turned: false, named_rule: None }
     }
 
     pub fn area(&self) -> Rect {
@@ -117,6 +122,7 @@ impl Editor {
 
     /// Makes `cells` float under the pointer, or else in the middle of the view.
     pub(super) fn float(&mut self, mut cells: Floating) {
+        self.drop_hidden_pointer();
         cells.carry_to(self.pointer.as_ref().unwrap_or(self.camera.centre()));
         self.floating = Some(cells);
     }
@@ -145,10 +151,10 @@ impl Editor {
         // Where a part was cut from means nothing to those who get it.
         let written = if self.selection.is_some() { cells.at(0, 0) } else { cells.clone() };
         let mut text = Vec::new();
-        self.tell(match options.max_bytes(MAX_COPIED).write(&written, &mut text) {
-            Ok(()) => Event::Copied { text: String::from_utf8_lossy(&text).into() },
-            Err(_) => Event::note("copied only within the editor, since the RLE is over 16 MiB"),
-        });
+        if options.max_bytes(MAX_COPIED).write(&written, &mut text).is_err() {
+            text.clear();
+        }
+        self.tell(Event::Copied { text: String::from_utf8_lossy(&text).into() });
         self.clipboard = Some(Floating::new(Scene::of(cells), area));
         Ok(())
     }
@@ -220,7 +226,7 @@ impl Editor {
         let options = options.seed(seed.cast_unsigned()).density(density);
         let mut soup = match state {
             None => options.rule(rule.unbounded()).generate(width, height)?.tree,
-            Some(state) if state == 0 || u16::from(state) >= rule.states() => {
+            Some(state) if state == 0 || !has_state(rule, state) => {
                 return Err(Error::Invalid(format!("{rule} has no live state {state}")));
             }
             Some(state) => {

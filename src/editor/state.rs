@@ -2,13 +2,11 @@
 
 use serde_json::{Value, json};
 
+use super::description::split_comments;
 use super::protocol::{Event, Reply, ServedFile, View};
 use super::{Drag, Editor, Floating};
 use crate::geometry::{Point, Rect};
 use crate::render::Viewport;
-
-/// Comments past this many bytes are left out of a reply, and stay with the pattern.
-const MAX_COMMENTS: usize = 1 << 18;
 
 impl Editor {
     /// The state, the events since the last reply, and a frame unless it is the one `seen`.
@@ -31,11 +29,7 @@ impl Editor {
             area["outline"] = outline(viewport.as_ref(), cells);
             area
         };
-        let mut bytes = 0;
-        let comments = pattern.comments().iter().map(String::as_str).take_while(|line| {
-            bytes += line.len() + 1;
-            bytes <= MAX_COMMENTS
-        });
+        let (comments, _) = split_comments(pattern);
         let job = self.long_job().map(|job| {
             let generation = job.generation.map(|reached| reached.to_string());
             json!({ "label": job.label, "generation": generation, "fraction": job.fraction })
@@ -50,14 +44,14 @@ impl Editor {
             "document": self.document.number,
             "edited": self.document.is_edited,
             "name": pattern.name().unwrap_or_default(),
-            "comments": Vec::from_iter(comments).join("\n"),
+            "comments": comments.join("\n"),
             "rule": pattern.rule.to_string(),
             "hexagonal": pattern.rule.is_hexagonal(),
             "colors": view.theme.colors(&pattern.rule),
             "generation": pattern.generation().to_string(),
             "start": self.start.generation().to_string(),
             "population": self.scene.population().to_string(),
-            "bounds": self.scene.bounds().map(area),
+            "bounds": self.scene.bounds().map(outlined),
             "playing": self.player.is_playing,
             "step": self.step().to_string(),
             "rate": self.player.rate,

@@ -418,7 +418,7 @@ impl<'a> Draft<'a> {
     /// Centres cells that lie off the grid, unless their file has `placed` them.
     fn fit(&mut self, mut tree: Tree, grid: &Grid, placed: bool) -> Tree {
         let Some(mut bounds) = tree.bounds() else { return tree };
-        if !placed && !lies_on(&bounds, grid) {
+        if !placed && !grid.holds(&bounds) {
             let centred = |size: &BigUint| -BigInt::from(size >> 1u8);
             let (x, y) = (centred(&bounds.width), centred(&bounds.height));
             tree = tree.shifted(&Point { x: &x - bounds.x, y: &y - bounds.y });
@@ -426,19 +426,11 @@ impl<'a> Draft<'a> {
             bounds.x = x;
             bounds.y = y;
         }
-        if !lies_on(&bounds, grid) {
+        if !grid.holds(&bounds) {
             self.note("some cells lie outside the grid, and are gone after one step");
         }
         tree
     }
-}
-
-fn lies_on(bounds: &Rect, grid: &Grid) -> bool {
-    let within = |from: &BigInt, to: BigInt, start: i64, size: u64| {
-        size == 0 || (*from >= start.into() && to <= BigInt::from(start) + size)
-    };
-    within(&bounds.x, bounds.right(), grid.left(), grid.width)
-        && within(&bounds.y, bounds.bottom(), grid.top(), grid.height)
 }
 
 fn check_states(tree: &Tree, rule: &Rule) -> Result<()> {

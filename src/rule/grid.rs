@@ -2,8 +2,11 @@
 
 use std::fmt;
 
+use num_bigint::BigInt;
+
 use super::cursor::Cursor;
 use crate::error::Result;
+use crate::geometry::Rect;
 
 /// The longest side of a grid, which is Golly's too.
 const MAX_SIDE: u64 = 2_000_000_000;
@@ -136,6 +139,15 @@ impl Grid {
     /// The y of the first row, or 0 if the height is infinite.
     pub fn top(&self) -> i64 {
         -((self.height / 2) as i64)
+    }
+
+    /// Whether all of `cells` lie on it.
+    pub(crate) fn holds(&self, cells: &Rect) -> bool {
+        let within = |from: &BigInt, to: BigInt, start: i64, size: u64| {
+            size == 0 || (*from >= start.into() && to <= BigInt::from(start) + size)
+        };
+        within(&cells.x, cells.right(), self.left(), self.width)
+            && within(&cells.y, cells.bottom(), self.top(), self.height)
     }
 }
 

@@ -296,10 +296,7 @@ function patternActions(session) {
     element("about").toggleAttribute("hidden");
     session.send();
   };
-  const chart = () => {
-    if (session.state.chart) session.send({ type: "set_charting", on: false });
-    else session.send({ type: "set_charting", on: true }, { type: "chart" });
-  };
+  const chart = () => session.send(session.state.chart ? { type: "set_charting", on: false } : { type: "chart" });
   return {
     menu: { label: "Menu", icon: "menu" },
     new: { label: "New", icon: "new", run: () => open(session, { type: "new" }) },

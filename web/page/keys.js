@@ -46,7 +46,7 @@ function keyOf(event) {
  * @param {KeyboardEvent} event
  */
 function belongsToBrowser(key, event) {
-  if (isTyping(event)) return true;
+  if (isTyping(event)) return key !== "Ctrl+s";
   if (key === " ") return event.target instanceof HTMLButtonElement;
   if (key === "Escape") return document.querySelector(":popover-open") !== null;
   if (key === "Ctrl+c") return getSelection()?.isCollapsed === false;

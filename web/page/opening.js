@@ -18,6 +18,8 @@ const LARGEST_FILE = 255 * 2 ** 20;
  * @returns {Command}
  */
 function commandFor(type, text) {
+  // What was too large for the clipboard is still in the editor.
+  if (type === "paste" && text === "") return { type };
   const link = /^\s*https?:[^\s#]*(#(?:\S*&)?pattern=\S*)\s*$/.exec(text);
   return link ? { type: "open_link", fragment: link[1] } : { type, data: new TextEncoder().encode(text) };
 }
@@ -58,7 +60,7 @@ export async function pasteFromClipboard(session) {
   try {
     session.send(commandFor("paste", await navigator.clipboard.readText()));
   } catch {
-    session.send({ type: "paste" });
+    session.send(commandFor("paste", ""));
   }
 }
 
@@ -70,7 +72,7 @@ function startPasting(session) {
     const text = event.clipboardData.getData("text/plain");
     canvas.focus();
     if (event.clipboardData.files.length > 0) void openFiles(session, event.clipboardData.files);
-    else session.send(text ? commandFor("paste", text) : { type: "paste" });
+    else session.send(commandFor("paste", text));
   });
 }
 

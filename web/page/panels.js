@@ -64,9 +64,7 @@ function startAbout(session) {
   const name = input("about-name");
   const comments = typed("about-comments", HTMLTextAreaElement);
   let shownFacts = "";
-  panel.addEventListener("change", () =>
-    session.send({ type: "describe", name: name.value, comments: comments.value }),
-  );
+  panel.addEventListener("input", () => session.send({ type: "describe", name: name.value, comments: comments.value }));
   session.onState((state) => {
     if (panel.hidden) return;
     setValue(name, state.name);

@@ -76,7 +76,8 @@
  *   GIF has `frames` steps, 60 unless given.
  * - `link` gives a `link`.
  * - `store` gives `stored`, which `restore` takes in this and every later release.
- * - `save` writes the server's FILE, and gives `saved`, or `changed_on_disk` unless `overwrite`.
+ * - `save` writes the server's FILE, and gives `saved`. If something could be lost, such as a change on disk,
+ *   it gives `not_saved` instead, unless `overwrite`.
  *
  * @typedef {{type: "open", data: Uint8Array, name?: string}
  *   | {type: "open_link", fragment: string}
@@ -145,12 +146,14 @@
 /**
  * - `copy` gives `copied`, with the RLE of the selection, or of the pattern if there is none. `cut` also
  *   clears the selection's cells, as `clear` does. `crop` clears all others.
- * - `paste` makes `data` float, or without it what was last copied. It opens `data` instead if there are no
- *   cells to paste into, or if its rule is another. `place` puts floating cells down, `open_floating`
+ * - `paste` makes `data` float, or without it what was last copied. It opens `data` instead if the document
+ *   is blank, or if its rule is another. `place` puts floating cells down, `open_floating`
  *   opens them in place of the pattern, and `deselect` drops them, or else the selection.
  * - `turn`, `flip` and `move` act on the floating cells, or else the selection, or else the pattern.
  *   A turn is a quarter, or under a hexagonal rule a sixth. `move` counts in cells.
  * - `fill` makes the selection a soup. `density` is from 0 to 1, and `seed` any 32-bit number.
+ * - `set_rule` centres the pattern if it lies outside the rule's bounded grid.
+ * - `describe`, many times in a row, is one step of the history.
  * - `advance_selection` runs its cells alone, by `count` or else by the step.
  *
  * @typedef {{type: "undo" | "redo" | "select_all" | "deselect" | "copy" | "cut" | "clear" | "crop"}
@@ -167,7 +170,8 @@
 
 /**
  * - `identify` gives `identified`, for the selection or else the pattern.
- * - `set_charting` turns `state.chart` on or off. It holds the generations that have shown.
+ * - `set_charting` turns `state.chart` on or off. It holds the generations that have shown, and an idle
+ *   engine fills it after a jump or an edit.
  * - `chart` fills it with evenly spaced ones, from the start to `generation`: by default the one that shows,
  *   or at the start 1000 later.
  *
@@ -179,6 +183,7 @@
 /**
  * - `frame` comes when the picture differs from the one `seen`. `data` has a byte for each pixel, row by row,
  *   which indexes `palette`. Index 0 is the background. Floating cells are in it, and outlines are not.
+ * - `copied`: `text` is empty if the RLE is over 16 MiB. `paste` without `data` still has the cells.
  * - `link`: `fragment` starts with `#`, and goes after the address of either build.
  * - `identified`: `summary` is a line, and `facts` are pairs of a label and a value.
  *
@@ -190,7 +195,8 @@
  *   | {type: "file", name: string, mime: string, data: Uint8Array}
  *   | {type: "stored", revision: number, data: Uint8Array}
  *   | {type: "identified", summary: string, facts: [string, string][]}
- *   | {type: "saved" | "changed_on_disk"}} EditorEvent
+ *   | {type: "not_saved", risks: string[]}
+ *   | {type: "saved"}} EditorEvent
  */
 
 /**
@@ -207,7 +213,7 @@
  * @property {string} generation
  * @property {string} start The generation that `reset` goes to.
  * @property {string} population
- * @property {Area | null} bounds
+ * @property {Outlined | null} bounds
  * @property {boolean} playing
  * @property {string} step
  * @property {number} rate

@@ -19,6 +19,13 @@ export function nameOf({ name, file }) {
   return name || file?.name || "Untitled";
 }
 
+/** @param {string} comments Their start goes on one line, without scripts. */
+function firstWords(comments) {
+  const prose = comments.slice(0, 1000).replace(/\[\[.*?(\]\]|$)/gs, "");
+  const lines = prose.split("\n").filter((line) => line.trim() !== "");
+  return lines.join(" · ");
+}
+
 /** @param {Pointer | null} pointer */
 function showPointer(pointer) {
   element("pointer").hidden = !pointer;
@@ -46,13 +53,14 @@ export function showStatus(state) {
   if (document.title !== title) document.title = title;
   setText("name", name);
   setText("rule", state.rule);
-  setText("comment", state.comments.slice(0, 300).split("\n").join(" · "));
+  setText("comment", firstWords(state.comments));
   showCount("generation", state.generation);
   showCount("population", state.population);
   setText("scale", scale(state.zoom));
   showPointer(state.pointer);
   showJob(state.job);
   element("job").classList.toggle("playing", state.playing);
+  element("out-of-view").hidden = state.bounds?.outline.length !== 0;
   element("save").hidden = !state.file;
   element("floating-bar").hidden = !state.floating;
   element("selection-bar").hidden = !state.selection || state.floating !== null;

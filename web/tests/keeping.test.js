@@ -35,6 +35,16 @@ both("work survives a reload and a closed tab, with its start", async (tab, url)
   assert.equal(await tab.cells(), "5o!");
 });
 
+wasm("a name that is still being typed survives a reload", async (tab) => {
+  await tab.open(GLIDER);
+  await tab.press("Shift+I");
+  await tab.page.fill("#about-name", "Mine");
+  await tab.shows("#name", "Mine");
+  await tab.stored();
+  await tab.reload();
+  await tab.shows("#name", "Mine");
+});
+
 wasm("two tabs do not overwrite each other", async (first) => {
   await drawRow(first, 2);
   const second = await first.another();

@@ -19,6 +19,8 @@ both("it plays, steps, goes to any generation, and comes back", async (tab) => {
   await tab.open(GLIDER);
   await tab.answer("g", "10^1000");
   await tab.shows("#generation", "10¹⁰⁰⁰");
+  await tab.click(/out of view/);
+  await tab.page.waitForSelector("#out-of-view", { state: "hidden" });
   await tab.click("Undo");
   await tab.shows("#generation", "0");
 

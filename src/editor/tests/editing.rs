@@ -86,6 +86,49 @@ fn pasted_text_floats_unless_there_is_nothing_to_paste_into_or_it_names_another_
 }
 
 #[test]
+fn a_paste_after_everything_was_cut_keeps_the_name() {
+    let mut page = Page::of("#N Mine\nx = 3, y = 1\n3o!");
+    let text = page.send("select_all").send("cut").said();
+    let state = page.paste(&text).send("place").state();
+    assert_eq!([&state["name"], &state["population"]], ["Mine", "3"]);
+}
+
+#[test]
+fn a_paste_that_is_opened_instead_has_the_rule_that_it_names() {
+    let torus = "x = 3, y = 1, rule = B3/S23:T9,9\n3o!";
+    assert_eq!(Page::of("o!").paste(torus).send("open_floating").cells(), pattern(torus));
+}
+
+#[test]
+fn a_paste_floats_in_view_when_the_camera_has_left_the_pointer() {
+    let mut page = Page::of("o!");
+    page.point(0, 0).send(json!({ "type": "look_at", "cell": "900,0" }));
+    assert_eq!(page.paste("o!").state()["floating"]["x"], "900");
+}
+
+#[test]
+fn a_bounded_grid_takes_the_pattern_in_and_says_when_cells_leave_it() {
+    let mut page = Page::of("#CXRLE Pos=500,500\nx = 3, y = 1\n3o!");
+    page.send(json!({ "type": "set_rule", "rule": "B3/S23:T9,9" }));
+    assert_eq!(page.cells().bounds(), Some(Rect::new(-1, 0, 3, 1)));
+    assert!(page.send(json!({ "type": "move", "dx": 3, "dy": 0 })).events.is_empty());
+    assert!(page.send(json!({ "type": "move", "dx": 1, "dy": 0 })).said().contains("outside"));
+}
+
+#[test]
+fn typing_a_name_is_one_step_and_keeps_the_comments_that_a_page_is_not_told() {
+    let comments = format!("#C {}\n", "long ".repeat(200)).repeat(300);
+    let mut page = Page::of(&format!("{comments}x = 1, y = 1\no!"));
+    let shown = page.state()["comments"].take();
+    assert!(shown.as_str().unwrap().lines().count() < 300);
+    for name in ["A", "Ab"] {
+        page.send(json!({ "type": "describe", "name": name, "comments": shown }));
+    }
+    assert_eq!((page.cells().name(), page.cells().comments().len()), (Some("Ab"), 300));
+    assert_eq!(page.send("undo").cells().name(), None);
+}
+
+#[test]
 fn a_fill_replaces_the_selection_alone() {
     let mut page = Page::of("x = 4, y = 1, rule = WireWorld\n4A!");
     page.drag("select", [2, 0], [3, 1]);

@@ -40,6 +40,14 @@ fn every_example_opens_as_a_new_document() {
 }
 
 #[test]
+fn a_file_lends_its_name_and_undo_looks_at_the_pattern_before_it() {
+    let mut page = Page::of("#CXRLE Pos=900,0\nx = 1, y = 1\no!");
+    page.editor.obey(Command::Open { data: Data::new(GLIDER), name: Some("p4.v2.rle.gz".into()) });
+    assert_eq!(page.work().state()["name"], "p4.v2");
+    assert_eq!(page.send("undo").state()["centre"]["x"], "900");
+}
+
+#[test]
 fn a_rule_file_becomes_the_rule_and_serves_the_patterns_that_name_it() {
     let mut page = Page::of("o!");
     assert_eq!(page.open(FADE).send("step").cells().get(0, 0), 2);

@@ -112,6 +112,19 @@ fn the_chart_has_what_has_shown_or_evenly_spaced_generations() {
 }
 
 #[test]
+fn an_idle_engine_fills_the_chart_across_a_jump_and_gives_way_to_a_step() {
+    let mut page = Page::of(R_PENTOMINO);
+    page.send(json!({ "type": "chart", "generation": "3" })).go_to("100").editor.tick();
+    assert!(page.editor.is_busy());
+    page.ask("step");
+    assert!(page.editor.jobs.purposes().all(Purpose::is_run));
+    page.work().editor.tick();
+    assert_eq!(page.work().state()["chart"]["points"].as_array().unwrap().len(), 102);
+    page.editor.tick();
+    assert!(!page.editor.is_busy());
+}
+
+#[test]
 fn it_identifies_the_selection_and_names_the_object_under_the_pointer() {
     let mut page = Page::of("x = 12, y = 3, rule = LifeHistory\n.A8.2A$2.AB6.2A$3A!");
     assert_eq!(
