@@ -57,15 +57,52 @@ fn life_in_two<V: Vector, const SLIDE: bool>([a, b]: [V; 2]) -> [V; 2] {
     [next_between(top, middle), next_between(middle, bottom)]
 }
 
+/// The same four `octets` in the order that [`life_alternating`] takes, or back again.
+#[inline(always)]
+pub fn alternating<V: Vector, T>(octets: [T; 4]) -> [T; 4] {
+    let [a, b, c, d] = octets;
+    if V::OCTETS == 1 { [a, b, c, d] } else { [a, c, b, d] }
+}
+
+/// [`life`] for a block that, if it fills two vectors, has its even rows in one and its odd rows in
+/// the other. Each then holds half of the other's neighbours in place, which saves three shuffles.
+#[inline(always)]
+pub fn life_alternating<V: Vector, const SLIDE: bool>(block: Folded<V>) -> Folded<V> {
+    if V::OCTETS == 1 {
+        return life::<V, SLIDE>(block);
+    }
+    let even = row::<V, SLIDE>(block[0]);
+    let odd = row::<V, SLIDE>(block[1]);
+    let [a, b, c, d] = match SLIDE {
+        DOWN => [two_rows_away::<V, SLIDE>(even), two_rows_away::<V, SLIDE>(odd), even, odd],
+        UP => [even, odd, two_rows_away::<V, SLIDE>(even), two_rows_away::<V, SLIDE>(odd)],
+    };
+    cast([next_ternary(a, b, c), next_ternary(b, c, d)])
+}
+
+/// For a vector of every other row, the rows two further up or down, from where a slide brings cells.
+#[inline(always)]
+fn two_rows_away<V: Vector, const SLIDE: bool>(rows: Row<V>) -> Row<V> {
+    match SLIDE {
+        DOWN => straddle(in_other_lanes::<V, SLIDE>(rows), rows),
+        UP => straddle(rows, in_other_lanes::<V, SLIDE>(rows)),
+    }
+}
+
+/// The second octet of `first`, and then the first of `second`.
+#[inline(always)]
+fn straddle<V: Vector>(first: Row<V>, second: Row<V>) -> Row<V> {
+    Row {
+        cells: first.cells.straddle(second.cells),
+        ones: first.ones.straddle(second.ones),
+        twos: first.twos.straddle(second.twos),
+    }
+}
+
 /// The next generation of the two middle rows of four.
 #[inline(always)]
 fn next_between<V: Vector>(above: Row<V>, below: Row<V>) -> V {
-    let middle = Row {
-        cells: above.cells.straddle(below.cells),
-        ones: above.ones.straddle(below.ones),
-        twos: above.twos.straddle(below.twos),
-    };
-    next_ternary(above, middle, below)
+    next_ternary(above, straddle(above, below), below)
 }
 
 /// The block after one slide alone.

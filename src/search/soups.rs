@@ -91,12 +91,15 @@ impl Soups<'_> {
         seeds.symmetry.lay_out(seed.as_bytes(), seeds.is_mirrored, strips);
         let columns = strips.chunk_by(|a, b| (a.x, a.y + 1) == (b.x, b.y));
         rows.clear();
-        rows.extend(columns.flat_map(|column| column.chunks(32)).map(|strips| Rows {
-            x: i64::from(strips[0].x) + MARGIN,
-            y: i64::from(strips[0].y) + MARGIN,
-            plane: 0,
-            rows: std::array::from_fn(|y| strips.get(y).map_or(0, |strip| strip.bits)),
-        }));
+        for strips in columns.flat_map(|column| column.chunks(32)) {
+            let x = i64::from(strips[0].x) + MARGIN;
+            let y = i64::from(strips[0].y) + MARGIN;
+            let mut block = Rows { x, y, plane: 0, rows: [0; 32] };
+            for (row, strip) in block.rows.iter_mut().zip(strips) {
+                *row = strip.bits;
+            }
+            rows.push(block);
+        }
         rows
     }
 }

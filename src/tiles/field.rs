@@ -15,7 +15,7 @@ use super::edges::ROWS_FROM;
 use super::rows::Rows;
 use super::sweep::right_part;
 use super::tile::{self, Cells, ROW, SIDE, corner, overlaps};
-use crate::kernel::folded::{self, DOWN, Folded, UP};
+use crate::kernel::folded::{self, DOWN, Folded, UP, alternating, life_alternating as life};
 use crate::kernel::{Cpu, Octet, Vector, Work};
 
 /// The lanes are numbered down each column in turn. A *page* has as many as a word has bits.
@@ -36,6 +36,9 @@ const FIRST_ROW: i64 = (2 * LANES_PER_COLUMN) as i64 - Field::MIDDLE;
 /// cross them in [`Field::MAX_STEPS`].
 const SPARE_COLUMNS: usize = 2;
 const SPARE_LANES: usize = Field::MAX_STEPS + 4;
+
+/// A bit for the second of each column's three pages.
+const MIDDLE_PAGES: u64 = 0o222_222_222_222_222_222_222;
 
 /// Room for a block at the last lane, and enough more to put the four rows in different cache sets.
 const PADDING: usize = 464;
@@ -155,6 +158,10 @@ impl Field {
         let LaneSet { pages, occupied } = &self.halves[0].due;
         let inner = SPARE_COLUMNS * PAGES_PER_COLUMN..(COLUMNS - SPARE_COLUMNS) * PAGES_PER_COLUMN;
         let mut at_edge = occupied & !((1 << inner.end) - (1 << inner.start));
+        // Most soups never reach the first or the last page of a column.
+        if occupied & !MIDDLE_PAGES == 0 {
+            return at_edge == 0;
+        }
         for column in pages[inner].as_chunks::<PAGES_PER_COLUMN>().0 {
             at_edge |= column[0] << (PAGE - SPARE_LANES);
             at_edge |= column[PAGES_PER_COLUMN - 1] >> (PAGE - SPARE_LANES);
@@ -303,20 +310,22 @@ impl Field {
         let mut woken = 0;
         let mut blocks = 1;
         let mut first = from.take_block(&mut pages, &mut self.used);
-        let mut halfway = folded::life::<V, SLIDE>(gather::<V, SLIDE>(&from.lanes, first));
-        // One loop for all pages has only one exit to mispredict. Each turn ends one block and begins
-        // the next, since a block alone is a chain too long for the processor to see past.
+        let mut halfway = life::<V, SLIDE>(gather::<V, SLIDE>(&from.lanes, first));
+        let mut stored = Stored { first, changed: Zeroable::zeroed() };
+        // One loop for all pages has only one exit to mispredict. A block alone is a chain too long
+        // for the processor to see past, so each turn does a third of three.
         while pages != 0 {
             let next = from.take_block(&mut pages, &mut self.used);
-            let changed =
-                store::<V, SLIDE>(&mut to.lanes, first, folded::life::<V, SLIDE>(halfway));
-            halfway = folded::life::<V, SLIDE>(gather::<V, SLIDE>(&from.lanes, next));
-            woken |= wake::<_, SLIDE>(&mut to.due, first, changed);
+            woken |= wake::<_, SLIDE>(&mut to.due, stored);
+            let gathered = gather::<V, SLIDE>(&from.lanes, next);
+            stored = store::<V, SLIDE>(&mut to.lanes, first, life::<V, SLIDE>(halfway));
+            halfway = life::<V, SLIDE>(gathered);
             first = next;
             blocks += 1;
         }
-        let changed = store::<V, SLIDE>(&mut to.lanes, first, folded::life::<V, SLIDE>(halfway));
-        woken |= wake::<_, SLIDE>(&mut to.due, first, changed);
+        woken |= wake::<_, SLIDE>(&mut to.due, stored);
+        stored = store::<V, SLIDE>(&mut to.lanes, first, life::<V, SLIDE>(halfway));
+        woken |= wake::<_, SLIDE>(&mut to.due, stored);
         to.due.occupied |= woken;
         blocks
     }
@@ -367,6 +376,12 @@ fn load([a, b, c, d]: &Lanes, first: usize) -> Cells {
     [octet_at(a, first), octet_at(b, first), octet_at(c, first), octet_at(d, first)]
 }
 
+/// The same as a sweep holds them.
+#[inline(always)]
+fn load_block<V: Vector>(lanes: &Lanes, first: usize) -> Folded<V> {
+    cast(alternating::<V, _>(load(lanes, first)))
+}
+
 #[inline(always)]
 fn save(lanes: &mut Lanes, first: usize, cells: Cells) {
     for row in 0..4 {
@@ -383,8 +398,8 @@ const fn across(slide: bool) -> usize {
 /// The block from the lane `first`, with the columns that it borrows.
 #[inline(always)]
 fn gather<V: Vector, const SLIDE: bool>(lanes: &Lanes, first: usize) -> Folded<V> {
-    let mut block: Folded<V> = cast(load(lanes, first));
-    let across: Folded<V> = cast(load(lanes, first + across(SLIDE) * PAGE));
+    let mut block = load_block::<V>(lanes, first);
+    let across = load_block::<V>(lanes, first + across(SLIDE) * PAGE);
     for at in 0..4 / V::OCTETS {
         block[at] = block[at]
             | match SLIDE {
@@ -395,28 +410,38 @@ fn gather<V: Vector, const SLIDE: bool>(lanes: &Lanes, first: usize) -> Folded<V
     block
 }
 
-/// Stores the part of `block` that is right, and returns the columns that changed in each lane.
+/// A block that has been stored.
+#[derive(Clone, Copy)]
+struct Stored<V> {
+    /// Its first lane.
+    first: usize,
+    /// The columns that changed in each lane.
+    changed: V,
+}
+
+/// Stores the part of `block` that is right.
 #[inline(always)]
 fn store<V: Vector, const SLIDE: bool>(
     lanes: &mut Lanes,
     first: usize,
     block: Folded<V>,
-) -> V::Octet {
-    let mut cells: Folded<V> = cast(load(lanes, first));
+) -> Stored<V::Octet> {
+    let mut cells = load_block::<V>(lanes, first);
     let mut changed = V::zeroed();
     for at in 0..4 / V::OCTETS {
         let flipped = (block[at] ^ cells[at]) & right_part::<V, SLIDE>();
         cells[at] = cells[at] ^ flipped;
         changed = changed | flipped;
     }
-    save(lanes, first, cast(cells));
-    changed.merged()
+    save(lanes, first, alternating::<V, _>(cast(cells)));
+    Stored { first, changed: changed.merged() }
 }
 
-/// Makes due the pairs that hold what `changed` in the block from the lane `first`. Returns pages that
-/// are yet to be marked as occupied.
+/// Makes due the pairs that hold what changed in a `block`. Returns pages that are yet to be marked as
+/// occupied.
 #[inline(always)]
-fn wake<V: Octet, const SLIDE: bool>(due: &mut LaneSet, first: usize, changed: V) -> u64 {
+fn wake<V: Octet, const SLIDE: bool>(due: &mut LaneSet, block: Stored<V>) -> u64 {
+    let Stored { first, changed } = block;
     let own = pairs_of(changed.zero_lanes() ^ 0xff);
     let lent = pairs_of(tile::lent::<V, SLIDE>(changed).zero_lanes() ^ 0xff);
     let page = first / PAGE % PAGES;
