@@ -3,7 +3,10 @@
 //! A damaged pattern must still look like one, so that it is refused and not passed over. The lines
 //! that a search program prints about its progress must not.
 
+use std::borrow::Cow;
 use std::ops::RangeInclusive;
+
+use memchr::{memchr, memmem};
 
 use crate::format::rle::{ShipLine, key, skip_separators, word};
 use crate::format::text::{after, split_while};
@@ -12,6 +15,9 @@ use crate::format::{apgcode, embedded};
 /// The lengths of a line that a writer of RLE has broken. Cells without a header go on below only
 /// such a line: any other is a whole pattern, which must not run into the next.
 pub const BROKEN_LINE: RangeInclusive<usize> = 60..=80;
+
+const ESCAPE: u8 = 0x1b;
+const RLE_KEY: &[u8] = br#""rle":"#;
 
 /// A line that is not within the cells of an RLE.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +36,10 @@ pub enum Look<'a> {
     /// The cells of an RLE, or their first line.
     Cells,
     Apgcode(&'a [u8]),
+    /// A code of a census that holds no cells, such as `zz_LINEAR`.
+    OtherCode,
+    /// A line of JSON from `search --each` or `explore`, from the value of its `rle` on.
+    Record(&'a [u8]),
     /// The first line of a rule file.
     RuleFile,
     /// The first line of a format that has one pattern in a file.
@@ -51,6 +61,12 @@ pub fn look(line: &[u8]) -> Look<'_> {
         Some(b'@') if embedded::is_heading(line) => return Look::RuleFile,
         Some(_) => {}
     }
+    // Other JSON has an `rle` that is only a part of its pattern.
+    if line.starts_with(br#"{"index":"#)
+        && let Some(start) = memmem::find(line, RLE_KEY)
+    {
+        return Look::Record(&line[start + RLE_KEY.len()..]);
+    }
     if is_header(line) {
         return Look::Header;
     }
@@ -66,12 +82,30 @@ pub fn look(line: &[u8]) -> Look<'_> {
     // In a census, a count follows the code, and both may be in quotes.
     let unquoted = line.strip_prefix(b"\"").unwrap_or(line);
     if apgcode::has_prefix(unquoted) {
+        if unquoted[0] != b'x' {
+            return Look::OtherCode;
+        }
         return Look::Apgcode(split_while(unquoted, |byte| !b" \t,;\"".contains(&byte)).0);
     }
     match key(line) {
         Some((key, _)) if key.eq_ignore_ascii_case(b"rule") => Look::Setting,
         _ => Look::Other,
     }
+}
+
+/// `line` without the escapes that colour it in a terminal, which some programs write to a pipe too.
+pub fn without_colours(mut line: &[u8]) -> Cow<'_, [u8]> {
+    let mut plain = Vec::new();
+    let mut is_changed = false;
+    while let Some(start) = memchr(ESCAPE, line)
+        && let Some(escape) = line[start + 1..].strip_prefix(b"[")
+        && let (_, [b'm', rest @ ..]) = split_while(escape, |it| it.is_ascii_digit() || it == b';')
+    {
+        plain.extend_from_slice(&line[..start]);
+        is_changed = true;
+        line = rest;
+    }
+    if is_changed { [&plain, line].concat().into() } else { line.into() }
 }
 
 /// Whether the settings that start `line` give both `x` and `y`, or one of them and the rule.

@@ -7,10 +7,11 @@ use std::task::Poll;
 
 use hashbrown::HashMap;
 use memchr::{memchr, memchr2, memmem};
+use serde_json::Deserializer;
 
 use super::entry::{Entry, EntryText, Form, KnownRule};
 use super::lines::{Line, Lines, check_length};
-use super::look::{BROKEN_LINE, Look, is_header, look, rule_of_usual_header};
+use super::look::{BROKEN_LINE, Look, is_header, look, rule_of_usual_header, without_colours};
 use crate::error::{Error, Result};
 use crate::format::options::ReadOptions;
 use crate::format::text::{after, decode, first_word, trim};
@@ -22,6 +23,9 @@ const MAX_PREFACE: usize = 1 << 20;
 const MAX_RULES: usize = 64;
 /// How many lines are passed over before the caller gets a turn.
 const MAX_LINES_AT_ONCE: usize = 1 << 12;
+
+/// What Logic Life Search prints above the later generations of a pattern, whose rows have no `!`.
+const LATER_GENERATIONS: &[u8] = b"Other generations:";
 
 /// The entries of a list.
 pub struct Splitter {
@@ -69,6 +73,9 @@ impl Splitter {
         let Gatherer { has_patterns, has_other_lines, .. } = self.gathered;
         let mut notes = Vec::from_iter(self.gathered.doubtful_line.map(|line| {
             format!("line {line} is passed over, though it may hold a pattern or a rule")
+        }));
+        notes.extend(self.gathered.code_without_cells.map(|line| {
+            format!("codes that hold no cells are passed over, the first on line {line}")
         }));
         if self.lines.is_none() && has_other_lines && !has_patterns {
             notes.push(
@@ -144,6 +151,9 @@ struct Gatherer {
     has_other_lines: bool,
     /// The first line that was passed over and should perhaps not have been.
     doubtful_line: Option<u64>,
+    code_without_cells: Option<u64>,
+    /// Whether the last lines were [`LATER_GENERATIONS`] and its rows.
+    in_later_generations: bool,
 }
 
 impl Gatherer {
@@ -164,6 +174,8 @@ impl Gatherer {
             has_patterns: false,
             has_other_lines: false,
             doubtful_line: None,
+            code_without_cells: None,
+            in_later_generations: false,
         }
     }
 
@@ -178,8 +190,9 @@ impl Gatherer {
             self.text.push(line.text, line.number);
             return Ok(());
         }
+        let text = without_colours(line.text);
         // Files that lack their last line end run together, so more may follow a `!`.
-        let mut rest = trim(line.text);
+        let mut rest = trim(&text);
         while !rest.is_empty() {
             rest = trim(match self.state {
                 State::Cells { has_header } => self.add_to_cells(rest, line.number, has_header),
@@ -212,6 +225,10 @@ impl Gatherer {
         if let Some(rest) = after(line, "[code]") {
             return Ok(rest);
         }
+        if self.in_later_generations && line.iter().all(|byte| b"bo$".contains(byte)) {
+            return Ok(&[]);
+        }
+        self.in_later_generations = line == LATER_GENERATIONS;
         let look = look(line);
         let in_rule_file = self.state == State::Trailer { in_rule_file: true };
         match look {
@@ -236,6 +253,11 @@ impl Gatherer {
                 self.text.push(code, number);
                 self.finish(Form::Apgcode);
             }
+            Look::OtherCode => {
+                self.code_without_cells.get_or_insert(number);
+                self.pass_over(line, number, Look::Other)?;
+            }
+            Look::Record(value) => self.add_record(value, number)?,
             Look::RuleFile if self.state != State::Between => {
                 self.state = State::Trailer { in_rule_file: true };
                 self.add_to_rule_file(line, number);
@@ -250,6 +272,20 @@ impl Gatherer {
             }
         }
         Ok(&[])
+    }
+
+    /// Takes the RLE file in the JSON string that starts `value`.
+    fn add_record(&mut self, value: &[u8], number: u64) -> Result<()> {
+        let Some(Ok(file)) = Deserializer::from_slice(value).into_iter::<String>().next() else {
+            return Err(Error::Invalid(format!("line {number}: its `rle` is not a JSON string")));
+        };
+        self.end_entry();
+        self.drop_preface();
+        for line in file.lines() {
+            self.add(Line { text: line.as_bytes(), number })?;
+        }
+        self.end_entry();
+        Ok(())
     }
 
     fn add_to_preface(&mut self, line: &[u8], number: u64) {

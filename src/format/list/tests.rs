@@ -68,6 +68,42 @@ fn every_form_is_read_among_other_lines_however_the_file_is_saved() {
     assert_eq!(list(MIXED).next().unwrap().unwrap().pattern.name(), Some("Glider"));
 }
 
+#[test]
+fn colours_change_nothing() {
+    let text = "\x1b[32;1mFound one!\x1b[0m\n\x1b[36mx = 3, y = 3, rule = B36/S23\nbo$2bo$3o!\x1b[m\n\
+                \x1b[1m3o$bo!\x1b[0m\n";
+    assert_eq!(summary(list(text)), ["B36/S23 5", "B3/S23 4"]);
+}
+
+#[test]
+fn the_later_generations_that_logic_life_search_prints_are_passed_over() {
+    let found = "x = 3, y = 3, rule = B3/S23\nbbb$\nooo$\nbbb!\n\nOther generations:\n\
+                 bob$\nbob$\nbob\n\nbbb$\nooo$\nbbb\n\n";
+    let text = format!("{found}{found}2o$2o!\nbob$\n");
+    assert_eq!(summary(list(text)), ["B3/S23 3", "B3/S23 3", "B3/S23 4", "line 30"]);
+}
+
+#[test]
+fn the_rows_of_a_census_that_hold_no_cells_are_passed_over_with_a_note() {
+    let mut census = list(
+        "\"apgcode\",\"occurrences\"\n\"xs4_33\",\"9\"\n\"yl144_1_16_afb5\",\"5\"\n\
+         zz_LINEAR 3\nov_s23 2\nPATHOLOGICAL 2\nxq4_153 1\n",
+    );
+    assert_eq!(summary(&mut census), ["B3/S23 4", "B3/S23 5"]);
+    assert_eq!(census.notes(), ["codes that hold no cells are passed over, the first on line 3"]);
+}
+
+#[test]
+fn the_json_lines_of_a_search_are_a_list() {
+    let text = r##"{"index":"4","rle":"#CXRLE Pos=7,0\nx = 3, y = 1, rule = B36/S23\n3o!\n","census":{}}
+{"file":"gun.rle","emits":[{"first":{"rle":"x = 3, y = 3\nbo$2bo$3o!\n"}}]}
+{"index":"5","rle":"x = 2, y = 2\n2o$"}
+{"index":"6","rle":"x = 2, y = 2\n2o$2o!\n"}
+{"index":"7","rle":"x = 2, y"##;
+    assert_eq!(summary(list(text)), ["B36/S23 3", "line 3", "B3/S23 4", "line 5"]);
+    assert_eq!(list(text).next().unwrap().unwrap().pattern.bounds().unwrap().x, 7.into());
+}
+
 struct ByteByByte(std::vec::IntoIter<u8>);
 
 impl Read for ByteByByte {

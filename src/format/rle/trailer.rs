@@ -71,7 +71,7 @@ fn could_start_a_pattern(line: &[u8]) -> bool {
     let lettered = |byte: &u8| byte.is_ascii_alphanumeric() || b".$!".contains(byte);
     is_header(line)
         || ShipLine::parse(line).is_some()
-        || (matches!(look(line), Look::Cells | Look::Apgcode(_)) && line != b"!")
+        || (matches!(look(line), Look::Cells | Look::Apgcode(_) | Look::OtherCode) && line != b"!")
         || ["[M2]", "#Life", "#MCell"].iter().any(|start| after(line, start).is_some())
         || (only(b"bo$!") && has_any(b"o"))
         || (word.iter().all(lettered) && has_any(b"$") && word.iter().any(u8::is_ascii_alphabetic))
