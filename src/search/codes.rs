@@ -20,7 +20,9 @@ const SURELY_SMALL: usize = 40;
 
 /// Fails if no census could have `code`, so that a search for it does not quietly find nothing.
 pub fn check(code: &str) -> Result<()> {
-    let is_plain = code.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let has_capitals = code.bytes().any(|byte| byte.is_ascii_uppercase());
+    let is_plain = code.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && has_capitals == (code.starts_with("zz_") || code == UNEXPLAINED);
     let is_extra = ["megasized_", "methuselah_", "messless_"].iter().any(|it| code.starts_with(it));
     if is_plain && (apgcode::has_prefix(code.as_bytes()) || is_extra || code == UNEXPLAINED) {
         return Ok(());
@@ -98,6 +100,13 @@ mod tests {
         assert_eq!(code(|time| 12 << time.count_ones()), Some("zz_REPLICATOR"));
         assert_eq!(code(|time| 20 + 9 * time), Some("zz_LINEAR"));
         assert_eq!(code(|time| time * time), Some("zz_QUADRATIC"));
+    }
+
+    #[test]
+    fn a_code_in_the_wrong_case_is_refused() {
+        let is_code = |code| check(code).is_ok();
+        assert_eq!(["xs7_178c", "zz_LINEAR", "ov_s8", UNEXPLAINED].map(is_code), [true; 4]);
+        assert_eq!(["xs7_178C", "zz_linear", "eater"].map(is_code), [false; 3]);
     }
 
     #[test]

@@ -61,9 +61,9 @@ impl Search<'_> {
             let mut worker = ListWorker::new(plan);
             move |run| worker.count(run)
         };
-        self.add_up(list::numbered(&mut list, self.collector.end(), end), worker)?;
+        let outcome = self.add_up(list::numbered(&mut list, self.collector.end(), end), worker);
         self.collector.notes.extend(list.notes());
-        Ok(())
+        outcome
     }
 
     fn add_up<I: Queued, Count: FnMut(Vec<I>) -> Result<Answer>>(

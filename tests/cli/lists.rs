@@ -49,7 +49,8 @@ fn a_search_keeps_what_came_before_a_bad_pattern_and_resumes_once_that_is_mended
     assert_eq!(failed.json_lines()[0]["census"], json!({"xp2_7": "4", "xq4_153": "1"}));
 
     sandbox.write("list.txt", LIST.replace("xq4_153", "xs4_33"));
-    assert!(sandbox.run(search).stderr.contains("another list"));
+    let refused = sandbox.run(search);
+    assert!(refused.stderr.contains("another list") && refused.json_lines().is_empty());
     sandbox.write("list.txt", LIST.replace('?', ""));
     let resumed = sandbox.run(search);
     assert!(resumed.stderr.contains("resuming after 2"));

@@ -163,6 +163,7 @@ impl Args {
         }
 
         let _hold = stop::hold();
+        let resumed = result.soups();
         let mut monitor =
             Monitor::new(session, &self.rules, &result, self.soups, self.from.as_deref());
         let mut resume = |on_soups: &mut dyn FnMut(&[SoupCensus])| {
@@ -176,8 +177,11 @@ impl Args {
                 None => options.resume(&mut result, watch),
             };
             match (outcome, &self.from) {
-                // A list that cannot be opened has no result, and must not replace one in a file.
-                (Err(Error::Io(error)), Some(file)) if result.soups() == 0 => {
+                // A list that cannot be opened, or is not the checkpoint's, has no result, and must
+                // not replace one in a file.
+                (Err(error @ (Error::Io(_) | Error::Invalid(_))), Some(file))
+                    if result.soups() == resumed =>
+                {
                     Err(Failure::from(error).about(input::label(file)))
                 }
                 (outcome, _) => Ok(outcome),
