@@ -21,9 +21,9 @@ use crate::rule::program::Circuits;
 /// Work is counted in generations of one 32x32 block. By this much, interpreting has lost about
 /// what it takes to make machine code.
 const PAYS_FOR_MACHINE_CODE: u64 = 1 << 12;
-/// By this much, the draft has lost a quarter of what it takes to minimize it. That is early, so that
-/// a long job hardly notices.
-const PAYS_FOR_MINIMIZING: u64 = 1 << 16;
+/// By this much, the table or the draft has lost about what it takes to minimize the circuit. A small
+/// pattern that grows at the speed of light gets there after some 500 generations.
+const PAYS_FOR_MINIMIZING: u64 = 1 << 18;
 
 /// Looking up takes about as long as the machine code of a draft with this many gates.
 const GATES_OF_A_LOOKUP: usize = 48;
