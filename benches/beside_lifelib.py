@@ -16,6 +16,7 @@ import lifelib
 import numpy as np
 
 GLIDER = "bo$2bo$3o!"
+EATER = "xs7_178c"
 GUN = Path(__file__).parents[1] / "patterns/gosper-glider-gun.rle"
 LIFELIB_TURNS = [
     "identity",
@@ -43,6 +44,27 @@ def collisions(tree):
     glider = lifejump.Pattern(GLIDER)
     other = glider.turned("flip-x").at(0, 0)
     return lambda: sum((glider | other.shifted(*at))[512].population for at in OFFSETS)
+
+
+def eaters_from_three_gliders(tree):
+    # lifelib has no list of collisions, so it is handed them as text.
+    texts = [p.to_text("rle") for p in lifejump.collide(3, count=2000)]
+
+    def leaves_eater(text):
+        ash = tree.pattern(text)[8192]
+        parts = (part for part in ash.components() if part.population == 7)
+        return any(part[1] == part and part.apgcode == EATER for part in parts)
+
+    def through_lifelib():
+        return [index for index, text in enumerate(texts) if leaves_eater(text)]
+
+    def through_lifejump():
+        found = []
+        drawn = lifejump.collide(3, count=len(texts))
+        lifejump.search(patterns=drawn, each=found.append, want=[EATER], threads=1)
+        return [soup.index for soup in found]
+
+    return through_lifelib if tree else through_lifejump
 
 
 def array_in_and_out(tree):
@@ -157,6 +179,7 @@ def main():
     rows = {
         "10,000 times `glider[4].population`": small_calls,
         "10,000 two-glider collisions, 512 generations each": collisions,
+        "Which of 2,000 three-glider collisions leave an eater": eaters_from_three_gliders,
         "A 4096x4096 array, in and out": array_in_and_out,
         "Count the gliders of the Gosper gun at generation 3e9": gliders_in(GUN, 3 * 10**9),
         "Add 16,000 gliders one by one": gliders_one_by_one,
