@@ -19,7 +19,7 @@ use crate::host::clock::Instant;
 use crate::pattern::Pattern;
 
 /// A job is worth a mention once it has taken this long.
-const LONG: Duration = Duration::from_millis(250);
+pub const LONG: Duration = Duration::from_millis(250);
 
 /// What a job is for.
 pub enum Purpose {
@@ -57,6 +57,10 @@ impl Purpose {
 
     pub fn is_run(&self) -> bool {
         matches!(self, Self::Run { .. })
+    }
+
+    pub fn is_store(&self) -> bool {
+        matches!(self, Self::Store { .. })
     }
 
     pub fn is_chart(&self) -> bool {
@@ -137,7 +141,7 @@ impl Jobs {
 
     /// Gives up all that the user has asked for.
     pub fn drop_all(&mut self) {
-        self.drop_where(|purpose| !matches!(purpose, Purpose::Store { .. }));
+        self.drop_where(|purpose| !purpose.is_store());
     }
 
     pub fn purposes(&self) -> impl Iterator<Item = &Purpose> {

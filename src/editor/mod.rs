@@ -192,6 +192,7 @@ impl Editor {
     /// names objects.
     pub fn tick(&mut self) {
         self.drop_hidden_pointer();
+        self.store_if_held_up();
         self.keep_playing();
         self.complete_chart();
         self.name_objects();

@@ -106,8 +106,7 @@ impl Editor {
         let stored = Stored { pattern: Sent(pattern), start, settings };
         let revision = self.revision;
         // One that is still to be written would come after this, and take its place.
-        self.jobs.drop_where(|purpose| matches!(purpose, Purpose::Store { .. }));
-        // Behind a long job it might wait until the page is closed.
+        self.jobs.drop_where(Purpose::is_store);
         if is_small || self.long_job().is_some() {
             let data = Data::new(stored.write(&self.context)?);
             self.tell(Event::Stored { revision, data });
@@ -115,6 +114,16 @@ impl Editor {
             self.jobs.push(Purpose::Store { revision }, Task::Store(stored));
         }
         Ok(())
+    }
+
+    /// Does a store at once if it waits behind a long job, which might last until the page is closed.
+    pub(super) fn store_if_held_up(&mut self) {
+        if self.long_job().is_some()
+            && self.jobs.purposes().any(Purpose::is_store)
+            && let Err(error) = self.store()
+        {
+            self.tell(Event::error(error));
+        }
     }
 
     pub(super) fn restore(&mut self, bytes: Vec<u8>) {

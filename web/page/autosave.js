@@ -56,10 +56,12 @@ async function draftId(wanted) {
 /**
  * Also takes a link out of the address, since a reload should now give the draft.
  *
- * @param {string} id
+ * @param {string} draft
+ * @param {number} document
  */
-function remember(id) {
-  if (draftOfThisTab() !== id) history.replaceState({ draft: id }, "", location.pathname + location.search);
+function remember(draft, document) {
+  if (draftOfThisTab() === draft && history.state.document === document) return;
+  history.replaceState({ draft, document }, "", location.pathname + location.search);
 }
 
 export class Autosave {
@@ -82,8 +84,9 @@ export class Autosave {
     this.#session = session;
     this.#asked = session.state.revision;
     this.#safe = session.state.revision;
-    // After a reload, the server still has the work.
-    if (session.state.revision > 0) this.#assign(session.state.document, draftOfThisTab());
+    // After a reload, the server still has the work. But another document must not overwrite this tab's draft.
+    const { revision, document } = session.state;
+    if (revision > 0 && history.state?.document === document) this.#assign(document, draftOfThisTab());
 
     session.onState((state, before) => this.#follow(state, before));
     session.on("stored", ({ revision, data }) => this.#answered(revision, data));
@@ -141,7 +144,7 @@ export class Autosave {
     if (state.revision < before.revision) this.#ids.clear();
     if (this.#restoring && state.document !== before.document) {
       this.#assign(state.document, this.#restoring.id);
-      remember(this.#restoring.id);
+      remember(this.#restoring.id, state.document);
       this.#restoring = null;
       this.#asked = state.revision;
       this.#safe = state.revision;
@@ -193,7 +196,7 @@ export class Autosave {
       contents,
     });
     this.#safe = state.revision;
-    remember(id);
+    remember(id, state.document);
     this.#showIfSafe();
     await pruneDrafts(await claimed());
   }

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { serveNative } from "./harness.js";
-import { both, eventually, GLIDER, inBrowser, wasm } from "./tab.js";
+import { both, eventually, GLIDER, inBrowser, native, wasm } from "./tab.js";
 
 /**
  * Draws a row of cells by keys, and waits until the browser has it.
@@ -55,6 +55,19 @@ wasm("two tabs do not overwrite each other", async (first) => {
   await second.reload();
   await first.shows("#population", "2");
   await second.shows("#population", "3");
+});
+
+native("a tab that comes back to another pattern keeps the draft of its own", async (first, url) => {
+  await drawRow(first, 2);
+  await first.page.goto("about:blank");
+  const second = await first.another(url);
+  await second.open(GLIDER);
+  await second.page.close();
+  await first.page.goBack();
+  await first.shows("#population", "5");
+  await drawRow(first, 1);
+  await first.click("Open");
+  await first.shows("#drafts", /edited2 cells/);
 });
 
 both("a link that is opened over unsaved work leaves it under Open", async (tab, url) => {

@@ -216,7 +216,7 @@ function testsOf(build, serve) {
     });
 }
 
-const native = testsOf("native", serveNative);
+export const native = testsOf("native", serveNative);
 export const wasm = testsOf("wasm", serveStatic);
 
 /** @type {typeof native} */

@@ -149,6 +149,18 @@ fn stored_work_comes_back_under_any_rule() {
     }
 }
 
+#[test]
+fn large_work_is_stored_although_a_jump_began_just_before() {
+    let mut page = Page::of("o!");
+    let soup = Pattern::soup(1536, 1536, 1).unwrap();
+    page.editor.open(Scene::of(soup.clone()));
+    let _never_run = page.ask("step").editor.take_job();
+    page.ask("store");
+    std::thread::sleep(jobs::LONG);
+    page.editor.tick();
+    assert_eq!(restore(&page.work().bytes()).cells(), soup);
+}
+
 /// This must open in every release.
 #[test]
 fn stored_work_of_version_1_opens() {
