@@ -5,7 +5,8 @@ use std::time::Duration;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
-use super::export::{Export, identify};
+use super::export::Export;
+use super::identity::identify;
 use super::scene::Scene;
 use super::stored::{Settings, Stored};
 use super::{MEMORY_SHARE, Options, chart, naming, transfer};

@@ -1,4 +1,4 @@
-//! What the engine makes of a pattern for the user: files, pictures and an identity.
+//! What the engine makes of a pattern for the user: files and pictures.
 
 use std::time::Duration;
 
@@ -6,11 +6,10 @@ use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
 use super::Editor;
-use super::engine::{Answer, Sent, Task};
+use super::engine::{Sent, Task};
 use super::frame::Look;
 use super::jobs::Purpose;
 use super::player::keeping_background;
-use crate::analysis::{IdentifyOptions, Identity, Kind};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::format::{Format, WriteOptions};
@@ -130,16 +129,6 @@ impl Editor {
         self.jobs.push(Purpose::File { name, mime }, Task::Export(Sent(pattern), export));
         Ok(())
     }
-
-    pub(super) fn identify(&mut self) -> Result<()> {
-        let cells = self.selected()?;
-        if cells.is_empty() {
-            return Err(Error::Invalid("there are no cells to identify".into()));
-        }
-        self.jobs.drop_where(|purpose| matches!(purpose, Purpose::Identify));
-        self.jobs.push(Purpose::Identify, Task::Identify(Sent(cells)));
-        Ok(())
-    }
 }
 
 fn extension(format: Format) -> &'static str {
@@ -156,34 +145,4 @@ fn file_stem(name: Option<&str>) -> String {
     let words = name.unwrap_or_default().split(|letter: char| !letter.is_alphanumeric());
     let stem = Vec::from_iter(words.filter(|word| !word.is_empty())).join("-").to_lowercase();
     if stem.is_empty() { "pattern".into() } else { stem.chars().take(MAX_STEM).collect() }
-}
-
-pub fn identify(pattern: Pattern, context: Context) -> Result<Answer> {
-    // Marks would only hide its objects.
-    let pattern = pattern.unmarked(&context)?;
-    let identity = IdentifyOptions::default().context(context).identify(&pattern)?;
-    let rows = identity.rows().into_iter().filter(|(label, _)| *label != "kind");
-    let facts = rows.map(|(label, text)| (label.into(), text.trim_start().into())).collect();
-    Ok(Answer::Identified { summary: summary(&identity), facts })
-}
-
-fn summary(identity: &Identity) -> String {
-    let cycle = identity.cycle.as_ref();
-    let period = cycle.map(|cycle| format!(" of period {}", cycle.period)).unwrap_or_default();
-    let speed = cycle.and_then(|cycle| cycle.speed()).map(|speed| format!(", {speed}"));
-    let after = identity.lifespan.map(|span| format!(" after {span} generations"));
-    let census = identity.census.iter().flatten();
-    let only = census.filter(|entry| Some(&entry.apgcode) == identity.apgcode.as_ref());
-    let name = only.filter_map(|entry| entry.name).next().map(|name| format!(": {name}"));
-    let [speed, after, name] = [speed, after, name].map(Option::unwrap_or_default);
-    match identity.kind {
-        Kind::StillLife => format!("Still life{name}"),
-        Kind::Oscillator => format!("Oscillator{period}{name}"),
-        Kind::Spaceship => format!("Spaceship{period}{speed}{name}"),
-        Kind::Gun => format!("Gun{period}"),
-        Kind::Puffer => format!("Puffer{period}{speed}"),
-        Kind::Dies => format!("Dies{after}"),
-        Kind::Settles => format!("Settles{after}"),
-        Kind::Unknown => "No period or end was found".into(),
-    }
 }

@@ -20,14 +20,17 @@
 //! # Ok::<(), lifejump::Error>(())
 //! ```
 
+mod answers;
 mod chart;
 mod commands;
 mod description;
 mod engine;
 mod examples;
 mod export;
+mod floating;
 mod frame;
 mod history;
+mod identity;
 mod jobs;
 mod link;
 mod naming;
@@ -50,6 +53,7 @@ use std::collections::VecDeque;
 
 use self::chart::Chart;
 pub use self::engine::{Engine, Job, Report};
+use self::floating::Floating;
 use self::frame::Frames;
 use self::history::{Document, History, Work};
 pub use self::jobs::LongJob;
@@ -60,7 +64,6 @@ use self::pointer::Drag;
 pub use self::protocol::{Command, Data, Event, Reply, Request, ServedFile, View};
 pub use self::scene::Scene;
 use self::script::Script;
-use self::selection::Floating;
 use crate::context::{Context, Limits};
 use crate::geometry::{Point, Rect};
 use crate::pattern::{EditOptions, Pattern};

@@ -3,13 +3,13 @@
 use num_bigint::BigUint;
 
 use super::engine::Task;
+use super::floating::Floating;
 use super::history::Work;
 use super::jobs::Purpose;
 use super::link::Link;
 use super::protocol::Event;
 use super::scene::Scene;
 use super::script::Script;
-use super::selection::Floating;
 use super::{Editor, description, rules};
 use crate::error::{Error, Result};
 use crate::rule::Rule;

@@ -24,17 +24,7 @@ impl ReadOptions {
         let mut options = self.clone();
         if let Some(heading) = lines().take(first).position(|line| embedded::is_heading(code(line)))
         {
-            let mut section = lines().take(first).skip(heading);
-            let mut rule_file = code(section.next().unwrap_or_default()).to_vec();
-            for line in section.take_while(|line| !is_opener(line)) {
-                let end = memchr::memmem::find(line, CLOSER.as_bytes());
-                rule_file.push(b'\n');
-                rule_file.extend(trim(&line[..end.unwrap_or(line.len())]));
-                if end.is_some() {
-                    break;
-                }
-            }
-            let rule_file = String::from_utf8_lossy(&rule_file);
+            let rule_file = block(lines().take(first).skip(heading));
             options.search = options.search.inline(rule_file, heading as u64 + 1);
         }
         let start: usize = lines().take(first).map(<[u8]>::len).sum();
@@ -44,6 +34,20 @@ impl ReadOptions {
         loaded.notes.push(format!("the text above line {} is passed over", first + 1));
         Ok(loaded)
     }
+}
+
+/// The text of the block of code that starts with the first of `lines`.
+fn block<'a>(mut lines: impl Iterator<Item = &'a [u8]>) -> String {
+    let mut text = code(lines.next().unwrap_or_default()).to_vec();
+    for line in lines.take_while(|line| !is_opener(line)) {
+        let end = memchr::memmem::find(line, CLOSER.as_bytes());
+        text.push(b'\n');
+        text.extend(trim(&line[..end.unwrap_or(line.len())]));
+        if end.is_some() {
+            break;
+        }
+    }
+    String::from_utf8_lossy(&text).into()
 }
 
 /// The index of the line on which the first pattern with a header starts, with its comments and its
