@@ -231,12 +231,13 @@ impl RuleSearch {
         let (stem, folders) =
             (file_stem(name), Vec::from_iter(folders.iter().map(shown)).join(", "));
         let hint = self.hint.as_ref().map_or(String::new(), |hint| format!(", or {hint}"));
+        let advice = self.hint.as_ref().map_or(String::new(), |hint| format!("; {hint}"));
         let cause = if any {
             "its rule file has no @TABLE or @TREE section".into()
         } else if !is_file_name(&stem) {
             "it is neither notation, such as B3/S23, nor a plain name".into()
         } else if folders.is_empty() {
-            format!("it is not built in, and there is no folder to look for {stem}.rule in")
+            format!("it is not built in, and there is no folder to look for {stem}.rule in{advice}")
         } else {
             format!("there is no {stem}.rule in {folders}; put it in one of them{hint}")
         };
