@@ -9,7 +9,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parseArgs } from "node:util";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, gzipSync } from "node:zlib";
 import { launch, ROOT, serveNative, serveStatic, STATIC } from "./tests/harness.js";
 
 const PAN_MS = 3000;
@@ -26,9 +26,11 @@ const defaultJumps = ["lidka.rle@10^9", "ten-cell-growth.rle@2^200"].map((jump) 
 const jumps = positionals.length > 0 ? positionals : defaultJumps;
 
 function reportDownload() {
-  const sizes = readdirSync(STATIC).map((name) => gzipSync(readFileSync(join(STATIC, name))).length);
-  const total = sizes.reduce((sum, size) => sum + size);
-  console.log(`download: ${(total / 1e6).toFixed(2)} MB with gzip, in ${sizes.length} files`);
+  const fetched = readdirSync(STATIC).filter((name) => !/^(LICENSE|NOTICE)/.test(name));
+  const files = fetched.map((name) => readFileSync(join(STATIC, name)));
+  /** @param {(file: Buffer) => Buffer} compress */
+  const megabytes = (compress) => (files.reduce((sum, file) => sum + compress(file).length, 0) / 1e6).toFixed(2);
+  console.log(`download: ${megabytes(gzipSync)} MB with gzip, ${megabytes(brotliCompressSync)} MB with Brotli`);
 }
 
 /**
