@@ -12,7 +12,7 @@ use std::sync::{Mutex, PoisonError};
 use std::task::Poll;
 use std::time::Duration;
 
-use super::{CancelHandle, Context};
+use super::{CancelHandle, Context, Control};
 use crate::error::{Error, Result};
 use crate::host::clock::Instant;
 use crate::host::parallel::ordered_map;
@@ -51,6 +51,7 @@ pub fn at_hand<I>(items: impl IntoIterator<Item = I>) -> impl Iterator<Item = Po
 pub struct Pipeline {
     /// What the workers should poll. It stops with the caller's context, and when the job fails.
     pub context: Context,
+    caller: Context,
     stop: CancelHandle,
     threads: usize,
     room: u64,
@@ -73,10 +74,11 @@ struct Run<I> {
 
 impl Pipeline {
     /// A job on `threads` threads, in which items and answers that wait may fill about `room` bytes.
-    pub fn new(context: &Context, threads: usize, room: u64) -> Self {
-        let (context, stop) = context.for_workers();
+    pub fn new(caller: &Context, threads: usize, room: u64) -> Self {
+        let (context, stop) = caller.for_workers();
         Self {
             context,
+            caller: caller.clone(),
             stop,
             threads: threads.max(1),
             room,
@@ -144,6 +146,15 @@ impl Pipeline {
             feed.top_up(&mut receive)
         };
         ordered_map(self.threads, 0, &self.stop, answers, on_answer)
+    }
+
+    /// The `outcome` of a job, for which a pause or the time limit is no failure.
+    pub fn allow_pause(&self, outcome: Result<()>) -> Result<()> {
+        // The workers' context cannot tell, since it is stopped however the job has ended.
+        match outcome {
+            Err(Error::Cancelled) if self.caller.control() == Control::Pause => Ok(()),
+            outcome => outcome,
+        }
     }
 
     /// Has `work` answer `run`, and sizes the next run by what that took.
@@ -288,6 +299,23 @@ mod tests {
             assert!(matches!(pipeline.run(source, || squares, receive), Err(Error::Invalid(_))));
             assert_eq!(all, squares((0..5000).collect()).unwrap());
             assert_eq!(pipeline.held(), 0);
+        }
+    }
+
+    #[test]
+    fn a_pause_is_told_from_a_stop_on_any_number_of_threads() {
+        for threads in [1, 3] {
+            for verdict in [Control::Pause, Control::Stop] {
+                let mut calls = 0;
+                let context = Context::default().observer_every(Duration::ZERO, move |_| {
+                    calls += 1;
+                    if calls < 9 { Control::Continue } else { verdict }
+                });
+                let pipeline = Pipeline::new(&context, threads, 1 << 20);
+                let outcome = pipeline.run(at_hand(0..1 << 31), || squares, |_| Ok(()));
+                assert!(outcome.is_err());
+                assert_eq!(pipeline.allow_pause(outcome).is_ok(), verdict == Control::Pause);
+            }
         }
     }
 

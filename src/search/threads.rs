@@ -9,9 +9,8 @@ use super::progress::{Collector, SearchProgress};
 use super::shares::Shares;
 use super::soups::{Seeds, Soups};
 use super::worker::{Answer, Worker};
-use crate::context::Control;
 use crate::context::pipeline::{Pipeline, Queued, at_hand};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::format::List;
 use crate::host::clock::Instant;
 
@@ -34,10 +33,7 @@ impl Search<'_> {
             None => self.run_seeds(end),
         };
         self.collector.report(self.on_progress);
-        match outcome {
-            Err(Error::Cancelled) if self.pipeline.context.control() == Control::Pause => Ok(()),
-            outcome => outcome,
-        }
+        self.pipeline.allow_pause(outcome)
     }
 
     fn run_seeds(&mut self, end: u64) -> Result<()> {

@@ -10,7 +10,7 @@ use super::stepper::{Generation, REACH};
 use crate::analysis::IdentifyOptions;
 use crate::analysis::cells::MAX_CELLS;
 use crate::context::pipeline::{Pipeline, Queued, at_hand};
-use crate::context::{Context, Control, Limits};
+use crate::context::{Context, Limits};
 use crate::error::{Error, Result};
 use crate::pattern::Pattern;
 use crate::rule::{Rule, RuleRange, Transitions};
@@ -101,7 +101,7 @@ impl ExploreOptions {
     }
 
     /// Keeps within the limits of `context`, which do not change the result, and stops for it. At its
-    /// time limit, or a [`Pause`](Control::Pause), the exploration gives the rules that are done.
+    /// time limit, or a [`Pause`](crate::Control::Pause), the exploration gives the rules that are done.
     #[must_use]
     pub fn context(self, context: Context) -> Self {
         Self { context, ..self }
@@ -224,10 +224,7 @@ impl ExploreOptions {
             on_progress(exploration);
             Ok(())
         };
-        match pipeline.run(at_hand(numbers), worker, receive) {
-            Err(Error::Cancelled) if pipeline.context.control() == Control::Pause => Ok(()),
-            outcome => outcome,
-        }
+        pipeline.allow_pause(pipeline.run(at_hand(numbers), worker, receive))
     }
 }
 
