@@ -82,9 +82,8 @@ impl Transitions {
     pub fn spelling(self) -> String {
         let side = |bits: u128| {
             let mut conditions = Conditions::default();
-            for count in 0..conditions.shapes.len() {
-                conditions.shapes[count] =
-                    (bits >> SHAPES_BELOW[count]) as u16 & conditions.all(count);
+            for (count, below) in SHAPES_BELOW[..conditions.shapes.len()].iter().enumerate() {
+                conditions.shapes[count] = (bits >> below) as u16 & conditions.all(count);
             }
             conditions.spelling()
         };
