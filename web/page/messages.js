@@ -62,6 +62,7 @@ export function offer(text, verb, accept) {
     accept();
   };
   const message = show(text, button("primary", accepted, verb));
+  return message;
 }
 
 /** @returns {boolean} Whether there were any. */

@@ -49,15 +49,29 @@ function download(name, contents) {
 }
 
 /** @param {Session} session */
+function startSaving(session) {
+  /** @type {HTMLElement | undefined} It holds only for the work and the file as they were when it was asked. */
+  let question;
+  session.on("saved", () => {
+    question?.remove();
+    note(`Saved ${session.state.file?.name}.`);
+  });
+  session.on("not_saved", ({ risks }) => {
+    const text = [`The file ${session.state.file?.name} was not saved.`, ...risks].join(" ");
+    question?.remove();
+    question = offer(text, "Overwrite", () => session.send({ type: "save", overwrite: true }));
+  });
+  session.onState((state, before) => {
+    if (state.revision !== before.revision) question?.remove();
+  });
+}
+
+/** @param {Session} session */
 export function startSharing(session) {
   session.on("copied", ({ text }) => void copy(text, text ? "Copied as RLE." : TOO_LARGE));
   session.on("link", ({ fragment }) => void copy(linkTo(fragment), LINK_NOTE));
   session.on("file", ({ name, mime, data }) => download(name, new Blob([data.slice()], { type: mime })));
-  session.on("saved", () => note(`Saved ${session.state.file?.name}.`));
-  session.on("not_saved", ({ risks }) => {
-    const text = [`The file ${session.state.file?.name} was not saved.`, ...risks].join(" ");
-    offer(text, "Overwrite", () => session.send({ type: "save", overwrite: true }));
-  });
+  startSaving(session);
 
   session.onState(({ selection }) => (element("only-selection-label").hidden = !selection));
   onSubmit("download-form", () => {

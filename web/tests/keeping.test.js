@@ -126,6 +126,9 @@ test("native: FILE is saved, is not overwritten unasked, and its unsaved work ou
     await tab.press("x", "Control+s");
     await tab.shows("#messages", /changed on disk/);
     assert.equal(await readFile(file, "utf8"), "o!");
+    await tab.press("x", "x");
+    await tab.shows("#messages", /^(?!.*Overwrite)/);
+    await tab.press("Control+s");
     await tab.click("Overwrite");
     await tab.idle();
     assert.match(await readFile(file, "utf8"), /bo\$2bo\$3o!/);
