@@ -52,7 +52,7 @@ pub(super) enum Task {
         rule_file: Option<String>,
     },
     Export(Sent, Export),
-    Store(Stored),
+    Store(Box<Stored>),
     Restore(Vec<u8>),
     Identify(Sent),
     Name(Sent),

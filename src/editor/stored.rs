@@ -111,7 +111,7 @@ impl Editor {
             let data = Data::new(stored.write(&self.context)?);
             self.tell(Event::Stored { revision, data });
         } else {
-            self.jobs.push(Purpose::Store { revision }, Task::Store(stored));
+            self.jobs.push(Purpose::Store { revision }, Task::Store(Box::new(stored)));
         }
         Ok(())
     }
