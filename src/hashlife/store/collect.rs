@@ -7,6 +7,7 @@
 //! Marking changes nothing, and filling the index again can be taken up later, so both can be
 //! cancelled. Only the one pass between them, which moves the survivors, always runs to its end.
 
+use super::intern::NODES_PER_POLL;
 use super::levels::{Store, StoredLevel, groups};
 use super::marks::{Marks, Ranks};
 use super::memo::{Epoch, StepSize};
@@ -151,9 +152,13 @@ impl Store {
         let none = |height: usize| Marks::new(self.levels[height].nodes.len());
         let [mut marks, mut below] = [height, height.saturating_sub(1)].map(none);
         let StoredLevel { nodes, memo } = &self.levels[height];
-        let is_wanted = |&id: &NodeId| worth(height, memo.age(id)) >= least_worth;
-        for id in (1..nodes.len() as u32).map(NodeId).filter(is_wanted) {
-            context.poll()?;
+        for id in (1..nodes.len() as u32).map(NodeId) {
+            if id.index().is_multiple_of(NODES_PER_POLL) {
+                context.poll()?;
+            }
+            if worth(height, memo.age(id)) < least_worth {
+                continue;
+            }
             for result in memo.known(id).into_iter().flatten() {
                 marks.mark(id);
                 below.mark(result);

@@ -19,6 +19,8 @@ pub const BATCH: usize = 160;
 pub const GROUP: usize = 128;
 /// Leaves have no children to be grouped by. They are dealt by hash into this many groups.
 pub const LEAF_GROUPS: usize = 32;
+/// The nodes that a collection handles between two polls, each of which takes a lock.
+pub const NODES_PER_POLL: usize = 1 << 16;
 /// The keys that are hashed at once.
 const LANES: usize = 8;
 /// The length of a batch's arrays, which any byte can index without a check.
@@ -200,7 +202,6 @@ impl Arena {
 
     /// Puts the nodes that were planned for into the index, until that is done or cancelled.
     pub(super) fn fill_index(&mut self, context: &CurrentContext) {
-        const NODES_PER_POLL: usize = 1 << 16;
         while !self.unindexed.is_empty() && context.poll().is_ok() {
             for _ in 0..NODES_PER_POLL {
                 let Some(id) = self.unindexed.next().map(NodeId) else { return };
