@@ -67,6 +67,8 @@ pub struct Work {
     pub collections: u64,
     /// About the nanoseconds that all of it took, but for the kernel.
     pub cost: u64,
+    /// The same for the partial results.
+    pub partial_cost: u64,
 }
 
 /// Cells, their rule, and all that is remembered under it.

@@ -138,10 +138,12 @@ impl HashLife {
                     return Err(Halt::Interrupted(self.reached()));
                 }
             }
-            let before = self.work.results;
+            let before = self.work;
             let full = self.time_slice();
-            self.work.cost += (self.work.results - before) * self.result_cost();
-            if self.work.results > before {
+            let each = self.result_cost();
+            self.work.cost += (self.work.results - before.results) * each;
+            self.work.partial_cost += (self.work.partial_results - before.partial_results) * each;
+            if self.work.results > before.results {
                 attempts = 0;
             }
             let room = self.make_room(&full, &mut attempts);

@@ -14,6 +14,8 @@ use crate::tree::{Moments, Tree};
 pub struct Status {
     /// About the nanoseconds of all its work so far. It is counted, never timed.
     pub cost: u64,
+    /// The part of that which went into partial results, and which longer advances would have spared.
+    pub partial_cost: u64,
     /// The bytes in use.
     pub memory: u64,
     /// About the generations that the work of this call is worth, if that is more than it has finished.

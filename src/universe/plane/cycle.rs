@@ -72,6 +72,9 @@ struct Round {
     /// The overhead when it began, and how much the baby steps may add.
     began_at: f64,
     baby_credit: f64,
+    /// Two measures of what it has added: its cost beyond the usual, and its looks and partial results.
+    beyond_usual: f64,
+    sure_overhead: f64,
     /// The baby steps after which giant steps are cheap enough.
     enough: f64,
     /// The work at which it ends.
@@ -222,20 +225,25 @@ impl CycleWatch {
         let left = roughly(most);
         let step = most.clone().min((round.next_look - round.age).into());
         let pace = if round.anchor.is_some() { Pace::Part { left } } else { Pace::Untypical };
-        let before = self.backend.status().cost;
+        let before = self.backend.status();
         self.backend.set_pace(pace);
-        let outcome = self.backend.advance(&step, odd_start, supervisor);
-        let done = outcome?;
+        let done = self.backend.advance(&step, odd_start, supervisor)?;
+        let advanced = self.backend.status();
 
         round.age += done.to_u64().unwrap_or(0);
         // A round is a spare job, so one that meets an error only ends.
         let goes_on = round.age < round.next_look || self.look(&mut round).unwrap_or(false);
-        let cost = (self.backend.status().cost - before) as f64;
+        let looked = self.backend.status();
+        let cost = (looked.cost - before.cost) as f64;
         if round.anchor.is_none() {
             self.history.look_cost = cost;
         }
         let usual = self.history.rate * roughly(&done);
-        self.history.overhead = (self.history.overhead + cost - usual).max(0.0);
+        // A memo that has sped up since the last review would hide these behind its usual cost.
+        let sure = looked.cost - advanced.cost + advanced.partial_cost - before.partial_cost;
+        round.beyond_usual += cost - usual;
+        round.sure_overhead += sure as f64;
+        self.history.overhead = round.began_at + round.beyond_usual.max(round.sure_overhead);
         // A memo that steps for nothing has been there before. It has learnt a cycle that began after
         // the baby steps, and needs only a long jump.
         let is_learnt = cost == 0.0;

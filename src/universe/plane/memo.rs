@@ -287,6 +287,7 @@ fn status(life: &HashLife, earlier_collections: u64) -> Status {
     let base_case_cost = LEAF_COST + 2 * life.kernel().map_or(0, Kernel::cost);
     Status {
         cost: work.cost + work.base_cases * base_case_cost,
+        partial_cost: work.partial_cost,
         memory: life.store().bytes(),
         progress: life.progress(),
         stride: life.stride().generations(),

@@ -340,5 +340,10 @@ fn record(
 
 /// The status of two backends, of which `one` is at work.
 fn together(one: Status, other: Status) -> Status {
-    Status { cost: one.cost + other.cost, memory: one.memory + other.memory, ..one }
+    Status {
+        cost: one.cost + other.cost,
+        partial_cost: one.partial_cost + other.partial_cost,
+        memory: one.memory + other.memory,
+        ..one
+    }
 }
