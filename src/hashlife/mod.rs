@@ -36,6 +36,7 @@ pub mod reference;
 mod result;
 mod run;
 mod stack;
+mod time_slice;
 
 pub use count::Stride;
 pub use engine::{HashLife, Work};

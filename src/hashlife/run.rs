@@ -3,32 +3,16 @@
 use num_bigint::BigUint;
 
 use super::count::{Count, Stride};
-use super::engine::{HashLife, Work};
-use super::parallel::ready_level;
-use super::result::Waves;
+use super::engine::HashLife;
 use super::stack::Stack;
 use super::store::{DEEP, NoRoom, StepSize};
 use crate::error::{Error, Result};
 use crate::tree::{Level, NodeId};
 
-/// The most misses in a wave. Wider waves fall out of the cache.
-const WIDEST: usize = 512;
-/// No budget makes a wave narrower than this.
-const NARROWEST: usize = 16;
-/// Fewer 64x64 squares would leave most of the kernel's lanes empty.
-const NARROWEST_LARGE: usize = 4;
-/// About the results that stepping one of them spares.
-const RESULTS_SPARED: f64 = 1.5;
-/// What those are worth where they would push others out of the budget.
-const RESULTS_SPARED_WHEN_TIGHT: f64 = 4.0;
-/// The bytes of budget for each miss of a wave. A frame takes about 100, and there are many frames.
-const BUDGET_PER_MISS: u64 = 32 << 10;
 /// About the least memory that a level and its frame need during a jump.
 const LEVEL_BYTES: u64 = 1600;
 /// What a level takes for a gun, which is the figure to suggest.
 const BUSY_LEVEL_BYTES: u64 = 24 << 10;
-/// The time slices to work alone first, so that a small job never pays for starting threads.
-const WARM_UP: u64 = 2;
 
 /// Why a jump ended early. The cells are then as they were before it.
 #[derive(Debug)]
@@ -150,73 +134,5 @@ impl HashLife {
             room.map_err(|error| Halt::without_room(error, self.reached()))?;
         }
         Ok(())
-    }
-
-    /// The narrowest wave of 64x64 squares that the kernel steps for less than the memo would cost.
-    fn narrowest_large(&self) -> usize {
-        let Some(kernel) = self.kernel() else { return usize::MAX };
-        let is_tight = self.work.collections > 0 || self.store.bytes() > self.store.limit() / 4;
-        let spared = if is_tight { RESULTS_SPARED_WHEN_TIGHT } else { RESULTS_SPARED };
-        let pays = kernel.large_square_cost() as f64 <= spared * self.result_cost() as f64;
-        self.tuning.narrowest_large.unwrap_or(if pays { NARROWEST_LARGE } else { usize::MAX })
-    }
-
-    /// Works until the next poll, or until the tables that it returns are full. It starts alone,
-    /// and calls the other threads at the first wave that is worth sharing.
-    fn time_slice(&mut self) -> Vec<NoRoom> {
-        let first_worker = self.store.start_time_slice();
-        let narrowest_large = self.narrowest_large();
-        let Self { store, base_case, count, pool, stacks, parallel, work, .. } = self;
-        let quota = (self.polled_at + self.quota).saturating_sub(work.results).max(1);
-        let affordable = store.limit() / BUDGET_PER_MISS / stacks.len() as u64;
-        let widest = affordable.clamp(NARROWEST as u64, WIDEST as u64) as usize;
-        let waves = Waves { store, base_case, count, widest, narrowest_large, worker: None };
-        let has_threads = work.results >= WARM_UP * self.quota && !pool.is_alone();
-        let may_share = has_threads && self.sharing.start();
-
-        // Helpers may have work left from an earlier slice. If sharing has since been found slower,
-        // this thread runs their stacks too.
-        let has_helpers_work = !stacks[1..].iter().all(Stack::is_idle);
-        let mut shares = has_helpers_work && may_share;
-        let mut full = Vec::new();
-        for stack in stacks.iter_mut() {
-            while !shares && full.is_empty() && stack.results < quota {
-                // A thread that has been alone has finished all that it waits for.
-                let level = if has_helpers_work { ready_level(store, stack) } else { stack.top };
-                let Some(level) = level else { break };
-                shares = may_share && parallel.is_worth_sharing(store, level, stack);
-                if !shares && let Err(table) = waves.advance(level, stack, pool.local()) {
-                    full.push(table);
-                }
-            }
-        }
-        if shares && let Some((level, node)) = self.request {
-            stacks.resize_with(pool.start_helpers(), Stack::default);
-            parallel.open(stacks.len(), self.quota);
-            let answers = store.results(level, StepSize::Partial);
-            pool.each_thread(stacks, |scratch, thread, stack| {
-                let waves = Waves { worker: Some(first_worker.with_thread(thread)), ..waves };
-                // The first thread holds the root's frame, so it is the one to see the end.
-                let is_done = || thread == 0 && answers.is_known(node);
-                parallel.work(thread, waves, stack, scratch, is_done);
-            });
-            full = parallel.take_full();
-        }
-
-        let before = work.results;
-        stacks.iter_mut().for_each(|stack| work.take_from(stack));
-        if has_threads {
-            self.sharing.finish(work.results - before);
-        }
-        full
-    }
-}
-
-impl Work {
-    /// Counts the results that `stack` has found since this was last called.
-    fn take_from(&mut self, stack: &mut Stack) {
-        self.results += std::mem::take(&mut stack.results);
-        self.base_cases += std::mem::take(&mut stack.base_cases);
-        self.partial_results += std::mem::take(&mut stack.partial_results);
     }
 }

@@ -119,6 +119,26 @@ fn many_threads_that_stall_collect_and_are_interrupted_agree_with_one_that_does_
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn working_on_while_a_helper_populates_pages_changes_no_cell() {
+    let (rule, cells, count) = (Rule::life(), soup(3, 500, 500, 2), BigUint::from(300u32));
+    let mut alone = engine(&rule, &cells, Limits::default().threads(1));
+    alone.jump(&count, false, &mut |_| true).unwrap();
+
+    let mut helped = engine(&rule, &cells, eager().threads(3));
+    helped.store.large = 0;
+    let mut due = 0;
+    let mut go_on = |life: &HashLife| {
+        due += u32::from(life.store.due_page().is_some());
+        true
+    };
+    helped.jump(&count, false, &mut go_on).unwrap();
+    // A page that nobody populated would be due again and again.
+    assert!((1..20).contains(&due), "{due} pages");
+    assert!(helped.tree().same_cells(&alone.tree()));
+}
+
+#[test]
 fn a_cancellation_ends_a_collection_and_its_jump_and_loses_no_cell() {
     let (rule, cells) = (Rule::life(), soup(4, 60, 60, 2));
     let mut life = engine(&rule, &cells, collecting(30, 1));

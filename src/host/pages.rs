@@ -4,6 +4,8 @@
 use std::mem::needs_drop;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::Zeroable;
 use memmap2::MmapMut;
@@ -11,11 +13,10 @@ use memmap2::MmapMut;
 use super::allocator::account;
 use super::system;
 
-/// Arrays of this size lie on huge pages. Below it, the half-used page at the end of each array
-/// costs more than the misses in the TLB.
-pub const HUGE: usize = 32 << 20;
 /// The size of a huge page.
 pub const HUGE_PAGE: usize = 2 << 20;
+/// A huge page is due when an array has been filled to within this many bytes of it.
+const LEAD: usize = 512 << 10;
 /// Smaller arrays come from the allocator. Larger ones go back to the system when dropped.
 const MAPPED: usize = 128 << 10;
 /// A multiple of any system's ordinary page.
@@ -28,6 +29,11 @@ pub struct Pages<T> {
     items: NonNull<[T]>,
     heap: Vec<T>,
     map: Option<MmapMut>,
+    prefers_huge_pages: bool,
+    /// The bytes of the map that are in the process's account.
+    counted: AtomicUsize,
+    /// The end of the last huge page that was populated.
+    populated: AtomicUsize,
 }
 
 // SAFETY: it owns its items as a `Vec` would.
@@ -49,13 +55,14 @@ impl<T: Zeroable> Pages<T> {
             return self.resize_heap(len);
         }
         #[cfg(target_os = "linux")]
-        if wants_map && let Some(map) = self.map.take() {
-            return self.remap(map, bytes);
+        if wants_map && self.map.is_some() {
+            return self.remap(bytes);
         }
         let mut new = Self::default();
+        new.prefers_huge_pages = self.prefers_huge_pages;
         if wants_map {
-            let Ok(map) = MmapMut::map_anon(bytes) else { return false };
-            new = Self::in_map(map);
+            let Ok(map) = MmapMut::map_anon(new.map_len(bytes)) else { return false };
+            new.set_map(map, bytes);
         } else if !new.resize_heap(len) {
             return false;
         }
@@ -76,31 +83,35 @@ impl<T: Zeroable> Pages<T> {
         true
     }
 
-    /// Has the system move the pages of `map`, which was this array's, without copying them.
+    /// Has the system move the pages of the map without copying them.
     #[cfg(target_os = "linux")]
-    fn remap(&mut self, mut map: MmapMut, bytes: usize) -> bool {
-        account(map.len(), 0);
-        if bytes < map.len() {
+    fn remap(&mut self, bytes: usize) -> bool {
+        let old = size_of_val(&**self);
+        let Some(mut map) = self.map.take() else { return false };
+        let len = if bytes < old { self.whole_pages(bytes) } else { self.map_len(bytes) };
+        if bytes < old {
             // The rest of the last page would otherwise come back, if the array grows again.
-            let page_end = bytes.next_multiple_of(LARGEST_PAGE).min(map.len());
-            map[bytes..page_end].fill(0);
+            map[bytes..len.next_multiple_of(LARGEST_PAGE).min(old)].fill(0);
         }
         // SAFETY: no file is behind the map, and `items` is renewed before anything reads it.
-        let moved = unsafe { map.remap(bytes, memmap2::RemapOptions::new().may_move(true)) };
-        *self = Self::in_map(map);
+        let moved = unsafe { map.remap(len, memmap2::RemapOptions::new().may_move(true)) };
+        self.set_map(map, if moved.is_ok() { bytes } else { old });
         moved.is_ok()
     }
 
-    fn in_map(mut map: MmapMut) -> Self {
+    /// Makes it the array of the first `bytes` of `map`.
+    fn set_map(&mut self, mut map: MmapMut, bytes: usize) {
         #[cfg(target_os = "linux")]
-        if map.len() >= HUGE {
-            // Only a hint: without it everything works, more slowly.
+        if self.is_huge(bytes) {
             let _ = map.advise(memmap2::Advice::HugePage);
         }
-        account(0, map.len());
-        let len = map.len() / size_of::<T>();
-        let start = NonNull::from(&mut map[..]).cast();
-        Self { items: NonNull::slice_from_raw_parts(start, len), heap: Vec::new(), map: Some(map) }
+        let populated = self.populated.load(Relaxed).min(map.len());
+        let counted = self.whole_pages(bytes).max(populated);
+        self.populated.store(populated, Relaxed);
+        account(self.counted.swap(counted, Relaxed), counted);
+        let start = NonNull::from(&mut map[..bytes]).cast();
+        self.items = NonNull::slice_from_raw_parts(start, bytes / size_of::<T>());
+        self.map = Some(map);
     }
 }
 
@@ -109,18 +120,79 @@ impl<T> Pages<T> {
     pub fn bytes(&self) -> u64 {
         size_of_val(&**self) as u64
     }
+
+    /// Asks that it grow on huge pages from now on. They miss less in the TLB, but are taken whole.
+    pub fn prefer_huge_pages(&mut self) {
+        self.prefers_huge_pages = cfg!(all(target_os = "linux", not(miri)));
+    }
+
+    /// Whether it lies on huge pages when it has `bytes`.
+    fn is_huge(&self, bytes: usize) -> bool {
+        self.prefers_huge_pages && bytes >= HUGE_PAGE
+    }
+
+    /// The memory that `bytes` of it can take.
+    fn whole_pages(&self, bytes: usize) -> usize {
+        let page = if self.is_huge(bytes) { HUGE_PAGE } else { 1 };
+        bytes.div_ceil(page).saturating_mul(page)
+    }
+
+    /// The length of its map. That has one huge page to spare, to populate before the array grows.
+    fn map_len(&self, bytes: usize) -> usize {
+        let spare = if self.is_huge(bytes) { HUGE_PAGE } else { 0 };
+        self.whole_pages(bytes).saturating_add(spare)
+    }
+
+    /// The huge page that it will soon need, if it is being filled in order and has `used` items.
+    pub fn due_page(&self, used: usize) -> Option<DuePage<'_>> {
+        let map = self.map.as_ref().filter(|map| self.is_huge(map.len()))?;
+        let used = used.min(self.len()) * size_of::<T>();
+        let start = used.next_multiple_of(HUGE_PAGE).max(self.populated.load(Relaxed));
+        let is_due = start < used + LEAD && start + HUGE_PAGE <= map.len();
+        is_due.then_some(DuePage { map, start, counted: &self.counted, populated: &self.populated })
+    }
+}
+
+/// A huge page of an array, which nothing has touched yet.
+///
+/// The first touch takes as long as thousands of look-ups, and many times that in a virtual machine
+/// whose host must first find the memory. So another thread *populates* the page beforehand.
+pub struct DuePage<'a> {
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux has huge pages"))]
+    map: &'a MmapMut,
+    start: usize,
+    counted: &'a AtomicUsize,
+    populated: &'a AtomicUsize,
+}
+
+impl DuePage<'_> {
+    /// Has the system supply it. That changes no item, and if it fails, the first touch does the same.
+    pub fn populate(&self) {
+        let end = self.start + HUGE_PAGE;
+        let counted = self.counted.fetch_max(end, Relaxed);
+        account(counted, counted.max(end));
+        self.populated.store(end, Relaxed);
+        #[cfg(target_os = "linux")]
+        let _ = self.map.advise_range(memmap2::Advice::PopulateWrite, self.start, HUGE_PAGE);
+    }
 }
 
 impl<T> Drop for Pages<T> {
     fn drop(&mut self) {
-        account(self.map.as_ref().map_or(0, |map| map.len()), 0);
+        account(*self.counted.get_mut(), 0);
     }
 }
 
 impl<T> Default for Pages<T> {
     fn default() -> Self {
-        let items = NonNull::slice_from_raw_parts(NonNull::dangling(), 0);
-        Self { items, heap: Vec::new(), map: None }
+        Self {
+            items: NonNull::slice_from_raw_parts(NonNull::dangling(), 0),
+            heap: Vec::new(),
+            map: None,
+            prefers_huge_pages: false,
+            counted: AtomicUsize::new(0),
+            populated: AtomicUsize::new(0),
+        }
     }
 }
 
@@ -182,6 +254,29 @@ mod tests {
             expected.copy_from_slice(&items);
             prefetch(&items, len + 1);
         }
+    }
+
+    #[test]
+    #[cfg(all(target_os = "linux", not(miri)))]
+    fn each_huge_page_is_due_once_and_populating_it_changes_no_item() {
+        let mut items = Pages::<u8>::default();
+        items.prefer_huge_pages();
+        assert!(items.resize(HUGE_PAGE + LEAD));
+        items.fill(7);
+        assert!(items.due_page(HUGE_PAGE - LEAD).is_none());
+        items.due_page(HUGE_PAGE - 1).unwrap().populate();
+        assert!(items.due_page(HUGE_PAGE).is_none());
+
+        // The spare page counts once it is populated.
+        assert!(items.resize(2 * HUGE_PAGE));
+        items.due_page(2 * HUGE_PAGE).unwrap().populate();
+        assert_eq!(items.counted.load(Relaxed), 3 * HUGE_PAGE);
+
+        assert!(items.resize(HUGE_PAGE + 1));
+        assert_eq!(items.counted.load(Relaxed), 2 * HUGE_PAGE);
+        assert!(items.resize(3 * HUGE_PAGE));
+        let (kept, added) = items.split_at(HUGE_PAGE + 1);
+        assert!(kept.iter().all(|&item| item == 7) && added.iter().all(|&item| item == 0));
     }
 
     #[test]

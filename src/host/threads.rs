@@ -185,6 +185,24 @@ impl<L: Default + 'static> Pool<L> {
         self.run_mut(split, items, 1, |local, own, items| body(local, own.start, &mut items[0]));
     }
 
+    /// Runs `main`, and `side` on a helper meanwhile, or else afterwards. `main` is given a flag that
+    /// is set once `side` has ended. The helpers must have started.
+    pub fn beside(
+        &mut self,
+        mut main: impl FnMut(&mut L, &AtomicBool) + Send,
+        side: impl Fn() + Sync,
+    ) {
+        debug_assert!(self.size() > 1);
+        let has_ended = AtomicBool::new(false);
+        self.each_thread(&mut [Some(&mut main), None], |local, _, job| match job {
+            Some(main) => main(local, &has_ended),
+            None => {
+                side();
+                has_ended.store(true, Relaxed);
+            }
+        });
+    }
+
     fn run_mut<T: Send>(
         &mut self,
         split: Split,

@@ -9,7 +9,7 @@ use super::intern::{BATCH, GROUP, LEAF_GROUPS, Lookups};
 use super::memo::{Epoch, Memo, Results, StepSize};
 use crate::error::{Error, Result};
 use crate::host::limits::Limits;
-use crate::host::pages::{HUGE, HUGE_PAGE, Pages};
+use crate::host::pages::{DuePage, HUGE_PAGE, Pages};
 use crate::tree::{Level, NodeId};
 
 /// The ids of a level must leave a bit free for the memo.
@@ -24,6 +24,9 @@ const EPOCHS_PER_FILL: u64 = 32;
 const RESULT_BYTES: u64 = 32;
 /// Until the store has filled one part in this many of its budget, it keeps no times of use.
 const UNTIMED: u64 = 4;
+/// A store of this size grows on huge pages. In a smaller one, the half-used page at the end of each
+/// array costs more than the misses in the TLB.
+const LARGE: u64 = 96 << 20;
 
 /// A level cannot take more nodes, or their results of some step size, until it has grown.
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +53,21 @@ impl StoredLevel {
         size_of::<Self>() as u64 + self.nodes.bytes() + self.memo.bytes()
     }
 
+    /// Partial results are too few and scattered for huge pages.
+    fn prefer_huge_pages(&mut self) {
+        self.nodes.words.prefer_huge_pages();
+        self.nodes.index.pool.prefer_huge_pages();
+        self.memo.array(StepSize::Full).prefer_huge_pages();
+        self.memo.array(StepSize::Stride).prefer_huge_pages();
+    }
+
+    fn due_page(&self) -> Option<DuePage<'_>> {
+        let Self { nodes, memo } = self;
+        let words = nodes.words.due_page(nodes.len() * nodes.stride());
+        let buckets = nodes.index.pool.due_page(nodes.index.used());
+        words.or(buckets).or_else(|| memo.due_page(nodes.len()))
+    }
+
     /// The memory that each node fills, with its share of the index.
     pub fn node_bytes(&self) -> u64 {
         (self.nodes.stride() * size_of::<u64>()) as u64 + 16
@@ -73,6 +91,8 @@ pub struct Store {
     first_worker: WorkerId,
     /// The most ids in a level.
     pub max_nodes: usize,
+    /// The bytes from which it grows on huge pages.
+    pub large: u64,
 }
 
 impl std::ops::Index<Level> for Store {
@@ -98,6 +118,7 @@ impl Store {
             filled: 0,
             first_worker: WorkerId::default(),
             max_nodes: MAX_NODES,
+            large: LARGE,
         }
     }
 
@@ -210,6 +231,9 @@ impl Store {
 
     /// Makes room in the tables that one of `threads` threads found full.
     pub fn grow(&mut self, NoRoom { level, size }: NoRoom, threads: usize) -> Result<()> {
+        if self.bytes >= self.large {
+            self.at(level).prefer_huge_pages();
+        }
         self.grow_index(level)?;
         self.charge(self[level].nodes.admission(threads))?;
         let nodes = &mut self.at(level).nodes;
@@ -226,6 +250,14 @@ impl Store {
             self.keep_times(level)?;
         }
         Ok(())
+    }
+
+    /// A huge page that will soon be needed, if there is one, and room for it.
+    pub fn due_page(&self) -> Option<DuePage<'_>> {
+        // Deep levels are small, and too many to look at so often.
+        let due = self.levels.iter().take(self.height(DEEP)).find_map(StoredLevel::due_page)?;
+        let page = HUGE_PAGE as u64;
+        (self.bytes + page <= self.limit_for(page)).then_some(due)
     }
 
     /// Forgets the results of step `size` of the nodes from level `first` up.
@@ -308,8 +340,6 @@ impl Store {
             0x1_0000..0x20_0000 => old * 2,
             _ => old + old / 4,
         });
-        let page = if generous > HUGE as u64 { HUGE_PAGE as u64 } else { 1 };
-        let generous = generous.next_multiple_of(page);
         let left = self.limit_for(generous).saturating_sub(self.bytes);
         let least = needed.max(old + old / 16);
         if least - old > left {

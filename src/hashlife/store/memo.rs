@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU8, AtomicU32};
 
 use super::arena::WorkerId;
 use super::marks::Ranks;
-use crate::host::pages::{Pages, prefetch};
+use crate::host::pages::{DuePage, Pages, prefetch};
 use crate::tree::NodeId;
 
 /// Nothing is known. A result is stored as the complement of its id, which is above [`PENDING`].
@@ -57,6 +57,11 @@ impl Memo {
     /// The results of one step size, to resize.
     pub fn array(&mut self, size: StepSize) -> &mut Pages<AtomicU32> {
         &mut self.results[size as usize]
+    }
+
+    /// A huge page that will soon be needed, now that there are `len` nodes.
+    pub fn due_page(&self, len: usize) -> Option<DuePage<'_>> {
+        self.results.iter().find_map(|results| results.due_page(len))
     }
 
     /// The results of one step size.
