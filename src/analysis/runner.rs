@@ -141,7 +141,7 @@ impl Runner {
         let nodes = self.work.size.nodes;
         self.work.add_advance(count, if look == Look::Size { nodes } else { nodes / CHANGING });
         self.universe.advance(count)?;
-        if self.work.is_stale() {
+        if self.work.is_stale(look == Look::Moments) {
             self.work.measure(&self.universe.pattern()?);
         }
         Ok(())

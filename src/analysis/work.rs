@@ -28,6 +28,8 @@ const LONGEST_STEPPED: u64 = 1 << 20;
 
 /// The pattern is measured again after this many times the work of one single step.
 const MEASURE_EVERY: u64 = 24;
+/// A steady one is not measured before the work has grown by one part in this many.
+const STEADY_SHARE: u64 = 16;
 
 /// The leaves that were met are forgotten when there are this many.
 const MAX_REMEMBERED: usize = 100_000;
@@ -101,8 +103,11 @@ impl Work {
         self.add(OVERHEAD + self.size.nodes);
     }
 
-    pub fn is_stale(&self) -> bool {
-        self.done - self.measured_at >= MEASURE_EVERY * (OVERHEAD + self.size.nodes)
+    /// Whether it is time to measure again. A pattern that `is_steady` is measured ever more seldom.
+    pub fn is_stale(&self, is_steady: bool) -> bool {
+        let usual = MEASURE_EVERY * (OVERHEAD + self.size.nodes);
+        let interval = if is_steady { usual.max(self.done / STEADY_SHARE) } else { usual };
+        self.done - self.measured_at >= interval
     }
 
     pub fn measure(&mut self, pattern: &Pattern) {
