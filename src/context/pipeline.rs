@@ -348,11 +348,13 @@ mod tests {
         let worker = || {
             |numbers: Vec<u64>| {
                 // The first run lasts until the job is stopped.
-                while numbers[0] == 0 {
+                if numbers[0] > 0 {
+                    return Ok(numbers);
+                }
+                loop {
                     pipeline.context.poll()?;
                     std::thread::yield_now();
                 }
-                Ok(numbers)
             }
         };
         let receive = |_| {

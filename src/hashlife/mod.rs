@@ -16,6 +16,7 @@
 //! | [`engine`] | All the state |
 //! | [`gc`] | Grows or collects the [`store`] when it is full |
 //! | [`run`] | One jump: pads the root, runs the waves in time slices, and crops |
+//! | [`time_slice`] | Gives one time slice to one thread or to all |
 //! | [`progress`] | Tells how far a jump has got |
 //! | [`convert`] | Copies cells from and to a tree |
 //! | [`leaf`], [`moments`] | Look at the cells without a copy |
