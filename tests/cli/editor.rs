@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpStream};
-use std::process::Child;
+use std::process::{Child, Command};
 
 use serde_json::{Value, json};
 
@@ -23,7 +23,11 @@ struct Response {
 
 impl Server {
     fn start(sandbox: &Sandbox, arguments: &str) -> Self {
-        let mut child = spawn(&mut sandbox.command(&format!("edit --no-open {arguments}")));
+        Self::of(&mut sandbox.command(&format!("edit --no-open {arguments}")))
+    }
+
+    fn of(command: &mut Command) -> Self {
+        let mut child = spawn(command);
         let mut address = String::new();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut address).unwrap();
         let address = address.trim().strip_prefix("http://").unwrap();
@@ -108,6 +112,23 @@ fn only_its_own_page_gets_in_and_gets_only_the_page() {
     ] {
         assert_eq!(server.get(&path, &headers).status, status, "{path} {headers}");
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_address_on_the_browsers_command_line_works_only_once() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("mkfifo opened; printf '#!/bin/sh\\necho $1 > opened' > xdg-open").ok();
+    sandbox.shell("chmod +x xdg-open").ok();
+    let server = Server::of(sandbox.command("edit --port 0").env("PATH", sandbox.path("")));
+    let opened = sandbox.shell("timeout 60 cat opened");
+    let path = opened.ok().trim().strip_prefix(&format!("http://{}", server.host)).unwrap();
+    assert_ne!(path, server.root);
+    let own = format!("Host: {}", server.host);
+    assert_eq!(server.get(path, "Host: example.test").status, 403);
+    let first = server.get(path, &own);
+    assert!(first.status == 303 && first.head.contains(&format!("location: {}", server.root)));
+    assert_eq!(server.get(path, &own).status, 403);
 }
 
 #[test]

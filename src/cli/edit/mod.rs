@@ -78,11 +78,11 @@ impl Args {
         };
         let workspace = Arc::new(Mutex::new(Workspace::new(pattern, file, options)?));
 
-        let address = server::start(port, Arc::clone(&workspace))?;
-        writeln!(io::stdout(), "{address}")?;
+        let addresses = server::start(port, Arc::clone(&workspace))?;
+        writeln!(io::stdout(), "{}", addresses.lasting)?;
         session.note("the editor is at that address until you press Ctrl-C");
         if !self.no_open
-            && let Err(error) = open::that_detached(&address)
+            && let Err(error) = open::that_detached(&addresses.single_use)
         {
             session.note(format_args!(
                 "no browser could be opened ({error}); open the address in one"

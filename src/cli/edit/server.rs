@@ -2,9 +2,12 @@
 //!
 //! It listens on loopback. The secret in the path keeps out other users and other pages. `Host` keeps
 //! out a name that has been pointed at 127.0.0.1, and `Origin` a page that has learned the secret.
+//! Other users can read a browser's command line, so the browser is started with a second secret,
+//! which leads to the first only once.
 
 use std::io::{self, Read};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use lifejump::editor;
@@ -44,29 +47,58 @@ pub enum Port {
     For(u64),
 }
 
+/// Where the page is.
+pub struct Addresses {
+    pub lasting: String,
+    /// Redirects to the lasting one, once.
+    pub single_use: String,
+}
+
+/// The first part of a path, with the slashes around it.
+struct Secret(String);
+
+impl Secret {
+    fn new() -> Result<Self> {
+        let mut bytes = [0u8; 16];
+        getrandom::fill(&mut bytes).map_err(Failure::usage)?;
+        Ok(Self(format!("/{:032x}/", u128::from_be_bytes(bytes))))
+    }
+
+    /// The rest of `path`, if that starts with the secret.
+    fn below<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let (start, rest) = path.split_at_checked(self.0.len())?;
+        // Every byte is looked at, so that the time tells nothing of the secret.
+        let differences = start.bytes().zip(self.0.bytes()).fold(0, |all, (a, b)| all | (a ^ b));
+        (differences == 0).then_some(rest)
+    }
+}
+
 struct Site {
-    /// The first part of every path, with the slashes around it.
-    root: String,
+    root: Secret,
+    single_use: Secret,
+    has_redirected: AtomicBool,
     workspace: Arc<Mutex<Workspace>>,
 }
 
-/// Starts to serve on other threads, and gives the page's address.
-pub fn start(port: Port, workspace: Arc<Mutex<Workspace>>) -> Result<String> {
-    let mut secret = [0u8; 16];
-    getrandom::fill(&mut secret).map_err(Failure::usage)?;
-    let root = format!("/{:032x}/", u128::from_be_bytes(secret));
-    let site = Site { root: root.clone(), workspace };
+/// Starts to serve on other threads.
+pub fn start(port: Port, workspace: Arc<Mutex<Workspace>>) -> Result<Addresses> {
     let refused = |error: io::Error| {
         Failure::usage(format!("cannot listen: {error}")).hint("give another --port, or none")
     };
     let address = free_address(port).map_err(refused)?;
+    let (root, single_use) = (Secret::new()?, Secret::new()?);
+    let addresses = Addresses {
+        lasting: format!("http://{address}{}", root.0),
+        single_use: format!("http://{address}{}", single_use.0),
+    };
+    let site = Site { root, single_use, has_redirected: AtomicBool::new(false), workspace };
     let server = Server::new(move |request| site.answer(request));
     server
         .with_max_concurrent_connections(MAX_CONNECTIONS)
         .bind(address)
         .spawn()
         .map_err(refused)?;
-    Ok(format!("http://{address}{root}"))
+    Ok(addresses)
 }
 
 fn free_address(port: Port) -> io::Result<SocketAddr> {
@@ -84,10 +116,16 @@ fn free_address(port: Port) -> io::Result<SocketAddr> {
 
 impl Site {
     fn answer(&self, request: &mut Request<Body>) -> Response<Body> {
-        let Some(name) = self.admitted_path(request) else {
-            return refusal(StatusCode::FORBIDDEN, "use the address that `lifejump edit` printed");
+        let forbidden =
+            || refusal(StatusCode::FORBIDDEN, "use the address that `lifejump edit` printed");
+        if !is_from_page_or_address_bar(request) {
+            return forbidden();
+        }
+        let path = request.uri().path().to_owned();
+        let Some(name) = self.root.below(&path) else {
+            return self.redirect(&path).unwrap_or_else(forbidden);
         };
-        match (request.method(), name.as_str()) {
+        match (request.method(), name) {
             (&Method::POST, "exchange") => self.exchange(request.body_mut()),
             (&Method::GET, "") => page_file("index.html"),
             (&Method::GET, name) => page_file(name),
@@ -95,18 +133,16 @@ impl Site {
         }
     }
 
-    /// The path below the secret, if the request comes from the page or from the address bar.
-    fn admitted_path(&self, request: &Request<Body>) -> Option<String> {
-        let host = request.headers().get(header::HOST)?.to_str().ok()?;
-        // The port may be another, at the near end of a tunnel.
-        let (name, port) = host.split_once(':').unwrap_or((host, "80"));
-        let is_local = ["127.0.0.1", "localhost"].contains(&name) && port.parse::<u16>().is_ok();
-        let own = format!("http://{host}");
-        let is_own = request.headers().get_all(header::ORIGIN).iter().all(|origin| *origin == own);
-        let (root, path) = request.uri().path().split_at_checked(self.root.len())?;
-        // Every byte is looked at, so that the time tells nothing of the secret.
-        let differences = root.bytes().zip(self.root.bytes()).fold(0, |all, (a, b)| all | (a ^ b));
-        (is_local && is_own && differences == 0).then(|| path.into())
+    /// Sends the first request for the single-use `path` on to the page.
+    fn redirect(&self, path: &str) -> Option<Response<Body>> {
+        self.single_use.below(path)?;
+        if self.has_redirected.swap(true, Ordering::Relaxed) {
+            return None;
+        }
+        let location = HeaderValue::from_str(&self.root.0).ok()?;
+        let mut redirect = response(StatusCode::SEE_OTHER, "text/plain", "");
+        redirect.headers_mut().insert(header::LOCATION, location);
+        Some(redirect)
     }
 
     fn exchange(&self, body: &mut Body) -> Response<Body> {
@@ -129,6 +165,16 @@ impl Site {
         let reply = self.workspace.lock().unwrap_or_else(PoisonError::into_inner).exchange(request);
         response(StatusCode::OK, "application/octet-stream", reply.pack())
     }
+}
+
+fn is_from_page_or_address_bar(request: &Request<Body>) -> bool {
+    let host = request.headers().get(header::HOST).and_then(|host| host.to_str().ok());
+    let Some(host) = host else { return false };
+    // The port may be another, at the near end of a tunnel.
+    let (name, port) = host.split_once(':').unwrap_or((host, "80"));
+    let is_local = ["127.0.0.1", "localhost"].contains(&name) && port.parse::<u16>().is_ok();
+    let own = format!("http://{host}");
+    is_local && request.headers().get_all(header::ORIGIN).iter().all(|origin| *origin == own)
 }
 
 fn page_file(name: &str) -> Response<Body> {
