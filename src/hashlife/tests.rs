@@ -121,7 +121,7 @@ fn many_threads_that_stall_collect_and_are_interrupted_agree_with_one_that_does_
 #[test]
 #[cfg(target_os = "linux")]
 fn working_on_while_a_helper_populates_pages_changes_no_cell() {
-    let (rule, cells, count) = (Rule::life(), soup(3, 500, 500, 2), BigUint::from(300u32));
+    let (rule, cells, count) = (Rule::life(), soup(3, 700, 700, 2), BigUint::from(1000u32));
     let mut alone = engine(&rule, &cells, Limits::default().threads(1));
     alone.jump(&count, false, &mut |_| true).unwrap();
 

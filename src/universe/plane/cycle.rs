@@ -392,12 +392,15 @@ mod tests {
                 PlaneMemo::new(&Rule::life().program(), 1, &limits, &CurrentContext::default());
             let mut watch = CycleWatch::new(Box::new(memo), false, &limits);
             watch.load(&start.tree).unwrap();
-            // At this rate, looks are so cheap that only the round itself can end it.
-            watch.history.rate = 1e9;
-            let (baby_credit, ends_at) = (f64::MAX, f64::MAX);
-            let round =
-                Round { next_look: 1, enough: 4.0, baby_credit, ends_at, ..Round::default() };
-            watch.round = Some(round);
+            // With so much credit, only the round itself can end it.
+            watch.round = Some(Round {
+                next_look: 1,
+                enough: 4.0,
+                began_at: -1e15,
+                baby_credit: f64::MAX,
+                ends_at: f64::MAX,
+                ..Round::default()
+            });
 
             let count = BigUint::from(10u8).pow(30) + 1u8;
             let mut polls = 0..1000;
