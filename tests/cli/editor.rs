@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::process::{Child, Command};
 
+use flate2::bufread::DeflateDecoder;
 use serde_json::{Value, json};
 
 use crate::support::{GLIDER, Sandbox, spawn};
@@ -61,7 +62,9 @@ impl Server {
         let view = json!({ "width": 40, "height": 30, "theme": "dark", "grid": true });
         let text = json!({ "view": view, "seen": 0, "commands": commands }).to_string();
         let packet = [&(text.len() as u32).to_le_bytes(), text.as_bytes()].concat();
-        let body = self.post(packet.len(), &mut &packet[..]).body;
+        let deflated = self.post(packet.len(), &mut &packet[..]).body;
+        let mut body = Vec::new();
+        DeflateDecoder::new(&deflated[..]).read_to_end(&mut body).unwrap();
         let length = u32::from_le_bytes(body[..4].try_into().unwrap()) as usize;
         serde_json::from_slice(&body[4..][..length]).unwrap()
     }

@@ -12,7 +12,7 @@
  * ## Served by `lifejump edit`
  *
  * `POST exchange`, relative to the page, takes one packet of at most 256 MiB and answers with
- * another. The server has one editor, so a reload or a new tab finds the work and its history.
+ * another, deflated. The server has one editor, so a reload or a new tab finds the work and its history.
  *
  * ## As WebAssembly
  *

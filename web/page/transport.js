@@ -11,5 +11,6 @@ export async function exchange(request) {
     throw new Error("lifejump edit has stopped. Start it again to go on with your work.");
   });
   if (!response.ok) throw new Error(await response.text());
-  return new Uint8Array(await response.arrayBuffer());
+  const inflated = response.body?.pipeThrough(new DecompressionStream("deflate-raw"));
+  return new Uint8Array(await new Response(inflated).arrayBuffer());
 }

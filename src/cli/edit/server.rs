@@ -10,6 +10,8 @@ use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use flate2::Compression;
+use flate2::bufread::DeflateEncoder;
 use lifejump::editor;
 use oxhttp::Server;
 use oxhttp::model::header::{self, HeaderValue};
@@ -163,7 +165,13 @@ impl Site {
         };
         drop(packet);
         let reply = self.workspace.lock().unwrap_or_else(PoisonError::into_inner).exchange(request);
-        response(StatusCode::OK, "application/octet-stream", reply.pack())
+        // A browser takes longer to receive a plain frame than to inflate it, and so does a tunnel.
+        let mut deflated = Vec::new();
+        match DeflateEncoder::new(&reply.pack()[..], Compression::fast()).read_to_end(&mut deflated)
+        {
+            Ok(_) => response(StatusCode::OK, "application/octet-stream", deflated),
+            Err(error) => refusal(StatusCode::INTERNAL_SERVER_ERROR, &error.to_string()),
+        }
     }
 }
 
