@@ -12,6 +12,8 @@ import { parseArgs } from "node:util";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { launch, ROOT, serveNative, serveStatic, STATIC } from "./tests/harness.js";
 
+/** A jump's time is the least of this many. */
+const RUNS = 3;
 const PAN_MS = 3000;
 const DOUBLINGS_BETWEEN_PANS = 3;
 
@@ -112,34 +114,53 @@ async function jumpInWorkers(count) {
 }
 
 /**
+ * @param {string} file
+ * @param {string} count
+ */
+function jumpNatively(file, count) {
+  const start = performance.now();
+  const answer = execFileSync(options.bin, ["info", file, "-g", count, "--threads", "1", "--json", "-q"]);
+  return { population: JSON.parse(answer).population, seconds: (performance.now() - start) / 1000 };
+}
+
+/**
+ * A new page has neither a memo nor optimized code.
+ *
+ * @param {import("playwright-core").Browser} browser
+ * @param {string} file
+ * @param {string} count
+ */
+async function jumpInNewPage(browser, file, count) {
+  const site = await serveStatic({ "blank.html": "", pattern: readFileSync(file) });
+  const page = await browser.newPage();
+  await page.goto(`${site.url}blank.html`);
+  const answer = await page.evaluate(jumpInWorkers, count);
+  await page.context().close();
+  await site.stop();
+  return answer;
+}
+
+/**
  * @param {import("playwright-core").Browser} browser
  * @param {string} jump
  */
 async function reportJump(browser, jump) {
   const [, file, count] = /^(.+)@([^@]+)$/.exec(jump) ?? [];
   if (!file) throw new Error(`${jump} is not FILE@COUNT`);
-  const start = performance.now();
-  const { population } = JSON.parse(
-    execFileSync(options.bin, ["info", file, "-g", count, "--threads", "1", "--json", "-q"]),
-  );
-  const native = (performance.now() - start) / 1000;
-
-  const site = await serveStatic({ "blank.html": "", pattern: readFileSync(file) });
-  const page = await browser.newPage();
-  await page.goto(`${site.url}blank.html`);
-  const wasm = await page.evaluate(jumpInWorkers, count);
-  await page.context().close();
-  await site.stop();
-
   const name = basename(jump).padEnd(40);
-  if (wasm.population === population) {
-    console.log(
-      `${name} native ${native.toFixed(2)} s, wasm ${wasm.seconds.toFixed(2)} s, ${(wasm.seconds / native).toFixed(1)} times`,
-    );
-  } else {
-    console.log(`${name} FAILED: ${wasm.failure ?? `the population is ${wasm.population}, not ${population}`}`);
-    process.exitCode = 1;
+  let [native, wasm] = [Infinity, Infinity];
+  for (let run = 0; run < RUNS; run++) {
+    const expected = jumpNatively(file, count);
+    const { failure, population, seconds } = await jumpInNewPage(browser, file, count);
+    if (population !== expected.population) {
+      console.log(`${name} FAILED: ${failure ?? `the population is ${population}, not ${expected.population}`}`);
+      process.exitCode = 1;
+      return;
+    }
+    native = Math.min(native, expected.seconds);
+    wasm = Math.min(wasm, seconds);
   }
+  console.log(`${name} native ${native.toFixed(2)} s, wasm ${wasm.toFixed(2)} s, ${(wasm / native).toFixed(1)} times`);
 }
 
 reportDownload();
