@@ -254,8 +254,11 @@ impl Store {
 
     /// A huge page that will soon be needed, if there is one, and room for it.
     pub fn due_page(&self) -> Option<DuePage<'_>> {
-        // Deep levels are small, and too many to look at so often.
-        let due = self.levels.iter().take(self.height(DEEP)).find_map(StoredLevel::due_page)?;
+        // The levels of a deep tree are small, and too many to look at so often.
+        if self.bytes < self.large || self.is_deep() {
+            return None;
+        }
+        let due = self.levels.iter().find_map(StoredLevel::due_page)?;
         let page = HUGE_PAGE as u64;
         (self.bytes + page <= self.limit_for(page)).then_some(due)
     }

@@ -35,6 +35,8 @@ const LEAST_BITS: u64 = 3;
 const FIRST_BITS: u64 = 6;
 /// A whole count is near its end when it has done one part in this many.
 const NEAR_END: u64 = 8;
+/// A jump that soon gets this far has learnt the pattern: each doubling now costs about the same.
+pub const LEARNT: f64 = 1e15;
 /// No jump is made shorter than this for lack of progress.
 pub const SHORTEST: u32 = 8;
 /// Jumps that are this many bits shorter than the count would never get there.
@@ -161,8 +163,9 @@ impl JumpLength {
             return 1;
         }
         // Shorter jumps have a price, which a whole count that is well on its way need not pay.
-        let is_near_end = self.bits.is_none() && progress * NEAR_END as f64 >= roughly(length);
-        if is_near_end && !effort.has_collected { NEAR_END * PATIENCE } else { PATIENCE }
+        let is_on_its_way = progress >= LEARNT || progress * NEAR_END as f64 >= roughly(length);
+        let may_go_on = self.bits.is_none() && is_on_its_way && !effort.has_collected;
+        if may_go_on { NEAR_END * PATIENCE } else { PATIENCE }
     }
 
     /// Takes note of a jump of `length` that was cut when its work was worth `progress` generations.

@@ -4,6 +4,8 @@
 //! job starts plainly, and its progress is noted. If the pattern then seems to have a clock, the same
 //! jump starts again with a stride, and keeps it only if it gets as far for less.
 
+use super::jump_length::LEARNT;
+
 /// The time slices of plain work before a stride is considered.
 const PLAIN_SLICES: u64 = 400;
 /// A stride is tried only if that work is worth less than one part in this many of the count.
@@ -50,7 +52,11 @@ impl StrideTrial {
         match self {
             Self::Plain(standings) => {
                 standings.push(now);
-                if now.results < PLAIN_SLICES * slice {
+                if now.progress >= LEARNT {
+                    // A stride would only make the memo learn the pattern again.
+                    *self = Self::Over;
+                    Verdict::GoOn
+                } else if now.results < PLAIN_SLICES * slice {
                     Verdict::GoOn
                 } else if now.progress * LONG_COUNT < count {
                     Verdict::Consider
