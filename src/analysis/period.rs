@@ -179,7 +179,7 @@ pub struct Round {
     start: Pattern,
     /// The population of `start` and of each baby step.
     pub populations: Vec<BigUint>,
-    look: Look,
+    pub look: Look,
     /// The last baby step with each summary.
     summaries: HashMap<Summary, u64>,
     /// The baby steps with each digest; filled only once a leap's summary has matched.

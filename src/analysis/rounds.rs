@@ -183,19 +183,25 @@ impl Rounds {
             Finding::Nothing(state) => state,
             finding => return self.conclude(finding).map(Some),
         };
+        let mut may_have_settled = false;
         if start > 0 && state.rule.grid().is_none() {
-            let may_have_settled = match population::short_period(&round.populations) {
+            may_have_settled = match population::short_period(&round.populations) {
                 Some(short) if short.grows && self.still_grows(short.period)? => {
                     return self.follow_growth(short.period);
                 }
                 Some(short) => !short.grows,
                 None => start >= OLD && self.samples.factor() < 1.25,
             };
-            if may_have_settled && let Some(identity) = self.settled()? {
-                return Ok(Some(identity));
-            }
         }
-        let mut may_settle = true;
+        // Failing to take a machine apart costs more than the leaps, which may find its cycle.
+        let leaps_first = round.look == Look::Moments;
+        if may_have_settled
+            && !leaps_first
+            && let Some(identity) = self.settled()?
+        {
+            return Ok(Some(identity));
+        }
+        let mut may_settle = !leaps_first;
         for stage in (1..=STAGES).skip(if stride < STAGED { STAGES as usize - 1 } else { 0 }) {
             let end = span.min(stride * stride / STAGES * stage);
             let passed = |runner: &mut Runner, generations: u64, population: &BigUint| {
@@ -216,6 +222,12 @@ impl Rounds {
                     return Ok(Some(identity));
                 }
             }
+        }
+        if may_have_settled
+            && leaps_first
+            && let Some(identity) = self.settled_by(start)?
+        {
+            return Ok(Some(identity));
         }
         // Once the stride can grow no more, plain jumps keep the rounds growing.
         if stride == MAX_STRIDE { self.jump(4 * start) } else { Ok(None) }
@@ -299,7 +311,13 @@ impl Rounds {
 
     /// The answer for a pattern that has fallen apart into bodies which do not meet within the limit.
     fn settled(&mut self) -> Result<Option<Identity>> {
-        match ending::settled(&mut self.runner, &self.history, self.limit)? {
+        self.settled_by(self.now().time)
+    }
+
+    /// The same from the history up to `time`. The earlier that is, the shorter the periods that are tried.
+    fn settled_by(&mut self, time: u64) -> Result<Option<Identity>> {
+        let moments = self.history.partition_point(|moment| moment.time <= time);
+        match ending::settled(&mut self.runner, &self.history[..moments], self.limit)? {
             None => Ok(None),
             Some(Prospect::Settled(identity)) => Ok(Some(*identity)),
             Some(Prospect::LateCollision) => {
