@@ -158,14 +158,17 @@ impl JumpLength {
 
     /// How many times its aim a jump may take.
     fn patience(&self, length: &BigUint, progress: f64, effort: Effort) -> u64 {
+        // Its frames hold the last doubling, so a stop can salvage that even after a collection.
+        if self.bits.is_none() && progress >= LEARNT {
+            return NEAR_END * PATIENCE;
+        }
         // Until the first collection a cut loses nothing, since the memo still leads to where it was.
         if effort.is_crowded && !self.was_cut {
             return 1;
         }
         // Shorter jumps have a price, which a whole count that is well on its way need not pay.
-        let is_on_its_way = progress >= LEARNT || progress * NEAR_END as f64 >= roughly(length);
-        let may_go_on = self.bits.is_none() && is_on_its_way && !effort.has_collected;
-        if may_go_on { NEAR_END * PATIENCE } else { PATIENCE }
+        let is_near_end = self.bits.is_none() && progress * NEAR_END as f64 >= roughly(length);
+        if is_near_end && !effort.has_collected { NEAR_END * PATIENCE } else { PATIENCE }
     }
 
     /// Takes note of a jump of `length` that was cut when its work was worth `progress` generations.
@@ -281,6 +284,7 @@ mod tests {
         assert_eq!(cut_at(&length, 0.01, false), Some(801));
         assert_eq!(cut_at(&length, 0.2, false), Some(6401));
         assert_eq!(cut_at(&length, 0.2, true), Some(101));
+        assert_eq!(cut_at(&length, LEARNT / roughly(&count), true), Some(6401));
         length.cut(&count, &BigUint::ZERO);
         assert_eq!(cut_at(&length, 0.2, true), Some(801));
     }
